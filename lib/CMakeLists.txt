@@ -1,0 +1,10 @@
+find_library(GMP_LIBRARY gmp REQUIRED)
+find_library(GMPXX_LIBRARY gmpxx REQUIRED)
+find_library(PPL_LIBRARY ppl REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(polyloom SHARED ${sources})
+target_include_directories(polyloom PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_options(polyloom PRIVATE -fno-semantic-interposition)
+target_link_options(polyloom PRIVATE -Wl,-Bsymbolic-functions)
+target_link_libraries(polyloom PRIVATE ${PPL_LIBRARY} ${GMPXX_LIBRARY} ${GMP_LIBRARY})

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "deps/dependences.hpp"
+#include "model/tree.hpp"
+
+#include <string>
+#include <vector>
+
+namespace polyloom {
+
+struct Generated {
+  std::string source;
+  /// Whole diagnostics, one for each region that had to stay as it was.
+  std::vector<std::string> warnings;
+};
+
+/// The program with each region replaced by the code of its plan. Proves each plan first, and
+/// throws an Error if one is not legal. Both lists have one entry for each region.
+Generated generate(const Program& program, const std::vector<Dependences>& dependences,
+                   const std::vector<Plan>& plans, bool assumeLegal);
+
+} // namespace polyloom

@@ -1,0 +1,196 @@
+#pragma once
+
+#include "model/expr.hpp"
+#include "sets/set.hpp"
+#include "support/error.hpp"
+#include "support/ranges.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace polyloom {
+
+/// An integer that keeps its value while the region runs.
+struct Parameter {
+  /// An identifier that is unique among the region's parameters, arrays and counters.
+  std::string name;
+  /// Source text for its value, safe to evaluate at the start of the region: `n`, `N`, `p->n`.
+  /// Unless it equals `name`, `name` must be free for a new variable in the generated code.
+  std::string text;
+  Type type;
+  /// Its value when the file was read, if it is a named constant. Only cost models look at it.
+  std::optional<Int> hint;
+};
+
+/// Memory that the region touches: an array, a scalar (rank 0) or a member of either.
+struct Array {
+  /// What else can reach this memory.
+  enum class Reach : std::uint8_t {
+    /// Declared inside the region, within `scopeDepth` loops. Generated code gives it new storage.
+    Local,
+    /// Nothing: a variable of the function whose address is never taken.
+    Hidden,
+    /// Pointers, but no other Exclusive array: a named object, or a `restrict` argument.
+    Exclusive,
+    /// Anything: what a pointer points to.
+    Shared,
+    /// Stands for all memory that is not Local or Hidden, and for input and output. Rank 0.
+    /// Unknown calls access it.
+    Everything,
+  };
+
+  /// An identifier that is unique among the region's parameters, arrays and counters.
+  std::string name;
+  Type type;
+  int rank = 0;
+  Reach reach = Reach::Shared;
+  int scopeDepth = 0;
+  /// Whether its values may be read after the region.
+  bool isLiveOut = true;
+  /// Source text for an element, with `$0`, `$1`, ... for the subscripts, which are 64-bit signed:
+  /// `A[$0][$1]`, `a[$0 * ld + $1]`, `pts[$0].x`, `p->n`. Empty for Local and Everything.
+  std::string element;
+  /// The leading dimensions that go through a table of pointers: 1 for `double **a`.
+  int tableDims = 0;
+  /// Source text for the address of the element whose subscripts are all zero, formed without
+  /// reading it. It may use the subscripts of the table dimensions: `a[$0]`.
+  /// Empty for Local, Hidden and Everything.
+  std::string address;
+  /// Source text for the bytes from one element to the next in each dimension, as a `double`:
+  /// `sizeof A[0]`, `(double)ld * sizeof *a`. Empty for table dimensions. The model takes different
+  /// subscripts for different elements, and the guard tests that against these.
+  std::vector<std::string> strides;
+  /// Source text for the size in bytes of the whole object, from `address` on, if that is known.
+  std::string size;
+  /// Each dimension's extent when the file was read, or 0. Only cost models look at it.
+  std::vector<std::int64_t> extentHints;
+  /// Arrays with the same non-empty `object` are different members of it, and never overlap.
+  std::string object;
+};
+
+/// All the references of one statement to one array with the same subscripts.
+/// An instance is taken to make all its reads before its writes.
+struct Access {
+  enum class Write : std::uint8_t { None, May, Must };
+
+  int array = 0;
+  /// Whether it may read a value from before the instance.
+  bool reads = false;
+  /// Must: every instance writes exactly the one element that `relation` gives it.
+  Write write = Write::None;
+  /// Whether every instance touches all that `relation` gives it, so that it is safe to load early.
+  bool isCertain = true;
+  /// Over parameters, counters, subscripts. It need not repeat the domain. A subscript that is not
+  /// known is left free, or bounded as far as is known.
+  Set relation;
+
+  [[nodiscard]] bool writes() const { return write != Write::None; }
+};
+
+/// One of the source loops around a statement.
+struct Counter {
+  /// Unique among the statement's counters and the region's parameters and arrays.
+  std::string name;
+  /// 1 if it counts up, -1 if down.
+  int direction = 1;
+  /// The line of the loop.
+  int line = 0;
+};
+
+/// A set of instances with a place in the original order, which is lexicographic in
+/// `(position[0], ±counter 0, position[1], ±counter 1, ..., position[depth])`.
+struct Placed {
+  std::vector<Counter> counters;
+  std::vector<int> position;
+  /// Over parameters, then counters, in disjoint pieces. Counters have the user's values, so a
+  /// step is a stride. It is bounded for any values of the parameters that the context allows.
+  Set domain;
+
+  [[nodiscard]] int depth() const { return count(counters); }
+};
+
+struct Statement : Placed {
+  /// Statements are numbered from 1 in textual order through the file.
+  int number = 0;
+  int line = 0;
+  int column = 0;
+  Expr body;
+  std::vector<Access> accesses;
+
+  [[nodiscard]] std::string name() const { return "S" + std::to_string(number); }
+};
+
+/// The ends of a loop whose counter may be read after the region. Its last counter is the loop's
+/// own: the domain has one point for each run of the loop, with the value that ended the run.
+struct LoopExit : Placed {
+  /// Source text for the variable.
+  std::string variable;
+  Type type;
+};
+
+/// A test on how the output is compiled. The original code runs if it fails.
+struct BuildCheck {
+  enum class Kind : std::uint8_t {
+    /// `text` is a condition in the source language.
+    Condition,
+    /// `text` and `expected` must be the same tokens once macros are expanded.
+    Expansion,
+    /// `text` is a preprocessor condition, as after `#if`.
+    Preprocessor,
+  };
+  Kind kind = Kind::Condition;
+  std::string text;
+  std::string expected;
+};
+
+/// A run of whole statements of one block, which generated code replaces by one block.
+/// Nothing jumps into or out of it, and nothing after it uses a name that it declares.
+struct Region {
+  /// Bytes `begin .. end - 1` of the source, without the markers.
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+  Location location;
+  /// Whether it lies between markers, and was not found by search.
+  bool isMarked = false;
+
+  std::vector<Parameter> parameters;
+  /// The values of the parameters for which the model is right, such as those that make no unsigned
+  /// expression wrap around. The guard tests it.
+  Set context;
+  std::vector<BuildCheck> checks;
+  std::vector<Array> arrays;
+  std::vector<Statement> statements;
+  std::vector<LoopExit> exits;
+  /// Names that a new variable must not take: those of functions and constants that the region
+  /// uses, those in the source text of its parameters and arrays, and macros. Names without a
+  /// lower-case letter, or that start with `_`, are never generated and need not be listed.
+  std::vector<std::string> reserved;
+
+  [[nodiscard]] int parameterCount() const { return count(parameters); }
+};
+
+enum class Language : std::uint8_t { C };
+
+struct Program {
+  std::string path;
+  Language language = Language::C;
+  /// The file, byte for byte.
+  std::string source;
+  /// In textual order.
+  std::vector<Region> regions;
+};
+
+/// The number of source loops around both.
+int commonDepth(const Placed& a, const Placed& b);
+/// The names of the parameters and then of the counters.
+std::vector<std::string> variableNames(const Region& region, const Placed& statement);
+/// The relation of an access whose subscripts are affine in `dims` parameters and counters.
+Set affineRelation(int dims, const std::vector<Affine>& subscripts);
+/// The subscripts of an access, if each is one affine expression for all instances.
+std::optional<std::vector<Affine>> affineSubscripts(const Region& region, const Access& access);
+/// `expr` on one line, in C's notation with the model's names: `alpha * A[i][k]`.
+std::string describe(const Region& region, const Statement& statement, const Expr& expr);
+
+} // namespace polyloom
