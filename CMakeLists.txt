@@ -18,3 +18,8 @@ set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 
 add_subdirectory(lib)
+
+option(POLYLOOM_TESTS "Build the tests, which need GoogleTest and isl" OFF)
+if(POLYLOOM_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,13 @@
+find_package(GTest REQUIRED)
+find_library(GMP_LIBRARY gmp REQUIRED)
+find_library(GMPXX_LIBRARY gmpxx REQUIRED)
+find_library(ISL_LIBRARY isl REQUIRED)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
+file(GLOB unitSources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit-tests ${unitSources})
+target_link_libraries(unit-tests PRIVATE
+  polyloom GTest::gtest_main ${ISL_LIBRARY} ${GMPXX_LIBRARY} ${GMP_LIBRARY})
+# Optimising the tests would take longer than it saves.
+target_compile_options(unit-tests PRIVATE -O0)
