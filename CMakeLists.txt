@@ -18,6 +18,7 @@ set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 
 add_subdirectory(lib)
+add_subdirectory(tools)
 
 option(POLYLOOM_TESTS "Build the tests, which need GoogleTest and isl" OFF)
 if(POLYLOOM_TESTS)

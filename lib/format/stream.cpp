@@ -1,0 +1,204 @@
+#include "format/stream.hpp"
+
+#include "support/ranges.hpp"
+#include "support/text.hpp"
+
+#include <array>
+#include <optional>
+#include <set>
+
+namespace polyloom {
+namespace {
+
+constexpr int currentVersion = 1;
+constexpr int mostSections = 1000;
+
+struct Known {
+  std::string_view name;
+  std::string_view tool;
+  /// Whether those after it in this table are derived from it. `source` and `dep` are checked
+  /// against `scop`, so that nothing needs to go when they change.
+  bool isOrigin;
+};
+
+constexpr std::array<Known, 7> known = {{{"source", "polyextract", false},
+                                         {"scop", "polyextract", true},
+                                         {"dep", "polyextract", false},
+                                         {"sched", "schedule", true},
+                                         {"trafo", "trafo", true},
+                                         {"qual", "trafo", true},
+                                         {"tile", "tile", true}}};
+
+/// The index into `known`, or its size.
+int stageOf(std::string_view name) {
+  return static_cast<int>(std::ranges::find(known, name, &Known::name) - known.begin());
+}
+
+bool isKnown(std::string_view name) {
+  return stageOf(name) < count(known);
+}
+
+bool isDerived(std::string_view name, std::string_view origin) {
+  return isKnown(name) && stageOf(origin) < stageOf(name) && known[stageOf(origin)].isOrigin;
+}
+
+std::string_view withoutLineEnd(std::string_view line) {
+  return line.substr(0, line.find_last_not_of("\r\n") + 1);
+}
+
+bool isMarker(std::string_view line) {
+  return trimmed(line).starts_with("%%");
+}
+
+bool isBlank(std::string_view line) {
+  return trimmed(line).empty() || trimmed(line).starts_with('#');
+}
+
+std::vector<std::string_view> textLines(const InputFile& file) {
+  std::string_view text = file.contents;
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") ||
+      text.substr(0, 2).find('\0') != std::string_view::npos)
+    throw Error({file.name, 1}, "expected text in UTF-8, but found UTF-16 or binary data");
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  if (trimmed(text).find('\r') != std::string_view::npos &&
+      trimmed(text).find('\n') == std::string_view::npos)
+    throw Error({file.name, 1}, "expected lines that end in LF or CRLF, but found CR alone");
+  std::vector<std::string_view> lines = linesOf(text);
+  for (std::string_view& line : lines) line = withoutLineEnd(line);
+  return lines;
+}
+
+/// The section that `line` opens.
+Section readHeader(std::string_view line, const Location& where) {
+  Cursor in(line, where);
+  if (!in.accept("%%") || in.sees("end")) in.expected("a header '%% NAME VERSION'");
+  Section section{.name = in.identifier("the name of a section"),
+                  .location = {where.file, where.line + 1}};
+  if (!isKnown(section.name) && isKnown(lowerCase(section.name)))
+    throw Error(where, "expected the name " + shown(section.name) + " in lower case");
+  section.version = in.natural("the section's version");
+  in.expectLineEnd();
+  if (isKnown(section.name) && section.version != currentVersion)
+    throw Error(where, "expected version " + std::to_string(currentVersion) + " of section " +
+                           shown(section.name) + ", but found " + std::to_string(section.version));
+  return section;
+}
+
+bool isEndMarker(std::string_view line) {
+  Cursor in(line, {});
+  return in.accept("%%") && in.accept("end") && in.atLineEnd();
+}
+
+std::vector<Section> readSections(const std::string& file,
+                                  const std::vector<std::string_view>& lines) {
+  std::vector<Section> sections;
+  std::set<std::string> names;
+  for (int k = 0; k < count(lines); ++k) {
+    if (isBlank(lines[k])) continue;
+    Section section = readHeader(lines[k], {file, k + 1});
+    if (!names.insert(section.name).second)
+      throw Error({file, k + 1}, "a second section " + shown(section.name) + " in one stream");
+    if (count(names) > mostSections)
+      throw Error({file, k + 1}, "a stream may have at most " + counted(mostSections, "section"));
+    for (++k; k < count(lines) && !isMarker(lines[k]); ++k) section.text.append(lines[k]) += '\n';
+    const std::string problem = "expected '%% end' to close section " + shown(section.name);
+    if (k == count(lines)) throw Error({file, k}, problem + ", but the input is cut short");
+    if (!isEndMarker(lines[k]))
+      throw Error({file, k + 1}, problem + ", but found " + shown(lines[k]));
+    sections.push_back(std::move(section));
+  }
+  return sections;
+}
+
+Section readBare(const std::string& file, const std::vector<std::string_view>& lines) {
+  const std::size_t dot = file.rfind('.');
+  Section section{.name = dot == std::string::npos ? "" : lowerCase(file.substr(dot + 1)),
+                  .location = {file, 1},
+                  .isBare = true};
+  if (!isKnown(section.name))
+    throw Error({file, 1}, "expected a stream from polyextract, which starts with '%%', or a file "
+                           "whose suffix is " +
+                               alternatives(sectionNames()) + ", but found " +
+                               (lines.empty() ? "nothing" : shown(lines.front())));
+  for (int k = 0; k < count(lines); ++k) {
+    if (isMarker(lines[k]))
+      throw Error({file, 1}, "expected a header '%% NAME VERSION' first, since line " +
+                                 std::to_string(k + 1) + " belongs to a stream");
+    section.text.append(lines[k]) += '\n';
+  }
+  return section;
+}
+
+} // namespace
+
+Stream::Stream(const std::vector<InputFile>& files) {
+  std::vector<Section> bare;
+  for (const InputFile& file : files) {
+    const std::vector<std::string_view> lines = textLines(file);
+    end_ = {file.name, std::max(count(lines), 1)};
+    const auto first = std::ranges::find_if_not(lines, isBlank);
+    if (first != lines.end() && isMarker(*first)) {
+      merge(readSections(file.name, lines));
+      continue;
+    }
+    Section section = readBare(file.name, lines);
+    if (const auto other = std::ranges::find(bare, section.name, &Section::name);
+        other != bare.end())
+      throw Error(section.location, "section " + shown(section.name) + " is already given by " +
+                                        other->location.file);
+    bare.push_back(std::move(section));
+  }
+  merge(std::move(bare));
+}
+
+void Stream::merge(std::vector<Section> sections) {
+  for (const Section& section : sections) {
+    const Section* old = find(section.name);
+    if (old != nullptr && old->text == section.text) continue;
+    std::erase_if(sections_, [&](const Section& s) { return isDerived(s.name, section.name); });
+  }
+  for (Section& section : sections) insert(std::move(section));
+}
+
+void Stream::insert(Section section) {
+  std::erase_if(sections_, [&](const Section& s) { return s.name == section.name; });
+  const auto isLater = [&](const Section& s) { return stageOf(s.name) > stageOf(section.name); };
+  const auto place = std::ranges::find_if(sections_, isLater);
+  sections_.insert(place, std::move(section));
+}
+
+const Section* Stream::find(std::string_view name) const {
+  const auto found = std::ranges::find(sections_, name, &Section::name);
+  return found == sections_.end() ? nullptr : &*found;
+}
+
+const Section& Stream::require(std::string_view name) const {
+  if (const Section* section = find(name)) return *section;
+  std::string message = "expected a section " + shown(name);
+  if (isKnown(name)) message += ", which " + std::string(known[stageOf(name)].tool) + " writes";
+  throw Error(end_, message + ", but the input has none");
+}
+
+void Stream::put(const std::string& name, std::string text) {
+  std::erase_if(sections_, [&](const Section& s) { return isDerived(s.name, name); });
+  insert({name, currentVersion, std::move(text), {"<" + name + ">", 1}});
+}
+
+std::string Stream::str() const {
+  std::string text;
+  for (const Section& section : sections_) {
+    text += "%% " + section.name + " " + std::to_string(section.version) + "\n";
+    text += section.text;
+    text += "%% end\n";
+  }
+  return text;
+}
+
+std::vector<std::string_view> sectionNames() {
+  std::vector<std::string_view> names;
+  names.reserve(known.size());
+  for (const Known& section : known) names.push_back(section.name);
+  return names;
+}
+
+} // namespace polyloom

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "format/stream.hpp"
+
+#include <string>
+
+/// In all of these the path `-` means standard input or output. Failures throw an Error.
+namespace polyloom {
+
+InputFile readFile(const std::string& path);
+
+/// Whether writing `output` would replace the regular file `input`, under whatever name.
+bool wouldOverwrite(const std::string& output, const std::string& input);
+
+/// A regular file is replaced in one step, so that it never holds a part of `text`.
+void writeFile(const std::string& path, const std::string& text);
+
+} // namespace polyloom

@@ -1,0 +1,109 @@
+#include "common/tool.hpp"
+
+#include "common/command_line.hpp"
+#include "common/files.hpp"
+#include "support/budget.hpp"
+#include "support/ranges.hpp"
+#include "support/text.hpp"
+
+#include <cstdio>
+
+namespace polyloom {
+namespace {
+
+enum Status : std::uint8_t { Done = 0, Refused = 1, WrongUsage = 2 };
+
+std::vector<Option> optionsOf(const Tool& tool) {
+  std::vector<Option> options = tool.options;
+  if (tool.writesStream) options.push_back({"--emit", "NAME", "write only this section, bare"});
+  append(options, {{"-o", "FILE", "write to FILE, whole or not at all"},
+                   {"--strict", "", "fail if a marked region cannot be handled"},
+                   {"--assume-legal", "", "accept what can be neither proved nor refuted"},
+                   {"--help", "", "show this help"},
+                   {"--version", "", "show the version"}});
+  return options;
+}
+
+std::string helpText(const Tool& tool) {
+  constexpr int helpColumn = 25;
+  std::string text = "Usage: " + tool.name + " [OPTION...] " + tool.operands + "\n";
+  text += tool.summary + "\n\n";
+  for (const Option& option : optionsOf(tool)) {
+    std::string line = "  " + option.name + (option.name.ends_with('=') ? "" : " ") + option.value;
+    line.resize(std::max(count(line) + 1, helpColumn), ' ');
+    text += line + option.help + "\n";
+  }
+  return text + "\nExit status: 0 done, 1 input refused, 2 wrong usage. See " + tool.name +
+         "(1).\n";
+}
+
+void run(const Tool& tool, const Invocation& invocation,
+         const std::function<std::string(const Invocation&)>& job) {
+  if (invocation.has("--help")) return writeFile("-", helpText(tool));
+  if (invocation.has("--version"))
+    return writeFile("-", tool.name + " (polyloom) " POLYLOOM_VERSION "\n");
+  const std::string output = invocation.value("-o").value_or("-");
+  if (output.empty()) throw UsageError("-o needs the name of a file");
+  if (const auto name = invocation.value("--emit"); name && !contains(sectionNames(), *name))
+    throw UsageError("--emit takes " + alternatives(sectionNames()) + ", not " + shown(*name));
+  for (const std::string& operand : invocation.operands) invocation.protect(operand);
+  writeFile(output, job(invocation));
+}
+
+} // namespace
+
+std::optional<std::string> Invocation::value(const std::string& name) const {
+  std::optional<std::string> last;
+  for (const Given& option : options)
+    if (option.name == name) last = option.value;
+  return last;
+}
+
+void Invocation::protect(const std::string& path) const {
+  if (const auto output = value("-o"); output && wouldOverwrite(*output, path))
+    throw UsageError("-o " + *output + " would overwrite an input");
+}
+
+std::vector<InputFile> Invocation::readInputs() const {
+  std::vector<InputFile> files;
+  for (const std::string& path : operands.empty() ? std::vector<std::string>{"-"} : operands) {
+    protect(path);
+    files.push_back(readFile(path));
+  }
+  return files;
+}
+
+std::string Invocation::emitted(const Stream& stream) const {
+  const std::optional<std::string> name = value("--emit");
+  return name ? stream.require(*name).text : stream.str();
+}
+
+void report(const std::string& message) {
+  std::fputs((message + "\n").c_str(), stderr);
+}
+
+int runTool(const Tool& tool, int argc, char** argv,
+            const std::function<std::string(const Invocation&)>& job) {
+  const auto complain = [&](const std::string& text) {
+    report(diagnostic({tool.name}, "error", text));
+  };
+  try {
+    run(tool, parseCommandLine(optionsOf(tool), {argv + 1, argv + argc}), job);
+    return Done;
+  } catch (const UsageError& error) {
+    complain(error.what());
+    report("Try '" + tool.name + " --help'.");
+    return WrongUsage;
+  } catch (const Error& error) {
+    report(error.what());
+  } catch (const OutOfBudget& error) {
+    complain(std::string("the input is too complex: ") + error.what());
+  } catch (const std::bad_alloc&) {
+    complain("out of memory");
+  } catch (const std::exception& error) {
+    complain(std::string("internal fault: ") + error.what());
+  }
+  return Refused;
+}
+
+} // namespace polyloom
