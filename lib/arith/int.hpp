@@ -41,7 +41,8 @@ public:
   [[nodiscard]] bool isZero() const { return word_ == 0; }
   [[nodiscard]] bool isUnit() const { return word_ == 2 || word_ == -2; }
   [[nodiscard]] int sign() const {
-    return isSmall() ? static_cast<int>(word_ > 0) - static_cast<int>(word_ < 0) : compare(*this, 0);
+    return isSmall() ? static_cast<int>(word_ > 0) - static_cast<int>(word_ < 0)
+                     : compare(*this, 0);
   }
 
   friend Int operator+(const Int& a, const Int& b) {

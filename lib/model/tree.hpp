@@ -25,7 +25,8 @@ struct Node {
     Part,
     /// Evaluates `expression` of `statement` ahead, into a buffer `name` indexed by `loops`.
     Pack,
-    /// Keeps the element `expression` that `statement` updates in a block `name` indexed by `loops`,
+    /// Keeps the element `expression` that `statement` updates in a block `name` indexed by
+    /// `loops`,
     /// which is loaded on entry and stored on exit.
     Hold,
     /// Gives the tiles in which each of `loops` has its whole range a version of their own.

@@ -1,0 +1,140 @@
+#include "solve/system.hpp"
+
+#include "support/ranges.hpp"
+
+namespace polyloom {
+namespace {
+
+/// 1 or -1, so that `orientation(a) · a` is the same for a row and its opposite.
+int orientation(const Affine& row) {
+  return row[row.size() - 1].sign();
+}
+
+std::uint64_t directionHash(const Affine& row) {
+  std::uint64_t hash = 0;
+  for (int v = 0; v < row.size(); ++v)
+    hash = hash * 1000003 + (row[v].isSmall() ? row[v].small() : row[v].sign());
+  return hash * orientation(row);
+}
+
+bool areParallel(const Affine& a, const Affine& b) {
+  if (a.size() != b.size()) return false;
+  if (orientation(a) == orientation(b)) return a.hasSameTerms(b);
+  for (int v = 0; v < a.size(); ++v)
+    if (a[v] != -b[v]) return false;
+  return true;
+}
+
+/// The tightest rows along one direction, or null. An equality stands on both sides.
+struct Slab {
+  std::uint64_t hash = 0;
+  Affine* lower = nullptr;
+  Affine* upper = nullptr;
+
+  [[nodiscard]] Affine& any() const { return lower != nullptr ? *lower : *upper; }
+};
+
+/// The slabs in the order of their first row, found through an open hash table.
+class Slabs {
+public:
+  explicit Slabs(int rows) : table_(2 * rows + 1, -1) { slabs_.reserve(rows); }
+
+  Slab& along(const Affine& row) {
+    const std::uint64_t hash = directionHash(row);
+    for (std::size_t slot = hash % table_.size();; slot = (slot + 1) % table_.size()) {
+      if (table_[slot] < 0) {
+        table_[slot] = count(slabs_);
+        return slabs_.emplace_back(Slab{hash});
+      }
+      Slab& slab = slabs_[table_[slot]];
+      if (slab.hash == hash && areParallel(slab.any(), row)) return slab;
+    }
+  }
+  [[nodiscard]] const std::vector<Slab>& all() const { return slabs_; }
+
+private:
+  std::vector<int> table_;
+  std::vector<Slab> slabs_;
+};
+
+bool addEquality(Slabs& slabs, Affine& row) {
+  if (row.isConstant()) return row.constant().isZero();
+  const Int content = row.content() * orientation(row);
+  if (content != 1) {
+    if (!floorMod(row.constant(), content).isZero()) return false;
+    row.divide(content);
+  }
+  Slab& slab = slabs.along(row);
+  if (slab.lower != nullptr) return slab.lower->constant() == row.constant();
+  slab.lower = slab.upper = &row;
+  return true;
+}
+
+bool addInequality(Slabs& slabs, Affine& row) {
+  if (row.isConstant()) return row.constant().sign() >= 0;
+  if (const Int content = row.content(); content != 1) row.divide(content);
+  Slab& slab = slabs.along(row);
+  if (slab.lower != nullptr && slab.lower == slab.upper)
+    return row.constant() >= slab.lower->constant() * orientation(row);
+  Affine*& side = orientation(row) > 0 ? slab.lower : slab.upper;
+  if (side == nullptr || row.constant() < side->constant()) side = &row;
+  return true;
+}
+
+bool normalizeInto(System& result, System& source) {
+  Slabs slabs(count(source.equalities) + count(source.inequalities));
+  for (Affine& row : source.equalities)
+    if (!addEquality(slabs, row)) return false;
+  for (Affine& row : source.inequalities)
+    if (!addInequality(slabs, row)) return false;
+  result.inequalities.reserve(source.inequalities.size());
+  for (const Slab& slab : slabs.all()) {
+    if (slab.lower == nullptr || slab.upper == nullptr) {
+      result.inequalities.push_back(std::move(slab.any()));
+      continue;
+    }
+    const int room =
+        slab.lower == slab.upper ? 0 : (slab.lower->constant() + slab.upper->constant()).sign();
+    if (room < 0) return false;
+    (room == 0 ? result.equalities : result.inequalities).push_back(std::move(*slab.lower));
+    if (room > 0) result.inequalities.push_back(std::move(*slab.upper));
+  }
+  return true;
+}
+
+} // namespace
+
+int System::width() const {
+  int width = 0;
+  for (const Affine& row : equalities) width = std::max(width, row.size());
+  for (const Affine& row : inequalities) width = std::max(width, row.size());
+  return width;
+}
+
+bool System::uses(int v) const {
+  const auto test = [v](const Affine& row) { return row.uses(v); };
+  return std::ranges::any_of(equalities, test) || std::ranges::any_of(inequalities, test);
+}
+
+void System::substitute(int v, const Affine& value) {
+  for (Affine& row : equalities) row.substitute(v, value);
+  for (Affine& row : inequalities) row.substitute(v, value);
+}
+
+System System::renumbered(const std::vector<int>& where) const {
+  System result;
+  result.equalities.reserve(equalities.size());
+  result.inequalities.reserve(inequalities.size());
+  for (const Affine& row : equalities) result.equalities.push_back(row.renumbered(where));
+  for (const Affine& row : inequalities) result.inequalities.push_back(row.renumbered(where));
+  return result;
+}
+
+bool System::normalize() {
+  System result;
+  const bool consistent = normalizeInto(result, *this);
+  *this = consistent ? std::move(result) : contradiction();
+  return consistent;
+}
+
+} // namespace polyloom
