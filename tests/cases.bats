@@ -1,0 +1,86 @@
+#!/usr/bin/env bats
+# Programs of the kinds that break loop optimizers. Each test is named after its file in cases/.
+# A file that starts with `// expect: transform` must be modelled; any other may be left alone.
+
+load helpers
+
+# build_noting_warnings COMPILER SOURCE NAME [FLAG...]: makes NAME, and lists the kinds of warning
+# in NAME.warnings.
+build_noting_warnings() {
+  CC=$1 build_exactly "$2" "$3" -Wall -Wextra "${@:4}" 2>"$3.log" || fail "$(<"$3.log")"
+  sed -n 's/.*warning: .*\[\(-W.*\)\]$/\1/p' "$3.log" | sort -u >"$3.warnings"
+}
+
+# assert_no_new_warnings ORIGINAL RESULT
+assert_no_new_warnings() {
+  [[ -z $(comm -13 "$1.warnings" "$2.warnings") ]] || fail "new warnings:" "$(<"$2.log")"
+}
+
+check_case() {
+  local file=$ROOT/tests/cases/$BATS_TEST_DESCRIPTION.c options=()
+  [[ $(head -n 1 "$file") != '// expect: transform' ]] || options=(--strict)
+  cd "$BATS_TEST_TMPDIR" || return
+  polyloom "${options[@]}" "$file" -o default.c
+  polyloom "${options[@]}" --always "$file" -o always.c
+
+  build_noting_warnings gcc "$file" original
+  ./original >expected
+
+  build_noting_warnings gcc default.c default
+  assert_no_new_warnings original default
+  assert_prints expected ./default
+
+  build_noting_warnings gcc always.c serial -fno-openmp
+  assert_no_new_warnings original serial
+  ./serial | diff expected -
+
+  build_exactly always.c sanitized -O0 -fsanitize=address,undefined -fno-sanitize-recover=all
+  assert_prints expected ./sanitized
+
+  build_noting_warnings clang-19 "$file" original-clang -fsyntax-only
+  build_noting_warnings clang-19 always.c clang -O0
+  assert_no_new_warnings original-clang clang
+  OMP_NUM_THREADS=3 ./clang | diff expected -
+}
+
+@test "every case has a test" {
+  for file in "$ROOT"/tests/cases/*.c; do
+    grep -qF "\"$(basename "$file" .c)\"" "$BATS_TEST_FILENAME" || fail "no test for $file"
+  done
+}
+
+@test "alias-overlapping-args" { check_case; }
+@test "bound-written-inside" { check_case; }
+@test "comments-ifdef-continuations" { check_case; }
+@test "compound-comma-chained" { check_case; }
+@test "counters-read-after-loop" { check_case; }
+@test "declared-inside-shadowed" { check_case; }
+@test "deep-nest-window" { check_case; }
+@test "downward-loops" { check_case; }
+@test "early-exits" { check_case; }
+@test "element-types" { check_case; }
+@test "empty-region" { check_case; }
+@test "if-else-affine" { check_case; }
+@test "if-else-data-dependent" { check_case; }
+@test "indirect-subscripts" { check_case; }
+@test "large-coefficients" { check_case; }
+@test "linear-subscript-past-row" { check_case; }
+@test "linear-subscript-square" { check_case; }
+@test "long-bounds-beyond-int" { check_case; }
+@test "macros-and-enums" { check_case; }
+@test "minmax-bounds" { check_case; }
+@test "names-clash-with-generated" { check_case; }
+@test "periodic-stencil" { check_case; }
+@test "pure-math-calls" { check_case; }
+@test "reductions-float-int-max" { check_case; }
+@test "region-without-loop" { check_case; }
+@test "rows-pointer-aliased" { check_case; }
+@test "scalar-temporaries-live-out" { check_case; }
+@test "several-regions" { check_case; }
+@test "side-effect-calls" { check_case; }
+@test "steps-other-than-one" { check_case; }
+@test "struct-members" { check_case; }
+@test "triangular-scatter-gather" { check_case; }
+@test "truncating-div-mod" { check_case; }
+@test "unsigned-bound-at-zero" { check_case; }
+@test "volatile-accesses" { check_case; }
