@@ -40,7 +40,7 @@ struct Node {
     Parallel,
     /// In vector lanes.
     Vector,
-    /// In order, and written out where it has a constant length.
+    /// In order, and unrolled by the compiler where it has a constant length.
     Unrolled,
   };
 
@@ -50,6 +50,8 @@ struct Node {
   Mode mode = Mode::Serial;
   /// A Loop that runs over its whole tile, on padding where the domain ends. Only below a Hold.
   bool isPadded = false;
+  /// How many consecutive iterations of a Serial loop go through the loops below it together.
+  int jam = 1;
   std::map<int, Quasi> values;
   std::map<int, Conjunction> members;
   int statement = -1;
