@@ -1,0 +1,100 @@
+#include "schedule/band.hpp"
+
+#include "schedule/row_search.hpp"
+
+namespace polyloom {
+namespace {
+
+int tiedEdges(const ScheduleState& state, const Group& group, const Trial& trial) {
+  return static_cast<int>(
+      std::ranges::count_if(group.edges, [&](int e) { return trial.isTied(state.graph.edge(e)); }));
+}
+
+/// Whether the second row of a band without a parallel row does more harm than good: it cannot
+/// tile the output of the deepest statements, and it pins statements with loops of their own to its
+/// start, which keeps it from being parallel for the others.
+///
+///     for k { A(k); for j > k: B(k, j) }     (k, j) with A at j = k is a band, but j is serial
+bool onlyPins(const ScheduleState& state, const Group& group, const Band& band) {
+  if (band.parallelRows > 0 || count(band.rows) < 2) return false;
+  Trial trial(state, group.statements);
+  for (const Row& row : band.rows) trial.add(row);
+  const auto isTiled = [&](int s) { return determinesOutput(state, s, trial.of(s)); };
+  const auto isPinned = [&](int s) {
+    const int left = trial.of(s).dimsLeft();
+    return left > 0 && state.progress[s].dimsLeft() - left < count(band.rows);
+  };
+  return !std::ranges::all_of(deepest(state, group.statements), isTiled) &&
+         std::ranges::any_of(group.statements, isPinned);
+}
+
+/// How many accesses of `statements` jump through memory as the innermost counter of `row` steps.
+/// A store counts twice.
+int stridedAccesses(const ScheduleState& state, const std::vector<int>& statements,
+                    const Row& row) {
+  int cost = 0;
+  for (const int s : statements) {
+    const int counter = row.at(s).size() - 1;
+    for (const AffineAccess& access : state.accesses[s]) {
+      const std::vector<Affine>& subscripts = access.subscripts;
+      if (subscripts.empty()) continue;
+      const bool isStrided = abs(subscripts.back()[counter]) > 1 ||
+                             std::any_of(subscripts.begin(), subscripts.end() - 1,
+                                         [&](const Affine& outer) { return outer.uses(counter); });
+      if (isStrided) cost += access.writes ? 2 : 1;
+    }
+  }
+  return cost;
+}
+
+} // namespace
+
+Band findBand(ScheduleState& state, const Group& group, bool isFused, Budget& budget) {
+  Band band;
+  Trial trial(state, group.statements);
+  if (trial.dimsLeft() == 0) return band;
+  RowSearch forwards(state, group, false, budget);
+  std::optional<RowSearch> bothWays;
+  const int tiedAtFirst = tiedEdges(state, group, trial);
+  while (trial.dimsLeft() > 0) {
+    // A temporary's definition would be folded into the first iteration of any further row. That
+    // pays only where tiling is the one way to run in parallel.
+    const bool isPastTemporary = tiedEdges(state, group, trial) < tiedAtFirst;
+    if (isPastTemporary && band.parallelRows > 0) break;
+
+    const bool isParallelSoFar = band.parallelRows == count(band.rows);
+    std::optional<FoundRow> row = forwards.next(trial, Distance::Unbounded);
+    if (!row && (!isFused || isParallelSoFar)) {
+      if (!bothWays) bothWays.emplace(state, group, true, budget);
+      row = bothWays->next(trial, isFused ? Distance::Zero : Distance::Unbounded);
+    }
+    if (!row) break;
+    trial.add(row->values);
+    band.rows.push_back(std::move(row->values));
+    band.parallelRows += isParallelSoFar && row->distance == Distance::Zero ? 1 : 0;
+    band.keepsOrder = isPastTemporary;
+  }
+  if (onlyPins(state, group, band)) band.rows.resize(1);
+  return band;
+}
+
+std::vector<Row> nestingOrder(const ScheduleState& state, const Group& group, const Band& band) {
+  std::vector<Row> rows = band.rows;
+  if (count(rows) < 2 || band.keepsOrder) return rows;
+  const std::vector<int> statements = deepest(state, group.statements);
+  const auto innermostCounter = [&](const Row& row) { return row.at(statements.front()).size(); };
+  const auto firstSerial = rows.begin() + band.parallelRows;
+  std::ranges::stable_sort(rows.begin(), firstSerial, {}, innermostCounter);
+  std::ranges::stable_sort(firstSerial, rows.end(), {}, innermostCounter);
+
+  // Among equals the source's inner loop wins.
+  const auto cost = [&](const Row& row) {
+    return std::pair(stridedAccesses(state, statements, row), -innermostCounter(row));
+  };
+  const auto movable = rows.begin() + (band.parallelRows > 1 ? 0 : 1);
+  const auto best = std::ranges::min_element(movable, rows.end(), {}, cost);
+  std::rotate(best, best + 1, rows.end());
+  return rows;
+}
+
+} // namespace polyloom

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "schedule/state.hpp"
+
+namespace polyloom {
+
+/// Rows along which no dependence of a group runs backwards, so that they may be tiled or permuted.
+struct Band {
+  std::vector<Row> rows;
+  /// The number of leading rows along which all dependences have distance zero.
+  int parallelRows = 0;
+  /// Whether moving a row outwards would keep more copies of a temporary alive.
+  bool keepsOrder = false;
+};
+
+/// The longest band that is found for `group`, which may have no rows. A fused group's loops are
+/// reversed only to make a parallel row. Throws `OutOfBudget`.
+Band findBand(ScheduleState& state, const Group& group, bool isFused, Budget& budget);
+
+/// The rows of `band` in the order in which to nest them: a parallel one outermost, or else the
+/// source's outermost, and innermost the one that steps through memory in the smallest strides.
+std::vector<Row> nestingOrder(const ScheduleState& state, const Group& group, const Band& band);
+
+} // namespace polyloom

@@ -1,0 +1,121 @@
+#include "schedule/fusion.hpp"
+
+namespace polyloom {
+namespace {
+
+/// A longer loop body gains little more, and each trial costs more than the last.
+constexpr int mostStatements = 24;
+
+/// Whether the statement has more loops left than any of its accesses has dimensions, so that it
+/// comes back to every element.
+bool isContraction(const ScheduleState& state, int statement) {
+  const Progress& progress = state.progress[statement];
+  const std::vector<AffineAccess>& accesses = state.accesses[statement];
+  return progress.dimsLeft() > 1 &&
+         accesses.size() == state.region.statements[statement].accesses.size() &&
+         std::ranges::all_of(accesses, [&](const AffineAccess& access) {
+           return progress.rankLeft(access.subscripts) < progress.dimsLeft();
+         });
+}
+
+bool hasContraction(const ScheduleState& state, const Cluster& cluster) {
+  return std::ranges::any_of(cluster.group.statements,
+                             [&](int s) { return isContraction(state, s); });
+}
+
+/// The pairs of statements that sweep one array with the same subscripts, but for constants.
+std::vector<std::pair<int, int>> sweepingAlike(const ScheduleState& state, const Group& first,
+                                               const Group& second) {
+  const auto areAlike = [&](int s, int t) {
+    for (const AffineAccess& a : state.accesses[s])
+      for (const AffineAccess& b : state.accesses[t])
+        if (a.array == b.array &&
+            std::ranges::equal(a.subscripts, b.subscripts, &Affine::hasSameTerms) &&
+            state.progress[s].rankLeft(a.subscripts) > 0)
+          return true;
+    return false;
+  };
+  std::vector<std::pair<int, int>> pairs;
+  for (const int s : first.statements)
+    for (const int t : second.statements)
+      if (areAlike(s, t)) pairs.emplace_back(s, t);
+  return pairs;
+}
+
+bool runInStep(const Band& band, const std::pair<int, int>& statements) {
+  return std::ranges::all_of(band.rows, [&](const Row& row) {
+    return row.at(statements.first).hasSameTerms(row.at(statements.second));
+  });
+}
+
+/// Whether `both` is as parallel as the lesser of the two, or failing that as tileable.
+bool keepsParallelism(const Band& first, const Band& second, const Band& both) {
+  if (first.parallelRows == 0 && second.parallelRows == 0)
+    return both.rows.size() >= std::min(first.rows.size(), second.rows.size());
+  return both.parallelRows >= std::max(1, std::min(first.parallelRows, second.parallelRows));
+}
+
+/// The rows of `band` that are loops of both groups, and keep the ends of `between` close.
+std::vector<Row> sharedRows(ScheduleState& state, const Group& first, const Group& second,
+                            const Band& band, const std::vector<int>& between, Budget& budget) {
+  const auto isLoopOf = [&](const Group& group, const Row& row) {
+    return std::ranges::any_of(group.statements,
+                               [&](int s) { return !state.progress[s].determines(row.at(s)); });
+  };
+  std::vector<Row> rows = band.rows;
+  std::erase_if(rows, [&](const Row& row) {
+    return !isLoopOf(first, row) || !isLoopOf(second, row) ||
+           !std::ranges::all_of(between,
+                                [&](int e) { return state.graph.isBounded(e, row, budget); });
+  });
+  return rows;
+}
+
+/// Whether the other statements follow the output of `contraction`, element by element.
+bool followsOutput(const ScheduleState& state, const Cluster& contraction, const Band& both,
+                   const std::vector<Row>& shared) {
+  Trial trial(state, contraction.group.statements);
+  for (const Row& row : shared) trial.add(row);
+  return both.parallelRows >= contraction.band.parallelRows &&
+         std::ranges::all_of(contraction.group.statements,
+                             [&](int s) { return determinesOutput(state, s, trial.of(s)); });
+}
+
+Group united(Group group, const Group& other, const std::vector<int>& between) {
+  append(group.statements, other.statements);
+  append(group.edges, other.edges);
+  append(group.edges, between);
+  std::ranges::sort(group.statements);
+  std::ranges::sort(group.edges);
+  return group;
+}
+
+} // namespace
+
+std::optional<Cluster> fused(ScheduleState& state, const Cluster& first, const Cluster& second,
+                             const std::vector<int>& between, Budget& budget) {
+  if (first.band.rows.empty() || second.band.rows.empty() ||
+      count(first.group.statements) + count(second.group.statements) > mostStatements)
+    return std::nullopt;
+  const bool isFirstHeavy = hasContraction(state, first);
+  const bool isSecondHeavy = hasContraction(state, second);
+  if (isFirstHeavy && isSecondHeavy) return std::nullopt;
+  const bool isHeavy = isFirstHeavy || isSecondHeavy;
+  const auto alike = sweepingAlike(state, first.group, second.group);
+  if (between.empty() && (isHeavy || alike.empty())) return std::nullopt;
+
+  Cluster both{united(first.group, second.group, between), {}};
+  both.band = findBand(state, both.group, true, budget);
+  if (!keepsParallelism(first.band, second.band, both.band)) return std::nullopt;
+  if (between.empty() &&
+      std::ranges::none_of(alike, [&](const auto& pair) { return runInStep(both.band, pair); }))
+    return std::nullopt;
+  const std::vector<Row> shared =
+      sharedRows(state, first.group, second.group, both.band, between, budget);
+  if (shared.empty() ||
+      (isHeavy && !followsOutput(state, isFirstHeavy ? first : second, both.band, shared)))
+    return std::nullopt;
+  return both;
+}
+
+} // namespace polyloom

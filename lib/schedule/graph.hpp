@@ -1,0 +1,79 @@
+#pragma once
+
+#include "arith/matrix.hpp"
+#include "deps/dependences.hpp"
+
+#include <map>
+
+namespace polyloom {
+
+/// One target loop: its value for each statement, over the parameters and the statement's counters.
+using Row = std::map<int, Affine>;
+
+/// A vertex or a ray of a set of pairs of instances. An affine function is non-negative on the
+/// whole set if it is on each of them.
+struct Generator {
+  Vector source;
+  Vector target;
+  /// A vertex's denominator; 0 for a ray.
+  Int weight;
+
+  friend bool operator==(const Generator&, const Generator&) = default;
+  friend std::strong_ordering operator<=>(const Generator&, const Generator&) = default;
+};
+
+/// The generators of a polyhedron that holds a dependence's pairs for all values of the parameters.
+using Outline = std::vector<Generator>;
+
+struct Edge {
+  int source = 0;
+  int target = 0;
+  /// As `orderIndex` gives it.
+  int order = 0;
+  /// The depth of the temporary that it runs through, or 0.
+  int tiedDepth = 0;
+  /// The pairs that no row has put in order yet.
+  Polyhedron pairs;
+};
+
+/// Statements that the rows so far treat as one loop body, and the edges between them that are
+/// not yet satisfied. Both are sorted indices.
+struct Group {
+  std::vector<int> statements;
+  std::vector<int> edges;
+};
+
+/// The dependences that a schedule has to respect.
+class DependenceGraph {
+public:
+  DependenceGraph(const Region& region, const Dependences& dependences);
+
+  [[nodiscard]] Group whole() const;
+  [[nodiscard]] const Edge& edge(int e) const { return edges_[e]; }
+  /// Throws `OutOfBudget`.
+  const Outline& outline(int e, Budget& budget);
+  /// Whether the distance of edge `e` along `row` has a constant bound. Throws `OutOfBudget`.
+  bool isBounded(int e, const Row& row, Budget& budget);
+  /// Keeps the pairs of edge `e` that tie in all `rows`, which must be legal. False if none does.
+  bool restrictToTies(int e, const std::vector<Row>& rows);
+
+private:
+  [[nodiscard]] Int distance(const Edge& edge, const Row& row, const Generator& generator) const;
+  [[nodiscard]] Polyhedron relaxed(const Edge& edge, bool keepsBounds) const;
+  const std::optional<Outline>& outlineOf(const Edge& edge, const Polyhedron& pairs,
+                                          Budget& budget);
+
+  const Region& region_;
+  std::vector<Edge> edges_;
+  /// For each edge; null until it is needed.
+  std::vector<const Outline*> outlines_;
+  /// By the depths of source and target and the constraints, since few dependences differ in those.
+  std::map<std::tuple<int, int, System>, std::optional<Outline>> known_;
+};
+
+/// `group` in `parts`, which are sorted lists of its statements; edges between two parts are
+/// dropped.
+std::vector<Group> split(const DependenceGraph& graph, const Group& group,
+                         const std::vector<std::vector<int>>& parts);
+
+} // namespace polyloom
