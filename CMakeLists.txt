@@ -14,11 +14,25 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 
+include(GNUInstallDirs)
+file(RELATIVE_PATH libraryFromTools "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+set(CMAKE_INSTALL_RPATH "$ORIGIN/${libraryFromTools}")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
 # Designated initialisers leave the other members at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 
 add_subdirectory(lib)
 add_subdirectory(tools)
+
+configure_file(pipelines/polyloom "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/polyloom" COPYONLY)
+install(PROGRAMS pipelines/polyloom TYPE BIN)
+foreach(section 1 7)
+  install(DIRECTORY man/ DESTINATION "${CMAKE_INSTALL_MANDIR}/man${section}"
+          FILES_MATCHING PATTERN "*.${section}")
+endforeach()
+install(DIRECTORY formats TYPE DOC)
+install(FILES LICENSE TYPE DOC)
 
 option(POLYLOOM_TESTS "Build the tests, which need GoogleTest and isl" OFF)
 if(POLYLOOM_TESTS)

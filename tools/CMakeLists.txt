@@ -4,3 +4,10 @@ add_library(polyloom_tool STATIC common/command_line.cpp common/files.cpp common
 target_include_directories(polyloom_tool PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_definitions(polyloom_tool PRIVATE POLYLOOM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(polyloom_tool PUBLIC polyloom PRIVATE Boost::program_options)
+
+set(filters schedule trafo) # tile scan
+foreach(filter IN LISTS filters)
+  add_executable(${filter} ${filter}/main.cpp)
+  target_link_libraries(${filter} PRIVATE polyloom_tool)
+  install(TARGETS ${filter})
+endforeach()

@@ -46,12 +46,15 @@ struct Fraction {
   Int denominator = 1;
 };
 
+/// `a + factor · b`.
+Fraction combined(const Fraction& a, const Fraction& b, const Int& factor);
+
 /// In these, variable v is the one that the text calls `names[v]`.
 Fraction readFraction(Cursor& in, const std::vector<std::string>& names);
 Quasi readQuasi(Cursor& in, const std::vector<std::string>& names);
 /// Without `or` and `exists`.
 Conjunction readConjunction(Cursor& in, const std::vector<std::string>& names);
-/// An optional sign and digits.
+/// Digits, perhaps after a minus sign, up to the next blank.
 Int readInteger(Cursor& in, std::string_view what);
 
 } // namespace polyloom

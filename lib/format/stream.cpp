@@ -155,7 +155,7 @@ void Stream::merge(std::vector<Section> sections) {
   for (const Section& section : sections) {
     const Section* old = find(section.name);
     if (old != nullptr && old->text == section.text) continue;
-    std::erase_if(sections_, [&](const Section& s) { return isDerived(s.name, section.name); });
+    drop(section.name);
   }
   for (Section& section : sections) insert(std::move(section));
 }
@@ -179,8 +179,13 @@ const Section& Stream::require(std::string_view name) const {
   throw Error(end_, message + ", but the input has none");
 }
 
+void Stream::drop(std::string_view name) {
+  std::erase_if(sections_,
+                [&](const Section& s) { return s.name == name || isDerived(s.name, name); });
+}
+
 void Stream::put(const std::string& name, std::string text) {
-  std::erase_if(sections_, [&](const Section& s) { return isDerived(s.name, name); });
+  drop(name);
   insert({name, currentVersion, std::move(text), {"<" + name + ">", 1}});
 }
 

@@ -42,6 +42,8 @@ public:
 
   /// Adds or replaces a section, and drops those derived from it.
   void put(const std::string& name, std::string text);
+  /// Removes a section and those derived from it.
+  void drop(std::string_view name);
   [[nodiscard]] std::string str() const;
 
 private:

@@ -61,6 +61,13 @@ std::string shown(std::string_view text) {
   return result + (text.size() > longest ? "...'" : "'");
 }
 
+std::string onOneLine(std::string_view text) {
+  std::string result(text);
+  for (char& c : result)
+    if (static_cast<unsigned char>(c) < ' ') c = ' ';
+  return result;
+}
+
 std::string counted(std::int64_t number, const std::string& noun) {
   return std::to_string(number) + " " + noun + (number == 1 ? "" : "s");
 }

@@ -31,6 +31,8 @@ std::vector<std::string_view> linesOf(std::string_view text);
 std::string inQuotes(std::string_view text);
 /// Text from the input as a message shows it: in single quotes, printable, and cut if long.
 std::string shown(std::string_view text);
+/// `text` for a comment: each control character becomes a blank.
+std::string onOneLine(std::string_view text);
 /// `1 row`, `2 rows`.
 std::string counted(std::int64_t number, const std::string& noun);
 /// `'a', 'b' or 'c'`.

@@ -1,0 +1,121 @@
+#include "format/names.hpp"
+
+#include "support/text.hpp"
+
+#include <charconv>
+
+namespace polyloom {
+namespace {
+
+std::optional<int> indexOf(const Region& region, int number) {
+  const auto found = std::ranges::lower_bound(region.statements, number, {}, &Statement::number);
+  if (found == region.statements.end() || found->number != number) return std::nullopt;
+  return static_cast<int>(found - region.statements.begin());
+}
+
+std::string rangeText(const Statement* first, const Statement* last) {
+  if (first == nullptr) return "there is none";
+  return first == last ? first->name() : first->name() + " to " + last->name();
+}
+
+} // namespace
+
+Space spaceOf(const Region& region, std::vector<Tuple> tuples) {
+  Space space{.tuples = std::move(tuples)};
+  for (const Parameter& parameter : region.parameters) space.parameters.push_back(parameter.name);
+  return space;
+}
+
+Tuple tupleOf(const Placed& placed, const std::string& name) {
+  Tuple tuple{name};
+  for (const Counter& counter : placed.counters) tuple.variables.push_back(counter.name);
+  return tuple;
+}
+
+Tuple tupleOf(const Statement& statement) {
+  return tupleOf(statement, statement.name());
+}
+
+Tuple tupleOf(const Array& array) {
+  return {array.name, std::vector<std::string>(array.rank)};
+}
+
+std::vector<std::string> islNames(const Region& region, const Statement& statement) {
+  return islNames(spaceOf(region, {tupleOf(statement)}));
+}
+
+std::string instanceText(const Region& region, const Statement& statement) {
+  std::vector<std::string> counters = islNames(region, statement);
+  counters.erase(counters.begin(), counters.begin() + region.parameterCount());
+  return statement.name() + "[" + join(counters, ", ") + "]";
+}
+
+std::optional<int> nextStatementNumber(const Cursor& in) {
+  const std::string_view name = in.nextName();
+  if (name.size() < 2 || name[0] != 'S' || name[1] == '0') return std::nullopt;
+  int number = 0;
+  const char* end = name.data() + name.size();
+  const auto [last, error] = std::from_chars(name.data() + 1, end, number);
+  return last == end && error == std::errc() ? std::optional(number) : std::nullopt;
+}
+
+int readStatement(Cursor& in, const Region& region) {
+  const std::optional<int> index = indexOf(region, nextStatementNumber(in).value_or(0));
+  if (!index) {
+    const std::vector<Statement>& all = region.statements;
+    in.expected("a statement of this region (" +
+                (all.empty() ? rangeText(nullptr, nullptr) : rangeText(&all.front(), &all.back())) +
+                ")");
+  }
+  in.name("a statement");
+  return *index;
+}
+
+int readArray(Cursor& in, const Region& region) {
+  const auto found = std::ranges::find(region.arrays, in.nextName(), &Array::name);
+  if (found == region.arrays.end()) in.expected("an array of this region");
+  in.name("an array");
+  return static_cast<int>(found - region.arrays.begin());
+}
+
+std::vector<std::string> readCounters(Cursor& in, const Region& region,
+                                      const Statement& statement) {
+  const Location where = in.location();
+  std::vector<std::string> names = islNames(spaceOf(region, {}));
+  in.open("[");
+  for (bool more = !in.sees("]"); more; more = in.accept(",")) {
+    if (count(names) - region.parameterCount() > statement.depth()) break;
+    if (contains(names, in.nextName())) in.expected("a new name for a counter");
+    names.emplace_back(in.name("the name of a counter"));
+  }
+  if (count(names) - region.parameterCount() != statement.depth())
+    throw Error(where, "expected " + counted(statement.depth(), "counter") + ", as in " +
+                           instanceText(region, statement));
+  in.close("]");
+  return names;
+}
+
+void readRegionNumber(Cursor& in, int index) {
+  if (!in.accept(std::to_string(index + 1)))
+    in.expected("the region's number, " + std::to_string(index + 1));
+}
+
+std::optional<StatementPlace> findStatement(const Program& program, int number) {
+  for (int r = 0; r < count(program.regions); ++r)
+    if (const std::optional<int> index = indexOf(program.regions[r], number))
+      return StatementPlace{r, *index};
+  return std::nullopt;
+}
+
+std::string statementRange(const Program& program) {
+  const Statement* first = nullptr;
+  const Statement* last = nullptr;
+  for (const Region& region : program.regions) {
+    if (region.statements.empty()) continue;
+    if (first == nullptr) first = &region.statements.front();
+    last = &region.statements.back();
+  }
+  return rangeText(first, last);
+}
+
+} // namespace polyloom

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+/// The words of `scop`, each table in the order of its enumeration.
+namespace polyloom {
+
+inline constexpr std::array<std::string_view, 1> languageWords = {"C"};
+inline constexpr std::array<std::string_view, 5> reachWords = {"local", "hidden", "exclusive",
+                                                               "shared", "everything"};
+inline constexpr std::array<std::string_view, 3> writeWords = {"no-write", "may-write",
+                                                               "must-write"};
+inline constexpr std::array<std::string_view, 3> checkWords = {"condition", "expansion",
+                                                               "preprocessor"};
+inline constexpr std::array<std::string_view, 2> directionWords = {"up", "down"};
+
+} // namespace polyloom

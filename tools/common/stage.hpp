@@ -1,0 +1,23 @@
+#pragma once
+
+#include "common/tool.hpp"
+#include "format/analysis.hpp"
+
+namespace polyloom {
+
+/// What each tool after `polyextract` starts from.
+struct StageInput {
+  Stream stream;
+  Analysis analysis;
+
+  explicit StageInput(const Invocation& invocation)
+      : stream(invocation.readInputs()), analysis(readAnalysis(stream)) {
+    invocation.protect(analysis.program.path);
+  }
+};
+
+inline Option reassociateOption() {
+  return {"--reassociate", "", "allow reordering floating-point reductions"};
+}
+
+} // namespace polyloom

@@ -1,0 +1,48 @@
+#include "common/stage.hpp"
+#include "emit/generate.hpp"
+#include "format/decisions.hpp"
+#include "format/explain.hpp"
+#include "support/text.hpp"
+
+namespace polyloom {
+namespace {
+
+void warnOfUnknownSections(const Stream& stream) {
+  for (const Section& section : stream.sections())
+    if (!contains(sectionNames(), section.name))
+      report(diagnostic({section.location.file, section.location.line - 1}, "warning",
+                        "section " + shown(section.name) + " is unknown and has no effect"));
+}
+
+std::string writeLoops(const Invocation& invocation) {
+  const auto [stream, analysis] = StageInput(invocation);
+  std::ignore = stream.require("source");
+  warnOfUnknownSections(stream);
+  const Program& program = analysis.program;
+  const std::vector<Plan> plans = plansInForce(stream, analysis, invocation.has("--reassociate"));
+  Generated generated =
+      generate(program, analysis.dependences, plans, invocation.has("--assume-legal"));
+
+  if (invocation.has("--explain"))
+    for (int r = 0; r < count(plans); ++r) report(explain(program.regions[r], plans[r]));
+  for (const std::string& warning : generated.warnings) report(warning);
+  if (invocation.has("--strict") && !generated.warnings.empty())
+    throw Error({program.path}, counted(count(generated.warnings), "region") +
+                                    " had to stay unchanged, which --strict forbids");
+  return std::move(generated.source);
+}
+
+} // namespace
+} // namespace polyloom
+
+int main(int argc, char** argv) {
+  using namespace polyloom;
+  const Tool tool{
+      "scan",
+      "[FILE...]",
+      "Prove the decisions in the stream legal, then write the program with its new loops.",
+      {{"--explain", "", "say on standard error what is done with each region"},
+       reassociateOption()},
+      false};
+  return runTool(tool, argc, argv, writeLoops);
+}

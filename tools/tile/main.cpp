@@ -1,0 +1,112 @@
+#include "common/stage.hpp"
+#include "format/decisions.hpp"
+#include "format/plans.hpp"
+#include "support/text.hpp"
+#include "tile/tile.hpp"
+
+#include <bit>
+#include <charconv>
+
+namespace polyloom {
+namespace {
+
+constexpr std::int64_t kilobyte = 1024;
+constexpr std::int64_t megabyte = kilobyte * kilobyte;
+constexpr std::int64_t largestTile = 1'000'000;
+
+/// Nothing unless all of `text` is a number in `least .. most`.
+std::optional<std::int64_t> numberIn(std::string_view text, std::int64_t least, std::int64_t most) {
+  std::int64_t value = 0;
+  const char* end = text.data() + text.size();
+  const auto [last, error] = std::from_chars(text.data(), end, value);
+  if (last != end || error != std::errc() || value < least || value > most) return std::nullopt;
+  return value;
+}
+
+std::vector<int> tileSizes(const std::string& text) {
+  std::vector<int> sizes;
+  for (std::size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
+    end = text.find(',', start);
+    const auto size =
+        numberIn(trimmed(std::string_view(text).substr(start, end - start)), 1, largestTile);
+    if (!size)
+      throw UsageError("--sizes takes numbers from 1 to " + std::to_string(largestTile) +
+                       " with commas between them, not " + shown(text));
+    sizes.push_back(static_cast<int>(*size));
+  }
+  return sizes;
+}
+
+std::int64_t cacheBytes(const std::string& option, const std::string& text) {
+  std::string digits = lowerCase(text);
+  const std::int64_t unit = digits.ends_with('k') ? kilobyte : digits.ends_with('m') ? megabyte : 1;
+  if (unit > 1) digits.pop_back();
+  const auto number =
+      numberIn(digits, std::max<std::int64_t>(kilobyte / unit, 1), kilobyte * megabyte / unit);
+  if (!number)
+    throw UsageError(option + " takes a size from 1K to 1024M, such as 32768 or 32K, not " +
+                     shown(text));
+  return *number * unit;
+}
+
+int vectorBytes(const std::string& text) {
+  const auto bits = numberIn(text, narrowestVectorBits, widestVectorBits);
+  if (!bits || !std::has_single_bit(static_cast<unsigned>(*bits)))
+    throw UsageError("--vector-bits takes a power of two from " +
+                     std::to_string(narrowestVectorBits) + " to " +
+                     std::to_string(widestVectorBits) + ", not " + shown(text));
+  return static_cast<int>(*bits / 8);
+}
+
+int vectorRegisters(const std::string& text) {
+  if (const auto number = numberIn(text, 8, 128)) return static_cast<int>(*number);
+  throw UsageError("--vector-registers takes a number from 8 to 128, not " + shown(text));
+}
+
+TileOptions optionsOf(const Invocation& invocation) {
+  TileOptions options{.machine = Machine::host(), .always = invocation.has("--always")};
+  Machine& machine = options.machine;
+  if (const auto text = invocation.value("--sizes")) options.sizes = tileSizes(*text);
+  if (const auto text = invocation.value("--l1")) machine.level1Bytes = cacheBytes("--l1", *text);
+  if (const auto text = invocation.value("--l2")) machine.level2Bytes = cacheBytes("--l2", *text);
+  if (const auto text = invocation.value("--vector-bits")) {
+    machine.vectorBytes = vectorBytes(*text);
+    machine.vectorRegisters = machine.vectorBytes >= 64 ? 32 : 16;
+  }
+  if (const auto text = invocation.value("--vector-registers"))
+    machine.vectorRegisters = vectorRegisters(*text);
+  return options;
+}
+
+std::string addPlans(const Invocation& invocation) {
+  const TileOptions options = optionsOf(invocation);
+  auto [stream, analysis] = StageInput(invocation);
+  const std::vector<Mapping> mappings =
+      mappingsInForce(stream, analysis, invocation.has("--reassociate"));
+  proveMappings(analysis, mappings, invocation.has("--assume-legal"));
+  std::vector<Plan> plans;
+  plans.reserve(mappings.size());
+  for (int r = 0; r < count(mappings); ++r)
+    plans.push_back(
+        tile(analysis.program.regions[r], analysis.dependences[r], mappings[r], options));
+  stream.put("tile", writeTile(analysis.program, plans));
+  return invocation.emitted(stream);
+}
+
+} // namespace
+} // namespace polyloom
+
+int main(int argc, char** argv) {
+  using namespace polyloom;
+  const Tool tool{"tile",
+                  "[FILE...]",
+                  "Fit the mapping to a machine, by default this one; add the section tile.",
+                  {{"--sizes", "N,...", "plain tiles of these sizes, outermost loop first"},
+                   {"--l1", "BYTES", "size of a core's level 1 data cache, such as 32K"},
+                   {"--l2", "BYTES", "size of a core's level 2 cache, such as 1M"},
+                   {"--vector-bits", "N", "width of a vector register"},
+                   {"--vector-registers", "N", "number of vector registers"},
+                   {"--always", "", "use the new code and all threads, however little the work"},
+                   reassociateOption()}};
+  return runTool(tool, argc, argv, addPlans);
+}
