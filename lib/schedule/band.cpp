@@ -53,7 +53,7 @@ Band findBand(ScheduleState& state, const Group& group, bool isFused, Budget& bu
   Band band;
   Trial trial(state, group.statements);
   if (trial.dimsLeft() == 0) return band;
-  RowSearch forwards(state, group, false, budget);
+  RowSearch forwards(state, group, RowSearch::Backwards::Nothing, budget);
   std::optional<RowSearch> bothWays;
   const int tiedAtFirst = tiedEdges(state, group, trial);
   while (trial.dimsLeft() > 0) {
@@ -65,7 +65,7 @@ Band findBand(ScheduleState& state, const Group& group, bool isFused, Budget& bu
     const bool isParallelSoFar = band.parallelRows == count(band.rows);
     std::optional<FoundRow> row = forwards.next(trial, Distance::Unbounded);
     if (!row && (!isFused || isParallelSoFar)) {
-      if (!bothWays) bothWays.emplace(state, group, true, budget);
+      if (!bothWays) bothWays.emplace(state, group, RowSearch::Backwards::Counters, budget);
       row = bothWays->next(trial, isFused ? Distance::Zero : Distance::Unbounded);
     }
     if (!row) break;

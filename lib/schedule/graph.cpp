@@ -8,8 +8,6 @@
 namespace polyloom {
 namespace {
 
-/// A loop with a constant bound above this is scheduled as if the bound were a parameter.
-constexpr int greatestSmallBound = 12;
 /// What one call to PPL is charged, and one that it gives up.
 constexpr std::int64_t generatorsCost = 2'000;
 constexpr std::int64_t failureCost = 200'000;
@@ -21,13 +19,12 @@ System overDistances(System pairs, int firstOfSource, int depth) {
   return pairs;
 }
 
-/// The first `sourceDims` coordinates of `generators` are the source's; any more are zero.
-Outline toOutline(const Generators& generators, int sourceDims, int sourceDepth) {
+/// The first `sourceDims` coordinates of `generators` are the source's.
+Outline toOutline(const Generators& generators, int sourceDims) {
   Outline outline;
   const auto add = [&](const Vector& point, const Int& weight) {
-    Vector source(point.begin(), point.begin() + sourceDims);
-    source.resize(sourceDepth);
-    outline.push_back({std::move(source), Vector(point.begin() + sourceDims, point.end()), weight});
+    const auto middle = point.begin() + sourceDims;
+    outline.push_back({Vector(point.begin(), middle), Vector(middle, point.end()), weight});
   };
   for (const Generators::Vertex& vertex : generators.vertices)
     add(vertex.numerators, vertex.denominator);
@@ -42,7 +39,7 @@ Outline toOutline(const Generators& generators, int sourceDims, int sourceDepth)
 
 } // namespace
 
-DependenceGraph::DependenceGraph(const Region& region, const Dependences& dependences)
+DependenceGraph::DependenceGraph(const Region& region, const Dependences& dependences, bool keepsBodies)
     : region_(region) {
   // Two statements often conflict in the same pairs through several accesses.
   using Key = std::tuple<int, int, int, int, const System&>;
@@ -52,10 +49,14 @@ DependenceGraph::DependenceGraph(const Region& region, const Dependences& depend
     const int order = orderIndex(region, dependence);
     const int tiedDepth =
         binding.temporary < 0 ? 0 : dependences.temporaries[binding.temporary].depth;
+    const int depth = region.statements[dependence.source].depth();
+    const bool isLocal = dependence.level == depth && depth > 0 &&
+                         region.statements[dependence.target].depth() == depth &&
+                         (keepsBodies || tiedDepth == depth);
     if (seen.emplace(dependence.source, dependence.target, order, tiedDepth,
                      dependence.pairs.system())
             .second)
-      edges_.push_back({dependence.source, dependence.target, order, tiedDepth, dependence.pairs});
+      edges_.push_back({dependence.source, dependence.target, order, tiedDepth, isLocal, dependence.pairs, &dependence});
   }
   outlines_.resize(edges_.size());
 }
@@ -144,12 +145,12 @@ const std::optional<Outline>& DependenceGraph::outlineOf(const Edge& edge, const
   std::ranges::sort(shadow.equalities);
   std::ranges::sort(shadow.inequalities);
 
-  std::tuple key(sourceDepth, dims, std::move(shadow));
-  if (const auto found = known_.find(key); found != known_.end()) return found->second;
+  std::tuple key(sourceDims, dims, std::move(shadow));
+  if (const auto found = known_->find(key); found != known_->end()) return found->second;
   const std::optional<Generators> generators = generatorsOf(std::get<System>(key), dims);
   budget.spend(generators ? generatorsCost : failureCost);
-  std::optional<Outline>& outline = known_[std::move(key)];
-  if (generators) outline = toOutline(*generators, sourceDims, sourceDepth);
+  std::optional<Outline>& outline = (*known_)[std::move(key)];
+  if (generators) outline = toOutline(*generators, sourceDims);
   return outline;
 }
 

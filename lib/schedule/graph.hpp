@@ -4,8 +4,12 @@
 #include "deps/dependences.hpp"
 
 #include <map>
+#include <memory>
 
 namespace polyloom {
+
+/// A loop with a constant bound above this is scheduled as if the bound were a parameter.
+inline constexpr int greatestSmallBound = 12;
 
 /// One target loop: its value for each statement, over the parameters and the statement's counters.
 using Row = std::map<int, Affine>;
@@ -13,6 +17,7 @@ using Row = std::map<int, Affine>;
 /// A vertex or a ray of a set of pairs of instances. An affine function is non-negative on the
 /// whole set if it is on each of them.
 struct Generator {
+  /// Empty in a self dependence, whose `target` is the distance.
   Vector source;
   Vector target;
   /// A vertex's denominator; 0 for a ray.
@@ -32,8 +37,12 @@ struct Edge {
   int order = 0;
   /// The depth of the temporary that it runs through, or 0.
   int tiedDepth = 0;
+  /// Whether it lies within one iteration of one loop body, and its ends are to stay so.
+  bool isLocal = false;
   /// The pairs that no row has put in order yet.
   Polyhedron pairs;
+  /// The first of the dependences that it stands for.
+  const Dependence* dependence = nullptr;
 };
 
 /// Statements that the rows so far treat as one loop body, and the edges between them that are
@@ -46,7 +55,9 @@ struct Group {
 /// The dependences that a schedule has to respect.
 class DependenceGraph {
 public:
-  DependenceGraph(const Region& region, const Dependences& dependences);
+  /// An edge within one iteration of one loop body is local if it runs through a temporary of that
+  /// iteration, or with `keepsBodies`.
+  DependenceGraph(const Region& region, const Dependences& dependences, bool keepsBodies);
 
   [[nodiscard]] Group whole() const;
   [[nodiscard]] const Edge& edge(int e) const { return edges_[e]; }
@@ -67,8 +78,10 @@ private:
   std::vector<Edge> edges_;
   /// For each edge; null until it is needed.
   std::vector<const Outline*> outlines_;
-  /// By the depths of source and target and the constraints, since few dependences differ in those.
-  std::map<std::tuple<int, int, System>, std::optional<Outline>> known_;
+  /// By the source's dimensions, all dimensions and the constraints; few dependences differ in
+  /// those. Copies of the graph share it.
+  using Known = std::map<std::tuple<int, int, System>, std::optional<Outline>>;
+  std::shared_ptr<Known> known_ = std::make_shared<Known>();
 };
 
 /// `group` in `parts`, which are sorted lists of its statements; edges between two parts are

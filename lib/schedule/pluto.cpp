@@ -1,99 +1,90 @@
 #include "schedule/pluto.hpp"
 
-#include "deps/components.hpp"
-#include "deps/order.hpp"
+#include "schedule/builder.hpp"
 #include "schedule/fusion.hpp"
+
+#include <span>
 
 namespace polyloom {
 namespace {
 
-constexpr std::int64_t budgetPerSearch = 4'000'000;
-constexpr std::int64_t budgetPerRegion = 30'000'000;
+Row sumOf(std::span<const Row> rows) {
+  Row sum;
+  for (const Row& row : rows)
+    for (const auto& [statement, value] : row) sum[statement] += value;
+  return sum;
+}
 
 class Scheduler {
 public:
-  Scheduler(const Region& region, const Dependences& dependences) : state_(region, dependences) {
-    result_.mapping.statements.resize(region.statements.size());
-  }
+  Scheduler(const Region& region, const Dependences& dependences, Nesting nesting)
+      : builder_(ScheduleState(region, dependences)), state_(builder_.state()), nesting_(nesting) {}
 
   Scheduled run() && {
-    if (!state_.region.statements.empty()) schedule(state_.graph.whole());
-    return std::move(result_);
+    if (!state_.region.statements.empty()) schedule(state_.graph.whole(), {});
+    return std::move(builder_).result();
   }
 
 private:
-  void schedule(const Group& group) {
-    if (count(group.statements) == 1 && state_.progress[group.statements[0]].dimsLeft() == 0)
-      return;
-    if (budgetLeft_ <= 0) {
-      warnOfBudget(group);
-      followSource(group);
+  /// `deferred` are parallel rows that wait until no time loop can follow.
+  void schedule(const Group& group, std::vector<Row> deferred) {
+    const auto isPlaced = [&](int s) { return state_.progress[s].dimsLeft() == 0; };
+    if (std::ranges::all_of(group.statements, isPlaced)) {
+      for (Row& row : std::exchange(deferred, {})) {
+        std::erase_if(row, [&](const auto& value) { return !contains(group.statements, value.first); });
+        builder_.addLoop(row, Quality::Space);
+      }
+      if (count(group.statements) == 1) return;
+    }
+    if (builder_.isOutOfBudget()) {
+      builder_.warnOfBudget(group);
+      followSource(group, deferred);
       return;
     }
     std::vector<Cluster> clusters = clustersOf(group);
-    for (int c = 0; c < count(clusters); ++c) {
-      if (count(clusters) > 1) addPosition(clusters[c].group, c);
-      if (clusters[c].band.rows.empty())
-        followSource(clusters[c].group);
+    std::vector<Group> parts;
+    parts.reserve(clusters.size());
+    for (const Cluster& cluster : clusters) parts.push_back({cluster.group.statements, {}});
+    builder_.addPositions(parts);
+    for (Cluster& cluster : clusters) {
+      if (cluster.band.rows.empty())
+        followSource(cluster.group, deferred);
       else
-        enterBand(std::move(clusters[c]));
+        enterBand(std::move(cluster), deferred);
     }
   }
 
-  void enterBand(Cluster cluster) {
-    const std::vector<Row> rows = nestingOrder(state_, cluster.group, cluster.band);
-    for (const Row& row : rows) addLoop(row);
-    std::erase_if(cluster.group.edges,
-                  [&](int e) { return !state_.graph.restrictToTies(e, rows); });
-    schedule(cluster.group);
+  void followSource(const Group& group, const std::vector<Row>& deferred) {
+    for (const Group& part : builder_.followSource(group, Quality::Unknown))
+      schedule(part, deferred);
   }
 
-  /// Takes the first part of the original order that has anything left to decide. That is legal:
-  /// every dependence that is left agrees with the original order, and ties in all earlier parts.
-  void followSource(Group group) {
-    const Region& region = state_.region;
-    int order = 2 * commonDepth(region, group.statements);
-    for (const int s : group.statements)
-      order = std::min(order, 2 * state_.progress[s].determinedDepth() + 1);
-    for (const int e : group.edges) order = std::min(order, state_.graph.edge(e).order);
-    const int level = order / 2;
-    if (order % 2 == 0) {
-      splitAsSource(group, level);
+  void enterBand(Cluster cluster, std::vector<Row> deferred) {
+    if (nesting_ == Nesting::Free) {
+      for (const Row& row : nestingOrder(state_, cluster.group, cluster.band))
+        builder_.addLoop(row, Quality::Unknown);
+    } else {
+      addSpaceAndTime(cluster.band, deferred);
+    }
+    builder_.dropSatisfied(cluster.group, cluster.band.rows);
+    schedule(cluster.group, std::move(deferred));
+  }
+
+  /// One row of the band that is not parallel becomes time, and all others space. Outside the space
+  /// loops, time is the sum of the rows that are not parallel: a wavefront.
+  void addSpaceAndTime(const Band& band, std::vector<Row>& deferred) {
+    const auto serial = std::span(band.rows).subspan(band.parallelRows);
+    std::vector<Row> space = band.rows;
+    if (!serial.empty()) space.erase(space.begin() + band.parallelRows);
+    if (nesting_ == Nesting::Asynchronous) {
+      for (const Row& row : space) builder_.addLoop(row, Quality::Space);
+      if (!serial.empty()) builder_.addLoop(serial.front(), Quality::Time);
       return;
     }
-    Row row;
-    for (const int s : group.statements)
-      row[s] = Affine::variable(region.parameterCount() + level,
-                                region.statements[s].counters[level].direction);
-    addLoop(row);
-    std::erase_if(group.edges, [&](int e) { return state_.graph.edge(e).order == order; });
-    schedule(group);
-  }
-
-  void splitAsSource(const Group& group, int level) {
-    std::map<std::pair<int, int>, std::vector<int>> byPosition;
-    for (const int s : group.statements) {
-      const Statement& statement = state_.region.statements[s];
-      byPosition[{statement.position[level], statement.depth() == level ? s : -1}].push_back(s);
-    }
-    std::vector<std::vector<int>> parts;
-    for (auto& [position, part] : byPosition) parts.push_back(std::move(part));
-    int position = 0;
-    for (const Group& part : split(state_.graph, group, parts)) {
-      addPosition(part, position++);
-      schedule(part);
-    }
-  }
-
-  /// Ties count as edges in both directions.
-  [[nodiscard]] std::vector<Group> componentsOf(const Group& group) const {
-    std::vector<std::pair<int, int>> arcs;
-    for (const int e : group.edges) {
-      const Edge& edge = state_.graph.edge(e);
-      arcs.emplace_back(edge.source, edge.target);
-      if (state_.isTied(edge)) arcs.emplace_back(edge.target, edge.source);
-    }
-    return split(state_.graph, group, componentsAmong(group.statements, arcs));
+    if (!serial.empty()) builder_.addLoop(sumOf(serial), Quality::Time);
+    for (const Row& row : space)
+      for (const auto& [statement, value] : row) state_.progress[statement].add(value);
+    append(deferred, std::move(space));
   }
 
   /// Each component joins the cluster before it if it can, and so on backwards.
@@ -110,14 +101,15 @@ private:
     };
 
     std::vector<Cluster> clusters;
-    for (Group& component : componentsOf(group)) {
+    const auto isTied = [&](const Edge& edge) { return state_.isTied(edge); };
+    for (Group& component : componentsOf(state_.graph, group, isTied)) {
       Cluster cluster{std::move(component), {}};
-      const bool isFinished = withinBudget(
+      const bool isFinished = builder_.withinBudget(
           [&](Budget& budget) { cluster.band = findBand(state_, cluster.group, false, budget); });
-      if (!isFinished) warnOfBudget(cluster.group);
+      if (!isFinished) builder_.warnOfBudget(cluster.group);
       while (!clusters.empty()) {
         std::optional<Cluster> both;
-        withinBudget([&](Budget& budget) {
+        builder_.withinBudget([&](Budget& budget) {
           both = fused(state_, clusters.back(), cluster,
                        between(clusters.back().group, cluster.group), budget);
         });
@@ -130,53 +122,15 @@ private:
     return clusters;
   }
 
-  /// Whether `search` came to its end.
-  template <class Search>
-  bool withinBudget(const Search& search) {
-    if (budgetLeft_ <= 0) return false;
-    Budget budget(budgetPerSearch);
-    bool isFinished = true;
-    try {
-      search(budget);
-    } catch (const OutOfBudget&) {
-      isFinished = false;
-    }
-    budgetLeft_ -= budgetPerSearch - budget.left();
-    return isFinished;
-  }
-
-  void warnOfBudget(const Group& group) {
-    if (!result_.warnings.empty()) return;
-    result_.warnings.push_back("the search for new loops around " +
-                               state_.region.statements[group.statements[0]].name() +
-                               " is too large; some loops stay as in the source");
-  }
-
-  void addLoop(const Row& row) {
-    for (const auto& [statement, value] : row) {
-      state_.progress[statement].add(value);
-      addRow(statement, value, Quality::Unknown);
-    }
-  }
-
-  void addPosition(const Group& group, int position) {
-    for (const int s : group.statements) addRow(s, Affine(position), Quality::Order);
-  }
-
-  void addRow(int statement, const Affine& value, Quality quality) {
-    result_.mapping.statements[statement].rows.push_back(value);
-    result_.mapping.statements[statement].qualities.push_back(quality);
-  }
-
-  ScheduleState state_;
-  std::int64_t budgetLeft_ = budgetPerRegion;
-  Scheduled result_;
+  MappingBuilder builder_;
+  ScheduleState& state_;
+  Nesting nesting_;
 };
 
 } // namespace
 
-Scheduled plutoSchedule(const Region& region, const Dependences& dependences) {
-  return Scheduler(region, dependences).run();
+Scheduled plutoSchedule(const Region& region, const Dependences& dependences, Nesting nesting) {
+  return Scheduler(region, dependences, nesting).run();
 }
 
 } // namespace polyloom

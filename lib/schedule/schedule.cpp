@@ -1,5 +1,7 @@
 #include "schedule/schedule.hpp"
 
+#include "schedule/feautrier.hpp"
+#include "schedule/lamport.hpp"
 #include "schedule/pluto.hpp"
 
 namespace polyloom {
@@ -25,8 +27,13 @@ Scheduled identitySchedule(const Region& region) {
 
 Scheduled schedule(const Region& region, const Dependences& dependences,
                    const ScheduleOptions& options) {
-  Scheduled result = options.algorithm == Algorithm::Identity ? identitySchedule(region)
-                                                              : plutoSchedule(region, dependences);
+  Scheduled result;
+  switch (options.algorithm) {
+  case Algorithm::Pluto: result = plutoSchedule(region, dependences, options.nesting); break;
+  case Algorithm::Feautrier: result = feautrierSchedule(region, dependences, options.nesting); break;
+  case Algorithm::Lamport: result = lamportSchedule(region, dependences, options.nesting); break;
+  case Algorithm::Identity: result = identitySchedule(region); break;
+  }
   result.mapping.reassociate = options.reassociate;
   return result;
 }

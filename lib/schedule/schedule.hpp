@@ -9,10 +9,21 @@
 
 namespace polyloom {
 
-enum class Algorithm : std::uint8_t { Pluto, Identity };
+enum class Algorithm : std::uint8_t { Pluto, Feautrier, Lamport, Identity };
+
+/// Which loops are outermost.
+enum class Nesting : std::uint8_t {
+  /// Whichever suits the algorithm.
+  Free,
+  /// Time loops. All processors finish a step before any begins the next.
+  Synchronous,
+  /// The space loops along which no dependence runs backwards.
+  Asynchronous,
+};
 
 struct ScheduleOptions {
   Algorithm algorithm = Algorithm::Pluto;
+  Nesting nesting = Nesting::Free;
   bool reassociate = false;
 };
 

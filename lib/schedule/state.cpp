@@ -10,8 +10,8 @@ bool ties(const Edge& edge, const Progress& source, const Progress& target) {
 
 } // namespace
 
-ScheduleState::ScheduleState(const Region& region, const Dependences& dependences)
-    : region(region), graph(region, dependences) {
+ScheduleState::ScheduleState(const Region& region, const Dependences& dependences, bool keepsBodies)
+    : region(region), graph(region, dependences, keepsBodies) {
   for (const Statement& statement : region.statements) {
     progress.emplace_back(region.parameterCount(), statement.depth());
     accesses.emplace_back();

@@ -8,13 +8,26 @@ namespace {
 
 Algorithm algorithmNamed(const std::string& name) {
   if (name == "pluto") return Algorithm::Pluto;
+  if (name == "feautrier") return Algorithm::Feautrier;
+  if (name == "lamport") return Algorithm::Lamport;
   if (name == "identity") return Algorithm::Identity;
-  throw UsageError("--algorithm takes 'pluto' or 'identity', not " + shown(name));
+  throw UsageError("--algorithm takes 'pluto', 'feautrier', 'lamport' or 'identity', not " + shown(name));
+}
+
+ScheduleOptions optionsOf(const Invocation& invocation) {
+  ScheduleOptions options{.algorithm = algorithmNamed(invocation.value("--algorithm").value_or("pluto")),
+                          .reassociate = invocation.has("--reassociate")};
+  const bool isSync = invocation.has("--sync");
+  if (!isSync && !invocation.has("--async")) return options;
+  if (isSync && invocation.has("--async")) throw UsageError("--sync and --async exclude each other");
+  if (options.algorithm == Algorithm::Identity)
+    throw UsageError("--algorithm identity moves no loop, so it takes neither --sync nor --async");
+  options.nesting = isSync ? Nesting::Synchronous : Nesting::Asynchronous;
+  return options;
 }
 
 std::string addSchedule(const Invocation& invocation) {
-  const ScheduleOptions options{algorithmNamed(invocation.value("--algorithm").value_or("pluto")),
-                                invocation.has("--reassociate")};
+  const ScheduleOptions options = optionsOf(invocation);
   auto [stream, analysis] = StageInput(invocation);
   std::vector<Mapping> mappings;
   for (int r = 0; r < count(analysis.program.regions); ++r) {
@@ -37,7 +50,9 @@ int main(int argc, char** argv) {
       "schedule",
       "[FILE...]",
       "Decide when and where each statement instance runs; add the section sched.",
-      {{"--algorithm", "NAME", "pluto (the default), or identity for the original order"},
+      {{"--algorithm", "NAME", "pluto (the default), feautrier, lamport or identity"},
+       {"--sync", "", "put the time loops outermost"},
+       {"--async", "", "put the space loops outermost"},
        reassociateOption()}};
   return runTool(tool, argc, argv, addSchedule);
 }

@@ -1,0 +1,110 @@
+#include "schedule/builder.hpp"
+
+#include "deps/components.hpp"
+#include "deps/order.hpp"
+
+namespace polyloom {
+namespace {
+
+constexpr std::int64_t budgetPerSearch = 4'000'000;
+constexpr std::int64_t budgetPerRegion = 30'000'000;
+
+} // namespace
+
+MappingBuilder::MappingBuilder(ScheduleState state)
+    : state_(std::move(state)), budgetLeft_(budgetPerRegion) {
+  result_.mapping.statements.resize(state_.region.statements.size());
+}
+
+bool MappingBuilder::withinBudget(const std::function<void(Budget&)>& search) {
+  if (isOutOfBudget()) return false;
+  Budget budget(budgetPerSearch);
+  bool isFinished = true;
+  try {
+    search(budget);
+  } catch (const OutOfBudget&) {
+    isFinished = false;
+  }
+  budgetLeft_ -= budgetPerSearch - budget.left();
+  return isFinished;
+}
+
+void MappingBuilder::warnOfBudget(const Group& group) {
+  if (std::exchange(hasWarnedOfBudget_, true)) return;
+  warn("the search for new loops around " + state_.region.statements[group.statements[0]].name() +
+       " is too large; some loops stay as in the source");
+}
+
+void MappingBuilder::addLoop(const Row& row, Quality quality) {
+  for (const auto& [statement, value] : row)
+    insertLoop({{statement, value}}, quality, count(result_.mapping.statements[statement].rows));
+}
+
+void MappingBuilder::insertLoop(const Row& row, Quality quality, int level) {
+  for (const auto& [statement, value] : row) {
+    state_.progress[statement].add(value);
+    StatementMap& map = result_.mapping.statements[statement];
+    map.rows.insert(map.rows.begin() + level, value);
+    map.qualities.insert(map.qualities.begin() + level, quality);
+  }
+}
+
+void MappingBuilder::addPositions(const std::vector<Group>& parts) {
+  if (count(parts) < 2) return;
+  Row row;
+  for (int p = 0; p < count(parts); ++p)
+    for (const int s : parts[p].statements) row[s] = Affine(p);
+  addLoop(row, Quality::Order);
+}
+
+void MappingBuilder::dropSatisfied(Group& group, const std::vector<Row>& rows) {
+  std::erase_if(group.edges, [&](int e) { return !state_.graph.restrictToTies(e, rows); });
+}
+
+// It is legal: every dependence that is left agrees with the original order, and ties in all
+// earlier parts.
+std::vector<Group> MappingBuilder::followSource(Group group, Quality quality) {
+  const Region& region = state_.region;
+  int order = 2 * commonDepth(region, group.statements);
+  for (const int s : group.statements)
+    order = std::min(order, 2 * state_.progress[s].determinedDepth() + 1);
+  for (const int e : group.edges) order = std::min(order, state_.graph.edge(e).order);
+  const int level = order / 2;
+  if (order % 2 == 0) return splitAsSource(group, level);
+
+  Row row;
+  for (const int s : group.statements)
+    row[s] = Affine::variable(region.parameterCount() + level,
+                              region.statements[s].counters[level].direction);
+  const bool carries =
+      std::erase_if(group.edges, [&](int e) { return state_.graph.edge(e).order == order; }) > 0;
+  addLoop(row, carries ? quality : Quality::Unknown);
+  return {std::move(group)};
+}
+
+std::vector<Group> MappingBuilder::splitAsSource(const Group& group, int level) {
+  std::map<std::pair<int, int>, std::vector<int>> byPosition;
+  for (const int s : group.statements) {
+    const Statement& statement = state_.region.statements[s];
+    byPosition[{statement.position[level], statement.depth() == level ? s : -1}].push_back(s);
+  }
+  std::vector<std::vector<int>> members;
+  members.reserve(byPosition.size());
+  for (auto& [position, part] : byPosition) members.push_back(std::move(part));
+  std::vector<Group> parts = split(state_.graph, group, members);
+  addPositions(parts);
+  return parts;
+}
+
+std::vector<Group> componentsOf(const DependenceGraph& graph, const Group& group,
+                                const std::function<bool(const Edge&)>& isTied) {
+  std::vector<std::pair<int, int>> arcs;
+  for (const int e : group.edges) {
+    const Edge& edge = graph.edge(e);
+    arcs.emplace_back(edge.source, edge.target);
+    if (isTied(edge)) arcs.emplace_back(edge.target, edge.source);
+  }
+  return split(graph, group, componentsAmong(group.statements, std::move(arcs)));
+}
+
+} // namespace polyloom
