@@ -6,16 +6,20 @@ namespace {
 /// A longer loop body gains little more, and each trial costs more than the last.
 constexpr int mostStatements = 24;
 
-/// Whether the statement has more loops left than any of its accesses has dimensions, so that it
-/// comes back to every element.
+/// Whether the statement comes back to every element that it touches, though each of its loops
+/// moves through some array. A temporary of the instance itself is not memory.
 bool isContraction(const ScheduleState& state, int statement) {
   const Progress& progress = state.progress[statement];
-  const std::vector<AffineAccess>& accesses = state.accesses[statement];
-  return progress.dimsLeft() > 1 &&
-         accesses.size() == state.region.statements[statement].accesses.size() &&
-         std::ranges::all_of(accesses, [&](const AffineAccess& access) {
-           return progress.rankLeft(access.subscripts) < progress.dimsLeft();
-         });
+  const Statement& placed = state.region.statements[statement];
+  if (progress.dimsLeft() < 2 || state.accesses[statement].size() < placed.accesses.size())
+    return false;
+  std::vector<Affine> moving;
+  for (const AffineAccess& access : state.accesses[statement]) {
+    if (count(access.coordinates) - count(access.subscripts) == placed.depth()) continue;
+    if (progress.rankLeft(access.coordinates) == progress.dimsLeft()) return false;
+    append(moving, access.coordinates);
+  }
+  return progress.rankLeft(moving) == progress.dimsLeft();
 }
 
 bool hasContraction(const ScheduleState& state, const Cluster& cluster) {

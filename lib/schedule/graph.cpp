@@ -37,9 +37,31 @@ Outline toOutline(const Generators& generators, int sourceDims) {
   return outline;
 }
 
+/// Whether `edge` stays in one iteration of a loop body, with no inner loop between its ends.
+bool isStraight(const Region& region, const Edge& edge) {
+  const int depth = region.statements[edge.source].depth();
+  return depth > 0 && edge.order == 2 * depth &&
+         std::ranges::all_of(consecutive(edge.source + 1, edge.target - edge.source),
+                             [&](int s) { return region.statements[s].depth() == depth; });
+}
+
+/// The statements between the ends of a local edge cannot move apart either.
+void markLocalEdges(const Region& region, bool keepsBodies, std::vector<Edge>& edges) {
+  std::vector<bool> staysWithNext(region.statements.size());
+  const auto span = [&](const Edge& edge) {
+    return std::ranges::subrange(staysWithNext.begin() + edge.source,
+                                 staysWithNext.begin() + edge.target);
+  };
+  for (const Edge& edge : edges)
+    if ((keepsBodies || 2 * edge.tiedDepth == edge.order) && isStraight(region, edge))
+      std::fill(span(edge).begin(), span(edge).end(), true);
+  for (Edge& edge : edges) edge.isLocal = isStraight(region, edge) && !contains(span(edge), false);
+}
+
 } // namespace
 
-DependenceGraph::DependenceGraph(const Region& region, const Dependences& dependences, bool keepsBodies)
+DependenceGraph::DependenceGraph(const Region& region, const Dependences& dependences,
+                                 bool keepsBodies)
     : region_(region) {
   // Two statements often conflict in the same pairs through several accesses.
   using Key = std::tuple<int, int, int, int, const System&>;
@@ -49,16 +71,14 @@ DependenceGraph::DependenceGraph(const Region& region, const Dependences& depend
     const int order = orderIndex(region, dependence);
     const int tiedDepth =
         binding.temporary < 0 ? 0 : dependences.temporaries[binding.temporary].depth;
-    const int depth = region.statements[dependence.source].depth();
-    const bool isLocal = dependence.level == depth && depth > 0 &&
-                         region.statements[dependence.target].depth() == depth &&
-                         (keepsBodies || tiedDepth == depth);
     if (seen.emplace(dependence.source, dependence.target, order, tiedDepth,
                      dependence.pairs.system())
             .second)
-      edges_.push_back({dependence.source, dependence.target, order, tiedDepth, isLocal, dependence.pairs, &dependence});
+      edges_.push_back({dependence.source, dependence.target, order, tiedDepth, false,
+                        dependence.pairs, &dependence});
   }
   outlines_.resize(edges_.size());
+  markLocalEdges(region, keepsBodies, edges_);
 }
 
 Group DependenceGraph::whole() const {

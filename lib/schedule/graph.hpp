@@ -55,8 +55,8 @@ struct Group {
 /// The dependences that a schedule has to respect.
 class DependenceGraph {
 public:
-  /// An edge within one iteration of one loop body is local if it runs through a temporary of that
-  /// iteration, or with `keepsBodies`.
+  /// Straight-line statements stay together if they pass values through a temporary of their
+  /// iteration; with `keepsBodies`, whenever they depend on each other.
   DependenceGraph(const Region& region, const Dependences& dependences, bool keepsBodies);
 
   [[nodiscard]] Group whole() const;

@@ -16,8 +16,17 @@ ScheduleState::ScheduleState(const Region& region, const Dependences& dependence
     progress.emplace_back(region.parameterCount(), statement.depth());
     accesses.emplace_back();
     for (const Access& access : statement.accesses)
-      if (auto subscripts = affineSubscripts(region, access))
-        accesses.back().push_back({access.array, access.writes(), std::move(*subscripts)});
+      if (const auto subscripts = affineSubscripts(region, access))
+        accesses.back().push_back({access.array, access.writes(), *subscripts, *subscripts});
+  }
+  for (const Temporary& temporary : dependences.temporaries) {
+    std::vector<Affine> copy;
+    for (const int v : consecutive(region.parameterCount(), temporary.depth))
+      copy.push_back(Affine::variable(v));
+    for (const int s : temporary.statements)
+      for (AffineAccess& access : accesses[s])
+        if (access.array == temporary.array)
+          access.coordinates.insert(access.coordinates.begin(), copy.begin(), copy.end());
   }
 }
 
@@ -54,7 +63,7 @@ std::vector<int> deepest(const ScheduleState& state, const std::vector<int>& sta
 bool determinesOutput(const ScheduleState& state, int statement, const Progress& progress) {
   const auto determined =
       std::ranges::count_if(state.accesses[statement], [&](const AffineAccess& access) {
-        return access.writes && progress.rankLeft(access.subscripts) == 0;
+        return access.writes && progress.rankLeft(access.coordinates) == 0;
       });
   return determined ==
          std::ranges::count_if(state.region.statements[statement].accesses, &Access::writes);

@@ -10,6 +10,8 @@ struct AffineAccess {
   int array = 0;
   bool writes = false;
   std::vector<Affine> subscripts;
+  /// The counters that select a temporary's copy, and then the subscripts.
+  std::vector<Affine> coordinates;
 };
 
 /// What the steps of the scheduler share.
