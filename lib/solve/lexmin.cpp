@@ -91,15 +91,16 @@ std::optional<Lexmin::Row> Lexmin::violatedInequality(Budget& budget) {
 }
 
 /// If the first fractional variable is `x = p + Σ t_e s_e` with integers `s_e >= 0`, then
-/// `Σ frac(-t_e) s_e - frac(p)` is an integer above -1, so it is not negative.
+/// `Σ frac(t_e) s_e - frac(-p)` is an integer above -1, so it is not negative. A pivot on this cut
+/// raises an earlier variable, or x to the next integer at least, which is why the method ends.
 std::optional<Lexmin::Row> Lexmin::cut() const {
   if (point_.denominator.isUnit()) return std::nullopt;
   for (int v = 0; v < count(edges_); ++v) {
-    const Int fraction = floorMod(point_.numerators[v], point_.denominator);
+    const Int fraction = floorMod(-point_.numerators[v], point_.denominator);
     if (fraction.isZero()) continue;
     Row row{-fraction, {}};
     for (const Column& edge : edges_)
-      row.slopes.push_back(floorMod(-edge.numerators[v], edge.denominator));
+      row.slopes.push_back(floorMod(edge.numerators[v], edge.denominator));
     return row;
   }
   return std::nullopt;

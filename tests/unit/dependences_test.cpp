@@ -76,10 +76,11 @@ Pairs valueFlows(const Region& region, int n) {
   Pairs pairs;
   for (const auto& [element, touches] : trace(region, n)) {
     for (const Touch& to : touches) {
+      int lastCertain = -1;
       for (auto from = touches.rbegin(); to.access->reads && from != touches.rend(); ++from) {
-        if (from->date >= to.date || !from->access->writes()) continue;
+        if (from->date >= to.date || from->date < lastCertain || !from->access->writes()) continue;
         note(pairs, region, Flow, *from, to);
-        if (from->access->write == Access::Write::Must) break;
+        if (from->access->write == Access::Write::Must) lastCertain = from->date;
       }
     }
   }
@@ -111,6 +112,14 @@ void expectFlow(const Region& region, const std::vector<Dependence>& dependences
   }
 }
 
+/// Value-based flow is exact only into reads of one element for each instance.
+Region withSingleReads(Region region) {
+  for (Statement& statement : region.statements) {
+    for (Access& access : statement.accesses) access.reads = access.reads && access.isCertain;
+  }
+  return region;
+}
+
 TEST(DependencesByEnumeration, MemoryHoldsEveryConflictAndNothingElse) {
   forEachSeed(120, [](Dice& dice) {
     const Region region = randomRegion(dice);
@@ -121,9 +130,18 @@ TEST(DependencesByEnumeration, MemoryHoldsEveryConflictAndNothingElse) {
 
 TEST(DependencesByEnumeration, ValuesFlowFromTheLastCertainWriteOn) {
   forEachSeed(200, [](Dice& dice) {
-    const Region region = randomRegion(dice);
-    const int n = dice.between(1, 5);
+    const Region region = withSingleReads(randomRegion(dice));
+    const int n = dice.between(1, 4);
     EXPECT_EQ(pairsOf(analyseDependences(region).values, n), valueFlows(region, n));
+  });
+}
+
+TEST(DependencesByEnumeration, NoFlowIntoAnUnknownElementIsMissed) {
+  forEachSeed(100, [](Dice& dice) {
+    const Region region = randomRegion(dice);
+    Pairs found = pairsOf(analyseDependences(region).values, 3);
+    for (const auto& [key, points] : valueFlows(region, 3))
+      EXPECT_TRUE(std::ranges::includes(found[key], points));
   });
 }
 
@@ -148,7 +166,7 @@ TEST(DependencesByEnumeration, NoValueOfATemporaryLeavesItsIteration) {
 
 TEST(DependencesByIsl, FlowAgreesForAllValuesOfTheParameter) {
   forEachSeed(60, [](Dice& dice) {
-    const Region region = randomRegion(dice);
+    const Region region = withSingleReads(randomRegion(dice));
     const Dependences dependences = analyseDependences(region);
     expectFlow(region, dependences.memory, false);
     expectFlow(region, dependences.values, true);

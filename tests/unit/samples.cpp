@@ -53,7 +53,7 @@ void addStatement(Dice& dice, Region& region, Scope scope) {
   Statement statement{{scope.counters, scope.position, polyhedronOf(dims, scope.condition)}};
   statement.number = count(region.statements) + 1;
   for (int k = dice.between(1, 3); k > 0; --k)
-    statement.accesses.push_back(randomAccess(dice, region, dims, k == 1));
+    statement.accesses.push_back(randomAccess(dice, region, dims, k == 1 || dice.chance(10)));
   region.statements.push_back(statement);
 }
 

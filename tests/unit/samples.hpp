@@ -7,6 +7,9 @@
 /// Random inputs for the property tests.
 namespace polyloom::samples {
 
+/// A budget that no sample uses up.
+constexpr std::int64_t plenty = 100'000'000;
+
 /// With coefficients up to `largest` in magnitude.
 Affine randomAffine(Dice& dice, int dims, int largest);
 /// A few inequalities, equalities, floors and remainders.

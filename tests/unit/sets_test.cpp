@@ -9,7 +9,6 @@ using namespace oracle;
 using namespace samples;
 
 constexpr int radius = 3;
-constexpr std::int64_t plenty = 100'000'000;
 
 /// A bounded set, and its points as found by trying them all.
 struct Sample {
