@@ -8,17 +8,26 @@
 /// Floating-point reductions may be reordered if the stream records it, or if `reassociate` is set.
 namespace polyloom {
 
-/// From `trafo` and `qual`, or else from `sched`, or else the original order. They have full rank
-/// and are classified, but not yet proved legal.
-std::vector<Mapping> mappingsInForce(const Stream& stream, const Analysis& analysis,
-                                     bool reassociate);
+struct Mapped {
+  /// The program in which each piece of a statement is a statement.
+  Analysis target;
+  std::vector<Mapping> mappings;
+};
 
-/// Throws an Error for the first mapping that is illegal or claims a wrong quality.
-void proveMappings(const Analysis& analysis, const std::vector<Mapping>& mappings,
-                   bool assumeLegal);
+struct Planned {
+  Analysis target;
+  std::vector<Plan> plans;
+};
+
+/// `mappings` with full rank and classified. Throws an Error for the first that is illegal or
+/// claims a wrong quality.
+Mapped checkedMappings(Analysis source, std::vector<Mapping> mappings, bool assumeLegal);
+
+/// From `trafo`, `qual` and `trc`, or else from `sched`, or else the original order; checked.
+Mapped mappingsInForce(const Stream& stream, Analysis source, bool reassociate, bool assumeLegal);
 
 /// From `tile`, or else from the mappings in force. Without any decision, the original order on
-/// one thread.
-std::vector<Plan> plansInForce(const Stream& stream, const Analysis& analysis, bool reassociate);
+/// one thread. They are not proved yet.
+Planned plansInForce(const Stream& stream, Analysis source, bool reassociate, bool assumeLegal);
 
 } // namespace polyloom

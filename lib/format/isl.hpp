@@ -3,6 +3,7 @@
 #include "sets/set.hpp"
 #include "support/cursor.hpp"
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -54,6 +55,10 @@ Fraction readFraction(Cursor& in, const std::vector<std::string>& names);
 Quasi readQuasi(Cursor& in, const std::vector<std::string>& names);
 /// Without `or` and `exists`.
 Conjunction readConjunction(Cursor& in, const std::vector<std::string>& names);
+/// Conjunctions of which one must hold, from a formula without `exists`. An operand in braces is
+/// left to `readBraces`, and stands for `v >= 0` with the variable v that it returns.
+std::vector<Conjunction> readFormula(Cursor& in, const std::vector<std::string>& names,
+                                     const std::function<int()>& readBraces);
 /// Digits, perhaps after a minus sign, up to the next blank.
 Int readInteger(Cursor& in, std::string_view what);
 

@@ -44,12 +44,12 @@ std::int64_t constraintsIn(const Disjunction& formula) {
 ///     formula = clause {"or" clause}
 ///     clause  = atom {"and" atom}
 ///     atom    = "true" | "false" | "(" formula ")" | "exists" ["("] names ":" formula [")"]
-///             | sums relation sums {relation sums}
+///             | "not" atom | sums relation sums {relation sums}
 class FormulaReader {
 public:
   /// The variables of `exists` are added to `names`, and lose their names where their scope ends.
-  FormulaReader(Cursor& in, std::vector<std::string>& names)
-      : in_(in), names_(names), dims_(count(names)) {}
+  FormulaReader(Cursor& in, std::vector<std::string>& names, std::function<int()> readBraces = {})
+      : in_(in), names_(names), dims_(count(names)), readBraces_(std::move(readBraces)) {}
 
   Disjunction formula() {
     Disjunction result = clause();
@@ -110,11 +110,29 @@ private:
   Disjunction atom() {
     if (in_.accept("true")) return Disjunction(1);
     if (in_.accept("false")) return {};
+    if (readBraces_ && in_.sees("exists")) in_.expected("a condition without 'exists'; use 'mod'");
+    if (readBraces_ && in_.sees("{")) return holding({Affine::variable(readBraces_())});
     if (in_.accept("exists")) return quantified();
+    if (in_.sees("not") || in_.sees("!")) return negation();
     if (!in_.sees("(") || !seesNestedFormula()) return chain();
     in_.open("(");
     Disjunction result = formula();
     in_.close(")");
+    return result;
+  }
+
+  Disjunction negation() {
+    bool isNegated = false;
+    while (in_.accept("not") || in_.accept("!")) isNegated = !isNegated;
+    const int variables = count(names_);
+    Disjunction operand = atom();
+    if (!isNegated) return operand;
+    if (count(names_) > variables) in_.fail("expected no 'exists' under 'not'");
+    Disjunction result(1);
+    for (const Conjunction& piece : operand) {
+      checkSize(count(piece), 0);
+      conjoin(result, negated(piece));
+    }
     return result;
   }
 
@@ -159,6 +177,7 @@ private:
   Cursor& in_;
   std::vector<std::string>& names_;
   int dims_;
+  std::function<int()> readBraces_;
 };
 
 /// `[n, m] ->` may be left out, since the parameters are known.
@@ -247,6 +266,12 @@ Set readSet(std::string_view text, const Space& space) {
   Set set = readSet(in, space);
   if (in.findLine()) in.expected("nothing after the set");
   return set;
+}
+
+Disjunction readFormula(Cursor& in, const std::vector<std::string>& names,
+                        const std::function<int()>& readBraces) {
+  std::vector<std::string> own = names;
+  return FormulaReader(in, own, readBraces).formula();
 }
 
 Conjunction readConjunction(Cursor& in, const std::vector<std::string>& names) {

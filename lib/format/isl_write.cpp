@@ -62,11 +62,29 @@ void writeBounds(const std::string& subject, const Bounds& bounds,
   }
 }
 
+/// `(i + j) mod 3 = 1`, if the constraint compares a remainder with a constant.
+std::optional<std::string> remainderText(const Constraint& constraint,
+                                         const std::vector<std::string>& names) {
+  if (count(constraint.value.floors) != 1) return std::nullopt;
+  const auto& [factor, numerator, divisor] = constraint.value.floors.front();
+  const Int sign = -factor.sign();
+  const Quasi bound = floorMod(numerator, divisor) - sign * constraint.value;
+  if (!bound.isConstant()) return std::nullopt;
+  std::string operand = numerator.str(names);
+  if (!contains(names, operand)) operand = "(" + operand + ")";
+  const char* relation = constraint.isEquality ? " = " : sign > 0 ? " >= " : " <= ";
+  return operand + " mod " + divisor.str() + relation + bound.str(names);
+}
+
 std::string conditionText(const Conjunction& condition, const std::vector<std::string>& names,
                           int dims) {
   std::vector<std::string> parts;
   std::map<std::pair<int, Int>, Bounds> subjects;
   for (const auto& [value, isEquality] : condition) {
+    if (std::optional<std::string> text = remainderText({value, isEquality}, names)) {
+      parts.push_back(std::move(*text));
+      continue;
+    }
     const int v = subjectOf(value.affine, dims);
     if (v < 0) {
       parts.push_back(value.str(names) + (isEquality ? " = 0" : " >= 0"));

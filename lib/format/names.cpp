@@ -13,6 +13,14 @@ std::optional<int> indexOf(const Region& region, int number) {
   return static_cast<int>(found - region.statements.begin());
 }
 
+std::optional<int> numberIn(std::string_view name) {
+  if (name.size() < 2 || name[0] != 'S' || name[1] == '0') return std::nullopt;
+  int number = 0;
+  const char* end = name.data() + name.size();
+  const auto [last, error] = std::from_chars(name.data() + 1, end, number);
+  return last == end && error == std::errc() ? std::optional(number) : std::nullopt;
+}
+
 std::string rangeText(const Statement* first, const Statement* last) {
   if (first == nullptr) return "there is none";
   return first == last ? first->name() : first->name() + " to " + last->name();
@@ -51,24 +59,21 @@ std::string instanceText(const Region& region, const Statement& statement) {
 }
 
 std::optional<int> nextStatementNumber(const Cursor& in) {
-  const std::string_view name = in.nextName();
-  if (name.size() < 2 || name[0] != 'S' || name[1] == '0') return std::nullopt;
-  int number = 0;
-  const char* end = name.data() + name.size();
-  const auto [last, error] = std::from_chars(name.data() + 1, end, number);
-  return last == end && error == std::errc() ? std::optional(number) : std::nullopt;
+  return numberIn(in.nextName());
 }
 
 int readStatement(Cursor& in, const Region& region) {
-  const std::optional<int> index = indexOf(region, nextStatementNumber(in).value_or(0));
-  if (!index) {
-    const std::vector<Statement>& all = region.statements;
+  const std::string_view name = in.nextName();
+  const std::vector<Statement>& all = region.statements;
+  int index =
+      indexOf(region, numberIn(name.substr(0, name.find('_'))).value_or(0)).value_or(count(all));
+  while (index < count(all) && all[index].name() != name) ++index;
+  if (index == count(all))
     in.expected("a statement of this region (" +
                 (all.empty() ? rangeText(nullptr, nullptr) : rangeText(&all.front(), &all.back())) +
                 ")");
-  }
   in.name("a statement");
-  return *index;
+  return index;
 }
 
 int readArray(Cursor& in, const Region& region) {
@@ -105,6 +110,19 @@ std::optional<StatementPlace> findStatement(const Program& program, int number) 
     if (const std::optional<int> index = indexOf(program.regions[r], number))
       return StatementPlace{r, *index};
   return std::nullopt;
+}
+
+std::map<int, StatementPlace> statementsById(const Program& program) {
+  std::map<int, StatementPlace> places;
+  int furtherPieces = 0;
+  for (int r = 0; r < count(program.regions); ++r) {
+    for (int s = 0; s < count(program.regions[r].statements); ++s) {
+      const Statement& statement = program.regions[r].statements[s];
+      if (statement.piece > 1) ++furtherPieces;
+      places[statement.number + furtherPieces] = {r, s};
+    }
+  }
+  return places;
 }
 
 std::string statementRange(const Program& program) {

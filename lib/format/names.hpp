@@ -3,6 +3,8 @@
 #include "format/isl.hpp"
 #include "model/program.hpp"
 
+#include <map>
+
 /// How the sections refer to the things of a program.
 namespace polyloom {
 
@@ -40,6 +42,9 @@ struct StatementPlace {
 };
 
 std::optional<StatementPlace> findStatement(const Program& program, int number);
+/// The statements by their ids in `trafo`, `qual` and `trc`. An id is the statement's number, plus
+/// one for each further piece before it.
+std::map<int, StatementPlace> statementsById(const Program& program);
 /// The number in the name that comes next, such as 12 for `S12`; nothing for any other token.
 std::optional<int> nextStatementNumber(const Cursor& in);
 /// For messages: `S1 to S4`.

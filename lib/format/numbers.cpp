@@ -5,7 +5,7 @@
 namespace polyloom {
 
 NumberReader::NumberReader(const Section& section, const Program& program)
-    : in_(section.cursor()), program_(program), last_(section.location) {}
+    : in_(section.cursor()), places_(statementsById(program)), last_(section.location) {}
 
 Int NumberReader::integer(const std::string& what) {
   if (!in_.findLine()) fail("expected " + what + ", but the section is cut short");
@@ -28,31 +28,28 @@ void NumberReader::expect(const std::string& what, int value, const std::string&
 
 int NumberReader::beginList() {
   ids_.clear();
-  const int length = statementCount(program_);
-  expect("the count", length, "the number of statements");
-  return length;
+  const Int found = integer("the count");
+  if (found != count(places_))
+    fail("expected the count to be " + std::to_string(places_.size()) +
+         ", the number of statements, but found " + found.str() +
+         (found > count(places_) ? "; a mapping with pieces needs its .trc" : ""));
+  return count(places_);
 }
 
-StatementPlace NumberReader::id() {
+std::pair<int, StatementPlace> NumberReader::id() {
   const Int value = integer("the id of a statement");
-  const int number = value > 0 && value <= INT32_MAX ? static_cast<int>(value.small()) : 0;
-  const std::optional<StatementPlace> place = findStatement(program_, number);
-  if (!place)
-    fail("unknown id " + value.str() + ": expected a statement's (" + statementRange(program_) +
-         ")");
-  if (!ids_.insert(number).second)
+  const auto found =
+      places_.find(value > 0 && value <= INT32_MAX ? static_cast<int>(value.small()) : 0);
+  if (found == places_.end())
+    fail("unknown id " + value.str() + ": expected a statement's, from " +
+         std::to_string(places_.begin()->first) + " to " + std::to_string(places_.rbegin()->first));
+  if (!ids_.insert(found->first).second)
     fail("repeated id " + value.str() + ": expected each statement once");
-  return *place;
+  return *found;
 }
 
 void NumberReader::expectEnd() {
   if (in_.findLine()) in_.expected("nothing after the last entry");
-}
-
-int statementCount(const Program& program) {
-  int total = 0;
-  for (const Region& region : program.regions) total += count(region.statements);
-  return total;
 }
 
 } // namespace polyloom

@@ -20,7 +20,7 @@ public:
   /// Reads the length of a list with an entry for each statement, and returns it.
   int beginList();
   /// Reads an id that the list has not had yet.
-  StatementPlace id();
+  std::pair<int, StatementPlace> id();
   void expectEnd();
 
   /// Of the number that was read last.
@@ -29,11 +29,9 @@ public:
 
 private:
   Cursor in_;
-  const Program& program_;
+  std::map<int, StatementPlace> places_;
   Location last_;
   std::set<int> ids_;
 };
-
-int statementCount(const Program& program);
 
 } // namespace polyloom

@@ -4,27 +4,25 @@
 
 namespace polyloom {
 
-std::string writeQual(const Program& program, const std::vector<Mapping>& mappings) {
-  std::string text = std::to_string(statementCount(program)) + "\n";
-  for (int r = 0; r < count(program.regions); ++r) {
-    const std::vector<Statement>& statements = program.regions[r].statements;
-    for (int s = 0; s < count(statements); ++s) {
-      const std::vector<Quality>& qualities = mappings[r].statements[s].qualities;
-      text += std::to_string(statements[s].number) + " " + std::to_string(qualities.size());
-      if (!qualities.empty()) text += ' ';
-      for (const Quality quality : qualities)
-        text += " " + std::to_string(static_cast<int>(quality));
-      text += '\n';
-    }
+std::string writeQual(const Program& target, const std::vector<Mapping>& mappings) {
+  const std::map<int, StatementPlace> places = statementsById(target);
+  std::string text = std::to_string(places.size()) + "\n";
+  for (const auto& [id, place] : places) {
+    const std::vector<Quality>& qualities =
+        mappings[place.region].statements[place.index].qualities;
+    text += std::to_string(id) + " " + std::to_string(qualities.size());
+    if (!qualities.empty()) text += ' ';
+    for (const Quality quality : qualities) text += " " + std::to_string(static_cast<int>(quality));
+    text += '\n';
   }
   return text;
 }
 
-void readQual(const Section& qual, const Program& program, std::vector<Mapping>& mappings) {
-  NumberReader in(qual, program);
+void readQual(const Section& qual, const Program& target, std::vector<Mapping>& mappings) {
+  NumberReader in(qual, target);
   for (int left = in.beginList(); left > 0; --left) {
-    const auto [r, s] = in.id();
-    const Region& region = program.regions[r];
+    const auto [r, s] = in.id().second;
+    const Region& region = target.regions[r];
     const Statement& statement = region.statements[s];
     StatementMap& map = mappings[r].statements[s];
     in.expect("the length of " + statement.name(), count(map.rows), "its ulength in 'trafo'");

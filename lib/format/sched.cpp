@@ -1,5 +1,6 @@
 #include "format/mappings.hpp"
 
+#include "format/conditions.hpp"
 #include "format/names.hpp"
 #include "support/text.hpp"
 #include "transform/spacetime.hpp"
@@ -27,12 +28,14 @@ std::string rowText(Affine row, Int denominator, Quality quality,
   return tag.empty() ? text : tag + " " + text;
 }
 
-std::string lineText(const Region& region, const Statement& statement, const StatementMap& map) {
+std::string lineText(const Region& region, const Portion& portion, const StatementMap& map) {
+  const Statement& statement = region.statements[portion.statement];
   const std::vector<std::string> names = islNames(region, statement);
   std::vector<std::string> rows;
   for (int k = 0; k < count(map.rows); ++k)
     rows.push_back(rowText(map.rows[k], map.denominator, map.qualities[k], names));
-  return instanceText(region, statement) + " -> [" + join(rows, ", ") + "]  # " +
+  return instanceText(region, statement) + " -> [" + join(rows, ", ") + "]" +
+         writeIf(region, portion) + "  # " +
          onOneLine(describe(region, statement, statement.body)) + "\n";
 }
 
@@ -66,60 +69,88 @@ StatementMap readRows(Cursor& in, const std::vector<std::string>& names) {
   return map;
 }
 
-/// The statements' maps by their numbers.
-using Maps = std::map<int, StatementMap>;
+/// What the lines so far say about one statement.
+struct Pieces {
+  Divider divider;
+  std::vector<Portion> portions;
+  std::vector<StatementMap> maps;
+  /// Of the last line, which may have taken no instance.
+  StatementMap lastMap;
+  Location lastPlace;
+  bool isClosed = false;
+};
 
-void readLine(Cursor& in, const Program& program, Maps& maps) {
+/// By the statements' numbers.
+using AllPieces = std::map<int, Pieces>;
+
+void readLine(Cursor& in, const Program& source, AllPieces& all) {
   const Location where = in.location();
-  const auto place = findStatement(program, nextStatementNumber(in).value_or(0));
-  if (!place) in.expected("a statement (" + statementRange(program) + ") or 'reassociate'");
-  const Region& region = program.regions[place->region];
+  const auto place = findStatement(source, nextStatementNumber(in).value_or(0));
+  if (!place) in.expected("a statement (" + statementRange(source) + ") or 'reassociate'");
+  const Region& region = source.regions[place->region];
   const Statement& statement = region.statements[readStatement(in, region)];
+  Pieces& pieces =
+      all.try_emplace(statement.number, Pieces{Divider(region, place->index)}).first->second;
+  if (pieces.isClosed)
+    throw Error(where, "expected no more lines for " + statement.name() + ", since line " +
+                           std::to_string(pieces.lastPlace.line) + " has no condition");
   const std::vector<std::string> names = readCounters(in, region, statement);
   in.expect("->");
-  StatementMap map = readRows(in, names);
-  if (in.sees("if"))
-    in.fail("expected one mapping for all of " + statement.name() +
-            ": pieces with 'if' are not supported");
-  if (!maps.emplace(statement.number, std::move(map)).second)
-    throw Error(where, "expected one line for " + statement.name() + ", but found a second");
+  pieces.lastMap = readRows(in, names);
+  pieces.lastPlace = where;
+  pieces.isClosed = !in.sees("if");
+  append(pieces.portions, pieces.divider.take(readIf(in, region, names, pieces.divider), where));
+  pieces.maps.resize(pieces.portions.size(), pieces.lastMap);
   in.accept(";");
+}
+
+void addStatement(Mapping& mapping, int index, Pieces& pieces) {
+  if (const auto missing = pieces.divider.someLeft())
+    throw Error(pieces.lastPlace, "expected a line that applies to " + *missing);
+  if (count(pieces.portions) < 2) {
+    pieces.portions.assign(1, {index});
+    pieces.maps.resize(1, pieces.lastMap);
+  }
+  append(mapping.portions, std::move(pieces.portions));
+  append(mapping.statements, std::move(pieces.maps));
 }
 
 } // namespace
 
-std::string writeSched(const Program& program, const std::vector<Mapping>& mappings) {
+std::string writeSched(const Program& source, const std::vector<Mapping>& mappings) {
   std::string text = std::ranges::any_of(mappings, &Mapping::reassociate) ? "reassociate\n" : "";
-  for (int r = 0; r < count(program.regions); ++r) {
-    const Region& region = program.regions[r];
+  for (int r = 0; r < count(source.regions); ++r) {
+    const Region& region = source.regions[r];
     text += "# region " + std::to_string(r + 1) + ", line " + std::to_string(region.location.line) +
             "\n";
-    for (int s = 0; s < count(region.statements); ++s)
-      text += lineText(region, region.statements[s], mappings[r].statements[s]);
+    const std::vector<Portion> portions = portionsOf(region, mappings[r]);
+    for (int p = 0; p < count(portions); ++p)
+      text += lineText(region, portions[p], mappings[r].statements[p]);
   }
   return text;
 }
 
-std::vector<Mapping> readSched(const Section& sched, const Program& program) {
+std::vector<Mapping> readSched(const Section& sched, const Program& source) {
   Cursor in = sched.cursor();
-  Maps maps;
+  AllPieces all;
   bool reassociate = false;
   while (in.findLine()) {
     if (in.accept("reassociate"))
       reassociate = true;
     else
-      readLine(in, program, maps);
+      readLine(in, source, all);
     in.expectLineEnd();
   }
   std::vector<Mapping> mappings;
-  for (const Region& region : program.regions) {
-    mappings.push_back({.reassociate = reassociate});
-    for (const Statement& statement : region.statements) {
-      const auto found = maps.find(statement.number);
-      if (found == maps.end())
-        in.expected("a line " + instanceText(region, statement) + " -> [...]");
-      mappings.back().statements.push_back(std::move(found->second));
+  for (const Region& region : source.regions) {
+    Mapping& mapping = mappings.emplace_back(Mapping{.reassociate = reassociate});
+    for (int s = 0; s < count(region.statements); ++s) {
+      const auto found = all.find(region.statements[s].number);
+      if (found == all.end())
+        in.expected("a line " + instanceText(region, region.statements[s]) + " -> [...]");
+      addStatement(mapping, s, found->second);
     }
+    if (count(mapping.portions) == count(region.statements)) mapping.portions.clear();
   }
   return mappings;
 }

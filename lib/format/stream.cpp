@@ -16,30 +16,32 @@ constexpr int mostSections = 1000;
 struct Known {
   std::string_view name;
   std::string_view tool;
-  /// Whether those after it in this table are derived from it. `source` and `dep` are checked
-  /// against `scop`, so that nothing needs to go when they change.
-  bool isOrigin;
+  /// A section is derived from those of lower stages. `source` and `dep` have none, since they are
+  /// checked against `scop`, and nothing needs to go when they change.
+  int stage;
 };
 
-constexpr std::array<Known, 7> known = {{{"source", "polyextract", false},
-                                         {"scop", "polyextract", true},
-                                         {"dep", "polyextract", false},
-                                         {"sched", "schedule", true},
-                                         {"trafo", "trafo", true},
-                                         {"qual", "trafo", true},
-                                         {"tile", "tile", true}}};
+constexpr std::array<Known, 8> known = {{{"source", "polyextract", 0},
+                                         {"scop", "polyextract", 1},
+                                         {"dep", "polyextract", 0},
+                                         {"sched", "schedule", 2},
+                                         {"trafo", "trafo", 3},
+                                         {"qual", "trafo", 4},
+                                         {"trc", "trafo", 4},
+                                         {"tile", "tile", 5}}};
 
 /// The index into `known`, or its size.
-int stageOf(std::string_view name) {
+int indexOf(std::string_view name) {
   return static_cast<int>(std::ranges::find(known, name, &Known::name) - known.begin());
 }
 
 bool isKnown(std::string_view name) {
-  return stageOf(name) < count(known);
+  return indexOf(name) < count(known);
 }
 
 bool isDerived(std::string_view name, std::string_view origin) {
-  return isKnown(name) && stageOf(origin) < stageOf(name) && known[stageOf(origin)].isOrigin;
+  const auto stageOf = [](std::string_view s) { return isKnown(s) ? known[indexOf(s)].stage : 0; };
+  return stageOf(origin) > 0 && stageOf(name) > stageOf(origin);
 }
 
 std::string_view withoutLineEnd(std::string_view line) {
@@ -162,7 +164,7 @@ void Stream::merge(std::vector<Section> sections) {
 
 void Stream::insert(Section section) {
   std::erase_if(sections_, [&](const Section& s) { return s.name == section.name; });
-  const auto isLater = [&](const Section& s) { return stageOf(s.name) > stageOf(section.name); };
+  const auto isLater = [&](const Section& s) { return indexOf(s.name) > indexOf(section.name); };
   const auto place = std::ranges::find_if(sections_, isLater);
   sections_.insert(place, std::move(section));
 }
@@ -175,7 +177,7 @@ const Section* Stream::find(std::string_view name) const {
 const Section& Stream::require(std::string_view name) const {
   if (const Section* section = find(name)) return *section;
   std::string message = "expected a section " + shown(name);
-  if (isKnown(name)) message += ", which " + std::string(known[stageOf(name)].tool) + " writes";
+  if (isKnown(name)) message += ", which " + std::string(known[indexOf(name)].tool) + " writes";
   throw Error(end_, message + ", but the input has none");
 }
 

@@ -35,10 +35,10 @@ std::string usageText(const SpaceTime& spaceTime) {
 /// Reads the parts of one statement's entries.
 class EntryReader {
 public:
-  EntryReader(NumberReader& in, const Program& program, StatementPlace place)
-      : in_(in), name_(program.regions[place.region].statements[place.index].name()),
-        depth_(program.regions[place.region].statements[place.index].depth()),
-        parameters_(program.regions[place.region].parameterCount()),
+  EntryReader(NumberReader& in, const Program& target, StatementPlace place)
+      : in_(in), name_(target.regions[place.region].statements[place.index].name()),
+        depth_(target.regions[place.region].statements[place.index].depth()),
+        parameters_(target.regions[place.region].parameterCount()),
         width_(depth_ + parameters_ + 1) {}
 
   SpaceTime readMatrices() {
@@ -125,40 +125,37 @@ private:
 
 } // namespace
 
-std::string writeTrafo(const Program& program, const std::vector<Mapping>& mappings) {
-  std::string matrices = to_string(statementCount(program)) + "\n";
+std::string writeTrafo(const Program& target, const std::vector<Mapping>& mappings) {
+  const std::map<int, StatementPlace> places = statementsById(target);
+  std::string matrices = to_string(places.size()) + "\n";
   std::string usages = matrices;
-  for (int r = 0; r < count(program.regions); ++r) {
-    const int parameters = program.regions[r].parameterCount();
-    for (int s = 0; s < count(program.regions[r].statements); ++s) {
-      const Statement& statement = program.regions[r].statements[s];
-      const SpaceTime spaceTime =
-          spaceTimeOf(mappings[r].statements[s], parameters, statement.depth());
-      matrices += to_string(statement.number) + " 1\n" +
-                  funcText(spaceTime.inverse, statement.depth(), parameters) +
-                  funcText(spaceTime.matrix, statement.depth(), parameters);
-      usages += to_string(statement.number) + usageText(spaceTime);
-    }
+  for (const auto& [id, place] : places) {
+    const int parameters = target.regions[place.region].parameterCount();
+    const int depth = target.regions[place.region].statements[place.index].depth();
+    const SpaceTime spaceTime =
+        spaceTimeOf(mappings[place.region].statements[place.index], parameters, depth);
+    matrices += to_string(id) + " 1\n" + funcText(spaceTime.inverse, depth, parameters) +
+                funcText(spaceTime.matrix, depth, parameters);
+    usages += to_string(id) + usageText(spaceTime);
   }
   return matrices + usages;
 }
 
-std::vector<Mapping> readTrafo(const Section& trafo, const Program& program) {
-  NumberReader in(trafo, program);
-  std::vector<std::pair<StatementPlace, SpaceTime>> entries;
+std::vector<Mapping> readTrafo(const Section& trafo, const Program& target) {
+  NumberReader in(trafo, target);
+  std::vector<std::tuple<int, StatementPlace, SpaceTime>> entries;
   for (int left = in.beginList(); left > 0; --left) {
-    const StatementPlace place = in.id();
-    entries.emplace_back(place, EntryReader(in, program, place).readMatrices());
+    const auto [id, place] = in.id();
+    entries.emplace_back(id, place, EntryReader(in, target, place).readMatrices());
   }
   std::vector<Mapping> mappings;
-  for (const Region& region : program.regions)
+  for (const Region& region : target.regions)
     mappings.push_back({std::vector<StatementMap>(region.statements.size())});
   in.expect("the count of usages", count(entries), "as for the matrices");
-  for (auto& [place, spaceTime] : entries) {
-    const Region& region = program.regions[place.region];
-    in.expect("the id of this usage", region.statements[place.index].number,
-              "in the order of the matrices");
-    EntryReader(in, program, place).readUsage(spaceTime);
+  for (auto& [id, place, spaceTime] : entries) {
+    const Region& region = target.regions[place.region];
+    in.expect("the id of this usage", id, "in the order of the matrices");
+    EntryReader(in, target, place).readUsage(spaceTime);
     mappings[place.region].statements[place.index] = mapOf(spaceTime, region.parameterCount());
   }
   in.expectEnd();

@@ -34,6 +34,7 @@ struct Expr {
     /// `text` is `-`, `+`, `!` or `~`.
     Unary,
     /// `text` is an arithmetic, bitwise, comparing or logical operator, or the comma.
+    /// In the opaque condition of a mapping it may also be `[]`.
     Binary,
     /// `operands[0] ? operands[1] : operands[2]`.
     Select,

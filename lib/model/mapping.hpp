@@ -1,6 +1,7 @@
 #pragma once
 
-#include "arith/affine.hpp"
+#include "model/expr.hpp"
+#include "sets/quasi.hpp"
 
 #include <cstdint>
 #include <vector>
@@ -30,13 +31,33 @@ struct StatementMap {
   std::vector<Quality> qualities;
 };
 
+/// The outcome of a pure expression of the source language, which the model does not look into.
+struct Outcome {
+  /// Its variables are Index nodes. It has no Element.
+  Expr test;
+  bool holds = true;
+  friend bool operator==(const Outcome&, const Outcome&) = default;
+};
+
+/// The instances of a source statement that a piecewise mapping maps alike.
+struct Portion {
+  int statement = 0;
+  /// Disjoint within the statement's domain. An instance must meet one.
+  std::vector<Conjunction> cases = std::vector<Conjunction>(1);
+  /// It must also have all of these.
+  std::vector<Outcome> outcomes;
+};
+
 /// A region's space-time mapping. Instances run in the lexicographic order of their rows, where a
 /// missing row is 0; those that tie run in their original order.
 struct Mapping {
-  /// One for each statement of the region.
+  /// One for each statement of the region; or, if there are portions, for each of those.
   std::vector<StatementMap> statements;
   /// Whether floating-point reductions may be reordered.
   bool reassociate = false;
+  /// None unless the mapping is piecewise. They are sorted by statement, and each instance is in
+  /// exactly one. Passes work on the region that `split` makes of them, and ignore this list.
+  std::vector<Portion> portions;
 };
 
 } // namespace polyloom

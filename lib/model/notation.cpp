@@ -30,6 +30,7 @@ Precedence leastOnTheLeft(Precedence op, Precedence operand) {
 }
 
 Phrase binary(const std::string& op, Phrase left, const Phrase& right) {
+  if (op == "[]") return {left.within(Precedence::Primary) + "[" + right.text + "]"};
   const Precedence own = precedenceOf(op);
   if (left.text.starts_with('!') && own > Precedence::LogicalAnd) left = {"(" + left.text + ")"};
   const Precedence tighter{static_cast<std::uint8_t>(static_cast<int>(own) + 1)};

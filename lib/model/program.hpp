@@ -111,6 +111,13 @@ struct Placed {
   [[nodiscard]] int depth() const { return count(counters); }
 };
 
+/// The opaque condition of a piece. Its accesses allow for either outcome, so none is certain.
+struct OpaqueGuard {
+  Expr condition;
+  /// For each access, whether it is certain in the instances for which the condition holds.
+  std::vector<bool> isCertain;
+};
+
 struct Statement : Placed {
   /// Statements are numbered from 1 in textual order through the file.
   int number = 0;
@@ -119,7 +126,14 @@ struct Statement : Placed {
   Expr body;
   std::vector<Access> accesses;
 
-  [[nodiscard]] std::string name() const { return "S" + std::to_string(number); }
+  /// From 1 if a piecewise mapping has split the statement. Its pieces share its number.
+  int piece = 0;
+  /// If there is one, `body` is an If on its condition.
+  std::optional<OpaqueGuard> guard;
+
+  [[nodiscard]] std::string name() const {
+    return "S" + std::to_string(number) + (piece > 0 ? "_" + std::to_string(piece) : "");
+  }
 };
 
 /// The ends of a loop whose counter may be read after the region. Its last counter is the loop's

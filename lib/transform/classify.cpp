@@ -1,5 +1,6 @@
 #include "transform/classify.hpp"
 
+#include "deps/witness.hpp"
 #include "transform/levels.hpp"
 
 namespace polyloom {
@@ -7,44 +8,70 @@ namespace {
 
 using Group = std::vector<int>;
 
-/// The pairs of a dependence that no outer target loop separates.
-struct Pending {
-  Binding binding;
-  Polyhedron pairs;
-};
-
 bool isOpen(Quality quality) {
   return quality == Quality::Unknown || quality == Quality::Space;
 }
 
 class Classifier {
 public:
-  Classifier(const Region& region, Mapping& mapping) : region_(region), mapping_(mapping) {}
+  Classifier(const Region& region, Mapping& mapping, bool assumeLegal)
+      : region_(region), mapping_(mapping), assumeLegal_(assumeLegal) {}
 
-  void classify(const Group& group, int level, std::vector<Pending> pending) {
-    if (!hasOpenLoop(group, level)) return;
+  /// `pending` has the pairs that no outer target loop separates.
+  void classify(const Group& group, int level, std::vector<Live> pending) {
+    if (level >= levelsOf(mapping_, group)) return;
     if (const auto parts = partsAt(mapping_, group, level)) {
       settle(group, level, Quality::Order);
       for (const Group& part : *parts) classify(part, level + 1, within(part, pending));
       return;
     }
-    settle(group, level, qualityOf(group, level, pending));
-    for (Pending& dependence : pending) dependence.pairs.addEquality(distance(dependence, level));
+    if (isSaid(group, level, Quality::Unknown) || isSaid(group, level, Quality::Space))
+      settle(group, level, qualityOf(group, level, pending));
+    else
+      checkClaims(group, level, pending);
+    for (Live& dependence : pending) dependence.pairs.addEquality(distance(dependence, level));
     classify(group, level + 1, std::move(pending));
   }
 
 private:
-  [[nodiscard]] bool hasOpenLoop(const Group& group, int level) const {
-    return std::ranges::any_of(group, [&](int s) {
-      const std::vector<Quality>& qualities = mapping_.statements[s].qualities;
-      return level < count(qualities) &&
-             std::any_of(qualities.begin() + level, qualities.end(), isOpen);
-    });
+  [[nodiscard]] Quality qualityAt(int s, int level) const {
+    const std::vector<Quality>& qualities = mapping_.statements[s].qualities;
+    return level < count(qualities) ? qualities[level] : Quality::Order;
   }
 
-  static std::vector<Pending> within(const Group& part, const std::vector<Pending>& pending) {
-    std::vector<Pending> inside;
-    for (const Pending& candidate : pending)
+  void checkClaims(const Group& group, int level, const std::vector<Live>& pending) const {
+    const auto isOnThreads = [&](int s) {
+      return qualityAt(s, level) == Quality::Parallel || qualityAt(s, level) == Quality::Reduction;
+    };
+    const bool isProvedLater = std::ranges::all_of(group, isOnThreads);
+    for (const Live& live : pending) {
+      for (const int s : {live.dependence().source, live.dependence().target}) {
+        const bool isReduction = live.binding.isReduction;
+        if (isReduction ? qualityAt(s, level) == Quality::Parallel
+                        : isOnThreads(s) && !isProvedLater)
+          requireUncarried(live, level, s);
+      }
+    }
+  }
+
+  void requireUncarried(const Live& live, int level, int claimant) const {
+    for (const int sign : {1, -1}) {
+      Live carried = live;
+      carried.pairs.addInequality(Int(sign) * distance(live, level) - 1);
+      if (carried.pairs.isIntegerEmpty()) continue;
+      const Witness found = witness(region_, carried);
+      if (!found.isCertain && assumeLegal_) continue;
+      throw Error(region_.location,
+                  "target loop " + std::to_string(level + 1) + " of " +
+                      region_.statements[claimant].name() + " is not parallel: it carries " +
+                      found.text +
+                      (live.binding.isReduction ? " (quality 4 allows a reduction)" : ""));
+    }
+  }
+
+  static std::vector<Live> within(const Group& part, const std::vector<Live>& pending) {
+    std::vector<Live> inside;
+    for (const Live& candidate : pending)
       if (std::ranges::binary_search(part, candidate.binding.dependence->source) &&
           std::ranges::binary_search(part, candidate.binding.dependence->target))
         inside.push_back(candidate);
@@ -52,7 +79,7 @@ private:
   }
 
   /// A positive multiple of the target's value in the loop less the source's.
-  [[nodiscard]] Affine distance(const Pending& pending, int level) const {
+  [[nodiscard]] Affine distance(const Live& pending, int level) const {
     const Dependence& dependence = *pending.binding.dependence;
     const StatementMap& source = mapping_.statements[dependence.source];
     const StatementMap& target = mapping_.statements[dependence.target];
@@ -60,27 +87,24 @@ private:
            target.denominator * rowAt(source, level).renumbered(sourcePlaces(region_, dependence));
   }
 
-  [[nodiscard]] bool carries(const Pending& pending, int level) const {
+  [[nodiscard]] bool carries(const Live& pending, int level) const {
     const Affine value = distance(pending, level);
     return !value.isZero() && (pending.pairs.allows(value - 1) || pending.pairs.allows(-value - 1));
   }
 
   [[nodiscard]] bool isSaid(const Group& group, int level, Quality quality) const {
-    return std::ranges::any_of(group, [&](int s) {
-      const std::vector<Quality>& qualities = mapping_.statements[s].qualities;
-      return level < count(qualities) && qualities[level] == quality;
-    });
+    return std::ranges::any_of(group, [&](int s) { return qualityAt(s, level) == quality; });
   }
 
   [[nodiscard]] Quality qualityOf(const Group& group, int level,
-                                  const std::vector<Pending>& pending) const {
+                                  const std::vector<Live>& pending) const {
     const auto usesCounters = [&](int s) {
       return rowAt(mapping_.statements[s], level).size() > region_.parameterCount();
     };
     if (std::ranges::none_of(group, usesCounters)) return Quality::Order;
     if (isSaid(group, level, Quality::Time)) return Quality::Time;
     Quality quality = Quality::Parallel;
-    for (const Pending& dependence : pending) {
+    for (const Live& dependence : pending) {
       if (!carries(dependence, level)) continue;
       if (!dependence.binding.isReduction)
         return isSaid(group, level, Quality::Space) ? Quality::Forward : Quality::Time;
@@ -98,15 +122,17 @@ private:
 
   const Region& region_;
   Mapping& mapping_;
+  bool assumeLegal_;
 };
 
 } // namespace
 
-Mapping classified(const Region& region, const Dependences& dependences, Mapping mapping) {
-  std::vector<Pending> pending;
+Mapping classified(const Region& region, const Dependences& dependences, Mapping mapping,
+                   bool assumeLegal) {
+  std::vector<Live> pending;
   for (const Binding& binding : bindingDependences(region, dependences, mapping.reassociate))
     pending.push_back({binding, binding.dependence->pairs});
-  Classifier(region, mapping)
+  Classifier(region, mapping, assumeLegal)
       .classify(consecutive(0, count(region.statements)), 0, std::move(pending));
   return mapping;
 }

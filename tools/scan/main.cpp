@@ -15,13 +15,14 @@ void warnOfUnknownSections(const Stream& stream) {
 }
 
 std::string writeLoops(const Invocation& invocation) {
-  const auto [stream, analysis] = StageInput(invocation);
+  auto [stream, analysis] = StageInput(invocation);
   std::ignore = stream.require("source");
   warnOfUnknownSections(stream);
-  const Program& program = analysis.program;
-  const std::vector<Plan> plans = plansInForce(stream, analysis, invocation.has("--reassociate"));
-  Generated generated =
-      generate(program, analysis.dependences, plans, invocation.has("--assume-legal"));
+  const bool assumeLegal = invocation.has("--assume-legal");
+  const auto [target, plans] =
+      plansInForce(stream, std::move(analysis), invocation.has("--reassociate"), assumeLegal);
+  const Program& program = target.program;
+  Generated generated = generate(program, target.dependences, plans, assumeLegal);
 
   if (invocation.has("--explain"))
     for (int r = 0; r < count(plans); ++r) report(explain(program.regions[r], plans[r]));

@@ -81,15 +81,14 @@ TileOptions optionsOf(const Invocation& invocation) {
 std::string addPlans(const Invocation& invocation) {
   const TileOptions options = optionsOf(invocation);
   auto [stream, analysis] = StageInput(invocation);
-  const std::vector<Mapping> mappings =
-      mappingsInForce(stream, analysis, invocation.has("--reassociate"));
-  proveMappings(analysis, mappings, invocation.has("--assume-legal"));
+  const auto [target, mappings] =
+      mappingsInForce(stream, std::move(analysis), invocation.has("--reassociate"),
+                      invocation.has("--assume-legal"));
   std::vector<Plan> plans;
   plans.reserve(mappings.size());
   for (int r = 0; r < count(mappings); ++r)
-    plans.push_back(
-        tile(analysis.program.regions[r], analysis.dependences[r], mappings[r], options));
-  stream.put("tile", writeTile(analysis.program, plans));
+    plans.push_back(tile(target.program.regions[r], target.dependences[r], mappings[r], options));
+  stream.put("tile", writeTile(target.program, plans));
   return invocation.emitted(stream);
 }
 
