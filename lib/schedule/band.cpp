@@ -15,7 +15,7 @@ int tiedEdges(const ScheduleState& state, const Group& group, const Trial& trial
 /// start, which keeps it from being parallel for the others.
 ///
 ///     for k { A(k); for j > k: B(k, j) }     (k, j) with A at j = k is a band, but j is serial
-bool onlyPins(const ScheduleState& state, const Group& group, const Band& band) {
+bool onlyPins(ScheduleState& state, const Group& group, const Band& band, Budget& budget) {
   if (band.parallelRows > 0 || count(band.rows) < 2) return false;
   Trial trial(state, group.statements);
   for (const Row& row : band.rows) trial.add(row);
@@ -24,8 +24,14 @@ bool onlyPins(const ScheduleState& state, const Group& group, const Band& band) 
     const int left = trial.of(s).dimsLeft();
     return left > 0 && state.progress[s].dimsLeft() - left < count(band.rows);
   };
+  const auto isShort = [&](int e) {
+    return std::ranges::all_of(band.rows, [&](const Row& row) {
+      return state.graph.isBounded(e, row, budget, &band.rows.front());
+    });
+  };
   return !std::ranges::all_of(deepest(state, group.statements), isTiled) &&
-         std::ranges::any_of(group.statements, isPinned);
+         std::ranges::any_of(group.statements, isPinned) &&
+         !std::ranges::all_of(group.edges, isShort);
 }
 
 /// How many accesses of `statements` jump through memory as the innermost counter of `row` steps.
@@ -74,7 +80,7 @@ Band findBand(ScheduleState& state, const Group& group, bool isFused, Budget& bu
     band.parallelRows += isParallelSoFar && row->distance == Distance::Zero ? 1 : 0;
     band.keepsOrder = isPastTemporary;
   }
-  if (onlyPins(state, group, band)) band.rows.resize(1);
+  if (onlyPins(state, group, band, budget)) band.rows.resize(1);
   return band;
 }
 

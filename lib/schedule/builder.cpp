@@ -6,13 +6,15 @@
 namespace polyloom {
 namespace {
 
-constexpr std::int64_t budgetPerSearch = 4'000'000;
-constexpr std::int64_t budgetPerRegion = 30'000'000;
+constexpr std::int64_t budgetPerSearch = 1'000'000;
+constexpr std::int64_t budgetPerRegion = 10'000'000;
 
 } // namespace
 
 MappingBuilder::MappingBuilder(ScheduleState state)
-    : state_(std::move(state)), budgetLeft_(budgetPerRegion) {
+    : state_(std::move(state)), budgetLeft_(budgetPerRegion),
+      isConcurrent_(state_.region.statements.size()) {
+  result_.serialLoops.resize(state_.region.statements.size());
   result_.mapping.statements.resize(state_.region.statements.size());
 }
 
@@ -57,6 +59,13 @@ void MappingBuilder::addPositions(const std::vector<Group>& parts) {
   addLoop(row, Quality::Order);
 }
 
+void MappingBuilder::noteLoops(const Group& group, bool areConcurrent) {
+  for (const int s : group.statements) {
+    if (areConcurrent) isConcurrent_[s] = true;
+    if (!isConcurrent_[s]) ++result_.serialLoops[s];
+  }
+}
+
 void MappingBuilder::dropSatisfied(Group& group, const std::vector<Row>& rows) {
   std::erase_if(group.edges, [&](int e) { return !state_.graph.restrictToTies(e, rows); });
 }
@@ -79,6 +88,7 @@ std::vector<Group> MappingBuilder::followSource(Group group, Quality quality) {
   const bool carries =
       std::erase_if(group.edges, [&](int e) { return state_.graph.edge(e).order == order; }) > 0;
   addLoop(row, carries ? quality : Quality::Unknown);
+  noteLoops(group, !carries);
   return {std::move(group)};
 }
 

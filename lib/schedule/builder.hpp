@@ -27,6 +27,8 @@ public:
   void insertLoop(const Row& row, Quality quality, int level);
   /// Makes `parts` run one after another.
   void addPositions(const std::vector<Group>& parts);
+  /// Notes that the loops just added to `group` can run in parallel, or that one loop cannot.
+  void noteLoops(const Group& group, bool areConcurrent);
   /// Drops the pairs of `group` that `rows` put in order.
   void dropSatisfied(Group& group, const std::vector<Row>& rows);
 
@@ -40,6 +42,8 @@ private:
   ScheduleState state_;
   std::int64_t budgetLeft_;
   bool hasWarnedOfBudget_ = false;
+  /// For each statement, whether a loop around it can run in parallel.
+  std::vector<bool> isConcurrent_;
   Scheduled result_;
 };
 

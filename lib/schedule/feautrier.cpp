@@ -26,6 +26,7 @@ void addTime(MappingBuilder& builder, Group component) {
   std::vector<Group> rest;
   if (row) {
     builder.addLoop(*row, Quality::Time);
+    builder.noteLoops(component, false);
     builder.dropSatisfied(component, {*row});
     rest = {std::move(component)};
   } else {
@@ -40,8 +41,8 @@ void addTime(MappingBuilder& builder, Group component) {
 
 } // namespace
 
-Scheduled feautrierSchedule(const Region& region, const Dependences& dependences, Nesting nesting) {
-  return timeAndSpace(ScheduleState(region, dependences), nesting, addTime);
+Scheduled feautrierSchedule(const Task& task, Nesting nesting) {
+  return timeAndSpace(ScheduleState(task), nesting, addTime);
 }
 
 } // namespace polyloom

@@ -1,6 +1,7 @@
 #include "schedule/graph.hpp"
 
 #include "deps/order.hpp"
+#include "solve/elimination.hpp"
 #include "solve/generators.hpp"
 
 #include <set>
@@ -19,6 +20,39 @@ System overDistances(System pairs, int firstOfSource, int depth) {
   return pairs;
 }
 
+/// Takes a variable of each equality out of the inequalities, so that opposite ones meet.
+System withEqualitiesUsed(System system) {
+  for (int e = 0; e < count(system.equalities); ++e) {
+    const Affine equality = system.equalities[e];
+    if (equality.isConstant()) continue;
+    const int v = equality.size() - 1;
+    for (int later = e + 1; later < count(system.equalities); ++later)
+      cancel(system.equalities[later], v, equality);
+    for (Affine& row : system.inequalities) cancel(row, v, equality);
+  }
+  system.normalize();
+  return system;
+}
+
+/// Makes the large coordinates of the vertex `point` small, and returns the rays that lead back
+/// there. Coordinates of about one size share a ray, as if that size were a parameter. This keeps
+/// large numbers, on which cutting planes make little headway, out of the integer programs.
+Matrix pullIn(Vector& point, const Int& denominator) {
+  const Int small = denominator * greatestSmallBound;
+  Matrix rays;
+  for (const Int& coordinate : point) {
+    if (abs(coordinate) <= small) continue;
+    const Int size = floorDiv(abs(coordinate), denominator) * denominator;
+    Vector& ray = rays.emplace_back(point.size());
+    for (int c = 0; c < count(point); ++c) {
+      if (abs(point[c]) <= small || abs(abs(point[c]) - size) > small) continue;
+      ray[c] = point[c].sign();
+      point[c] -= ray[c] * size;
+    }
+  }
+  return rays;
+}
+
 /// The first `sourceDims` coordinates of `generators` are the source's.
 Outline toOutline(const Generators& generators, int sourceDims) {
   Outline outline;
@@ -26,8 +60,10 @@ Outline toOutline(const Generators& generators, int sourceDims) {
     const auto middle = point.begin() + sourceDims;
     outline.push_back({Vector(point.begin(), middle), Vector(middle, point.end()), weight});
   };
-  for (const Generators::Vertex& vertex : generators.vertices)
+  for (Generators::Vertex vertex : generators.vertices) {
+    for (const Vector& ray : pullIn(vertex.numerators, vertex.denominator)) add(ray, 0);
     add(vertex.numerators, vertex.denominator);
+  }
   for (const Vector& ray : generators.rays) add(ray, 0);
   for (Vector line : generators.lines) {
     add(line, 0);
@@ -45,24 +81,19 @@ bool isStraight(const Region& region, const Edge& edge) {
                              [&](int s) { return region.statements[s].depth() == depth; });
 }
 
-/// The statements between the ends of a local edge cannot move apart either.
-void markLocalEdges(const Region& region, bool keepsBodies, std::vector<Edge>& edges) {
-  std::vector<bool> staysWithNext(region.statements.size());
-  const auto span = [&](const Edge& edge) {
-    return std::ranges::subrange(staysWithNext.begin() + edge.source,
-                                 staysWithNext.begin() + edge.target);
-  };
-  for (const Edge& edge : edges)
-    if ((keepsBodies || 2 * edge.tiedDepth == edge.order) && isStraight(region, edge))
-      std::fill(span(edge).begin(), span(edge).end(), true);
-  for (Edge& edge : edges) edge.isLocal = isStraight(region, edge) && !contains(span(edge), false);
-}
-
 } // namespace
 
-DependenceGraph::DependenceGraph(const Region& region, const Dependences& dependences,
-                                 bool keepsBodies)
-    : region_(region) {
+Frame sourceFrame(const Statement& statement) {
+  Frame frame;
+  for (const Counter& counter : statement.counters) frame.push_back({Affine(), counter.direction});
+  return frame;
+}
+
+DependenceGraph::DependenceGraph(const Task& task, bool keepsBodies)
+    : region_(task.region), frames_(task.frames) {
+  const auto& [region, dependences, frames] = task;
+  if (frames.empty())
+    std::ranges::transform(region.statements, std::back_inserter(frames_), sourceFrame);
   // Two statements often conflict in the same pairs through several accesses.
   using Key = std::tuple<int, int, int, int, const System&>;
   std::set<Key> seen;
@@ -78,7 +109,22 @@ DependenceGraph::DependenceGraph(const Region& region, const Dependences& depend
                         dependence.pairs, &dependence});
   }
   outlines_.resize(edges_.size());
-  markLocalEdges(region, keepsBodies, edges_);
+  markLocalEdges(keepsBodies);
+}
+
+/// The statements between the ends of a local edge cannot move apart either.
+void DependenceGraph::markLocalEdges(bool keepsBodies) {
+  std::vector<bool> staysWithNext(region_.statements.size());
+  const auto span = [&](const Edge& edge) {
+    return std::ranges::subrange(staysWithNext.begin() + edge.source,
+                                 staysWithNext.begin() + edge.target);
+  };
+  for (const Edge& edge : edges_)
+    if ((keepsBodies || 2 * edge.tiedDepth == edge.order) && isStraight(region_, edge))
+      std::fill(span(edge).begin(), span(edge).end(), true);
+  for (Edge& edge : edges_)
+    edge.isLocal = isStraight(region_, edge) && !contains(span(edge), false) &&
+                   frames_[edge.source] == frames_[edge.target];
 }
 
 Group DependenceGraph::whole() const {
@@ -95,9 +141,10 @@ const Outline& DependenceGraph::outline(int e, Budget& budget) {
   throw OutOfBudget();
 }
 
-bool DependenceGraph::isBounded(int e, const Row& row, Budget& budget) {
+bool DependenceGraph::isBounded(int e, const Row& row, Budget& budget, const Row* within) {
   return std::ranges::all_of(outline(e, budget), [&](const Generator& generator) {
-    return !generator.weight.isZero() || distance(edges_[e], row, generator).isZero();
+    return !generator.weight.isZero() || distance(edges_[e], row, generator).isZero() ||
+           (within != nullptr && !distance(edges_[e], *within, generator).isZero());
   });
 }
 
@@ -123,33 +170,49 @@ bool DependenceGraph::restrictToTies(int e, const std::vector<Row>& rows) {
 }
 
 Int DependenceGraph::distance(const Edge& edge, const Row& row, const Generator& generator) const {
-  const auto valueAt = [&](const Affine& form, const Vector& counters) {
+  const auto valueAt = [&](int statement, const Vector& counters) {
+    const Affine& form = row.at(statement);
     Int value = form.constant() * generator.weight;
-    for (int c = 0; c < count(counters); ++c)
-      value += form[region_.parameterCount() + c] * counters[c];
+    for (int c = 0; c < count(frames_[statement]); ++c) {
+      const Int& factor = form[region_.parameterCount() + c];
+      value += factor * frames_[statement][c].origin.constant() * generator.weight;
+      if (!counters.empty()) value += factor * counters[c];
+    }
     return value;
   };
-  return valueAt(row.at(edge.target), generator.target) -
-         valueAt(row.at(edge.source), generator.source);
+  return valueAt(edge.target, generator.target) - valueAt(edge.source, generator.source);
 }
 
 /// The pairs of `edge` without the large bounds, or without any, but in their original order.
+/// Counters are taken from their origins.
 Polyhedron DependenceGraph::relaxed(const Edge& edge, bool keepsBounds) const {
-  System system = edge.pairs.system();
+  const Statement& source = region_.statements[edge.source];
+  const int parameters = region_.parameterCount();
+  const auto fromOrigins = [&](System system) {
+    int v = parameters;
+    for (const int statement : {edge.source, edge.target}) {
+      for (const Measure& measure : frames_[statement]) {
+        if (!measure.origin.isZero()) system.substitute(v, Affine::variable(v) + measure.origin);
+        ++v;
+      }
+    }
+    return system;
+  };
+  System system = withEqualitiesUsed(fromOrigins(edge.pairs.system()));
   std::erase_if(system.inequalities, [&](const Affine& bound) {
     return !keepsBounds || bound.constant() > greatestSmallBound;
   });
-  Polyhedron pairs(edge.pairs.dims(), std::move(system));
-  const Statement& source = region_.statements[edge.source];
-  const int parameters = region_.parameterCount();
+  Polyhedron ordered(edge.pairs.dims());
   if (const auto order = runsBefore(source, parameters, region_.statements[edge.target],
                                     parameters + source.depth(), edge.order / 2))
-    pairs.add(*order);
+    ordered.add(*order);
+  Polyhedron pairs(edge.pairs.dims(), std::move(system));
+  pairs.intersect({pairs.dims(), fromOrigins(ordered.system())});
   return pairs;
 }
 
-// Rows have no parametric terms, so the parameters are projected out. A self dependence sees one
-// row at both ends, so only its distance vectors matter.
+// From their origins, rows have no parametric terms, so the parameters are projected out. A self
+// dependence sees one row at both ends, so only its distance vectors matter.
 const std::optional<Outline>& DependenceGraph::outlineOf(const Edge& edge, const Polyhedron& pairs,
                                                          Budget& budget) {
   const int sourceDepth = region_.statements[edge.source].depth();

@@ -14,10 +14,35 @@ inline constexpr int greatestSmallBound = 12;
 /// One target loop: its value for each statement, over the parameters and the statement's counters.
 using Row = std::map<int, Affine>;
 
+/// How the scheduler measures a counter x: as `direction · (x - origin)`. Rows are sums of such
+/// measures, if possible with no negative factor, plus a small constant.
+struct Measure {
+  /// Over the parameters.
+  Affine origin;
+  int direction = 1;
+
+  friend bool operator==(const Measure&, const Measure&) = default;
+};
+
+/// A measure for each counter of a statement.
+using Frame = std::vector<Measure>;
+
+/// From 0, in the directions of the source's loops.
+Frame sourceFrame(const Statement& statement);
+
+/// What is to be scheduled.
+struct Task {
+  const Region& region;
+  const Dependences& dependences;
+  /// One for each statement; none stands for the source's.
+  std::vector<Frame> frames;
+};
+
 /// A vertex or a ray of a set of pairs of instances. An affine function is non-negative on the
 /// whole set if it is on each of them.
 struct Generator {
-  /// Empty in a self dependence, whose `target` is the distance.
+  /// Counters are taken from their origins. Empty in a self dependence, whose `target` is the
+  /// distance.
   Vector source;
   Vector target;
   /// A vertex's denominator; 0 for a ray.
@@ -57,24 +82,28 @@ class DependenceGraph {
 public:
   /// Straight-line statements stay together if they pass values through a temporary of their
   /// iteration; with `keepsBodies`, whenever they depend on each other.
-  DependenceGraph(const Region& region, const Dependences& dependences, bool keepsBodies);
+  DependenceGraph(const Task& task, bool keepsBodies);
 
   [[nodiscard]] Group whole() const;
+  [[nodiscard]] const Frame& frame(int statement) const { return frames_[statement]; }
   [[nodiscard]] const Edge& edge(int e) const { return edges_[e]; }
   /// Throws `OutOfBudget`.
   const Outline& outline(int e, Budget& budget);
-  /// Whether the distance of edge `e` along `row` has a constant bound. Throws `OutOfBudget`.
-  bool isBounded(int e, const Row& row, Budget& budget);
+  /// Whether the distance of edge `e` along `row` has a constant bound; with `within`, among
+  /// the pairs that stay near in that legal row. Throws `OutOfBudget`.
+  bool isBounded(int e, const Row& row, Budget& budget, const Row* within = nullptr);
   /// Keeps the pairs of edge `e` that tie in all `rows`, which must be legal. False if none does.
   bool restrictToTies(int e, const std::vector<Row>& rows);
 
 private:
+  void markLocalEdges(bool keepsBodies);
   [[nodiscard]] Int distance(const Edge& edge, const Row& row, const Generator& generator) const;
   [[nodiscard]] Polyhedron relaxed(const Edge& edge, bool keepsBounds) const;
   const std::optional<Outline>& outlineOf(const Edge& edge, const Polyhedron& pairs,
                                           Budget& budget);
 
   const Region& region_;
+  std::vector<Frame> frames_;
   std::vector<Edge> edges_;
   /// For each edge; null until it is needed.
   std::vector<const Outline*> outlines_;

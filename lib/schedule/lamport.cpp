@@ -39,9 +39,10 @@ std::string obstacle(const ScheduleState& state, const Group& component) {
     const Edge& edge = state.graph.edge(e);
     const std::string why = irregularity(region, edge);
     if (why.empty()) continue;
-    return "the dependence on '" + region.arrays[sourceAccessOf(region, *edge.dependence).array].name +
-           "' from " + region.statements[edge.source].name() + " to " +
-           region.statements[edge.target].name() + " is not uniform: " + why;
+    return "the dependence on '" +
+           region.arrays[sourceAccessOf(region, *edge.dependence).array].name + "' from " +
+           region.statements[edge.source].name() + " to " + region.statements[edge.target].name() +
+           " is not uniform: " + why;
   }
   return "";
 }
@@ -69,6 +70,7 @@ void addTime(MappingBuilder& builder, const Group& component) {
   if (why.empty()) {
     if (const std::optional<Row> row = hyperplane(builder, component)) {
       builder.addLoop(*row, Quality::Time);
+      builder.noteLoops(component, false);
       return;
     }
     why = "none was found that carries all the dependences";
@@ -81,8 +83,8 @@ void addTime(MappingBuilder& builder, const Group& component) {
 
 } // namespace
 
-Scheduled lamportSchedule(const Region& region, const Dependences& dependences, Nesting nesting) {
-  return timeAndSpace(ScheduleState(region, dependences, true), nesting, addTime);
+Scheduled lamportSchedule(const Task& task, Nesting nesting) {
+  return timeAndSpace(ScheduleState(task, true), nesting, addTime);
 }
 
 } // namespace polyloom

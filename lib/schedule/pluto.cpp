@@ -17,8 +17,8 @@ Row sumOf(std::span<const Row> rows) {
 
 class Scheduler {
 public:
-  Scheduler(const Region& region, const Dependences& dependences, Nesting nesting)
-      : builder_(ScheduleState(region, dependences)), state_(builder_.state()), nesting_(nesting) {}
+  Scheduler(const Task& task, Nesting nesting)
+      : builder_(ScheduleState(task)), state_(builder_.state()), nesting_(nesting) {}
 
   Scheduled run() && {
     if (!state_.region.statements.empty()) schedule(state_.graph.whole(), {});
@@ -31,7 +31,8 @@ private:
     const auto isPlaced = [&](int s) { return state_.progress[s].dimsLeft() == 0; };
     if (std::ranges::all_of(group.statements, isPlaced)) {
       for (Row& row : std::exchange(deferred, {})) {
-        std::erase_if(row, [&](const auto& value) { return !contains(group.statements, value.first); });
+        std::erase_if(row,
+                      [&](const auto& value) { return !contains(group.statements, value.first); });
         builder_.addLoop(row, Quality::Space);
       }
       if (count(group.statements) == 1) return;
@@ -66,6 +67,8 @@ private:
     } else {
       addSpaceAndTime(cluster.band, deferred);
     }
+    builder_.noteLoops(cluster.group,
+                       cluster.band.parallelRows > 0 || count(cluster.band.rows) > 1);
     builder_.dropSatisfied(cluster.group, cluster.band.rows);
     schedule(cluster.group, std::move(deferred));
   }
@@ -129,8 +132,8 @@ private:
 
 } // namespace
 
-Scheduled plutoSchedule(const Region& region, const Dependences& dependences, Nesting nesting) {
-  return Scheduler(region, dependences, nesting).run();
+Scheduled plutoSchedule(const Task& task, Nesting nesting) {
+  return Scheduler(task, nesting).run();
 }
 
 } // namespace polyloom

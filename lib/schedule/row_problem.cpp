@@ -86,7 +86,7 @@ Lexmin::Terms RowProblem::slope(int statement, const Vector& step, int sign) con
   Lexmin::Terms terms;
   for (int c = 0; c < count(step); ++c) {
     if (step[c].isZero()) continue;
-    const Int factor = step[c] * (sign * state_.region.statements[statement].counters[c].direction);
+    const Int factor = step[c] * (sign * state_.graph.frame(statement)[c].direction);
     terms.push_back({forward(statement, c), factor});
     if (freedom_.mayReverse) terms.push_back({backward(statement, c), -factor});
   }
@@ -100,12 +100,12 @@ Lexmin::Terms RowProblem::magnitude(int statement, int counter, const Int& facto
 }
 
 Affine RowProblem::valueAt(int statement, const Vector& point) const {
-  const std::vector<Counter>& counters = state_.region.statements[statement].counters;
+  const Frame& frame = state_.graph.frame(statement);
   Affine value(point[unknowns_.at(statement).shift]);
-  for (int c = 0; c < count(counters); ++c) {
+  for (int c = 0; c < count(frame); ++c) {
     const Int against = freedom_.mayReverse ? point[backward(statement, c)] : Int();
-    value.set(state_.region.parameterCount() + c,
-              (point[forward(statement, c)] - against) * counters[c].direction);
+    value.addMultiple((point[forward(statement, c)] - against) * frame[c].direction,
+                      Affine::variable(state_.region.parameterCount() + c) - frame[c].origin);
   }
   return value;
 }

@@ -3,6 +3,7 @@
 #include "schedule/feautrier.hpp"
 #include "schedule/lamport.hpp"
 #include "schedule/pluto.hpp"
+#include "schedule/splitting.hpp"
 
 namespace polyloom {
 namespace {
@@ -23,17 +24,59 @@ Scheduled identitySchedule(const Region& region) {
   return result;
 }
 
+Scheduled scheduleWhole(const Task& task, const ScheduleOptions& options) {
+  switch (options.algorithm) {
+  case Algorithm::Pluto: return plutoSchedule(task, options.nesting);
+  case Algorithm::Feautrier: return feautrierSchedule(task, options.nesting);
+  case Algorithm::Lamport: return lamportSchedule(task, options.nesting);
+  case Algorithm::Identity: break;
+  }
+  return identitySchedule(task.region);
+}
+
+/// For each statement of the region, the most of any of its cuts.
+std::vector<int> serialLoopsOf(const Scheduled& scheduled) {
+  if (scheduled.cuts.empty()) return scheduled.serialLoops;
+  std::vector<int> most(scheduled.cuts.back().statement + 1);
+  for (int c = 0; c < count(scheduled.cuts); ++c) {
+    int& loops = most[scheduled.cuts[c].statement];
+    loops = std::max(loops, scheduled.serialLoops[c]);
+  }
+  return most;
+}
+
+/// Whether some statement has fewer serial loops, and none has more.
+bool isMoreParallel(const Scheduled& candidate, const Scheduled& best) {
+  const std::vector<int> after = serialLoopsOf(candidate);
+  const std::vector<int> before = serialLoopsOf(best);
+  return after != before && std::ranges::equal(after, before, std::less_equal());
+}
+
+bool hasSerialLoop(const Scheduled& scheduled) {
+  return std::ranges::any_of(scheduled.serialLoops, [](int loops) { return loops > 0; });
+}
+
+void trySplitting(Scheduled& best, const Region& region, const Dependences& dependences,
+                  const ScheduleOptions& options) {
+  for (Splitting& splitting : splittingsOf(region, dependences)) {
+    // Folding serves tiles; it saves no time loop.
+    if (!splitting.frames.empty() && options.algorithm != Algorithm::Pluto) continue;
+    const CutRegion cut = cutRegion(region, dependences, splitting.cuts);
+    Scheduled candidate =
+        scheduleWhole({cut.region, cut.dependences, std::move(splitting.frames)}, options);
+    if (candidate.warnings.size() > best.warnings.size()) return;
+    candidate.cuts = std::move(splitting.cuts);
+    if (isMoreParallel(candidate, best)) best = std::move(candidate);
+    if (!hasSerialLoop(best)) return;
+  }
+}
+
 } // namespace
 
 Scheduled schedule(const Region& region, const Dependences& dependences,
                    const ScheduleOptions& options) {
-  Scheduled result;
-  switch (options.algorithm) {
-  case Algorithm::Pluto: result = plutoSchedule(region, dependences, options.nesting); break;
-  case Algorithm::Feautrier: result = feautrierSchedule(region, dependences, options.nesting); break;
-  case Algorithm::Lamport: result = lamportSchedule(region, dependences, options.nesting); break;
-  case Algorithm::Identity: result = identitySchedule(region); break;
-  }
+  Scheduled result = scheduleWhole({region, dependences}, options);
+  if (options.maySplit && hasSerialLoop(result)) trySplitting(result, region, dependences, options);
   result.mapping.reassociate = options.reassociate;
   return result;
 }

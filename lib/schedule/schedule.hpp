@@ -1,6 +1,6 @@
 #pragma once
 
-#include "deps/dependences.hpp"
+#include "deps/cut.hpp"
 #include "model/mapping.hpp"
 
 #include <cstdint>
@@ -25,10 +25,16 @@ struct ScheduleOptions {
   Algorithm algorithm = Algorithm::Pluto;
   Nesting nesting = Nesting::Free;
   bool reassociate = false;
+  /// Whether to cut statements into pieces where that leaves fewer serial loops.
+  bool maySplit = true;
 };
 
 struct Scheduled {
+  /// If there are any, the mapping's statements are these.
+  std::vector<Cut> cuts;
   Mapping mapping;
+  /// For each statement of the mapping, the serial loops outside any that can run in parallel.
+  std::vector<int> serialLoops;
   /// For the user: that a budget ran out, say.
   std::vector<std::string> warnings;
 };

@@ -10,8 +10,8 @@ bool ties(const Edge& edge, const Progress& source, const Progress& target) {
 
 } // namespace
 
-ScheduleState::ScheduleState(const Region& region, const Dependences& dependences, bool keepsBodies)
-    : region(region), graph(region, dependences, keepsBodies) {
+ScheduleState::ScheduleState(const Task& task, bool keepsBodies)
+    : region(task.region), graph(task, keepsBodies) {
   for (const Statement& statement : region.statements) {
     progress.emplace_back(region.parameterCount(), statement.depth());
     accesses.emplace_back();
@@ -19,7 +19,7 @@ ScheduleState::ScheduleState(const Region& region, const Dependences& dependence
       if (const auto subscripts = affineSubscripts(region, access))
         accesses.back().push_back({access.array, access.writes(), *subscripts, *subscripts});
   }
-  for (const Temporary& temporary : dependences.temporaries) {
+  for (const Temporary& temporary : task.dependences.temporaries) {
     std::vector<Affine> copy;
     for (const int v : consecutive(region.parameterCount(), temporary.depth))
       copy.push_back(Affine::variable(v));

@@ -16,7 +16,8 @@ struct AffineAccess {
 
 /// What the steps of the scheduler share.
 struct ScheduleState {
-  ScheduleState(const Region& region, const Dependences& dependences, bool keepsBodies = false);
+  /// `keepsBodies` is as for the graph.
+  explicit ScheduleState(const Task& task, bool keepsBodies = false);
 
   /// Whether `edge` runs through a temporary whose copies the rows do not yet tell apart. Its ends
   /// then stay in one iteration, so that few copies are alive at once.

@@ -23,10 +23,12 @@ void expectParallelSpace(const Mapping& mapping) {
 
 void checkOnRandomRegions(Algorithm algorithm, Nesting nesting) {
   forEachSeed(60, [&](Dice& dice) {
-    const Region region = samples::randomRegion(dice);
-    const Dependences dependences = analyseDependences(region);
-    const Mapping mapping = classified(
-        region, dependences, schedule(region, dependences, {algorithm, nesting}).mapping);
+    CutRegion task{samples::randomRegion(dice)};
+    auto& [region, dependences] = task;
+    dependences = analyseDependences(region);
+    const Scheduled scheduled = schedule(region, dependences, {algorithm, nesting});
+    if (!scheduled.cuts.empty()) task = cutRegion(region, dependences, scheduled.cuts);
+    const Mapping mapping = classified(region, dependences, scheduled.mapping);
     expectFullRank(region, mapping);
     if (nesting == Nesting::Synchronous) expectParallelSpace(mapping);
     prove(region, dependences, {.tree = treeOf(region, mapping)}, false);

@@ -11,15 +11,19 @@ Algorithm algorithmNamed(const std::string& name) {
   if (name == "feautrier") return Algorithm::Feautrier;
   if (name == "lamport") return Algorithm::Lamport;
   if (name == "identity") return Algorithm::Identity;
-  throw UsageError("--algorithm takes 'pluto', 'feautrier', 'lamport' or 'identity', not " + shown(name));
+  throw UsageError("--algorithm takes 'pluto', 'feautrier', 'lamport' or 'identity', not " +
+                   shown(name));
 }
 
 ScheduleOptions optionsOf(const Invocation& invocation) {
-  ScheduleOptions options{.algorithm = algorithmNamed(invocation.value("--algorithm").value_or("pluto")),
-                          .reassociate = invocation.has("--reassociate")};
+  ScheduleOptions options{.algorithm =
+                              algorithmNamed(invocation.value("--algorithm").value_or("pluto")),
+                          .reassociate = invocation.has("--reassociate"),
+                          .maySplit = false};
   const bool isSync = invocation.has("--sync");
   if (!isSync && !invocation.has("--async")) return options;
-  if (isSync && invocation.has("--async")) throw UsageError("--sync and --async exclude each other");
+  if (isSync && invocation.has("--async"))
+    throw UsageError("--sync and --async exclude each other");
   if (options.algorithm == Algorithm::Identity)
     throw UsageError("--algorithm identity moves no loop, so it takes neither --sync nor --async");
   options.nesting = isSync ? Nesting::Synchronous : Nesting::Asynchronous;
@@ -46,13 +50,12 @@ std::string addSchedule(const Invocation& invocation) {
 
 int main(int argc, char** argv) {
   using namespace polyloom;
-  const Tool tool{
-      "schedule",
-      "[FILE...]",
-      "Decide when and where each statement instance runs; add the section sched.",
-      {{"--algorithm", "NAME", "pluto (the default), feautrier, lamport or identity"},
-       {"--sync", "", "put the time loops outermost"},
-       {"--async", "", "put the space loops outermost"},
-       reassociateOption()}};
+  const Tool tool{"schedule",
+                  "[FILE...]",
+                  "Decide when and where each statement instance runs; add the section sched.",
+                  {{"--algorithm", "NAME", "pluto (the default), feautrier, lamport or identity"},
+                   {"--sync", "", "put the time loops outermost"},
+                   {"--async", "", "put the space loops outermost"},
+                   reassociateOption()}};
   return runTool(tool, argc, argv, addSchedule);
 }
