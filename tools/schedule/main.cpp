@@ -1,4 +1,6 @@
 #include "common/stage.hpp"
+#include "format/decisions.hpp"
+#include "format/edits.hpp"
 #include "format/mappings.hpp"
 #include "schedule/schedule.hpp"
 #include "support/text.hpp"
@@ -30,9 +32,7 @@ ScheduleOptions optionsOf(const Invocation& invocation) {
   return options;
 }
 
-std::string addSchedule(const Invocation& invocation) {
-  const ScheduleOptions options = optionsOf(invocation);
-  auto [stream, analysis] = StageInput(invocation);
+std::vector<Mapping> searchedMappings(const Analysis& analysis, const ScheduleOptions& options) {
   std::vector<Mapping> mappings;
   for (int r = 0; r < count(analysis.program.regions); ++r) {
     const Region& region = analysis.program.regions[r];
@@ -41,7 +41,28 @@ std::string addSchedule(const Invocation& invocation) {
       report(diagnostic(region.location, "warning", warning));
     mappings.push_back(std::move(scheduled.mapping));
   }
-  stream.put("sched", writeSched(analysis.program, mappings));
+  return mappings;
+}
+
+std::vector<Mapping> steppedMappings(const Analysis& analysis, const Invocation& invocation) {
+  std::vector<LoopEdit> edits;
+  int line = 0;
+  for (const auto& [name, value] : invocation.options)
+    if (name == "--step") append(edits, readEdits(value, {name, ++line}, analysis.program));
+  std::vector<Mapping> mappings = editedOrder(analysis.program, edits);
+  for (Mapping& mapping : mappings) mapping.reassociate = invocation.has("--reassociate");
+  return checkedMappings(analysis, std::move(mappings), invocation.has("--assume-legal")).mappings;
+}
+
+std::string addSchedule(const Invocation& invocation) {
+  const ScheduleOptions options = optionsOf(invocation);
+  const bool hasSteps = invocation.has("--step");
+  for (const std::string name : {"--algorithm", "--sync", "--async"})
+    if (hasSteps && invocation.has(name))
+      throw UsageError("--step starts from the original order, so it excludes " + name);
+  auto [stream, analysis] = StageInput(invocation);
+  stream.put("sched", writeSched(analysis.program, hasSteps ? steppedMappings(analysis, invocation)
+                                                            : searchedMappings(analysis, options)));
   return invocation.emitted(stream);
 }
 
@@ -50,12 +71,14 @@ std::string addSchedule(const Invocation& invocation) {
 
 int main(int argc, char** argv) {
   using namespace polyloom;
-  const Tool tool{"schedule",
-                  "[FILE...]",
-                  "Decide when and where each statement instance runs; add the section sched.",
-                  {{"--algorithm", "NAME", "pluto (the default), feautrier, lamport or identity"},
-                   {"--sync", "", "put the time loops outermost"},
-                   {"--async", "", "put the space loops outermost"},
-                   reassociateOption()}};
+  const Tool tool{
+      "schedule",
+      "[FILE...]",
+      "Decide when and where each statement instance runs; add the section sched.",
+      {{"--algorithm", "NAME", "pluto (the default), feautrier, lamport or identity"},
+       {"--sync", "", "put the time loops outermost"},
+       {"--async", "", "put the space loops outermost"},
+       {"--step", "STEP", "interchange, skew, reverse, shift, fuse or distribute loops by name"},
+       reassociateOption()}};
   return runTool(tool, argc, argv, addSchedule);
 }
