@@ -93,11 +93,9 @@ std::vector<Group> MappingBuilder::followSource(Group group, Quality quality) {
 }
 
 std::vector<Group> MappingBuilder::splitAsSource(const Group& group, int level) {
-  std::map<std::pair<int, int>, std::vector<int>> byPosition;
-  for (const int s : group.statements) {
-    const Statement& statement = state_.region.statements[s];
-    byPosition[{statement.position[level], statement.depth() == level ? s : -1}].push_back(s);
-  }
+  std::map<int, std::vector<int>> byPosition;
+  for (const int s : group.statements)
+    byPosition[state_.region.statements[s].position[level]].push_back(s);
   std::vector<std::vector<int>> members;
   members.reserve(byPosition.size());
   for (auto& [position, part] : byPosition) members.push_back(std::move(part));

@@ -4,6 +4,7 @@
 #include "schedule/lamport.hpp"
 #include "schedule/pluto.hpp"
 #include "schedule/splitting.hpp"
+#include "transform/split.hpp"
 
 namespace polyloom {
 namespace {
@@ -34,12 +35,13 @@ Scheduled scheduleWhole(const Task& task, const ScheduleOptions& options) {
   return identitySchedule(task.region);
 }
 
-/// For each statement of the region, the most of any of its cuts.
+/// For each statement of the region, the most of any of its portions.
 std::vector<int> serialLoopsOf(const Scheduled& scheduled) {
-  if (scheduled.cuts.empty()) return scheduled.serialLoops;
-  std::vector<int> most(scheduled.cuts.back().statement + 1);
-  for (int c = 0; c < count(scheduled.cuts); ++c) {
-    int& loops = most[scheduled.cuts[c].statement];
+  const std::vector<Portion>& portions = scheduled.mapping.portions;
+  if (portions.empty()) return scheduled.serialLoops;
+  std::vector<int> most(portions.back().statement + 1);
+  for (int c = 0; c < count(portions); ++c) {
+    int& loops = most[portions[c].statement];
     loops = std::max(loops, scheduled.serialLoops[c]);
   }
   return most;
@@ -61,11 +63,11 @@ void trySplitting(Scheduled& best, const Region& region, const Dependences& depe
   for (Splitting& splitting : splittingsOf(region, dependences)) {
     // Folding serves tiles; it saves no time loop.
     if (!splitting.frames.empty() && options.algorithm != Algorithm::Pluto) continue;
-    const CutRegion cut = cutRegion(region, dependences, splitting.cuts);
-    Scheduled candidate =
-        scheduleWhole({cut.region, cut.dependences, std::move(splitting.frames)}, options);
+    const Region pieces = split(region, splitting.portions);
+    const Dependences between = split(region, dependences, splitting.portions);
+    Scheduled candidate = scheduleWhole({pieces, between, std::move(splitting.frames)}, options);
     if (candidate.warnings.size() > best.warnings.size()) return;
-    candidate.cuts = std::move(splitting.cuts);
+    candidate.mapping.portions = std::move(splitting.portions);
     if (isMoreParallel(candidate, best)) best = std::move(candidate);
     if (!hasSerialLoop(best)) return;
   }
@@ -76,7 +78,7 @@ void trySplitting(Scheduled& best, const Region& region, const Dependences& depe
 Scheduled schedule(const Region& region, const Dependences& dependences,
                    const ScheduleOptions& options) {
   Scheduled result = scheduleWhole({region, dependences}, options);
-  if (options.maySplit && hasSerialLoop(result)) trySplitting(result, region, dependences, options);
+  if (hasSerialLoop(result)) trySplitting(result, region, dependences, options);
   result.mapping.reassociate = options.reassociate;
   return result;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "deps/cut.hpp"
+#include "deps/dependences.hpp"
 #include "model/mapping.hpp"
 
 #include <cstdint>
@@ -25,13 +25,9 @@ struct ScheduleOptions {
   Algorithm algorithm = Algorithm::Pluto;
   Nesting nesting = Nesting::Free;
   bool reassociate = false;
-  /// Whether to cut statements into pieces where that leaves fewer serial loops.
-  bool maySplit = true;
 };
 
 struct Scheduled {
-  /// If there are any, the mapping's statements are these.
-  std::vector<Cut> cuts;
   Mapping mapping;
   /// For each statement of the mapping, the serial loops outside any that can run in parallel.
   std::vector<int> serialLoops;
@@ -39,6 +35,7 @@ struct Scheduled {
   std::vector<std::string> warnings;
 };
 
+/// Cuts statements into portions where that leaves fewer serial loops.
 Scheduled schedule(const Region& region, const Dependences& dependences,
                    const ScheduleOptions& options);
 

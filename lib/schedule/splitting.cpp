@@ -9,7 +9,7 @@ namespace {
 
 /// Each mirror doubles the statements.
 constexpr int mostMirrors = 3;
-constexpr int mostCutsInComponent = 64;
+constexpr int mostPortionsInComponent = 64;
 
 /// Where an instance works: some coordinates, the last subscript first.
 using Place = std::vector<Affine>;
@@ -121,10 +121,10 @@ public:
     Splitting result;
     for (int s = 0; s < count(region_.statements); ++s) {
       const Statement& statement = region_.statements[s];
-      Splitting own{{{s, Polyhedron(statement.domain.dims())}}, {sourceFrame(statement)}};
+      Splitting own{{Portion{s}}, {sourceFrame(statement)}};
       for (int m = 0; m < std::min(mirrors, count(mirrors_[s])); ++m)
         own = halved(own, mirrors_[s][m]);
-      append(result.cuts, std::move(own.cuts));
+      append(result.portions, std::move(own.portions));
       append(result.frames, std::move(own.frames));
     }
     return result;
@@ -139,7 +139,7 @@ private:
     std::vector<Mirror> mirrors;
     const auto search = [&](const Axis& axis) {
       if (count(mirrors) == mostMirrors ||
-          count(component) << (count(mirrors) + 1) > mostCutsInComponent)
+          count(component) << (count(mirrors) + 1) > mostPortionsInComponent)
         return;
       for (const Dependence* dependence : inside) {
         if (std::optional<Affine> sum = mirroredSum(*dependence, axis)) {
@@ -170,21 +170,22 @@ private:
 
   /// `whole` is of one statement. A half that has no instances is left out.
   [[nodiscard]] Splitting halved(const Splitting& whole, const Mirror& mirror) const {
-    const int s = whole.cuts.front().statement;
+    const int s = whole.portions.front().statement;
     const std::optional<Affine> value = mirror.axis.of(places_[s]);
     if (!value || !variesWidely(s, *value)) return whole;
     const Affine belowMirror = mirror.sum - Int(2) * *value;
     Splitting halves;
-    for (int c = 0; c < count(whole.cuts); ++c) {
+    for (int c = 0; c < count(whole.portions); ++c) {
       for (const bool isUpper : {false, true}) {
-        Set condition = whole.cuts[c].condition.where({{isUpper ? -belowMirror - 1 : belowMirror}});
-        if (region_.statements[s].domain.intersected(condition).pieces().empty()) continue;
-        halves.cuts.push_back({s, std::move(condition)});
+        Portion half = whole.portions[c];
+        half.cases[0].push_back({isUpper ? -belowMirror - 1 : belowMirror});
+        if (region_.statements[s].domain.where(half.cases[0]).pieces().empty()) continue;
+        halves.portions.push_back(std::move(half));
         halves.frames.push_back(whole.frames[c]);
         measureBy(halves.frames.back(), isUpper ? mirror.sum - *value : *value);
       }
     }
-    return halves.cuts.empty() ? whole : halves;
+    return halves.portions.empty() ? whole : halves;
   }
 
   [[nodiscard]] bool variesWidely(int statement, Affine value) const {
@@ -219,7 +220,8 @@ std::vector<Splitting> splittingsOf(const Region& region, const Dependences& dep
   std::vector<Splitting> result;
   for (int mirrors = 1; mirrors <= splitter.mostMirrorsOfOne(); ++mirrors) {
     Splitting folded = splitter.splitting(mirrors);
-    result.push_back({folded.cuts, {}});
+    if (folded.portions.size() == region.statements.size()) continue;
+    result.push_back({folded.portions, {}});
     result.push_back(std::move(folded));
   }
   return result;

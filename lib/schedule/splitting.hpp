@@ -1,15 +1,15 @@
 #pragma once
 
-#include "deps/cut.hpp"
+#include "model/mapping.hpp"
 #include "schedule/graph.hpp"
 
 namespace polyloom {
 
 /// One way to cut the statements of a region.
 struct Splitting {
-  /// Every statement has one at least.
-  std::vector<Cut> cuts;
-  /// One for each cut, or none at all if nothing is folded.
+  /// Each has one case.
+  std::vector<Portion> portions;
+  /// One for each portion, or none at all if nothing is folded.
   std::vector<Frame> frames;
 };
 

@@ -4,6 +4,7 @@
 #include "schedule/schedule.hpp"
 #include "seeds.hpp"
 #include "transform/classify.hpp"
+#include "transform/split.hpp"
 
 namespace polyloom {
 namespace {
@@ -23,11 +24,11 @@ void expectParallelSpace(const Mapping& mapping) {
 
 void checkOnRandomRegions(Algorithm algorithm, Nesting nesting) {
   forEachSeed(60, [&](Dice& dice) {
-    CutRegion task{samples::randomRegion(dice)};
-    auto& [region, dependences] = task;
-    dependences = analyseDependences(region);
-    const Scheduled scheduled = schedule(region, dependences, {algorithm, nesting});
-    if (!scheduled.cuts.empty()) task = cutRegion(region, dependences, scheduled.cuts);
+    const Region whole = samples::randomRegion(dice);
+    const Dependences analysed = analyseDependences(whole);
+    const Scheduled scheduled = schedule(whole, analysed, {algorithm, nesting});
+    const Region region = split(whole, scheduled.mapping.portions);
+    const Dependences dependences = split(whole, analysed, scheduled.mapping.portions);
     const Mapping mapping = classified(region, dependences, scheduled.mapping);
     expectFullRank(region, mapping);
     if (nesting == Nesting::Synchronous) expectParallelSpace(mapping);

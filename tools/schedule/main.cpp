@@ -20,8 +20,7 @@ Algorithm algorithmNamed(const std::string& name) {
 ScheduleOptions optionsOf(const Invocation& invocation) {
   ScheduleOptions options{.algorithm =
                               algorithmNamed(invocation.value("--algorithm").value_or("pluto")),
-                          .reassociate = invocation.has("--reassociate"),
-                          .maySplit = false};
+                          .reassociate = invocation.has("--reassociate")};
   const bool isSync = invocation.has("--sync");
   if (!isSync && !invocation.has("--async")) return options;
   if (isSync && invocation.has("--async"))
