@@ -1,0 +1,35 @@
+#include "model/cost.hpp"
+
+#include <algorithm>
+
+namespace polyloom {
+namespace {
+
+constexpr int divisionCost = 6;
+constexpr int callCost = 12;
+/// For a loop whose length is not known.
+constexpr int loopCost = 40;
+
+int ownCost(const Expr& expr) {
+  switch (expr.kind) {
+  case Expr::Kind::Binary:
+  case Expr::Kind::Assign:
+    return expr.text.starts_with('/') || expr.text.starts_with('%') ? divisionCost : 1;
+  case Expr::Kind::Select:
+  case Expr::Kind::If: return 1;
+  case Expr::Kind::Call: return callCost;
+  case Expr::Kind::For:
+  case Expr::Kind::DoWhile: return loopCost;
+  default: return 0;
+  }
+}
+
+} // namespace
+
+int operationsIn(const Expr& expr) {
+  int sum = 0;
+  forEachExpr(expr, [&sum](const Expr& part) { sum += ownCost(part); });
+  return std::max(sum, 1);
+}
+
+} // namespace polyloom

@@ -1,0 +1,287 @@
+#include "scan/buffering.hpp"
+
+#include "deps/staging.hpp"
+#include "scan/ranges.hpp"
+
+namespace polyloom {
+namespace {
+
+constexpr std::int64_t paddingBudget = 1'000'000;
+
+[[noreturn]] void refuse(const Node& node, const Scope& scope, const std::string& why) {
+  throw Error(node.location.line > 0 ? node.location : scope.region->location, why);
+}
+
+const Node* loopNamed(const Reached& reached, const std::string& name) {
+  const auto found = std::ranges::find(reached.loops, name, &Node::name);
+  return found == reached.loops.end() ? nullptr : *found;
+}
+
+/// The smallest tile that one of the loops before `values[loop]` cuts out of it.
+std::optional<Box> tileOf(const std::vector<Quasi>& values, int loop, int parameters) {
+  std::optional<Box> best;
+  for (int l = 0; l < loop; ++l) {
+    const Quasi& outer = values[l];
+    if (outer.floors.size() != 1 || outer.floors[0].factor != 1 || !outer.affine.isZero()) continue;
+    const Quasi::Floor& floor = outer.floors[0];
+    const Quasi shift = values[loop] - floor.numerator;
+    if (shift.size() > parameters) continue;
+    if (!best || floor.divisor < best->extent[0][0].affine.constant())
+      best = {shift + Affine::variable(parameters + l, floor.divisor), {{constant(floor.divisor)}}};
+  }
+  return best;
+}
+
+Box paddingOf(const Node& loop, const std::vector<Quasi>& values, int place, const Scope& scope) {
+  const std::optional<Box> tile = tileOf(values, place, scope.parameters());
+  if (!tile) refuse(loop, scope, "loop " + loop.name + " is padded, but lies in no tile");
+  return *tile;
+}
+
+Polyhedron without(const Polyhedron& set, const std::vector<int>& variables) {
+  std::vector<int> where = consecutive(0, set.dims());
+  for (const int v : variables) where[v] = -1;
+  Polyhedron result = set.moved(set.dims(), where);
+  result.simplify();
+  return result;
+}
+
+/// The loops that a Pack or Hold names, and what they reach.
+class Stager {
+public:
+  Stager(const Step& step, const Scope& scope)
+      : node_(step.node), scope_(scope), values_(scope.valuesOf(node_.statement)) {
+    std::vector<Reached> below = piecesBelow(step);
+    std::erase_if(below, [&](const Reached& r) { return r.piece->statement != node_.statement; });
+    for (const std::string& name : node_.loops) {
+      loops_.push_back(namedLoop(below, name));
+      values_.push_back(loops_.back()->values.at(node_.statement));
+    }
+    for (const Reached& reached : below)
+      addOnce(images_, imageOf(reached.piece->domain, scope.parameters(), values_));
+    for (int l = 0; l < count(loops_); ++l) boxes_.push_back(boxFor(l));
+  }
+
+  [[nodiscard]] const std::vector<Box>& boxes() const { return boxes_; }
+  [[nodiscard]] const std::vector<Quasi>& values() const { return values_; }
+  [[nodiscard]] bool isPadded() const { return std::ranges::any_of(loops_, &Node::isPadded); }
+
+  /// `action` at every point of the named loops. Whole tiles get a version of their own, and
+  /// `clearing`, if any, fills the others first.
+  [[nodiscard]] Outline nest(const Action& action, const Action* clearing) const {
+    Outline result;
+    if (clearing != nullptr) result.children.push_back(cleared(*clearing));
+    for (const Polyhedron& image : images_) {
+      Outline code = Outline::leaf(image, action);
+      for (int l = count(loops_) - 1; l >= 0; --l) {
+        code = Outline::around(loopFor(l), std::move(code));
+        if (l != firstOfPaddedRun()) continue;
+        const Conjunction whole = holdsWhole(image, {boxes_.begin() + l, boxes_.end()});
+        code = Outline::around({.kind = Outline::Kind::Versions, .condition = whole}, std::move(code));
+      }
+      result.children.push_back(std::move(code));
+    }
+    return result;
+  }
+
+  /// Whether two points of the named loops, or of jammed loops around, may hold the same element.
+  [[nodiscard]] bool mayRepeat(const std::vector<Quasi>& subscripts) const {
+    const int dims = first() + count(loops_);
+    std::vector<int> where = consecutive(0, dims);
+    for (int l = 0; l < count(values_); ++l) {
+      const Step* outer = l < count(scope_.loops) ? scope_.loops[l] : nullptr;
+      if (outer == nullptr || (outer->node.jam > 1 && outer->carries))
+        where[scope_.parameters() + l] += dims;
+    }
+    for (const Polyhedron& a : images_)
+      for (const Polyhedron& b : images_) {
+        Polyhedron pairs = b.moved(2 * dims, where);
+        pairs.intersect(a);
+        for (const Quasi& value : subscripts) pairs.addEquality(value - value.renumbered(where));
+        for (int v = 0; v < dims; ++v)
+          if (where[v] != v && pairs.allows(Affine::variable(v) - Affine::variable(where[v]) - 1))
+            return true;
+      }
+    return false;
+  }
+
+private:
+  [[nodiscard]] int first() const { return scope_.parameters() + count(scope_.loops); }
+
+  [[nodiscard]] const Node* namedLoop(const std::vector<Reached>& below,
+                                      const std::string& name) const {
+    const Node* loop = loopNamed(below[0], name);
+    for (const Reached& reached : below) {
+      const Node* own = loopNamed(reached, name);
+      if (own == nullptr || own->isPadded != loop->isPadded ||
+          own->values.at(node_.statement) != loop->values.at(node_.statement))
+        refuse(node_, scope_, "the uses of " + node_.name + " do not all lie in one loop " + name);
+    }
+    return loop;
+  }
+
+  [[nodiscard]] Box boxFor(int l) const {
+    if (loops_[l]->isPadded) return paddingOf(*loops_[l], values_, count(scope_.loops) + l, scope_);
+    std::vector<int> padded;
+    for (int v = 0; v < count(scope_.loops) + l; ++v) {
+      const int named = v - count(scope_.loops);
+      if ((named < 0 ? &scope_.loops[v]->node : loops_[named])->isPadded)
+        padded.push_back(scope_.parameters() + v);
+    }
+    std::vector<Polyhedron> pieces;
+    pieces.reserve(images_.size());
+    for (const Polyhedron& image : images_)
+      pieces.push_back(without(image.projected(first() + l + 1), padded));
+    const std::optional<Box> box = boxOf(pieces, scope_.parameters());
+    if (!box) throw Unscannable("no size is found for " + node_.name);
+    return *box;
+  }
+
+  /// The first of the padded loops that come last.
+  [[nodiscard]] int firstOfPaddedRun() const {
+    int l = count(loops_);
+    while (l > 0 && loops_[l - 1]->isPadded) --l;
+    return l;
+  }
+
+  [[nodiscard]] Outline loopFor(int l) const {
+    const bool isLanes = l + 1 == count(loops_) && loops_[l]->mode != Node::Mode::Unrolled;
+    const Node::Mode inOrder = loops_[l]->isPadded ? Node::Mode::Unrolled : Node::Mode::Serial;
+    return {.kind = Outline::Kind::Loop,
+            .loop = {loops_[l]->name, isLanes ? Node::Mode::Vector : inOrder}};
+  }
+
+  [[nodiscard]] Outline cleared(const Action& clearing) const {
+    Polyhedron block(first() + count(loops_));
+    for (int l = 0; l < count(loops_); ++l) {
+      const Quasi index = Affine::variable(first() + l) - boxes_[l].offset;
+      block.addInequality(index);
+      for (const Quasi& extent : boxes_[l].extent[0]) block.addInequality(extent - index - 1);
+    }
+    Outline code = Outline::leaf(block, clearing);
+    for (int l = count(loops_) - 1; l >= 0; --l) code = Outline::around(loopFor(l), std::move(code));
+    return code;
+  }
+
+  const Node& node_;
+  const Scope& scope_;
+  std::vector<const Node*> loops_;
+  /// Of the loops around, then of the named ones.
+  std::vector<Quasi> values_;
+  std::vector<Polyhedron> images_;
+  std::vector<Box> boxes_;
+};
+
+} // namespace
+
+Copies stageBuffer(const Step& step, Scope& scope, Outline& sequence) {
+  const Node& node = step.node;
+  const bool holds = node.kind == Node::Kind::Hold;
+  for (const Step* loop : scope.loops)
+    if (loop->node.isPadded) refuse(node, scope, node.name + " lies within a padded loop");
+  const Stager stager(step, scope);
+  Action copy;
+  const std::optional<Expr> real = scope.rewritten(
+      *step.kept, node.statement, scope.placement(node.statement, stager.values()), copy);
+  if (!real) refuse(node, scope, node.expression + " depends on more than the named loops");
+  if (holds && stager.mayRepeat(copy.indices))
+    refuse(node, scope, "two places of " + node.name + " may hold the same " + node.expression);
+
+  Staged staged{.step = &step, .depth = count(scope.loops)};
+  staged.values.assign(stager.values().begin() + staged.depth, stager.values().end());
+  Buffer buffer{.name = node.name, .type = real->type, .isFilled = holds && stager.isPadded()};
+  std::vector<Expr> subscripts;
+  for (const Box& box : stager.boxes()) {
+    const int variable = scope.parameters() + staged.depth + count(subscripts);
+    subscripts.push_back(copy.index(Affine::variable(variable) - box.offset));
+    staged.offsets.push_back(box.offset);
+    buffer.extents.push_back(box.extent);
+  }
+  const bool clears = buffer.isFilled;
+  staged.memory = scope.declare(std::move(buffer), sequence);
+  const Expr slot = element(staged.memory, real->type, std::move(subscripts));
+
+  Action clearing = copy;
+  clearing.body = assignment(slot, {.kind = Expr::Kind::Constant, .type = slot.type, .text = "0"});
+  copy.body = assignment(slot, *real);
+  Copies copies{.load = stager.nest(copy, clears ? &clearing : nullptr)};
+  copy.body = assignment(*real, slot);
+  if (holds) copies.store = stager.nest(copy, nullptr);
+  scope.staged.push_back(std::move(staged));
+  return copies;
+}
+
+Polyhedron paddedDomain(const Piece& piece, const Expr& body, const Scope& scope) {
+  const std::vector<Quasi> values = scope.valuesOf(piece.statement);
+  Polyhedron real = imageOf(piece.domain, scope.parameters(), values);
+  std::vector<int> padded;
+  for (int l = 0; l < count(values); ++l)
+    if (scope.loops[l]->node.isPadded) padded.push_back(scope.parameters() + l);
+  if (padded.empty()) return real;
+  const Node& first = scope.loops[padded[0] - scope.parameters()]->node;
+  const auto check = [&](bool holds, const std::string& why) {
+    if (!holds) refuse(first, scope, "loop " + first.name + " cannot be padded: " + why);
+  };
+
+  const Staged* hold = nullptr;
+  std::vector<int> buffers;
+  for (const Staged& staged : scope.staged) {
+    buffers.push_back(staged.memory);
+    const Node& node = staged.step->node;
+    if (node.kind == Node::Kind::Hold && node.statement == piece.statement) hold = &staged;
+  }
+  check(hold != nullptr && piecesBelow(*hold->step).size() == 1,
+        "it must lie in a hold of one statement with a convex domain");
+  for (const int v : padded)
+    check(contains(hold->step->node.loops, scope.loops[v - scope.parameters()]->node.name),
+          "the hold must name every padded loop");
+  const auto isStaged = [&](const Expr& part) {
+    return part.kind == Expr::Kind::Element && contains(buffers, part.access);
+  };
+  check(runsOnAnyValues(body, isStaged), "the statement must do plain arithmetic on buffers");
+
+  Polyhedron wide = without(real, padded);
+  for (const int v : padded) {
+    const int l = v - scope.parameters();
+    const Box box = paddingOf(scope.loops[l]->node, values, l, scope);
+    const Quasi index = Affine::variable(v) - box.offset;
+    wide.add({{index}, {box.extent[0][0] - index - 1}});
+  }
+  std::vector<int> summed;
+  for (int l = hold->depth; l < count(values); ++l)
+    if (!contains(hold->step->node.loops, scope.loops[l]->node.name))
+      summed.push_back(scope.parameters() + l);
+  Budget budget(paddingBudget);
+  check(Set(wide).intersected(without(real, summed)).isSubsetOf(real, budget),
+        "the elements that it stores do not all get the same updates");
+  return wide;
+}
+
+Conjunction fullCondition(const Step& step, const Scope& scope) {
+  std::vector<Reached> below = piecesBelow(step);
+  std::ranges::stable_sort(below, std::greater(), [&](const Reached& reached) {
+    return scope.region->statements[reached.piece->statement].depth();
+  });
+  Conjunction condition;
+  for (const Reached& reached : below) {
+    std::vector<Quasi> values = scope.valuesOf(reached.piece->statement);
+    std::vector<Box> boxes;
+    for (const std::string& name : step.node.loops) {
+      const Node* loop = loopNamed(reached, name);
+      if (loop == nullptr) continue;
+      values.push_back(loop->values.at(reached.piece->statement));
+      if (std::optional<Box> box = tileOf(values, count(values) - 1, scope.parameters()))
+        boxes.push_back(std::move(*box));
+      else
+        values.pop_back();
+    }
+    Conjunction both = holdsWhole(imageOf(reached.piece->domain, scope.parameters(), values), boxes);
+    append(both, condition);
+    Polyhedron possible(scope.parameters() + count(scope.loops));
+    possible.add(both);
+    if (!possible.isIntegerEmpty()) condition = std::move(both);
+  }
+  return condition;
+}
+
+} // namespace polyloom

@@ -1,0 +1,163 @@
+#include "scan/jam.hpp"
+
+namespace polyloom {
+namespace {
+
+using Kind = Code::Kind;
+
+/// Adds `value` to a list of which only the maximum (`side` 1) or the minimum (-1) counts.
+void addExtreme(std::vector<Quasi>& list, const Quasi& value, int side) {
+  for (Quasi& known : list) {
+    const Quasi gain = value - known;
+    if (!gain.isConstant()) continue;
+    if (gain.affine.constant().sign() == side) known = value;
+    return;
+  }
+  list.push_back(value);
+}
+
+bool isSimpleStore(const Expr& body) {
+  const auto acts = [](const Expr& part) { return part.kind >= Expr::Kind::Assign; };
+  return body.kind == Expr::Kind::Assign && body.operands.size() == 2 &&
+         !body.operands[1].type.spelling.empty() && !anyExpr(body.operands[0], acts) &&
+         !anyExpr(body.operands[1], acts);
+}
+
+/// Jams one loop, whose body has been written for the iteration `variable + copy`.
+class Jammer {
+public:
+  Jammer(Kernel& kernel, int arrays, const LoopTraits& loop, int copy)
+      : kernel_(kernel), arrays_(arrays), loop_(loop), copy_(copy) {}
+
+  Code jammed(Code code) {
+    switch (code.kind) {
+    case Kind::Statement: return copies(code);
+    case Kind::Loop:
+      if (code.children.size() > 1 || code.loop.mode == Node::Mode::Parallel) return singly(code);
+      if (uses(code.lower, copy_) || uses(code.upper, copy_)) return peeled(std::move(code));
+      break;
+    case Kind::Block:
+      for (int& buffer : code.buffers) buffer = widened(buffer, code);
+      break;
+    default:
+      if (uses(code.condition, copy_) || uses(code.lower, copy_)) return singly(code);
+    }
+    for (Code& child : code.children) child = jammed(std::move(child));
+    return code;
+  }
+
+private:
+  [[nodiscard]] Code singly(const Code& code) const {
+    return {.kind = Kind::Loop,
+            .variable = copy_,
+            .loop = {"d" + loop_.name},
+            .lower = {{constant(0)}},
+            .upper = {{constant(loop_.jam - 1)}},
+            .children = {code}};
+  }
+
+  /// A buffer like `buffer` with room for every copy, which `scope` is made to use.
+  int widened(int buffer, Code& scope) {
+    Buffer wide = kernel_.buffers[buffer];
+    wide.extents.insert(wide.extents.begin(), {{constant(loop_.jam)}});
+    kernel_.buffers.push_back(std::move(wide));
+    const int result = count(kernel_.buffers) - 1;
+    forEachCode(scope, [&](Code& code) {
+      std::erase_if(code.loop.reductions, [&](const Combined& combined) {
+        if (combined.memory == arrays_ + buffer) code.loop.mode = Node::Mode::Serial;
+        return combined.memory == arrays_ + buffer;
+      });
+      redirect(code.action.body, code.action, arrays_ + buffer, arrays_ + result);
+    });
+    return result;
+  }
+
+  void redirect(Expr& expr, Action& action, int from, int to) const {
+    for (Expr& operand : expr.operands) redirect(operand, action, from, to);
+    if (expr.kind != Expr::Kind::Element || expr.access != from) return;
+    expr.access = to;
+    expr.operands.insert(expr.operands.begin(), action.index(Affine::variable(copy_)));
+  }
+
+  /// Independent copies all load before any stores, so that the compiler can share their loads.
+  Code copies(const Code& statement) {
+    const Expr& body = statement.action.body;
+    const bool defersStores =
+        !loop_.carries && isSimpleStore(body) && body.operands[0].access < arrays_;
+    Code block;
+    std::vector<Code> stores;
+    for (int c = 0; c < loop_.jam; ++c) {
+      Code own = statement;
+      substitute(own, copy_, constant(c));
+      if (defersStores) {
+        const Type& type = body.operands[1].type;
+        block.buffers.push_back(count(kernel_.buffers));
+        kernel_.buffers.push_back({.name = "value", .type = type, .isFilled = true});
+        const Expr value = element(arrays_ + block.buffers.back(), type, {});
+        stores.emplace_back(own).action.body.operands[1] = value;
+        own.action.body = assignment(value, own.action.body.operands[1]);
+      }
+      block.children.push_back(std::move(own));
+    }
+    append(block.children, std::move(stores));
+    return block;
+  }
+
+  [[nodiscard]] std::vector<Quasi> tightest(const std::vector<Quasi>& bounds, int side) const {
+    std::vector<Quasi> result;
+    for (const Quasi& bound : bounds)
+      for (int c = 0; c < loop_.jam; ++c)
+        addExtreme(result, substituted(bound, copy_, constant(c)), side);
+    return result;
+  }
+
+  Code peeled(Code code) {
+    if (code.step != 1 || code.lower.size() > 1 || code.upper.size() > 1) return singly(code);
+    const std::vector<Quasi> starts = tightest(code.lower[0], 1);
+    const std::vector<Quasi> ends = tightest(code.upper[0], -1);
+    Code before = code;
+    before.upper.clear();
+    for (const Quasi& start : starts) addExtreme(before.upper.emplace_back(code.upper[0]), start - 1, -1);
+    Code after = code;
+    after.lower.clear();
+    for (const Quasi& end : ends) addExtreme(after.lower.emplace_back(starts), end + 1, 1);
+
+    Code block;
+    if (uses(code.lower, copy_)) block.children.push_back(singly(before));
+    const bool hasAfter = uses(code.upper, copy_);
+    code.lower = {starts};
+    code.upper = {ends};
+    block.children.push_back(jammed(std::move(code)));
+    if (hasAfter) block.children.push_back(singly(after));
+    return block;
+  }
+
+  Kernel& kernel_;
+  int arrays_;
+  const LoopTraits& loop_;
+  int copy_;
+};
+
+void jamBelow(Code& code, Kernel& kernel, int arrays, int copy) {
+  if (code.kind != Kind::Loop || code.loop.jam == 1 || code.step != 1 ||
+      code.loop.mode != Node::Mode::Serial) {
+    for (Code& child : code.children) jamBelow(child, kernel, arrays, copy);
+    return;
+  }
+  Code body = code.children[0];
+  substitute(body, code.variable, Affine::variable(code.variable) + Affine::variable(copy));
+  body = Jammer(kernel, arrays, code.loop, copy).jammed(std::move(body));
+  code.step = code.loop.jam;
+  if (!code.loop.carries) jamBelow(body, kernel, arrays, copy + 1);
+  code.children.insert(code.children.begin(), std::move(body));
+}
+
+} // namespace
+
+void jamLoops(Kernel& kernel, int arrays) {
+  int unused = 0;
+  forEachCode(kernel.code, [&](const Code& code) { unused = std::max(unused, code.variable + 1); });
+  jamBelow(kernel.code, kernel, arrays, unused);
+}
+
+} // namespace polyloom

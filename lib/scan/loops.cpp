@@ -1,0 +1,351 @@
+#include "scan/loops.hpp"
+
+#include "scan/guards.hpp"
+#include "scan/ranges.hpp"
+#include "solve/elimination.hpp"
+
+namespace polyloom {
+namespace {
+
+using Mode = Node::Mode;
+
+/// A loop is cut into at most this many loops.
+constexpr int mostParts = 7;
+/// After this many statements have been written, loops are not cut any more.
+constexpr int mostStatements = 600;
+
+/// `variable ≡ offset (mod step)`.
+struct Stride {
+  Int step = 1;
+  Affine offset;
+  friend bool operator==(const Stride&, const Stride&) = default;
+};
+
+Stride strideOf(const Polyhedron& domain, int variable) {
+  System lattice{domain.system().equalities, {}};
+  if (!eliminateEqualities(lattice, variable + 1)) return {};
+  for (const Affine& row : lattice.equalities) {
+    const int last = row.size() - 1;
+    if (last <= variable || !row.uses(variable)) continue;
+    const Int step = abs(row[last]);
+    if (gcd(row[variable], step) != 1 || step > 4096) continue;
+    Int inverse = 1;
+    while (floorMod(inverse * row[variable], step) != 1) inverse += 1;
+    Affine offset(floorMod(-inverse * row.constant(), step));
+    for (int v = 0; v < variable; ++v) offset.set(v, floorMod(-inverse * row[v], step));
+    return {step, std::move(offset)};
+  }
+  return {};
+}
+
+/// The one value that `rows` can leave for `variable`.
+std::optional<Quasi> onlyValue(const std::vector<Affine>& rows, int variable) {
+  std::optional<Quasi> value;
+  for (const Affine& upper : rows)
+    for (const Affine& lower : rows) {
+      if (upper[variable].sign() > 0 || lower[variable] != -upper[variable]) continue;
+      const Affine room = upper + lower;
+      if (room.isConstant() && room.constant() < lower[variable] && !(value && value->isAffine()))
+        value = boundFrom(upper, variable);
+    }
+  return value;
+}
+
+bool hasLoop(const Outline& outline) {
+  return outline.kind == Outline::Kind::Loop || std::ranges::any_of(outline.children, hasLoop);
+}
+
+/// A leaf, with the shadows of its domain by their number of dimensions.
+struct Shadowed {
+  const Outline* leaf = nullptr;
+  std::vector<Polyhedron> shadows;
+};
+using Leaves = std::vector<const Shadowed*>;
+
+/// What is known at a point of the code.
+struct Place {
+  /// Over the parameters and the loops around.
+  Polyhedron context;
+  /// Those that may still run.
+  Leaves leaves;
+  /// The variables of the parallel loops that end right here.
+  std::vector<int> team;
+  bool isInParallel = false;
+  /// Below a jammed loop that carries dependences, each loop must stay whole.
+  bool keepsShape = false;
+};
+
+/// A stretch of a loop's range.
+struct Stretch {
+  std::vector<Affine> cuts;
+  Leaves leaves;
+};
+
+class Scanner {
+public:
+  Scanner(const Outline& root, const Polyhedron& context) { prepare(root, context); }
+
+  Code write(const Outline& outline, const Polyhedron& context) {
+    Place place{context};
+    for (const auto& entry : leaves_) place.leaves.push_back(&entry.second);
+    return write(outline, place);
+  }
+
+private:
+  void prepare(const Outline& outline, const Polyhedron& context) {
+    for (const Outline& child : outline.children) prepare(child, context);
+    if (outline.kind != Outline::Kind::Leaf) return;
+    Polyhedron shadow = outline.domain;
+    shadow.intersect(context);
+    if (shadow.isIntegerEmpty()) return;
+    Shadowed& own = leaves_[&outline];
+    own = {&outline, std::vector<Polyhedron>(outline.domain.dims() + 1, Polyhedron(0))};
+    shadow = outline.domain;
+    for (int dims = shadow.dims(); dims > context.dims(); --dims) {
+      shadow = Polyhedron(dims, shadow.system()).shadow().gist(context);
+      own.shadows[dims] = shadow;
+    }
+  }
+
+  void collect(const Outline& outline, const Leaves& alive, Leaves& found) const {
+    for (const Outline& child : outline.children) collect(child, alive, found);
+    const auto known = leaves_.find(&outline);
+    if (known != leaves_.end() && contains(alive, &known->second)) found.push_back(&known->second);
+  }
+
+  Code write(const Outline& outline, const Place& place) {
+    switch (outline.kind) {
+    case Outline::Kind::Sequence: return sequence(outline, place);
+    case Outline::Kind::Loop: return loops(outline, place);
+    case Outline::Kind::Versions: return versions(outline, place);
+    default: return statement(outline, place);
+    }
+  }
+
+  Code sequence(const Outline& outline, Place place) {
+    if (outline.children.size() > 1 || !outline.buffers.empty() || !outline.note.empty())
+      place.team.clear();
+    Code block{.note = outline.note, .buffers = outline.buffers};
+    for (const Outline& child : outline.children) block.children.push_back(write(child, place));
+    return tidied(std::move(block));
+  }
+
+  Code statement(const Outline& leaf, const Place& place) {
+    Leaves own;
+    collect(leaf, place.leaves, own);
+    Polyhedron reached = leaf.domain;
+    reached.intersect(place.context);
+    if (own.empty() || reached.isIntegerEmpty()) return {};
+    ++statements_;
+    Code code{.kind = Code::Kind::Statement, .action = leaf.action};
+    std::vector<Conjunction> tests = remainingTests(leaf.domain, place.context);
+    if (tests.empty()) return {};
+    if (tests.size() == 1) return guarded(std::move(tests[0]), std::move(code));
+    return {.kind = Code::Kind::If, .condition = std::move(tests), .children = {std::move(code)}};
+  }
+
+  Code versions(const Outline& outline, Place place) {
+    place.team.clear();
+    Polyhedron wanted(place.context.dims());
+    wanted.add(outline.condition);
+    Place special = place;
+    special.context.intersect(wanted);
+    if (special.context.isIntegerEmpty()) return write(outline.children[0], place);
+    std::vector<Conjunction> tests = remainingTests(wanted, place.context);
+    if (tests.size() != 1 || tests[0].empty()) return write(outline.children[0], place);
+    Code code{.kind = Code::Kind::If, .condition = std::move(tests)};
+    code.children.push_back(write(outline.children[0], special));
+    if (const Conjunction& only = code.condition[0]; only.size() == 1 && !only[0].isEquality)
+      place.context.addInequality(-only[0].value - 1);
+    code.children.push_back(write(outline.children[0], place));
+    if (!code.children[1].isEmpty()) return code;
+    return guarded(std::move(code.condition[0]), std::move(code.children[0]));
+  }
+
+  /// The leaf's shadow on the loop that comes next at `place`, within `cuts`.
+  static Polyhedron shadowOf(const Shadowed& leaf, const Place& place,
+                             const std::vector<Affine>& cuts) {
+    Polyhedron shadow = leaf.shadows[place.context.dims() + 1];
+    for (const Affine& cut : cuts) shadow.addInequality(cut);
+    return shadow;
+  }
+
+  static Polyhedron reachOf(const Shadowed& leaf, const Place& place,
+                            const std::vector<Affine>& cuts) {
+    Polyhedron reach = shadowOf(leaf, place, cuts);
+    reach.intersect(place.context);
+    return reach;
+  }
+
+  static Stretch narrowed(Stretch stretch, const Place& place) {
+    std::erase_if(stretch.leaves, [&](const Shadowed* leaf) {
+      return reachOf(*leaf, place, stretch.cuts).isIntegerEmpty();
+    });
+    return stretch;
+  }
+
+  /// The two sides of a bound of one leaf that another leaf passes, in order. Unless `splitsLeaves`,
+  /// each leaf must lie on one side.
+  static std::vector<Stretch> halves(const Stretch& whole, const Place& place, bool splitsLeaves) {
+    const int variable = place.context.dims();
+    std::vector<Affine> tried;
+    for (const Shadowed* leaf : whole.leaves) {
+      for (const Affine& row : boundsOn(leaf->shadows[variable + 1], variable)) {
+        if (contains(tried, row)) continue;
+        tried.push_back(row);
+        const auto side = [&](const Affine& cut) {
+          Stretch part = whole;
+          part.cuts.push_back(cut);
+          return narrowed(std::move(part), place);
+        };
+        Stretch outside = side(-row - 1);
+        if (outside.leaves.empty()) continue;
+        Stretch inside = side(row);
+        if (!splitsLeaves && inside.leaves.size() + outside.leaves.size() > whole.leaves.size())
+          continue;
+        if (row[variable].sign() > 0) return {std::move(outside), std::move(inside)};
+        return {std::move(inside), std::move(outside)};
+      }
+    }
+    return {};
+  }
+
+  /// Nothing if there would be too many.
+  static std::vector<Stretch> stretches(const Stretch& whole, const Place& place,
+                                        bool splitsLeaves) {
+    std::vector<Stretch> result = {whole};
+    for (int k = 0; k < count(result);) {
+      std::vector<Stretch> two;
+      if (result[k].leaves.size() > 1) two = halves(result[k], place, splitsLeaves);
+      if (two.empty()) {
+        ++k;
+        continue;
+      }
+      if (splitsLeaves && count(result) == mostParts) return {};
+      result[k] = std::move(two[1]);
+      result.insert(result.begin() + k, std::move(two[0]));
+    }
+    return result;
+  }
+
+  Code loops(const Outline& outline, const Place& place) {
+    Stretch whole;
+    collect(outline, place.leaves, whole.leaves);
+    whole = narrowed(std::move(whole), place);
+    if (whole.leaves.empty()) return {};
+    const LoopTraits& traits = outline.loop;
+    const bool staysWhole = traits.isTile || traits.mode == Mode::Parallel || place.keepsShape ||
+                            statements_ > mostStatements;
+    if (staysWhole) return loop(outline, whole, place);
+    std::vector<Stretch> parts;
+    if (traits.jam > 1 || !hasLoop(outline.children[0])) parts = stretches(whole, place, true);
+    if (parts.empty()) parts = stretches(whole, place, false);
+    Code block;
+    for (const Stretch& part : parts) block.children.push_back(loop(outline, part, place));
+    return tidied(std::move(block));
+  }
+
+  /// Loops that share a team must form a box, so their bounds do not use each other's variables.
+  static Range rangeIn(const Stretch& stretch, const Place& place, const std::vector<int>& team) {
+    const auto withoutTeam = [&team](const Polyhedron& set) {
+      if (team.empty()) return set;
+      std::vector<int> where = consecutive(0, set.dims());
+      for (const int v : team) where[v] = -1;
+      return set.moved(set.dims(), where).shadow();
+    };
+    std::vector<Polyhedron> shadows;
+    for (const Shadowed* leaf : stretch.leaves)
+      addOnce(shadows, withoutTeam(shadowOf(*leaf, place, stretch.cuts)));
+    Range range = rangeOf(shadows, withoutTeam(place.context));
+    if (range.lower.empty() || range.upper.empty()) throw Unscannable("a loop has no bound");
+    const int variable = place.context.dims();
+    for (const Affine& cut : stretch.cuts) {
+      Polyhedron known = place.context.extended(variable + 1);
+      for (const Affine& row : range.rows) known.addInequality(row);
+      if (known.implies(cut)) continue;
+      range.rows.push_back(cut);
+      for (std::vector<Quasi>& list : cut[variable].sign() > 0 ? range.lower : range.upper)
+        addOnce(list, boundFrom(cut, variable));
+    }
+    return range;
+  }
+
+  Code loop(const Outline& outline, const Stretch& stretch, const Place& outer) {
+    const int variable = outer.context.dims();
+    Code code{.kind = Code::Kind::Loop, .variable = variable, .loop = outline.loop};
+    LoopTraits& traits = code.loop;
+    if (traits.mode == Mode::Parallel && outer.isInParallel && outer.team.empty())
+      traits.mode = Mode::Serial;
+    const bool isParallel = traits.mode == Mode::Parallel;
+    const std::vector<int> team = isParallel ? outer.team : std::vector<int>();
+    Range range = rangeIn(stretch, outer, team);
+    Place place = outer;
+    place.context = outer.context.extended(variable + 1);
+    place.leaves = stretch.leaves;
+    const std::optional<Quasi> only = onlyValue(range.rows, variable);
+    if (only && !outer.keepsShape) return once(outline, *only, stretch, std::move(place));
+
+    for (const Affine& row : range.rows) place.context.addInequality(row);
+    code.lower = std::move(range.lower);
+    code.upper = std::move(range.upper);
+    if (team.empty()) useStride(code, place, outer.context);
+    place.team = team;
+    if (isParallel) place.team.push_back(variable);
+    place.isInParallel = place.isInParallel || isParallel;
+    place.keepsShape = place.keepsShape || (traits.jam > 1 && traits.carries);
+    Code body = write(outline.children[0], place);
+    if (body.isEmpty()) return {};
+    Conjunction tests = liftTests(body, isParallel ? place.team : std::vector{variable});
+    code.children.push_back(std::move(body));
+    return guarded(std::move(tests), std::move(code));
+  }
+
+  /// A loop of one iteration is just its body.
+  Code once(const Outline& outline, const Quasi& value, const Stretch& stretch, Place place) {
+    const int variable = place.context.dims() - 1;
+    place.context.addEquality(value - Affine::variable(variable));
+    Polyhedron inside(variable + 1);
+    for (const Affine& cut : stretch.cuts) inside.addInequality(cut);
+    const Polyhedron before = place.context;
+    place.context.intersect(inside);
+    if (place.context.isIntegerEmpty()) return {};
+    if (!value.isAffine()) place.team.clear();
+    Code body = write(outline.children[0], place);
+    if (!stretch.cuts.empty()) body = guarded(remainingTests(inside, before).at(0), std::move(body));
+    if (value.isAffine() || !uses(body, variable)) {
+      substitute(body, variable, value);
+      return body;
+    }
+    Conjunction tests = liftTests(body, {variable});
+    Code let{.kind = Code::Kind::Let, .variable = variable, .loop = {outline.loop.name}};
+    let.lower = {{value}};
+    let.children.push_back(std::move(body));
+    return guarded(std::move(tests), std::move(let));
+  }
+
+  static void useStride(Code& code, Place& place, const Polyhedron& outer) {
+    const Stride stride = strideOf(place.leaves[0]->leaf->domain, code.variable);
+    if (stride.step == 1) return;
+    for (const Shadowed* leaf : place.leaves)
+      if (strideOf(leaf->leaf->domain, code.variable) != stride) return;
+    code.step = stride.step;
+    for (std::vector<Quasi>& list : code.lower)
+      for (Quasi& first : list) {
+        const Quasi gap = floorMod(Quasi(stride.offset) - first, stride.step);
+        if (!outer.implies(-gap)) first = first + gap;
+      }
+    place.context.addEquality(
+        floorMod(Quasi(Affine::variable(code.variable) - stride.offset), stride.step));
+  }
+
+  std::map<const Outline*, Shadowed> leaves_;
+  int statements_ = 0;
+};
+
+} // namespace
+
+Code writeLoops(const Outline& outline, const Polyhedron& context) {
+  return Scanner(outline, context).write(outline, context);
+}
+
+} // namespace polyloom

@@ -1,0 +1,50 @@
+#include "scan/scan.hpp"
+
+#include "scan/exits.hpp"
+#include "scan/footprint.hpp"
+#include "scan/jam.hpp"
+#include "scan/loops.hpp"
+#include "scan/lower.hpp"
+#include "scan/work.hpp"
+
+namespace polyloom {
+namespace {
+
+constexpr std::int64_t contextBudget = 1'000'000;
+
+/// Makes vector and unrolled loops of constant length count from 0, so that compilers see it.
+void countFromZero(Code& code) {
+  const bool isShort = code.loop.mode == Node::Mode::Vector || code.loop.mode == Node::Mode::Unrolled;
+  if (code.kind != Code::Kind::Loop || !isShort || code.lower.size() != 1 ||
+      code.lower[0].size() != 1 || code.upper.size() != 1 || code.upper[0].size() != 1)
+    return;
+  const Quasi first = code.lower[0][0];
+  const Quasi last = code.upper[0][0] - first;
+  if (!last.isConstant()) return;
+  substitute(code.children[0], code.variable, first + Affine::variable(code.variable));
+  code.lower = {{constant(0)}};
+  code.upper = {{last}};
+}
+
+} // namespace
+
+Kernel scan(const Region& region, const Dependences& dependences, const Plan& plan,
+            bool assumeLegal) {
+  const Proof proof = provenSteps(region, dependences, plan, assumeLegal);
+  Kernel kernel;
+  if (region.context.isIntegerEmpty()) throw Unscannable("the model holds for no parameters");
+  Budget budget(contextBudget);
+  for (const Polyhedron& piece : region.context.pieces())
+    append(kernel.context, quantifierFree(piece, budget));
+  const Polyhedron context = simpleHull(region.context.pieces());
+
+  kernel.code = writeLoops(lowered(region, dependences, plan, proof, kernel), context);
+  forEachCode(kernel.code, countFromZero);
+  jamLoops(kernel, count(region.arrays));
+  kernel.exits = writeLoops(exitValues(region), context);
+  kernel.footprints = footprintsOf(region, context);
+  if (plan.leastWork > 0) kernel.work = workOf(proof.root, {&region, &kernel});
+  return kernel;
+}
+
+} // namespace polyloom
