@@ -5,7 +5,7 @@ target_include_directories(polyloom_tool PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_definitions(polyloom_tool PRIVATE POLYLOOM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(polyloom_tool PUBLIC polyloom PRIVATE Boost::program_options)
 
-set(filters schedule trafo) # tile scan
+set(filters schedule trafo tile scan)
 foreach(filter IN LISTS filters)
   add_executable(${filter} ${filter}/main.cpp)
   target_link_libraries(${filter} PRIVATE polyloom_tool)

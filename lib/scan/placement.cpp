@@ -24,7 +24,7 @@ Affine Placement::reduced(Affine row) const {
 }
 
 std::optional<Quasi> Placement::express(const Quasi& value) const {
-  if (!value.isAffine())
+  if (value.size() > parameters_)
     for (int l = 0; l < count(loops_); ++l)
       if (loops_[l] == value) return Affine::variable(parameters_ + l);
   std::optional<Quasi> result = expressAffine(value.affine);

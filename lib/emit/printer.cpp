@@ -1,0 +1,267 @@
+#include "emit/printer.hpp"
+
+namespace polyloom {
+namespace {
+
+using Kind = Code::Kind;
+using Mode = Node::Mode;
+
+/// Larger buffers, and those that would pass the total, go to the heap.
+constexpr std::int64_t largestOnStack = 8192;
+constexpr std::int64_t mostStack = 32768;
+constexpr std::int64_t largestInArena = std::int64_t{1} << 26;
+constexpr std::int64_t cacheLine = 64;
+constexpr std::int64_t longestUnrolled = 64;
+
+std::optional<std::int64_t> constantBytes(const Buffer& buffer) {
+  Int bytes = buffer.type.bytes;
+  for (const Limit& limit : buffer.extents) {
+    const std::optional<Int> extent = constantOf(limit);
+    if (!extent || *extent < 1) return std::nullopt;
+    bytes *= *extent;
+  }
+  return bytes <= largestInArena ? std::optional(bytes.small()) : std::nullopt;
+}
+
+bool mentions(const Code& code, int memory) {
+  return anyCode(code, [memory](const Code& part) {
+    return anyExpr(part.action.body, [memory](const Expr& expr) {
+      return expr.kind == Expr::Kind::Element && expr.access == memory;
+    });
+  });
+}
+
+int widestElement(const Code& code) {
+  int bytes = 1;
+  forEachExpr(code.action.body, [&bytes](const Expr& expr) {
+    if (expr.kind == Expr::Kind::Element) bytes = std::max(bytes, expr.type.bytes);
+  });
+  for (const Code& child : code.children) bytes = std::max(bytes, widestElement(child));
+  return bytes;
+}
+
+std::string bracketed(const std::vector<std::string>& extents, int first) {
+  std::string text;
+  for (int d = first; d < count(extents); ++d) text += "[" + extents[d] + "]";
+  return text;
+}
+
+std::string unrolling(std::int64_t times) {
+  return times > 1 && times <= longestUnrolled ? "#pragma GCC unroll " + std::to_string(times) : "";
+}
+
+bool isParallel(const Code& code) {
+  return code.kind == Kind::Loop && code.loop.mode == Mode::Parallel;
+}
+
+} // namespace
+
+Printer::Printer(const Region& region, const Plan& plan, const Kernel& kernel, Variables& variables,
+                 Runtime& runtime)
+    : region_(region), plan_(plan), kernel_(kernel), variables_(variables), runtime_(runtime),
+      statements_(region, variables, runtime) {}
+
+void Printer::print(const Code& code, Lines& lines) {
+  const bool declares = code.kind == Kind::Let || !code.buffers.empty() ||
+                        (code.kind == Kind::Loop && code.children.size() > 1);
+  if (declares) lines.enter("{");
+  contents(code, lines);
+  if (declares) lines.leave("}");
+}
+
+void Printer::printWith(const StatementWriter& writer, const Code& code, Lines& lines) {
+  writer_ = &writer;
+  print(code, lines);
+  writer_ = nullptr;
+}
+
+std::vector<Scratch> Printer::scratch() const {
+  std::vector<Scratch> all;
+  if (arenaSize_ > 0)
+    all.push_back({runtime_.own("arena"), {}, std::to_string(arenaSize_), isArenaPerThread_});
+  for (const auto& entry : variableScratch_) all.push_back(entry.second);
+  return all;
+}
+
+bool Printer::isOneStatement(const Code& code) const {
+  if (code.kind == Kind::Statement) return code.action.body.kind < Expr::Kind::Block || writer_ != nullptr;
+  return code.kind == Kind::Loop && code.children.size() == 1 && isOneStatement(code.children[0]);
+}
+
+void Printer::body(const std::string& head, const Code& code, Lines& lines) {
+  const bool isBare = isOneStatement(code);
+  lines.enter(isBare ? head : head + " {");
+  contents(code, lines);
+  lines.leave(isBare ? "" : "}");
+}
+
+void Printer::contents(const Code& code, Lines& lines) {
+  if (!code.note.empty()) lines.comment(code.note);
+  const std::pair<std::int64_t, std::int64_t> bytesBefore = {stackBytes_, arenaBytes_};
+  std::vector<std::string> names;
+  for (const int buffer : code.buffers) {
+    if (!mentions(code, count(region_.arrays) + buffer)) continue;
+    names.push_back(variables_.take(kernel_.buffers[buffer].name));
+    statements_.call(count(region_.arrays) + buffer, names.back());
+    lines.add(declaration(buffer, names.back()));
+  }
+  switch (code.kind) {
+  case Kind::Loop: loop(code, lines); break;
+  case Kind::If: branch(code, lines); break;
+  case Kind::Statement:
+    if (writer_ != nullptr)
+      (*writer_)(code.action, lines);
+    else
+      for (const std::string& line : statements_.lines(code.action)) lines.add(line);
+    break;
+  default:
+    if (code.kind == Kind::Let) {
+      names.push_back(variables_.bind(code.variable, code.loop.name));
+      lines.add("const long " + names.back() + " = " + variables_.lower(code.lower) + ";");
+    }
+    for (const Code& child : code.children)
+      code.children.size() == 1 && (code.kind == Kind::Let || !code.buffers.empty())
+          ? contents(child, lines)
+          : print(child, lines);
+  }
+  for (const std::string& name : names) variables_.release(name);
+  std::tie(stackBytes_, arenaBytes_) = bytesBefore;
+}
+
+std::string Printer::declaration(int buffer, const std::string& name) {
+  const Buffer& own = kernel_.buffers[buffer];
+  const std::string& type = own.type.spelling;
+  if (own.extents.empty()) return type + " " + name + (own.isFilled ? ";" : " = 0;");
+  std::vector<std::string> extents;
+  extents.reserve(own.extents.size());
+  for (const Limit& extent : own.extents) extents.push_back(variables_.upper(extent));
+  const std::optional<std::int64_t> bytes = constantBytes(own);
+  if (bytes && *bytes <= largestOnStack && stackBytes_ + *bytes <= mostStack) {
+    stackBytes_ += *bytes;
+    const bool isAligned = plan_.vectorBytes > 0 && *bytes >= 2 * plan_.vectorBytes;
+    return type + " " + name + bracketed(extents, 0) +
+           (isAligned ? " __attribute__((__aligned__(64)))" : "") + (own.isFilled ? ";" : " = {0};");
+  }
+
+  std::string memory = runtime_.own("arena");
+  std::int64_t offset = 0;
+  if (bytes) {
+    offset = std::exchange(arenaBytes_, (arenaBytes_ + *bytes + cacheLine - 1) / cacheLine * cacheLine);
+    arenaSize_ = std::max(arenaSize_, arenaBytes_);
+    isArenaPerThread_ = isArenaPerThread_ || isInParallel_;
+  } else {
+    memory = runtime_.own((isInParallel_ ? "copies" : "store") + std::to_string(buffer + 1));
+    Scratch scratch{memory, {}, "(double)sizeof(" + type + ")", isInParallel_};
+    for (int d = 0; d < count(extents); ++d) {
+      const std::string extent = memory + "_" + std::to_string(d);
+      scratch.extents.emplace_back(extent, runtime_.use("max") + "(" + extents[d] + ", 1)");
+      scratch.bytes += " * " + extent;
+      extents[d] = extent;
+    }
+    variableScratch_[{buffer, isInParallel_}] = std::move(scratch);
+  }
+  const std::string pointer = "*__restrict " + name;
+  return type + " " + (extents.size() > 1 ? "(" + pointer + ")" + bracketed(extents, 1) : pointer) +
+         " = " + runtime_.own("slice") + "(" + memory + ", " +
+         (isInParallel_ ? runtime_.own("thread") : "0") + ", " + std::to_string(offset) + ");";
+}
+
+void Printer::branch(const Code& code, Lines& lines) {
+  const std::string head = "if (" + variables_.condition(code.condition).text + ")";
+  if (code.children.size() == 1) {
+    body(head, code.children[0], lines);
+    return;
+  }
+  lines.enter(head + " {");
+  contents(code.children[0], lines);
+  lines.leave();
+  lines.enter("} else {");
+  contents(code.children[1], lines);
+  lines.leave("}");
+}
+
+/// The condition for running the iterations `name .. name + room`.
+std::string Printer::test(const Code& code, const std::string& name, const Int& room) const {
+  const Quasi& first = code.upper[0][0];
+  if (room.isZero() && !first.isConstant() && first.affine.constant().isZero())
+    return name + " <= " + variables_.upper(code.upper);
+  return name + " < " + variables_.upper(code.upper, 1 - room);
+}
+
+void Printer::loop(const Code& code, Lines& lines) {
+  const std::string name = variables_.bind(code.variable, code.loop.name);
+  if (code.children.size() > 1) {
+    jammedLoop(code, name, lines);
+  } else if (!vectorLoop(code, name, lines)) {
+    if (const std::string pragma = directive(code); !pragma.empty()) lines.add(pragma);
+    const bool wasInParallel = std::exchange(isInParallel_, isInParallel_ || isParallel(code));
+    body("for (long " + name + " = " + variables_.lower(code.lower) + "; " + test(code, name, 0) +
+             "; " + name + (code.step == 1 ? "++" : " += " + code.step.str()) + ")",
+         code.children[0], lines);
+    isInParallel_ = wasInParallel;
+  }
+  variables_.release(name);
+}
+
+void Printer::jammedLoop(const Code& code, const std::string& name, Lines& lines) {
+  lines.add("long " + name + " = " + variables_.lower(code.lower) + ";");
+  body("for (; " + test(code, name, code.step - 1) + "; " + name + " += " + code.step.str() + ")",
+       code.children[0], lines);
+  body("for (; " + test(code, name, 0) + "; " + name + "++)", code.children[1], lines);
+}
+
+/// Compilers keep a block in registers more reliably when it is written in whole vectors.
+bool Printer::vectorLoop(const Code& code, const std::string& name, Lines& lines) {
+  const Code& inner = code.children[0];
+  const std::int64_t length = code.fixedLength();
+  if (code.loop.mode != Mode::Vector || length == 0 || inner.kind != Kind::Statement) return false;
+  const int lanes = statements_.lanes(inner.action, code.variable, plan_.vectorBytes);
+  if (lanes == 0 || length % lanes != 0) return false;
+  if (const std::string pragma = unrolling(length / lanes); !pragma.empty()) lines.add(pragma);
+  lines.enter("for (long " + name + " = 0; " + test(code, name, 0) + "; " + name +
+              " += " + std::to_string(lanes) + ")");
+  lines.add(statements_.vectorLine(inner.action, code.variable, plan_.vectorBytes));
+  lines.leave();
+  return true;
+}
+
+std::string Printer::parallelDirective(const Code& code) const {
+  int depth = 0;
+  bool hasTiles = false;
+  for (const Code* part = &code; isParallel(*part); part = part->children.data()) {
+    ++depth;
+    hasTiles = hasTiles || part->loop.isTile;
+  }
+  std::string text = "#pragma omp parallel for";
+  if (depth > 1) text += " collapse(" + std::to_string(depth) + ")";
+  if (hasTiles) text += " schedule(dynamic)";
+  const Work& work = code.loop.work;
+  if (work.empty()) return text;
+  if (work.size() == 1 && work[0].size() == 1 &&
+      work[0][0].affine.constant() >= plan_.leastParallelWork)
+    return text;
+  return text + " if (" + variables_.work(work) + " >= " + std::to_string(plan_.leastParallelWork) + ")";
+}
+
+std::string Printer::directive(const Code& code) const {
+  std::string text;
+  std::vector<Combined> reductions = code.loop.reductions;
+  if (code.loop.mode == Mode::Unrolled) return unrolling(code.fixedLength());
+  if (code.loop.mode == Mode::Vector) {
+    text = "#pragma omp simd";
+    const int lanes = plan_.vectorBytes / widestElement(code);
+    if (lanes > 1 && (code.fixedLength() == 0 || code.fixedLength() >= lanes))
+      text += " simdlen(" + std::to_string(lanes) + ")";
+  } else if (isParallel(code) && !isInParallel_) {
+    text = parallelDirective(code);
+    for (const Code* part = &code; isParallel(*part); part = part->children.data())
+      for (const Combined& combined : part->loop.reductions) addOnce(reductions, combined);
+  } else {
+    return "";
+  }
+  for (const Combined& combined : reductions)
+    text += " reduction(" + combined.op + ": " + statements_.nameOf(combined.memory) + ")";
+  return text;
+}
+
+} // namespace polyloom

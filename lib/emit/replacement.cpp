@@ -1,0 +1,169 @@
+#include "emit/replacement.hpp"
+
+#include "emit/printer.hpp"
+
+namespace polyloom {
+namespace {
+
+/// 2^40: wider parameters must stay below it, so that no bound overflows.
+constexpr std::string_view largestParameter = "0x10000000000";
+constexpr int maskBits = 64;
+
+std::string maskOf(const std::vector<int>& arrays) {
+  std::string digits;
+  for (int digit = maskBits / 4 - 1; digit >= 0; --digit) {
+    unsigned bits = 0;
+    for (const int array : arrays)
+      if (array % maskBits / 4 == digit) bits |= 1U << static_cast<unsigned>(array % 4);
+    if (bits != 0 || !digits.empty()) digits += std::string_view("0123456789abcdef")[bits];
+  }
+  return digits.empty() ? "0" : "0x" + digits;
+}
+
+class Replacer {
+public:
+  Replacer(const Region& region, const Plan& plan, const Kernel& kernel, const std::string& indent,
+           Runtime& runtime)
+      : region_(region), plan_(plan), kernel_(kernel), runtime_(runtime), variables_(region, runtime),
+        printer_(region, plan, kernel, variables_, runtime), lines_(indent + "  "),
+        safe_(runtime.own("safe")) {}
+
+  std::string write(const std::string& original) {
+    Lines code(lines_.indent() + "  ");
+    printer_.print(kernel_.code, code);
+    writeExits(code);
+
+    lines_.add(runtime_.use("begin"));
+    testSizes();
+    testMemory();
+    const std::vector<Scratch> scratch = printer_.scratch();
+    for (const Scratch& block : scratch) allocate(block);
+    lines_.add("if (" + safe_ + ") {");
+    lines_.addVerbatim(code.text());
+    lines_.add("}");
+    for (const Scratch& block : scratch) lines_.add("__builtin_free(" + block.name + ".memory_);");
+    lines_.add(runtime_.own("end"));
+    lines_.add("if (!" + safe_ + ") {");
+    lines_.addVerbatim(original);
+    lines_.add("}");
+    lines_.leave("}");
+    return "{\n" + lines_.text();
+  }
+
+private:
+  void testSizes() {
+    std::vector<std::string> tests = {"sizeof(long) >= 8"};
+    for (const BuildCheck& check : region_.checks) {
+      if (check.kind == BuildCheck::Kind::Condition) tests.push_back("(" + check.text + ")");
+      if (check.kind == BuildCheck::Kind::Expansion)
+        tests.push_back(runtime_.use("same") + "((" + check.text + "), (" + check.expected + "))");
+    }
+    for (int p = 0; p < region_.parameterCount(); ++p) {
+      const Parameter& parameter = region_.parameters[p];
+      if (!variables_.isDirect(p))
+        lines_.add("const long " + variables_.name(p) + " = (long)(" + parameter.text + ");");
+      if (parameter.type.bytes >= 8)
+        tests.push_back("__builtin_fabs((double)(" + parameter.text + ")) < " +
+                        std::string(largestParameter));
+    }
+    if (!contains(kernel_.context, Conjunction()))
+      tests.push_back(variables_.condition(kernel_.context).within(Precedence::LogicalAnd));
+    if (plan_.leastWork > 0)
+      tests.push_back(variables_.work(kernel_.work) + " >= " + std::to_string(plan_.leastWork));
+    lines_.comment("The new loops run if the sizes suit them; otherwise the original ones do.");
+    lines_.add("int " + safe_ + " = " + join(tests, " && ") + ";");
+    for (const BuildCheck& check : region_.checks) {
+      if (check.kind != BuildCheck::Kind::Preprocessor) continue;
+      lines_.add("#if !(" + check.text + ")");
+      lines_.add(safe_ + " = 0;");
+      lines_.add("#endif");
+    }
+  }
+
+  void testMemory() {
+    if (kernel_.footprints.empty()) return;
+    const std::string list = runtime_.own("used");
+    lines_.enter("if (" + safe_ + ") {");
+    lines_.comment("What is written must overlap nothing else, and rows not each other.");
+    lines_.add("struct " + runtime_.own("spans") + " " + list + " = {0, 0, 0};");
+    for (const Footprint& footprint : kernel_.footprints) {
+      const Array& array = region_.arrays[footprint.array];
+      const Printer::StatementWriter note = [&](const Action& row, Lines& lines) {
+        const std::string address = filledIn(array.address, array.tableDims, [&](int k, bool) {
+          return variables_.wideValue(row.indices[k]);
+        });
+        lines.add(runtime_.use("note") + "(&" + list + ", " + address + ", " + shapeOf(footprint) + ");");
+      };
+      printer_.printWith(note, footprint.rows, lines_);
+    }
+    lines_.add(safe_ + " = " + runtime_.own("apart") + "(&" + list + ");");
+    lines_.leave("}");
+  }
+
+  /// The arguments of the helper `note` after the address. An array with a subscript that is not
+  /// known has a known size, which then stands for it.
+  [[nodiscard]] std::string shapeOf(const Footprint& footprint) const {
+    const Array& array = region_.arrays[footprint.array];
+    std::string size = "sizeof(" + array.type.spelling + ")";
+    std::vector<std::string> box;
+    for (int d = 0; d < count(footprint.lower); ++d) {
+      const std::string& stride = array.strides[array.tableDims + d];
+      const Limit& lower = footprint.lower[d];
+      const Limit& upper = footprint.upper[d];
+      const bool isOpen = lower.empty() || upper.empty();
+      if (isOpen && array.size.empty()) throw Unscannable("no bound is found for " + array.name);
+      if (isOpen && (!footprint.isWritten || footprint.lower.size() == 1)) {
+        size = array.size;
+        box.clear();
+        break;
+      }
+      box.push_back(stride);
+      box.push_back(lower.empty() ? "0" : variables_.lower(lower));
+      box.push_back(upper.empty() ? "(double)(" + array.size + ") / (" + stride + ") - 1"
+                                  : variables_.upper(upper));
+    }
+    return join({size, std::to_string(footprint.array), maskOf(footprint.apart),
+                 footprint.isWritten ? "1" : "0", std::to_string(box.size() / 3),
+                 box.empty() ? "0" : "(double[]){" + join(box, ", ") + "}"},
+                ", ");
+  }
+
+  void allocate(const Scratch& block) {
+    // An extent could overflow where the sizes do not suit.
+    for (const auto& [name, value] : block.extents)
+      lines_.add(join({"const long", name, "=", safe_, "?", value, ": 1;"}, " "));
+    lines_.add("const struct " + runtime_.own("scratch") + " " + block.name + " = " +
+               runtime_.use("allocate") + "(&" + safe_ + ", " + block.bytes + ", " +
+               (block.isPerThread ? runtime_.own("threads") : "1") + ");");
+  }
+
+  void writeExits(Lines& code) {
+    if (kernel_.exits.isEmpty()) return;
+    for (const LoopExit& exit : region_.exits) variables_.take(exit.variable);
+    code.comment("the counters' last values");
+    const Printer::StatementWriter store = [&](const Action& action, Lines& lines) {
+      const LoopExit& exit = region_.exits[action.body.operands[0].access];
+      lines.add(exit.variable + " = (" + exit.type.spelling + ")" +
+                variables_.value(action.indices[0]).within(Precedence::Prefix) + ";");
+    };
+    printer_.printWith(store, kernel_.exits, code);
+  }
+
+  const Region& region_;
+  const Plan& plan_;
+  const Kernel& kernel_;
+  Runtime& runtime_;
+  Variables variables_;
+  Printer printer_;
+  Lines lines_;
+  std::string safe_;
+};
+
+} // namespace
+
+std::string replacement(const Region& region, const Plan& plan, const Kernel& kernel,
+                        const std::string& original, const std::string& indent, Runtime& runtime) {
+  return Replacer(region, plan, kernel, indent, runtime).write(original);
+}
+
+} // namespace polyloom

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "emit/runtime.hpp"
+#include "scan/code.hpp"
+
+namespace polyloom {
+
+/// One C block that runs the kernel where a test at run time finds that safe and worthwhile, and
+/// otherwise `original`, which is whole lines. Its first line is not indented.
+std::string replacement(const Region& region, const Plan& plan, const Kernel& kernel,
+                        const std::string& original, const std::string& indent, Runtime& runtime);
+
+} // namespace polyloom

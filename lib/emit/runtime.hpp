@@ -1,0 +1,30 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+namespace polyloom {
+
+/// The small functions, types and macros that generated C uses. They stand at the top of the file.
+class Runtime {
+public:
+  /// Their names share a prefix that does not occur in `source`.
+  explicit Runtime(const std::string& source);
+
+  /// The full name of a helper, which will then be defined.
+  std::string use(const std::string& helper);
+  /// The name of a type for unaligned vectors of `bytes` bytes.
+  std::string vectorType(const std::string& element, int bytes);
+  /// A name for a variable that no user's name equals.
+  [[nodiscard]] std::string own(const std::string& word) const { return prefix_ + word; }
+
+  /// The definitions of all that was used.
+  [[nodiscard]] std::string definitions() const;
+
+private:
+  std::string prefix_ = "polyloom_";
+  std::set<std::string> used_;
+  std::set<std::string> vectorTypes_;
+};
+
+} // namespace polyloom
