@@ -37,7 +37,7 @@ Expr wrappedUpdate(Expr update) {
   const std::string op = update.text.substr(steps ? 1 : 0, 1);
   if (!isRingOperator(op) || !target.type.isInteger() || !amount.type.isInteger()) return update;
   const Expr operation{.kind = Kind::Binary, .text = op, .operands = {target, amount}};
-  update.text = "=";
+  update.text = std::string("=");
   update.operands = {
       target, inUnsigned(operation, target.type, std::max(target.type.bytes, amount.type.bytes))};
   return update;
