@@ -84,6 +84,12 @@ Band findBand(ScheduleState& state, const Group& group, bool isFused, Budget& bu
   return band;
 }
 
+bool hasOnlyStridedParallelRows(const ScheduleState& state, const Group& group, const Band& band) {
+  const std::vector<int> statements = deepest(state, group.statements);
+  return std::all_of(band.rows.begin(), band.rows.begin() + band.parallelRows,
+                     [&](const Row& row) { return stridedAccesses(state, statements, row) > 0; });
+}
+
 std::vector<Row> nestingOrder(const ScheduleState& state, const Group& group, const Band& band) {
   std::vector<Row> rows = band.rows;
   if (count(rows) < 2 || band.keepsOrder) return rows;

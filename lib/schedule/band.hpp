@@ -17,6 +17,9 @@ struct Band {
 /// reversed only to make a parallel row. Throws `OutOfBudget`.
 Band findBand(ScheduleState& state, const Group& group, bool isFused, Budget& budget);
 
+/// Whether each parallel row of `band` jumps through memory, and so does well as an outer loop.
+bool hasOnlyStridedParallelRows(const ScheduleState& state, const Group& group, const Band& band);
+
 /// The rows of `band` in the order in which to nest them: a parallel one outermost, or else the
 /// source's outermost, and innermost the one that steps through memory in the smallest strides.
 std::vector<Row> nestingOrder(const ScheduleState& state, const Group& group, const Band& band);

@@ -6,7 +6,7 @@
 namespace polyloom {
 namespace {
 
-constexpr std::int64_t budgetPerSearch = 1'000'000;
+constexpr std::int64_t budgetPerSearch = 2'000'000;
 constexpr std::int64_t budgetPerRegion = 10'000'000;
 
 } // namespace

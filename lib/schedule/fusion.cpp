@@ -52,11 +52,11 @@ bool runInStep(const Band& band, const std::pair<int, int>& statements) {
   });
 }
 
-/// Whether `both` is as parallel as the lesser of the two, or failing that as tileable.
+/// Whether `both` has a parallel row; or, if neither had, is as tileable as the lesser of the two.
 bool keepsParallelism(const Band& first, const Band& second, const Band& both) {
   if (first.parallelRows == 0 && second.parallelRows == 0)
     return both.rows.size() >= std::min(first.rows.size(), second.rows.size());
-  return both.parallelRows >= std::max(1, std::min(first.parallelRows, second.parallelRows));
+  return both.parallelRows > 0;
 }
 
 /// The rows of `band` that are loops of both groups, and keep the ends of `between` close.
@@ -108,9 +108,16 @@ std::optional<Cluster> fused(ScheduleState& state, const Cluster& first, const C
   const auto alike = sweepingAlike(state, first.group, second.group);
   if (between.empty() && (isHeavy || alike.empty())) return std::nullopt;
 
-  Cluster both{united(first.group, second.group, between), {}};
+  Cluster both{united(first.group, second.group, between),
+               {},
+               std::min(first.parallelAlone, second.parallelAlone)};
   both.band = findBand(state, both.group, true, budget);
   if (!keepsParallelism(first.band, second.band, both.band)) return std::nullopt;
+  // A loop that was parallel in both, and is no longer, stays two loops.
+  if (both.band.parallelRows < both.parallelAlone) {
+    if (!hasOnlyStridedParallelRows(state, both.group, both.band)) return std::nullopt;
+    both.band.rows.resize(both.band.parallelRows);
+  }
   if (between.empty() &&
       std::ranges::none_of(alike, [&](const auto& pair) { return runInStep(both.band, pair); }))
     return std::nullopt;

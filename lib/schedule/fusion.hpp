@@ -8,6 +8,8 @@ namespace polyloom {
 struct Cluster {
   Group group;
   Band band;
+  /// The fewest parallel rows that one of its components has on its own.
+  int parallelAlone = 0;
 };
 
 /// The two as one cluster, if that is legal and pays. `between` are the edges from `first` to

@@ -110,6 +110,7 @@ private:
       const bool isFinished = builder_.withinBudget(
           [&](Budget& budget) { cluster.band = findBand(state_, cluster.group, false, budget); });
       if (!isFinished) builder_.warnOfBudget(cluster.group);
+      cluster.parallelAlone = cluster.band.parallelRows;
       while (!clusters.empty()) {
         std::optional<Cluster> both;
         builder_.withinBudget([&](Budget& budget) {

@@ -1,21 +1,23 @@
 #include "sets/set.hpp"
 
+#include "solve/elimination.hpp"
 #include "support/ranges.hpp"
 
 namespace polyloom {
 namespace {
 
-/// What one test for emptiness is charged.
-std::int64_t testCost(const Polyhedron& piece) {
-  return 10 + std::int64_t{piece.dims() + piece.locals()} * count(piece.system().inequalities);
+/// Charges for making `piece` as well as for the test.
+bool hasPoint(const Polyhedron& piece, Budget& budget) {
+  budget.spend(10 +
+               std::int64_t{piece.dims() + piece.locals()} * count(piece.system().inequalities));
+  return hasIntegerSolution(piece.system(), budget);
 }
 
 /// Adds the points of `piece` that break `condition` to `result`, in disjoint pieces.
 void subtractInto(Set& result, Polyhedron piece, const Conjunction& condition, Budget& budget) {
   Polyhedron overlap = piece;
   overlap.add(condition);
-  budget.spend(testCost(overlap));
-  if (overlap.isIntegerEmpty()) {
+  if (!hasPoint(overlap, budget)) {
     result.addUnchecked(std::move(piece));
     return;
   }
@@ -24,8 +26,7 @@ void subtractInto(Set& result, Polyhedron piece, const Conjunction& condition, B
     for (const Conjunction& broken : negated({constraint})) {
       Polyhedron outside = piece;
       outside.add(broken);
-      budget.spend(testCost(outside));
-      result.add(std::move(outside));
+      if (outside.simplify() && hasPoint(outside, budget)) result.addUnchecked(std::move(outside));
     }
     if (result.pieces().size() > before) piece.add({constraint});
   }

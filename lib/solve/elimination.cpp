@@ -180,27 +180,4 @@ std::vector<System> splinters(const System& system, int v, Budget& budget) {
   return result;
 }
 
-bool hasIntegerSolution(System system, Budget& budget) {
-  while (true) {
-    if (!eliminateEqualities(system, 0)) return false;
-    const std::optional<Candidate> next = cheapestVariable(system, 0);
-    if (!next) return true;
-    budget.spend(count(system.inequalities) + std::max(next->growth, 0));
-    if (next->isExact) {
-      eliminate(system, next->variable, Shadow::Real);
-      continue;
-    }
-    const auto shadowHasSolution = [&](Shadow shadow) {
-      System rest = system;
-      eliminate(rest, next->variable, shadow);
-      return hasIntegerSolution(std::move(rest), budget);
-    };
-    if (shadowHasSolution(Shadow::Dark)) return true;
-    if (!shadowHasSolution(Shadow::Real)) return false;
-    for (System& splinter : splinters(system, next->variable, budget))
-      if (hasIntegerSolution(std::move(splinter), budget)) return true;
-    return false;
-  }
-}
-
 } // namespace polyloom

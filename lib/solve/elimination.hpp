@@ -40,7 +40,7 @@ std::optional<Candidate> cheapestVariable(const System& system, int first);
 /// Systems, each with one more equality on `v`, that hold the solutions outside the dark shadow.
 std::vector<System> splinters(const System& system, int v, Budget& budget);
 
-/// The Omega test.
+/// The Omega test, with the simplex method first where elimination is inexact or grows fast.
 bool hasIntegerSolution(System system, Budget& budget);
 
 } // namespace polyloom

@@ -2,6 +2,11 @@
 
 #include "support/ranges.hpp"
 
+#include <array>
+#include <bit>
+#include <memory_resource>
+#include <span>
+
 namespace polyloom {
 namespace {
 
@@ -10,11 +15,13 @@ int orientation(const Affine& row) {
   return row[row.size() - 1].sign();
 }
 
-std::uint64_t directionHash(const Affine& row) {
+/// Its high bits are the good ones.
+std::uint64_t directionHash(const Affine& row, int orientation) {
+  constexpr std::uint64_t mixer = 0x9e3779b97f4a7c15;
   std::uint64_t hash = 0;
   for (int v = 0; v < row.size(); ++v)
-    hash = hash * 1000003 + (row[v].isSmall() ? row[v].small() : row[v].sign());
-  return hash * orientation(row);
+    hash = hash * mixer + (row[v].isSmall() ? row[v].small() : row[v].sign());
+  return hash * orientation * mixer;
 }
 
 bool areParallel(const Affine& a, const Affine& b) {
@@ -34,14 +41,18 @@ struct Slab {
   [[nodiscard]] Affine& any() const { return lower != nullptr ? *lower : *upper; }
 };
 
-/// The slabs in the order of their first row, found through an open hash table.
+/// The slabs in the order of their first row, found through an open hash table. Those of a usual
+/// system fit on the stack.
 class Slabs {
 public:
-  explicit Slabs(int rows) : table_(2 * rows + 1, -1) { slabs_.reserve(rows); }
+  explicit Slabs(int rows) : table_(std::bit_ceil(2U * rows + 2), -1, &memory_) {
+    slabs_.reserve(rows);
+  }
 
-  Slab& along(const Affine& row) {
-    const std::uint64_t hash = directionHash(row);
-    for (std::size_t slot = hash % table_.size();; slot = (slot + 1) % table_.size()) {
+  Slab& along(const Affine& row, int orientation) {
+    const std::uint64_t hash = directionHash(row, orientation);
+    const std::size_t mask = table_.size() - 1;
+    for (std::size_t slot = hash >> std::countl_zero(mask);; slot = (slot + 1) & mask) {
       if (table_[slot] < 0) {
         table_[slot] = count(slabs_);
         return slabs_.emplace_back(Slab{hash});
@@ -50,21 +61,23 @@ public:
       if (slab.hash == hash && areParallel(slab.any(), row)) return slab;
     }
   }
-  [[nodiscard]] const std::vector<Slab>& all() const { return slabs_; }
+  [[nodiscard]] std::span<const Slab> all() const { return slabs_; }
 
 private:
-  std::vector<int> table_;
-  std::vector<Slab> slabs_;
+  std::array<std::byte, 4096> buffer_; // NOLINT(*-member-init): raw storage
+  std::pmr::monotonic_buffer_resource memory_{buffer_.data(), buffer_.size()};
+  std::pmr::vector<int> table_;
+  std::pmr::vector<Slab> slabs_{&memory_};
 };
 
 bool addEquality(Slabs& slabs, Affine& row) {
   if (row.isConstant()) return row.constant().isZero();
   const Int content = row.content() * orientation(row);
   if (content != 1) {
-    if (!floorMod(row.constant(), content).isZero()) return false;
+    if (!content.isUnit() && !floorMod(row.constant(), content).isZero()) return false;
     row.divide(content);
   }
-  Slab& slab = slabs.along(row);
+  Slab& slab = slabs.along(row, 1);
   if (slab.lower != nullptr) return slab.lower->constant() == row.constant();
   slab.lower = slab.upper = &row;
   return true;
@@ -72,11 +85,13 @@ bool addEquality(Slabs& slabs, Affine& row) {
 
 bool addInequality(Slabs& slabs, Affine& row) {
   if (row.isConstant()) return row.constant().sign() >= 0;
-  if (const Int content = row.content(); content != 1) row.divide(content);
-  Slab& slab = slabs.along(row);
+  const int sign = orientation(row);
+  if (!row[row.size() - 1].isUnit())
+    if (const Int content = row.content(); content != 1) row.divide(content);
+  Slab& slab = slabs.along(row, sign);
   if (slab.lower != nullptr && slab.lower == slab.upper)
-    return row.constant() >= slab.lower->constant() * orientation(row);
-  Affine*& side = orientation(row) > 0 ? slab.lower : slab.upper;
+    return row.constant() >= slab.lower->constant() * sign;
+  Affine*& side = sign > 0 ? slab.lower : slab.upper;
   if (side == nullptr || row.constant() < side->constant()) side = &row;
   return true;
 }
@@ -87,6 +102,7 @@ bool normalizeInto(System& result, System& source) {
     if (!addEquality(slabs, row)) return false;
   for (Affine& row : source.inequalities)
     if (!addInequality(slabs, row)) return false;
+  result.equalities.reserve(source.equalities.size());
   result.inequalities.reserve(source.inequalities.size());
   for (const Slab& slab : slabs.all()) {
     if (slab.lower == nullptr || slab.upper == nullptr) {
