@@ -11,3 +11,8 @@ target_link_libraries(unit-tests PRIVATE
   polyloom GTest::gtest_main ${ISL_LIBRARY} ${GMPXX_LIBRARY} ${GMP_LIBRARY})
 # Optimising the tests would take longer than it saves.
 target_compile_options(unit-tests PRIVATE -O0)
+
+file(GLOB randomSources CONFIGURE_DEPENDS random/*.cpp)
+add_executable(random-programs ${randomSources})
+target_include_directories(random-programs PRIVATE "${PROJECT_SOURCE_DIR}/lib")
+target_compile_options(random-programs PRIVATE -O0)

@@ -4,18 +4,6 @@
 
 load helpers
 
-# build_noting_warnings COMPILER SOURCE NAME [FLAG...]: makes NAME, and lists the kinds of warning
-# in NAME.warnings.
-build_noting_warnings() {
-  CC=$1 build_exactly "$2" "$3" -Wall -Wextra "${@:4}" 2>"$3.log" || fail "$(<"$3.log")"
-  sed -n 's/.*warning: .*\[\(-W.*\)\]$/\1/p' "$3.log" | sort -u >"$3.warnings"
-}
-
-# assert_no_new_warnings ORIGINAL RESULT
-assert_no_new_warnings() {
-  [[ -z $(comm -13 "$1.warnings" "$2.warnings") ]] || fail "new warnings:" "$(<"$2.log")"
-}
-
 check_case() {
   local file=$ROOT/tests/cases/$BATS_TEST_DESCRIPTION.c options=()
   [[ $(head -n 1 "$file") != '// expect: transform' ]] || options=(--strict)
@@ -23,22 +11,22 @@ check_case() {
   polyloom "${options[@]}" "$file" -o default.c
   polyloom "${options[@]}" --always "$file" -o always.c
 
-  build_noting_warnings gcc "$file" original
+  build_noting_warnings "$file" original
   ./original >expected
 
-  build_noting_warnings gcc default.c default
+  build_noting_warnings default.c default
   assert_no_new_warnings original default
   assert_prints expected ./default
 
-  build_noting_warnings gcc always.c serial -fno-openmp
+  build_noting_warnings always.c serial -fno-openmp
   assert_no_new_warnings original serial
   ./serial | diff expected -
 
   build_exactly always.c sanitized -O0 -fsanitize=address,undefined -fno-sanitize-recover=all
   assert_prints expected ./sanitized
 
-  build_noting_warnings clang-19 "$file" original-clang -fsyntax-only
-  build_noting_warnings clang-19 always.c clang -O0
+  CC=clang-19 build_noting_warnings "$file" original-clang -fsyntax-only
+  CC=clang-19 build_noting_warnings always.c clang -O0
   assert_no_new_warnings original-clang clang
   OMP_NUM_THREADS=3 ./clang | diff expected -
 }

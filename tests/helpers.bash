@@ -6,24 +6,12 @@ bats_require_minimum_version 1.5.0
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 export POLYLOOM_BUILD=${POLYLOOM_BUILD:-$ROOT/build}
 PATH=$POLYLOOM_BUILD/bin:$PATH
-# Tests run more threads than there are cores, where spinning would take most of the time.
-export OMP_WAIT_POLICY=passive
-
-# fail MESSAGE...
-fail() {
-  printf '%s\n' "$@" >&2
-  return 1
-}
+# shellcheck source=compile.bash
+source "$ROOT/tests/compile.bash"
 
 # assert_contains TEXT PART
 assert_contains() {
   [[ $1 == *"$2"* ]] || fail "expected to find: $2" "in: $1"
-}
-
-# build_exactly SOURCE PROGRAM [FLAG...]: with OpenMP, and without fusing multiplications into
-# additions. Later flags win, so -O0 or -fno-openmp may be among them. CC names the compiler.
-build_exactly() {
-  "${CC:-gcc}" -O1 -fopenmp -ffp-contract=off "${@:3}" "$1" -o "$2" -lm
 }
 
 # assert_prints EXPECTED PROGRAM [ARGUMENT...]: at 1 to 4 threads, the program succeeds and prints

@@ -1,0 +1,15 @@
+# Reads a batch, its result and the harness's outcomes. To each `SEED ok NEW` it adds the program's
+# shape, and whether it was transformed, has threads, and has vector loops.
+FNR == 1 { file++; seed = "" }
+file < 3 && /^\/\* seed [0-9]+: / { seed = $3 + 0; shape[seed] = $4 }
+file < 3 && /^static void call_/ { seed = "" }
+file < 3 && seed != "" && !/^#(pragma (end)?scop|line)/ {
+  loops[file, seed] = loops[file, seed] (/for *\(/ ? $0 : "")
+  threads[file, seed] += /omp parallel/
+  vectors[file, seed] += /omp simd/
+}
+file == 3 && $2 != "ok" { print }
+file == 3 && $2 == "ok" {
+  print $0, shape[$1], loops[1, $1] != loops[2, $1], (threads[2, $1] > threads[1, $1]),
+    (vectors[2, $1] > 0)
+}
