@@ -29,8 +29,13 @@ const Element& anyElement(Dice& dice) {
 
 /// `target` takes in the term that `x` and `y` make, by one of several algebras.
 Text update(Kernel& kernel, const Element& type, const Text& target, const Text& x, const Text& y) {
-  Texts patterns = {"$0 += $1 * $2;", "$0 += $1 * $2;", "$0 = $0 + $1 * $2;", "$0 -= $1 * $2;",
-                    "$0 += alpha * $1 * $2;", "$0 = $1 * $2 + $0;", "$0 += ($1 - $2) * ($1 - $2);"};
+  Texts patterns = {"$0 += $1 * $2;",
+                    "$0 += $1 * $2;",
+                    "$0 = $0 + $1 * $2;",
+                    "$0 -= $1 * $2;",
+                    "$0 += alpha * $1 * $2;",
+                    "$0 = $1 * $2 + $0;",
+                    "$0 += ($1 - $2) * ($1 - $2);"};
   if (type.contents != "COMPLEX")
     append(patterns, {"$0 = MIN($0, ($3)($1 + $2));", "if (($3)($1 + $2) > $0) $0 = $1 + $2;",
                       "if ($1 > 0) $0 += $2;"});
@@ -43,8 +48,9 @@ Text update(Kernel& kernel, const Element& type, const Text& target, const Text&
 Text epilogue(Kernel& kernel, const Element& type, const Text& sum, const Axis& column) {
   const Text bias = declared(kernel, "bias" + column.extent, type, {column});
   const bool isOrdered = type.contents != "COMPLEX";
-  return filled(kernel.dice.among({"$0", "$0 + $1", "$0 * 2", isOrdered ? "$0 > 1 ? $0 : $1" : "-$0"}),
-                {sum, bias});
+  return filled(
+      kernel.dice.among({"$0", "$0 + $1", "$0 * 2", isOrdered ? "$0 > 1 ? $0 : $1" : "-$0"}),
+      {sum, bias});
 }
 
 /// One product `target = x · y` over the axes `i`, `j` and `k`.
@@ -79,7 +85,8 @@ private:
 
   Text operand(const Text& name, const Element& type, Axis row, Axis column) {
     if (dice_.chance(30)) std::swap(row, column);
-    return declared(kernel_, name, type, dice_.chance(75) ? batched({row, column}) : std::vector{row, column});
+    return declared(kernel_, name, type,
+                    dice_.chance(75) ? batched({row, column}) : std::vector{row, column});
   }
 
   /// A triangular loop needs `i` around it.
@@ -185,7 +192,8 @@ void writeTriangularProduct(Kernel& kernel, const Element& type) {
   if (scatters) kernel.temporary(type, "sum", "0");
   kernel.loop("k", isSolve ? "0" : "i + 1", isSolve ? "i" : "n");
   if (scatters) {
-    kernel.line("b[k][j] += a[i][k] * $0;", {declared(kernel, "c", type, {{"i", "n"}, {"j", "m"}})});
+    kernel.line("b[k][j] += a[i][k] * $0;",
+                {declared(kernel, "c", type, {{"i", "n"}, {"j", "m"}})});
     kernel.line("sum += c[k][j] * a[i][k];");
   } else {
     kernel.line("$0 -= $1 * b[k][j];", {b, kernel.dice.among({"a[i][k]", "a[k][i]"})});
@@ -237,8 +245,9 @@ void writeContraction(Kernel& kernel) {
 
 void writeFactorization(Kernel& kernel) {
   const Element& type = lastingElement(kernel.dice);
-  const auto write = kernel.dice.among({writeElimination, writeElimination, writeClosure,
-                                        writeTriangularProduct, writeTriangularProduct, writeThroughWorkArray});
+  const auto write =
+      kernel.dice.among({writeElimination, writeElimination, writeClosure, writeTriangularProduct,
+                         writeTriangularProduct, writeThroughWorkArray});
   declared(kernel, "a", type, {{"i", "n"}, {"j", "n"}}, true);
   write(kernel, type);
 }
@@ -295,7 +304,8 @@ void writeConvolution(Kernel& kernel) {
   kernel.largestSize = isPlanar ? 37 : 75;
   const Axis row = isPlanar ? Axis{"i + k", "n + " + width} : Axis{"i", "n"};
   const Text x = declared(kernel, "a", type, {row, {stride + "j + l", stride + "m + " + width}});
-  const Text y = declared(kernel, "w", type, {isPlanar ? Axis{"k", width} : Axis{"0", "1"}, {"l", width}});
+  const Text y =
+      declared(kernel, "w", type, {isPlanar ? Axis{"k", width} : Axis{"0", "1"}, {"l", width}});
   const Text c = declared(kernel, "c", type, {{"i", "n"}, {"j", "m"}}, true);
   const Text sum = dice.chance(60) ? "sum" : c;
   kernel.loop("i", "0", "n");

@@ -24,7 +24,9 @@ struct Form {
     return result;
   }
   Form operator+(const Form& other) const { return with(other, std::plus()); }
-  Form operator*(int factor) const { return with({{factor, factor, factor, factor}}, std::multiplies()); }
+  Form operator*(int factor) const {
+    return with({{factor, factor, factor, factor}}, std::multiplies());
+  }
   /// Bounds on both forms, for all sizes that are not negative.
   [[nodiscard]] Form above(const Form& other) const { return with(other, std::ranges::max); }
   [[nodiscard]] Form below(const Form& other) const { return with(other, std::ranges::min); }
@@ -98,7 +100,9 @@ private:
     return {Text(1, "nmp"[which]), Form::size(which), Form::size(which)};
   }
 
-  Index counter() { return counters_.empty() ? constant(dice_.between(0, 2)) : dice_.among(counters_); }
+  Index counter() {
+    return counters_.empty() ? constant(dice_.between(0, 2)) : dice_.among(counters_);
+  }
 
   static Index plus(const Index& a, const Index& b) {
     return b.text == "0" ? a : Index{a.text + " + " + b.text, a.low + b.low, a.high + b.high};
@@ -118,7 +122,8 @@ private:
   Index divided(Index a, bool isRemainder) {
     if (kernel_.isUnsigned()) a = notNegative(a);
     const int divisor = dice_.between(2, 4);
-    const Text text = filled("($0) $1 $2", {a.text, isRemainder ? "%" : "/", std::to_string(divisor)});
+    const Text text =
+        filled("($0) $1 $2", {a.text, isRemainder ? "%" : "/", std::to_string(divisor)});
     if (!isRemainder) return {text, a.low.below({}), a.high.above({})};
     const bool isPositive = a.low.below({}).terms == Form().terms;
     return {text, Form::constant(isPositive ? 0 : 1 - divisor), Form::constant(divisor - 1)};
@@ -155,6 +160,7 @@ private:
   /// Mostly the innermost counters, in their order.
   std::vector<Index> subscripts(int rank) {
     std::vector<Index> result;
+    result.reserve(rank);
     const bool isRegular = dice_.chance(65) && count(counters_) >= rank;
     for (int d = 0; d < rank; ++d)
       result.push_back(notNegative(varied(isRegular ? counters_.end()[d - rank] : counter())));
@@ -177,7 +183,8 @@ private:
     const int kind = dice_.between(0, 99);
     if (kind < 22 && !visible_.empty()) return dice_.among(visible_);
     if (kind < 28) return {"(int)" + counter().text, false, 200};
-    if (kind < 33) return usual_.isReal() ? Value{usual_.literal("0.375", "")} : Value{"3", false, 3};
+    if (kind < 33)
+      return usual_.isReal() ? Value{usual_.literal("0.375", "")} : Value{"3", false, 3};
     const Text name = dice_.among(names_);
     return stored(anyElement(name), kernel_.arrays.at(name).type);
   }
@@ -187,9 +194,10 @@ private:
       return {filled(dice_.among({"sqrt(fabs((double)$0))", "fabs((double)$0)", "sin($0)",
                                   "fmax($0, 0.25)", "floor(4.0 * $0)", "sqrtf(fabsf((float)$0))"}),
                      {x.text})};
-    kernel_.define("blend", dice_.among({"static double blend(double x, double y) { return x / 2 + y / 4; }",
-                                         "static inline double blend(double x, double y) {\n"
-                                         "  double z = x - y;\n  if (z < 0) z = -z;\n  return z / 2;\n}"}));
+    kernel_.define("blend",
+                   dice_.among({"static double blend(double x, double y) { return x / 2 + y / 4; }",
+                                "static inline double blend(double x, double y) {\n"
+                                "  double z = x - y;\n  if (z < 0) z = -z;\n  return z / 2;\n}"}));
     return {filled("blend($0, $1)", {x.text, leaf().text})};
   }
 
@@ -198,7 +206,8 @@ private:
     const Value x = value(depth - 1);
     const int kind = dice_.between(0, 99);
     if (kind < 10) return call(x);
-    if (kind < 14) return {filled(x.isReal ? "(float)$0" : "(unsigned char)$0", {x.text}), x.isReal, 255};
+    if (kind < 14)
+      return {filled(x.isReal ? "(float)$0" : "(unsigned char)$0", {x.text}), x.isReal, 255};
     const Value y = value(depth - 1);
     const bool isReal = x.isReal || y.isReal;
     if (kind < 22)
@@ -206,8 +215,9 @@ private:
               std::max(x.magnitude, y.magnitude)};
     if (kind < 45)
       return bounded({filled("($0 * $1)", {x.text, y.text}), isReal, x.magnitude * y.magnitude});
-    const Text pattern = isReal ? dice_.among({"(($0 + $1) / 2)", "($0 / 4 - $1)", "($0 + $1)"})
-                                : dice_.among({"($0 + $1)", "($0 - $1)", "($0 ^ $1)", "($0 / 3 + $1)"});
+    const Text pattern =
+        isReal ? dice_.among({"(($0 + $1) / 2)", "($0 / 4 - $1)", "($0 + $1)"})
+               : dice_.among({"($0 + $1)", "($0 - $1)", "($0 ^ $1)", "($0 / 3 + $1)"});
     return bounded({filled(pattern, {x.text, y.text}), isReal, 2 * (x.magnitude + y.magnitude)});
   }
 
@@ -223,7 +233,9 @@ private:
     switch (dice_.between(0, 6)) {
     case 0: return filled("$0 $1 $2", {x, dice_.among({"==", "!=", ">", "<="}), number(1, 3)});
     case 1: return filled("$0 % $1 $2", {x, number(2, 3), dice_.among({"== 0", "!= 0", "== 1"})});
-    case 2: return filled("$0 + $1 $2 $3", {x, counter().text, dice_.among({"<", ">=", "=="}), size().text});
+    case 2:
+      return filled("$0 + $1 $2 $3",
+                    {x, counter().text, dice_.among({"<", ">=", "=="}), size().text});
     case 3: return filled("$0 $1 $2 / 2", {x, dice_.among({"<", ">"}), size().text});
     case 4: return filled("($0 - 3) % 2 $1", {x, dice_.among({"== 0", "!= 1"})});
     default:
@@ -232,7 +244,9 @@ private:
     }
   }
 
-  Text dataCondition() { return filled("$0 $1", {leaf().text, dice_.among({"> 0", "< 1", "<= 0"})}); }
+  Text dataCondition() {
+    return filled("$0 $1", {leaf().text, dice_.among({"> 0", "< 1", "<= 0"})});
+  }
 
   Text anyCondition() {
     if (dice_.chance(40)) return dataCondition();
@@ -251,7 +265,7 @@ private:
   void store(const Text& target, const Element& type) {
     const Text operation = type.name == "_Bool" ? "="
                            : type.isReal()      ? dice_.among({"=", "=", "=", "+=", "+=", "-="})
-                                                : dice_.among({"=", "=", "=", "+=", "+=", "-=", "^="});
+                                           : dice_.among({"=", "=", "=", "+=", "+=", "-=", "^="});
     kernel_.line("$0 $1 $2;", {target, operation, valueFor(type)});
   }
 
@@ -288,9 +302,11 @@ private:
   }
 
   void reduction() {
-    const Element& type = dice_.chance(50) ? usual_ : element(dice_.among({"int", "long", "unsigned"}));
-    const Text pattern = dice_.among({"$0 += $1;", "$0 += $1;", "$0 = $0 - $1;", "$0 = MAX($0, $2);",
-                                      "if ($2 < $0) $0 = $2;", type.isReal() ? "$0 = $1 + $0;" : "$0 ^= $1;"});
+    const Element& type =
+        dice_.chance(50) ? usual_ : element(dice_.among({"int", "long", "unsigned"}));
+    const Text pattern =
+        dice_.among({"$0 += $1;", "$0 += $1;", "$0 = $0 - $1;", "$0 = MAX($0, $2);",
+                     "if ($2 < $0) $0 = $2;", type.isReal() ? "$0 = $1 + $0;" : "$0 ^= $1;"});
     const Text name = lasting(type);
     const Text term = valueFor(type);
     kernel_.line(pattern, {name, term, "(" + type.name + ")" + term});
@@ -379,16 +395,26 @@ private:
   void statement() {
     --statementsLeft_;
     const int kind = counters_.empty() ? 0 : dice_.between(0, 99);
-    if (kind < 52) assignment();
-    else if (kind < 67) temporary();
-    else if (kind < 76) reduction();
-    else if (kind < 81) carried();
-    else if (kind < 85) severalEffects();
-    else if (kind < 89) workArray();
-    else if (kind < 94) rowPointer();
-    else if (kind < 96) unknownCall();
-    else if (kind < 98) earlyExit();
-    else whileLoop();
+    if (kind < 52)
+      assignment();
+    else if (kind < 67)
+      temporary();
+    else if (kind < 76)
+      reduction();
+    else if (kind < 81)
+      carried();
+    else if (kind < 85)
+      severalEffects();
+    else if (kind < 89)
+      workArray();
+    else if (kind < 94)
+      rowPointer();
+    else if (kind < 96)
+      unknownCall();
+    else if (kind < 98)
+      earlyExit();
+    else
+      whileLoop();
   }
 
   /// The least value of a new counter, and one more than its greatest.
@@ -398,15 +424,24 @@ private:
     const Index outer = counter();
     const Index past = plus(outer, constant(dice_.between(1, 5)));
     const int kind = dice_.between(counters_.empty() ? 30 : 0, 99);
-    if (kind < 9) low = plus(outer, constant(kind % 2));
-    else if (kind < 18) end = plus(outer, constant(kind % 2));
-    else if (kind < 24) end.text = filled(dice_.among({"MIN($0, $1)", "($0 < $1 ? $0 : $1)"}), {past.text, end.text});
-    else if (kind < 28) low = {filled("($0 > 3 ? $0 - 3 : 0)", {outer.text}), {}, {}};
-    else if (kind < 30) end = cast(indirect(outer));
-    else if (kind < 34) end = divided(plus(end, constant(kind % 2)), false);
-    else if (kind < 38) end = constant(dice_.between(1, 6));
-    else if (kind < 40) end = {"MAX(" + end.text + ", 3)", {}, end.high + Form::constant(3)};
-    else if (kind < 43) low = divided(size(), false);
+    if (kind < 9)
+      low = plus(outer, constant(kind % 2));
+    else if (kind < 18)
+      end = plus(outer, constant(kind % 2));
+    else if (kind < 24)
+      end.text = filled(dice_.among({"MIN($0, $1)", "($0 < $1 ? $0 : $1)"}), {past.text, end.text});
+    else if (kind < 28)
+      low = {filled("($0 > 3 ? $0 - 3 : 0)", {outer.text}), {}, {}};
+    else if (kind < 30)
+      end = cast(indirect(outer));
+    else if (kind < 34)
+      end = divided(plus(end, constant(kind % 2)), false);
+    else if (kind < 38)
+      end = constant(dice_.between(1, 6));
+    else if (kind < 40)
+      end = {"MAX(" + end.text + ", 3)", {}, end.high + Form::constant(3)};
+    else if (kind < 43)
+      low = divided(size(), false);
     return {low, end};
   }
 
@@ -453,9 +488,12 @@ private:
 
   void block() {
     do {
-      if (count(counters_) < deepest_ && dice_.chance(75)) loop();
-      else if (dice_.chance(15)) branch();
-      else statement();
+      if (count(counters_) < deepest_ && dice_.chance(75))
+        loop();
+      else if (dice_.chance(15))
+        branch();
+      else
+        statement();
     } while (statementsLeft_ > 0 && dice_.chance(45));
   }
 

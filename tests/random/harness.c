@@ -26,13 +26,13 @@ static const struct setting {
   int sizes[3];
   enum layout layout;
 } settings[] = {
-    {{0, 0, 0}, APART},          {{1, 1, 1}, APART},          {{2, 3, 1}, PADDED},
-    {{0, 5, 4}, APART},          {{5, 0, 3}, APART},          {{4, 6, 0}, APART},
-    {{-2, 4, 3}, APART},         {{3, -1, 5}, APART},         {{4, 3, -3}, APART},
-    {{3, 2, 2}, APART},          {{8, 8, 8}, APART},          {{7, 5, 9}, PADDED},
-    {{6, 7, 5}, SHORT_ROWS},     {{5, 5, 5}, OVERLAPPING},    {{7, 4, 6}, OVERLAPPING},
-    {{3, 9, 4}, OVERLAPPING},    {{1100, 1020, 7}, APART},    {{1019, 1100, 5}, PADDED},
-    {{9, 1012, 1100}, APART},    {{1045, 1051, 1039}, APART},
+    {{0, 0, 0}, APART},       {{1, 1, 1}, APART},          {{2, 3, 1}, PADDED},
+    {{0, 5, 4}, APART},       {{5, 0, 3}, APART},          {{4, 6, 0}, APART},
+    {{-2, 4, 3}, APART},      {{3, -1, 5}, APART},         {{4, 3, -3}, APART},
+    {{3, 2, 2}, APART},       {{8, 8, 8}, APART},          {{7, 5, 9}, PADDED},
+    {{6, 7, 5}, SHORT_ROWS},  {{5, 5, 5}, OVERLAPPING},    {{7, 4, 6}, OVERLAPPING},
+    {{3, 9, 4}, OVERLAPPING}, {{1100, 1020, 7}, APART},    {{1019, 1100, 5}, PADDED},
+    {{9, 1012, 1100}, APART}, {{1045, 1051, 1039}, APART},
 };
 
 struct block {
@@ -180,7 +180,8 @@ static int is_same(const struct block* a, const struct block* b, long k) {
   return (isnan(x) && isnan(y)) || (x == y && (is_exact || !signbit(x) == !signbit(y)));
 }
 
-static void execute(struct run* into, const struct program* program, const struct setting* setting) {
+static void execute(struct run* into, const struct program* program,
+                    const struct setting* setting) {
   run = into;
   while (run->count > 0)
     if (!run->blocks[--run->count].is_lent) free(run->blocks[run->count].memory);

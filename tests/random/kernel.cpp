@@ -86,7 +86,8 @@ void Kernel::loop(const Text& counter, const Text& low, const Text& end, int mar
 
 void Kernel::loopDown(const Text& counter, const Text& low, const Text& end, int margin, int step) {
   if (isUnsigned()) {
-    const Text top = margin == 0 ? end : filled("$0 > $1 ? $0 - $1 : 0", {end, std::to_string(margin)});
+    const Text top =
+        margin == 0 ? end : filled("$0 > $1 ? $0 - $1 : 0", {end, std::to_string(margin)});
     open(filled("for ($0; $1-- > $2;)", {start(counter, top), counter, low}));
     return;
   }

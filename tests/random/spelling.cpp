@@ -15,7 +15,8 @@ public:
     chooseNames();
     const Layout usual = randomLayout();
     for (const auto& [name, array] : kernel_.arrays)
-      if (mentions(name + "[")) layouts_[name] = fitting(array, dice_.chance(80) ? usual : randomLayout());
+      if (mentions(name + "["))
+        layouts_[name] = fitting(array, dice_.chance(80) ? usual : randomLayout());
     passSizes();
     for (const auto& [name, layout] : layouts_) pass(name, kernel_.arrays.at(name), layout);
     if (!members_.empty()) {
@@ -90,8 +91,8 @@ private:
   void chooseNames() {
     for (const auto& [name, text] : kernel_.definitions_) names_[name] = name + suffix_;
     if (!dice_.chance(15)) return;
-    Texts taken = dice_.shuffled<Text>({"ii", "jj", "kk", "i0", "i1", "j1", "c0", "t1", "min", "max",
-                                        "lb", "tile", "block", "work", "scratch", "i_tile"});
+    Texts taken = dice_.shuffled<Text>({"ii", "jj", "kk", "i0", "i1", "j1", "c0", "t1", "min",
+                                        "max", "lb", "tile", "block", "work", "scratch", "i_tile"});
     for (const char* name : {"i", "j", "k", "t", "sum", "alpha", "n", "a", "b"}) {
       if (dice_.chance(60)) names_[name] = taken.back();
       taken.pop_back();
@@ -115,14 +116,16 @@ private:
     const int usual = dice_.between(0, 9);
     for (int which = 0; which < 3; ++which) {
       const Text size(1, "nmp"[which]);
-      const Text value = filled("pick_size($0, $1, $2)", {std::to_string(which), std::to_string(least),
-                                                          std::to_string(kernel_.largestSize)});
+      const Text value =
+          filled("pick_size($0, $1, $2)", {std::to_string(which), std::to_string(least),
+                                           std::to_string(kernel_.largestSize)});
       const int way = dice_.chance(80) ? usual : dice_.between(0, 9);
       if (way == 0) {
         names_[size] = Text(1, "NMP"[which]) + suffix_;
         const int fixed = dice_.among({1, 4, 8, kernel_.largestSize / 3, kernel_.largestSize / 2});
-        top_.push_back(filled(kernel_.isUnsigned() ? "#define $0 (($2)$1)"
-                                                   : dice_.among({"#define $0 $1", "enum { $0 = $1 };"}),
+        top_.push_back(filled(kernel_.isUnsigned()
+                                  ? "#define $0 (($2)$1)"
+                                  : dice_.among({"#define $0 $1", "enum { $0 = $1 };"}),
                               {names_[size], std::to_string(fixed), kernel_.index_}));
         setup_.push_back(value + ";");
       } else if (way == 1) {
@@ -155,7 +158,8 @@ private:
     for (const Text& extent : array.extents) {
       extents.emplace_back();
       for (const char c : extent)
-        extents.back() += contains(Text("nmp"), c) ? std::to_string(kernel_.largestSize) : Text(1, c);
+        extents.back() +=
+            contains(Text("nmp"), c) ? std::to_string(kernel_.largestSize) : Text(1, c);
     }
     top_.push_back(filled("static $0 $1$2;", {array.type.name, names_[name], bracketed(extents)}));
     setup_.push_back(filled("lend_array($0, sizeof($1), $2, sizeof $2 / sizeof($1));",
@@ -170,10 +174,11 @@ private:
     Texts extents;
     for (const Text& extent : array.extents) extents.push_back(spelt(extent));
     pitches_[name] = pitchesOf(name, extents, layout);
-    const bool isRestrict = layout <= Layout::Arithmetic && layout != Layout::Vla && dice_.chance(15);
+    const bool isRestrict =
+        layout <= Layout::Arithmetic && layout != Layout::Vla && dice_.chance(15);
     const bool overlaps = mayOverlap_ && !isRestrict && array.type.contents != "INDEX";
-    const Text contents = filled("$0, sizeof($1), $2",
-                                 {array.type.contents, array.type.name, overlaps ? "1" : "0"});
+    const Text contents =
+        filled("$0, sizeof($1), $2", {array.type.contents, array.type.name, overlaps ? "1" : "0"});
     Texts span = extents;
     Texts leading(pitches_[name].begin() + 1, pitches_[name].end());
     span.insert(span.begin(), 3 - span.size(), "1");
@@ -195,8 +200,9 @@ private:
     if (layout == Layout::Macro) defineMacro(name);
     setup_.push_back(filled("void *$0_memory = $1;", {name, memory}));
     const Text pointer = (isRestrict ? "*restrict " : "*") + nameOf(name);
-    addParameter(layout == Layout::Vla            ? type + " " + nameOf(name) + bracketed(extents)
-                 : layout == Layout::PointerToVla ? type + " (" + pointer + ")" + bracketed(extents, 1)
+    addParameter(layout == Layout::Vla ? type + " " + nameOf(name) + bracketed(extents)
+                 : layout == Layout::PointerToVla
+                     ? type + " (" + pointer + ")" + bracketed(extents, 1)
                  : layout == Layout::Rows         ? type + " *" + pointer
                  : layout == Layout::OfStructures ? "struct " + name + suffix_ + " " + pointer
                                                   : type + " " + pointer,
@@ -243,7 +249,8 @@ private:
         continue;
       }
       Texts subscripts;
-      for (; layouts_.contains(word) && text[at] == '['; ++at) subscripts.push_back(spelt(text, ++at));
+      for (; layouts_.contains(word) && text[at] == '['; ++at)
+        subscripts.push_back(spelt(text, ++at));
       result += subscripts.empty() ? nameOf(word) : reference(word, subscripts);
     }
     return result;
@@ -256,11 +263,12 @@ private:
 
   [[nodiscard]] Text function() const {
     const Text region = spelt(lines(kernel_.body_, ""));
-    return filled("static void kernel$0($1) {\n$2$3$4}\n",
-                  {suffix_, parameters_.empty() ? "void" : join(parameters_, ", "),
-                   spelt(lines(kernel_.before_, "  ")),
-                   kernel_.style.isMarked ? "#pragma scop\n" + region + "#pragma endscop\n" : region,
-                   spelt(lines(kernel_.after_, "  "))});
+    return filled(
+        "static void kernel$0($1) {\n$2$3$4}\n",
+        {suffix_, parameters_.empty() ? "void" : join(parameters_, ", "),
+         spelt(lines(kernel_.before_, "  ")),
+         kernel_.style.isMarked ? "#pragma scop\n" + region + "#pragma endscop\n" : region,
+         spelt(lines(kernel_.after_, "  "))});
   }
 
   [[nodiscard]] Text caller() const {

@@ -24,7 +24,8 @@ public:
   }
 
   void openTime() {
-    kernel_.loop("t", "0", rank_ == 1 || dice_.chance(50) ? dice_.among({"p", "p / 2", "5"}) : "MIN(p, 9)");
+    kernel_.loop("t", "0",
+                 rank_ == 1 || dice_.chance(50) ? dice_.among({"p", "p / 2", "5"}) : "MIN(p, 9)");
   }
 
   void open(int downPercent) {
@@ -51,10 +52,12 @@ public:
 
   /// A mean of points, which cannot outgrow them.
   Text mean(const Text& from, Texts terms = {}) {
-    for (int k = dice_.between(2, 2 * rank_ + 1); k > 0; --k) terms.push_back(point(from, dice_.chance(85)));
+    for (int k = dice_.between(2, 2 * rank_ + 1); k > 0; --k)
+      terms.push_back(point(from, dice_.chance(85)));
     if (dice_.chance(20)) terms.push_back(point("f"));
     const Text sum = "(" + join(terms, " + ") + ")";
-    if (type_.isReal() && dice_.chance(60)) return type_.literal(count(terms) > 4 ? "0.13" : "0.3", "") + " * " + sum;
+    if (type_.isReal() && dice_.chance(60))
+      return type_.literal(count(terms) > 4 ? "0.13" : "0.3", "") + " * " + sum;
     return sum + " / " + std::to_string(count(terms));
   }
 
@@ -78,7 +81,8 @@ public:
       kernel_.loop(counter(d), "0", extents_[d]);
       rest += "[" + counter(d) + "]";
     }
-    kernel_.line(dice_.among({"$0[0]$1 = $0[1]$1;", "$0[0]$1 = t;", "$0[n - 1]$1 = $0[n - 2]$1;"}), {name, rest});
+    kernel_.line(dice_.among({"$0[0]$1 = $0[1]$1;", "$0[0]$1 = t;", "$0[n - 1]$1 = $0[n - 2]$1;"}),
+                 {name, rest});
     kernel_.close(rank_ - 1);
   }
 
@@ -146,7 +150,8 @@ void writeIntervals(Kernel& kernel) {
   if (byLength) kernel.loop("l", "1", "n");
   byLength ? kernel.loop("i", "0", "n - l") : kernel.loopDown("i", "0", "n");
   if (!byLength) kernel.loop("j", "i + 1", "n");
-  if (kernel.dice.chance(50)) kernel.line("a[i][$0] = $1(a[i][$0], a[i + 1][$0 - 1] + 1);", {j, best});
+  if (kernel.dice.chance(50))
+    kernel.line("a[i][$0] = $1(a[i][$0], a[i + 1][$0 - 1] + 1);", {j, best});
   kernel.loop("k", "i", j);
   kernel.line("a[i][$0] = $1(a[i][$0], a[i][k] + a[k + 1][$0]);", {j, best});
   kernel.close(3);
@@ -218,7 +223,8 @@ void writeStencil(Kernel& kernel) {
   if (kind == 2 || kind == 4) grid.sweep("a", grid.point("b"));
   if (kind > 4) {
     grid.addTimeLevels("a", kind == 5 ? "2" : "p + 6");
-    grid.sweep(kind == 5 ? "a[(t + 1) % 2]" : "a[t + 1]", grid.mean(kind == 5 ? "a[t % 2]" : "a[t]"));
+    grid.sweep(kind == 5 ? "a[(t + 1) % 2]" : "a[t + 1]",
+               grid.mean(kind == 5 ? "a[t % 2]" : "a[t]"));
     kernel.leastSize = 0;
   }
   kernel.close();
