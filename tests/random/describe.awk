@@ -3,13 +3,13 @@
 FNR == 1 { file++; seed = "" }
 file < 3 && /^\/\* seed [0-9]+: / { seed = $3 + 0; shape[seed] = $4 }
 file < 3 && /^static void call_/ { seed = "" }
-file < 3 && seed != "" && !/^#(pragma (end)?scop|line)/ {
-  loops[file, seed] = loops[file, seed] (/for *\(/ ? $0 : "")
+file < 3 && seed != "" {
+  guards[file, seed] += /if \(!polyloom_safe\)/
   threads[file, seed] += /omp parallel/
   vectors[file, seed] += /omp simd/
 }
 file == 3 && $2 != "ok" { print }
 file == 3 && $2 == "ok" {
-  print $0, shape[$1], loops[1, $1] != loops[2, $1], (threads[2, $1] > threads[1, $1]),
+  print $0, shape[$1], (guards[2, $1] > 0), (threads[2, $1] > threads[1, $1]),
     (vectors[2, $1] > 0)
 }

@@ -55,7 +55,7 @@ static struct run {
 } runs[2], *run;
 
 static int is_exact;
-/* count-fallbacks.sed makes the result count its uses of the original code here. */
+/* The runner makes the result count its uses of the original code here. */
 int fallbacks;
 
 static long draw(long choices) {

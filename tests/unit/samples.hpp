@@ -25,6 +25,11 @@ struct Instance {
   /// The parameter, then the counters.
   oracle::Point point;
   friend auto operator<=>(const Instance&, const Instance&) = default;
+  friend std::ostream& operator<<(std::ostream& out, const Instance& instance) {
+    out << 'S' << instance.statement + 1;
+    for (const std::int64_t x : instance.point) out << ' ' << x;
+    return out;
+  }
 };
 
 /// The instances of a region whose one parameter is `n`, in their original order.
