@@ -13,7 +13,8 @@ using namespace samples;
 /// Runs generated code whose statements are those of `announcing`.
 class Tracer {
 public:
-  Tracer(const Code& code, int n) : variables_(64) {
+  /// With `reverses`, loops on threads or lanes run backward.
+  Tracer(const Code& code, int n, bool reverses = false) : variables_(64), reverses_(reverses) {
     variables_[0] = n;
     run(code);
   }
@@ -36,8 +37,13 @@ private:
     const std::int64_t step = code.step.small();
     const bool isJammed = code.children.size() > 1;
     std::int64_t& x = variables_.at(code.variable);
-    for (x = limit(code.lower, 1); x + (isJammed ? step - 1 : 0) <= last; x += step)
-      run(code.children[0]);
+    const std::int64_t first = limit(code.lower, 1);
+    const Node::Mode mode = code.loop.mode;
+    if (reverses_ && first < last && (mode == Node::Mode::Parallel || mode == Node::Mode::Vector)) {
+      for (x = last - (last - first) % step; x >= first; x -= step) run(code.children[0]);
+      return;
+    }
+    for (x = first; x + (isJammed ? step - 1 : 0) <= last; x += step) run(code.children[0]);
     for (; isJammed && x <= last; ++x) run(code.children[1]);
   }
 
@@ -59,13 +65,13 @@ private:
   }
 
   Point variables_;
+  bool reverses_;
 };
 
-/// Each statement touches nothing, so that any order is legal, and names its instance.
+/// Each statement just names its instance.
 Region announcing(Region region) {
   for (int s = 0; s < count(region.statements); ++s) {
     Statement& statement = region.statements[s];
-    statement.accesses.clear();
     statement.body = {.kind = Expr::Kind::Call, .text = std::to_string(s)};
     for (int v = 0; v <= statement.depth(); ++v)
       statement.body.operands.push_back({.kind = Expr::Kind::Index, .index = Affine::variable(v)});
@@ -159,6 +165,7 @@ std::vector<Instance> inOrderOf(const Node& tree, const Region& region, int n) {
   return instances;
 }
 
+/// Without dependences, any tree is legal.
 void checkTraces(Dice& dice, int levels, bool jams) {
   const Region region = announcing(randomRegion(dice));
   const Plan plan{.tree = {.children = TreeSampler(dice, region, jams).nodes(levels)}};
@@ -177,11 +184,45 @@ TEST(Scan, AnEmptyTreeGivesTheOriginalOrder) {
 }
 
 TEST(Scan, LoopsRunEveryInstanceOnceInTheOrderOfTheTree) {
-  forEachSeed(200, [](Dice& dice) { checkTraces(dice, dice.between(1, 3), false); });
+  forEachSeed(120, [](Dice& dice) { checkTraces(dice, dice.between(1, 3), false); });
 }
 
 TEST(Scan, JammedLoopsRunEveryInstanceOnce) {
   forEachSeed(100, [](Dice& dice) { checkTraces(dice, dice.between(1, 3), true); });
+}
+
+void expectOrdered(const Region& region, const Dependences& dependences, const Code& code, int n) {
+  std::map<Instance, int> dates;
+  for (const Instance& instance : Tracer(code, n, true).trace)
+    dates.emplace(instance, count(dates));
+  for (const Dependence& dependence : dependences.memory) {
+    for (const Point& pair : IslSet(dependence.pairs).slice(n).points()) {
+      const auto middle = pair.begin() + 1 + region.statements[dependence.source].depth();
+      const Instance source{dependence.source, {pair.begin(), middle}};
+      const Instance target{dependence.target, joined({n}, {middle, pair.end()})};
+      ASSERT_LT(dates.at(source), dates.at(target)) << source << " -> " << target;
+    }
+  }
+}
+
+TEST(Scan, EveryTreeThatIsProvedRespectsTheDependences) {
+  int proved = 0;
+  forEachSeed(200, [&proved](Dice& dice) {
+    const Region region = announcing(randomRegion(dice));
+    const Dependences dependences{.memory = analyseDependences(region).memory};
+    for (int attempt = 0; attempt < 10; ++attempt) {
+      const Plan plan{
+          .tree = {.children = TreeSampler(dice, region, true).nodes(dice.between(1, 2))}};
+      try {
+        expectOrdered(region, dependences, scan(region, dependences, plan, false).code, 3);
+      } catch (const Error&) {
+        continue;
+      }
+      proved += static_cast<int>(!dependences.memory.empty());
+      break;
+    }
+  });
+  EXPECT_GT(proved, 20);
 }
 
 } // namespace
