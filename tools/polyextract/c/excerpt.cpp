@@ -1,0 +1,86 @@
+#include "c/excerpt.hpp"
+
+#include "c/flow.hpp"
+
+namespace polyloom::c {
+namespace {
+
+using Kind = Node::Kind;
+
+std::pair<const Variable*, std::string> signatureOf(const Node& place) {
+  std::string path;
+  const Node* part = &place;
+  for (; !part->is(Kind::Variable) && !part->operands.empty(); part = &(*part)[0])
+    if (part->isPlace()) path += part->text + " ";
+  return {part->variable, path};
+}
+
+} // namespace
+
+Excerpt::Excerpt(Source& source, Calls& calls, const Function& function,
+                 std::span<const Node> statements, Span span, bool isMarked)
+    : source(source), calls(calls), function(function), statements(statements), span(span),
+      isMarked(isMarked) {
+  for (const Node& statement : statements) {
+    hasUnknownCall = hasUnknownCall || calls.unknownCallIn(statement) != nullptr;
+    for (const Variable* variable : variablesWrittenIn(statement)) written_.insert(variable);
+    forEachNode(statement, [this](const Node& node) {
+      if (node.is(Kind::Assign)) targets_.insert(signatureOf(node[0]));
+    });
+  }
+}
+
+const Node* Excerpt::find(const std::function<bool(const Node&)>& test) const {
+  for (const Node& statement : statements)
+    if (const Node* found = findNode(statement, test)) return found;
+  return nullptr;
+}
+
+bool Excerpt::declares(const Variable* variable) const {
+  return span.holds(variable->offset);
+}
+
+bool Excerpt::mayChange(const Node& place) const {
+  if (targets_.contains(signatureOf(place))) return true;
+  const Variable* owner = ownerOf(place);
+  return hasUnknownCall && (owner == nullptr || (!owner->isHidden() && !isConst(place.type)));
+}
+
+bool Excerpt::sees(const Variable* variable) const {
+  const auto hides = [&](const Variable* other) {
+    return other->name == variable->name && other != variable;
+  };
+  if (variable->offset >= span.begin) return false;
+  return find([=](const Node& node) { return node.variable == variable; }) != nullptr ||
+         (clang_getCursorSemanticParent(variable->declaration).kind == CXCursor_TranslationUnit &&
+          std::ranges::none_of(function.variables, hides));
+}
+
+bool Excerpt::isReadAfter(const Node& statement, const Variable* variable) const {
+  if (!variable->isHidden() || isLiveAfter(function, statement, variable)) return true;
+  bool isRepeated = holds(function.body, Kind::Goto);
+  for (const Node* outer = statements[0].parent; outer != nullptr; outer = outer->parent)
+    isRepeated = isRepeated || outer->isLoop();
+  return !declares(variable) && std::ranges::any_of(variable->unseenUses, [&](int offset) {
+    return offset >= span.end || (isRepeated && offset < span.begin);
+  });
+}
+
+bool Excerpt::isLiveOut(const Variable* variable) const {
+  return !declares(variable) && isReadAfter(statements.back(), variable);
+}
+
+const Node& Excerpt::declare(const std::string& name, Node initialiser) {
+  variables_.push_back({.name = name,
+                        .declaration = clang_getNullCursor(),
+                        .offset = span.begin,
+                        .isAutomatic = true});
+  Node node{.kind = Kind::Declare,
+            .type = initialiser.type,
+            .variable = &variables_.back(),
+            .begin = initialiser.begin};
+  node.operands.push_back(std::move(initialiser));
+  return keep(std::move(node));
+}
+
+} // namespace polyloom::c

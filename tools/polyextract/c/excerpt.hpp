@@ -1,0 +1,56 @@
+#pragma once
+
+#include "c/calls.hpp"
+
+#include <deque>
+
+namespace polyloom::c {
+
+/// Thrown when code cannot be part of a region.
+struct Refusal {
+  int offset = 0;
+  std::string cause;
+  /// Whether nothing is lost: the code around it is as well off in regions of its own.
+  bool isQuiet = false;
+};
+
+/// The statements that are to become a region, and what their syntax alone tells.
+class Excerpt {
+public:
+  Excerpt(Source& source, Calls& calls, const Function& function, std::span<const Node> statements,
+          Span span, bool isMarked);
+
+  [[nodiscard]] const Node* find(const std::function<bool(const Node&)>& test) const;
+  [[nodiscard]] bool declares(const Variable* variable) const;
+  /// Whether an assignment names it, or a part of it.
+  [[nodiscard]] bool assigns(const Variable* variable) const { return written_.contains(variable); }
+  /// Whether the memory that `place` names may be changed by a call, or under a name like its own.
+  [[nodiscard]] bool mayChange(const Node& place) const;
+  /// Whether the name of `variable` means that variable at the start of the region.
+  [[nodiscard]] bool sees(const Variable* variable) const;
+  /// Whether the value that `variable` has after `statement` may be read.
+  [[nodiscard]] bool isReadAfter(const Node& statement, const Variable* variable) const;
+  [[nodiscard]] bool isLiveOut(const Variable* variable) const;
+
+  /// Keeps a node that is not in the source alive.
+  const Node& keep(Node node) { return nodes_.emplace_back(std::move(node)); }
+  /// The declaration of a new variable with the value of `initialiser`.
+  const Node& declare(const std::string& name, Node initialiser);
+
+  Source& source;
+  Calls& calls;
+  const Function& function;
+  const std::span<const Node> statements;
+  const Span span;
+  const bool isMarked;
+  bool hasUnknownCall = false;
+
+private:
+  std::set<const Variable*> written_;
+  /// The variable that each assignment's target starts from, and the member that it ends in.
+  std::set<std::pair<const Variable*, std::string>> targets_;
+  std::deque<Node> nodes_;
+  std::deque<Variable> variables_;
+};
+
+} // namespace polyloom::c

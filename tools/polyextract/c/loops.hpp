@@ -1,0 +1,43 @@
+#pragma once
+
+#include "c/evaluator.hpp"
+
+namespace polyloom::c {
+
+/// A `for` or `while` loop in the form `before; for (v = start; condition; v += step) body`.
+struct CountedLoop {
+  std::vector<const Node*> before;
+  /// A use of the counter.
+  const Node* variable = nullptr;
+  /// An Assign or a Declare; null if the counter goes on from the value that it has.
+  const Node* start = nullptr;
+  const Node* condition = nullptr;
+  const Node* step = nullptr;
+  /// Without `continue`, and with the other parts of the step at its end.
+  const Node* body = nullptr;
+  /// Whether the step is made in the condition, as in `n-- > 0`.
+  bool stepsFirst = false;
+};
+
+/// The iterations of an affine loop.
+struct Iterations {
+  int counter = 0;
+  Int step;
+  Polynomial start;
+  /// Over the counters around the loop and its own.
+  Cases domain;
+  /// One point for each run of the loop, with the value that ends it.
+  Cases exit;
+  /// If the condition is that the counter has not passed any of some values, these.
+  std::vector<Polynomial> limits;
+};
+
+/// Both throw a Refusal that says why the loop is not affine.
+CountedLoop countedLoop(Excerpt& excerpt, const Node& loop);
+/// Leaves the evaluator's scope as it is when an iteration starts.
+Iterations iterationsOf(Evaluator& evaluator, const CountedLoop& loop);
+
+/// How often the body runs.
+std::optional<Polynomial> tripCount(Symbols& symbols, const Iterations& iterations);
+
+} // namespace polyloom::c

@@ -1,0 +1,108 @@
+#include "c/prune.hpp"
+
+namespace polyloom::c {
+namespace {
+
+using Kind = Expr::Kind;
+
+bool isNothing(const Expr& expr) {
+  return expr.kind == Kind::Block && expr.operands.empty();
+}
+
+class Pruner {
+public:
+  Pruner(const Excerpt& excerpt, Drafts& drafts) : excerpt_(excerpt), drafts_(drafts) {}
+
+  void run() {
+    for (std::size_t known = SIZE_MAX; known != needed_.size();) {
+      known = needed_.size();
+      for (const Draft& draft : drafts_.statements) mark(draft, draft.body);
+    }
+    for (Draft& draft : drafts_.statements) sweep(draft, draft.body);
+    std::erase_if(drafts_.statements, [](const Draft& draft) { return isNothing(draft.body); });
+  }
+
+private:
+  static bool hasEffects(const Draft& draft, const Expr& expr) {
+    const bool callsAnything = std::ranges::any_of(
+        draft.references, [](const Reference& x) { return x.place.root == nullptr; });
+    return anyExpr(expr, [&](const Expr& part) {
+      return part.kind == Kind::Assign || (part.kind == Kind::Call && callsAnything);
+    });
+  }
+
+  bool isDead(const Draft& draft, const Expr& expr) {
+    if (expr.kind == Kind::Block)
+      return std::ranges::all_of(expr.operands, [&](const Expr& x) { return isDead(draft, x); });
+    if (expr.kind == Kind::If)
+      return !hasEffects(draft, expr.operands[0]) && isDead(draft, expr.operands[1]) &&
+             isDead(draft, expr.operands.back());
+    if (expr.kind != Kind::Assign) return false;
+    const Place& place = draft.references[expr.operands[0].access].place;
+    if (!place.steps.empty() || !place.root->isHidden() || needed_.contains(place.root) ||
+        hasEffects(draft, expr.operands.back()) ||
+        (!expr.type.isInteger() && !excerpt_.declares(place.root)))
+      return false;
+    const auto [entry, isNew] = isLiveOut_.try_emplace(place.root);
+    if (isNew) entry->second = excerpt_.isLiveOut(place.root);
+    return !entry->second;
+  }
+
+  /// Whether operand `k` of `expr` is a statement.
+  static bool isStatement(const Expr& expr, int k) {
+    if (expr.kind == Kind::If) return k > 0;
+    return expr.kind >= Kind::Block && (expr.kind == Kind::Block || k != 1);
+  }
+
+  void mark(const Draft& draft, const Expr& statement) {
+    if (isDead(draft, statement)) return;
+    const auto need = [&](const Expr& part) {
+      if (part.kind == Kind::Element) needed_.insert(draft.references[part.access].place.root);
+    };
+    if (statement.kind < Kind::Block) return forEachExpr(statement, need);
+    for (int k = 0; k < count(statement.operands); ++k)
+      isStatement(statement, k) ? mark(draft, statement.operands[k])
+                                : forEachExpr(statement.operands[k], need);
+  }
+
+  void sweep(const Draft& draft, Expr& statement) {
+    if (isDead(draft, statement)) statement = {};
+    for (int k = 0; k < count(statement.operands); ++k)
+      if (isStatement(statement, k)) sweep(draft, statement.operands[k]);
+    if (statement.kind != Kind::Block) return;
+    std::erase_if(statement.operands, isNothing);
+    if (statement.operands.size() == 1) statement = Expr(std::move(statement.operands[0]));
+  }
+
+  const Excerpt& excerpt_;
+  Drafts& drafts_;
+  std::set<const Variable*> needed_;
+  std::map<const Variable*, bool> isLiveOut_;
+};
+
+} // namespace
+
+std::vector<const Reference*> referencesOf(const Draft& draft) {
+  std::vector<const Reference*> found;
+  forEachExpr(draft.body, [&](const Expr& part) {
+    if (part.kind == Kind::Element) found.push_back(&draft.references[part.access]);
+  });
+  for (const Reference& reference : draft.references)
+    if (reference.isInCall) found.push_back(&reference);
+  return found;
+}
+
+void pruneAssignments(const Excerpt& excerpt, Drafts& drafts) {
+  Pruner(excerpt, drafts).run();
+  std::set<const Variable*> inMemory;
+  for (const Draft& draft : drafts.statements)
+    for (const Reference* reference : referencesOf(draft)) {
+      if (draft.exitOf == nullptr) inMemory.insert(reference->place.root);
+    }
+  for (Draft& draft : drafts.statements)
+    if (draft.exitOf != nullptr &&
+        (inMemory.contains(draft.exitOf) || excerpt.declares(draft.exitOf)))
+      draft.exitOf = nullptr;
+}
+
+} // namespace polyloom::c

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "c/draft.hpp"
+#include "c/excerpt.hpp"
+
+namespace polyloom::c {
+
+/// The references that the body of `draft` and the functions that it calls still make.
+std::vector<const Reference*> referencesOf(const Draft& draft);
+
+/// Removes the assignments to integer variables that nothing reads any more, now that their values
+/// stand in subscripts and bounds. Keeps `exitOf` only where the variable has no other use.
+void pruneAssignments(const Excerpt& excerpt, Drafts& drafts);
+
+} // namespace polyloom::c

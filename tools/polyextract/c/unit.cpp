@@ -1,0 +1,157 @@
+#include "c/unit.hpp"
+
+#include "support/ranges.hpp"
+
+#include <span>
+
+namespace polyloom::c {
+namespace {
+
+std::string withoutContinuations(std::string text) {
+  for (std::size_t at = text.find('\\'); at != std::string::npos; at = text.find('\\', at)) {
+    const std::size_t end = text.find_first_not_of(" \t", at + 1);
+    if (end != std::string::npos && (text[end] == '\n' || text[end] == '\r'))
+      text.erase(at, end - at + (text.compare(end, 2, "\r\n") == 0 ? 2 : 1));
+    else
+      ++at;
+  }
+  return text;
+}
+
+int fileOffset(CXSourceLocation location, CXFile* file = nullptr) {
+  unsigned offset = 0;
+  clang_getExpansionLocation(location, file, nullptr, nullptr, &offset);
+  return static_cast<int>(offset);
+}
+
+Location locationOf(CXDiagnostic diagnostic, const std::string& path) {
+  CXFile file = nullptr;
+  unsigned line = 0;
+  unsigned column = 0;
+  clang_getExpansionLocation(clang_getDiagnosticLocation(diagnostic), &file, &line, &column,
+                             nullptr);
+  if (file == nullptr) return {path};
+  return {take(clang_getFileName(file)), static_cast<int>(line), static_cast<int>(column)};
+}
+
+} // namespace
+
+std::string take(CXString text) {
+  const char* characters = clang_getCString(text);
+  std::string result = characters != nullptr ? characters : "";
+  clang_disposeString(text);
+  return result;
+}
+
+std::string nameOf(CXCursor cursor) {
+  return take(clang_getCursorSpelling(cursor));
+}
+
+std::vector<CXCursor> childrenOf(CXCursor cursor) {
+  std::vector<CXCursor> children;
+  const auto collect = [](CXCursor child, CXCursor, CXClientData list) {
+    static_cast<std::vector<CXCursor>*>(list)->push_back(child);
+    return CXChildVisit_Continue;
+  };
+  clang_visitChildren(cursor, collect, &children);
+  return children;
+}
+
+bool isFromSystem(CXCursor cursor) {
+  return clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)) != 0;
+}
+
+Unit::Unit(const std::string& path, const std::string& source,
+           const std::vector<std::string>& flags)
+    : index_(clang_createIndex(0, 0), clang_disposeIndex),
+      unit_(nullptr, clang_disposeTranslationUnit), size_(source.size()) {
+  // -Wno-everything also lets the old C pass that Clang refuses by default and GCC takes.
+  std::vector<const char*> words = {"-xc", "-Wno-everything", "-ferror-limit=1",
+                                    "-resource-dir=" POLYLOOM_CLANG_RESOURCES};
+  for (const std::string& flag : flags) words.push_back(flag.c_str());
+  const std::string name = path.starts_with('-') ? "./" + path : path;
+  CXUnsavedFile contents{name.c_str(), source.data(), source.size()};
+  CXTranslationUnit unit = nullptr;
+  const CXErrorCode status =
+      clang_parseTranslationUnit2(index_.get(), name.c_str(), words.data(), count(words), &contents,
+                                  1, CXTranslationUnit_DetailedPreprocessingRecord, &unit);
+  unit_.reset(unit);
+  if (status != CXError_Success)
+    throw Error({path}, "libclang cannot parse the file with these options");
+  refuseErrors(path);
+  file_ = clang_getFile(unit, name.c_str());
+}
+
+// After an error libclang silently drops whole statements from the tree.
+void Unit::refuseErrors(const std::string& path) const {
+  for (unsigned k = 0; k < clang_getNumDiagnostics(unit_.get()); ++k) {
+    const std::unique_ptr<void, decltype(&clang_disposeDiagnostic)> diagnostic(
+        clang_getDiagnostic(unit_.get(), k), clang_disposeDiagnostic);
+    if (clang_getDiagnosticSeverity(diagnostic.get()) >= CXDiagnostic_Error)
+      throw Error(locationOf(diagnostic.get(), path),
+                  take(clang_getDiagnosticSpelling(diagnostic.get())));
+  }
+}
+
+std::vector<Token> Unit::tokensIn(CXSourceRange range) const {
+  CXToken* found = nullptr;
+  unsigned length = 0;
+  clang_tokenize(unit_.get(), range, &found, &length);
+  std::vector<Token> tokens;
+  tokens.reserve(length);
+  for (const CXToken& raw : std::span(found, length)) {
+    const CXSourceRange extent = clang_getTokenExtent(unit_.get(), raw);
+    Token& token = tokens.emplace_back();
+    token.text = withoutContinuations(take(clang_getTokenSpelling(unit_.get(), raw)));
+    token.kind = clang_getTokenKind(raw);
+    token.begin = fileOffset(clang_getRangeStart(extent), &token.file);
+    token.end = fileOffset(clang_getRangeEnd(extent));
+  }
+  clang_disposeTokens(unit_.get(), found, length);
+  return tokens;
+}
+
+std::vector<Token> Unit::tokens() const {
+  return size_ == 0 ? std::vector<Token>() : tokensIn(clang_getCursorExtent(root()));
+}
+
+Token Unit::tokenAt(CXSourceLocation location) const {
+  std::vector<Token> found = tokensIn(clang_getRange(location, location));
+  return found.empty() ? Token() : std::move(found[0]);
+}
+
+int Unit::offsetOf(CXSourceLocation location) const {
+  CXFile file = nullptr;
+  const int offset = fileOffset(location, &file);
+  return file != nullptr && clang_File_isEqual(file, file_) != 0 ? offset : -1;
+}
+
+std::vector<std::pair<int, int>> Unit::skippedRanges() const {
+  CXSourceRangeList* list = clang_getSkippedRanges(unit_.get(), file_);
+  std::vector<std::pair<int, int>> ranges;
+  for (const CXSourceRange& range : std::span(list->ranges, list->count))
+    ranges.emplace_back(offsetOf(clang_getRangeStart(range)), offsetOf(clang_getRangeEnd(range)));
+  clang_disposeSourceRangeList(list);
+  return ranges;
+}
+
+std::vector<std::string> Unit::includedFiles() const {
+  std::vector<std::string> files;
+  const auto collect = [](CXFile file, CXSourceLocation*, unsigned depth, CXClientData list) {
+    if (depth > 0)
+      static_cast<std::vector<std::string>*>(list)->push_back(take(clang_getFileName(file)));
+  };
+  clang_getInclusions(unit_.get(), collect, &files);
+  return files;
+}
+
+bool Unit::fileMentions(CXCursor declaration, const std::string& word) const {
+  CXFile file = nullptr;
+  fileOffset(clang_getCursorLocation(declaration), &file);
+  if (file == nullptr) return false;
+  std::size_t size = 0;
+  const char* contents = clang_getFileContents(unit_.get(), file, &size);
+  return std::string_view(contents, size).find(word) != std::string_view::npos;
+}
+
+} // namespace polyloom::c

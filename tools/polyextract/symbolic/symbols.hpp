@@ -1,0 +1,139 @@
+#pragma once
+
+#include "model/expr.hpp"
+#include "sets/set.hpp"
+#include "symbolic/polynomial.hpp"
+
+#include <climits>
+#include <deque>
+
+/// Integer values and conditions while a region is being read, before it is known which of its
+/// quantities are parameters. Every Quasi and every Index here is over the numbers of symbols.
+namespace polyloom {
+
+/// A union of conjunctions, which may overlap.
+using Cases = std::vector<Conjunction>;
+
+inline Cases always() {
+  return Cases(1);
+}
+
+struct Piece {
+  Conjunction when;
+  Quasi value;
+};
+
+struct Symbol {
+  enum class Kind : std::uint8_t {
+    /// Keeps its value while the region runs.
+    Parameter,
+    Counter,
+    /// A piecewise quasi-affine function of other symbols.
+    Derived,
+    /// Depends on data.
+    Unknown,
+  };
+
+  Kind kind = Kind::Parameter;
+  Type type;
+  /// The depth of the innermost loop that changes it; 0 if none does.
+  int level = 0;
+  /// What to call it.
+  std::string name;
+
+  /// Of a Parameter: a primary expression for its value at the start of the region.
+  std::string text;
+  /// The symbols whose texts are part of this one's.
+  std::vector<int> parts;
+  /// Whether `text` is a name that has this value all through the region.
+  bool isPlain = false;
+  /// The value of a named constant.
+  std::optional<Int> hint;
+  /// Whether the model relies on `hint`.
+  bool isPinned = false;
+
+  /// Of a Derived.
+  Expr expr;
+  std::vector<Piece> pieces;
+  /// If it is the least (-1) or the greatest (1) of `choices`.
+  int extremum = 0;
+  std::vector<Polynomial> choices;
+
+  /// Bounds of a Counter or an Unknown, as far as they are known.
+  std::optional<Polynomial> least;
+  std::optional<Polynomial> greatest;
+};
+
+/// The Expr for each Unknown.
+using Unknowns = std::map<int, Expr>;
+
+Type intType();
+Type longType();
+Int leastOf(const Type& type);
+Int greatestOf(const Type& type);
+Expr operation(Expr::Kind kind, std::string text, Type type, std::vector<Expr> operands);
+Expr indexExpr(Affine value, Type type = longType());
+std::vector<int> symbolsIn(const Cases& cases);
+
+class Symbols {
+public:
+  static constexpr int unknownLevel = INT_MAX;
+
+  [[nodiscard]] const Symbol& operator[](int symbol) const { return table_[symbol]; }
+  Symbol& operator[](int symbol) { return table_[symbol]; }
+  [[nodiscard]] int size() const { return static_cast<int>(table_.size()); }
+  [[nodiscard]] int levelOf(const Polynomial& value) const;
+
+  /// Equal parameters, and equal derived symbols, are one symbol.
+  int add(Symbol symbol);
+  /// A parameter that `text` computes from `operands`.
+  Polynomial computed(std::string name, std::string text, const std::vector<Polynomial>& operands);
+  /// `value` with its named constants as numbers, on which the model then relies.
+  Polynomial pinned(Polynomial value);
+  /// `value` with numbers for the constants that are pinned already.
+  [[nodiscard]] Polynomial withPins(Polynomial value) const;
+
+  /// These give nothing if the result is not piecewise quasi-affine, or has too many pieces.
+  /// `op` is `/` or `%`, which truncate, or `>>` or `&`, which floor, with a power of two.
+  std::optional<Polynomial> divided(const std::string& op, const Polynomial& a, const Int& divisor);
+  /// `a % modulus`, where 0 <= a < `turns` · modulus.
+  std::optional<Polynomial> wrapped(const Polynomial& a, const Polynomial& modulus, int turns);
+  std::optional<Polynomial> selected(Expr test, const Cases& holds, const Polynomial& a,
+                                     const Cases& fails, const Polynomial& b);
+  /// The least (`side` -1) or greatest (1).
+  std::optional<Polynomial> extremum(int side, const Polynomial& a, const Polynomial& b);
+
+  /// The pieces of `value` that meet `within`. Unknowns stay as variables. A product of parameters
+  /// becomes a parameter, and a named constant that multiplies a counter is pinned.
+  std::optional<std::vector<Piece>> piecesOf(const Polynomial& value,
+                                             const Cases& within = always());
+  /// `value` without the derived symbols that are affine all over `within`.
+  Polynomial resolved(Polynomial value, const Cases& within);
+  std::optional<Cases> whereNonNegative(const Polynomial& value);
+  std::optional<Cases> whereZero(const Polynomial& value);
+  bool provesNonNegative(const Polynomial& value, const Cases& within);
+
+  /// With the knowledge that unsigned parameters are not negative.
+  [[nodiscard]] Polyhedron polyhedron(const Conjunction& condition) const;
+  [[nodiscard]] Cases intersection(const Cases& a, const Cases& b) const;
+  /// Over the symbols `dimensions`, in this order. Others are projected out or, if pinned, fixed.
+  [[nodiscard]] Set toSet(const Cases& cases, const std::vector<int>& dimensions) const;
+  /// Values for `Quasi::composed`: the place of each symbol among `dimensions`, or its pinned
+  /// value.
+  [[nodiscard]] std::vector<Quasi> renumbering(const std::vector<int>& dimensions) const;
+  /// The values of the parameters for which `cases` has a point, if affine constraints say it.
+  [[nodiscard]] std::optional<Cases> onParameters(const Cases& cases) const;
+  [[nodiscard]] bool isSubset(const Cases& a, const Cases& b) const;
+
+  /// Computes `value` in `long`.
+  [[nodiscard]] Expr expr(const Polynomial& value, const Unknowns& unknowns = {}) const;
+
+private:
+  std::optional<Polynomial> derived(Expr expr, std::vector<Piece> pieces);
+  std::optional<Polynomial> linearised(const Polynomial& value);
+  Polynomial product(const Monomial& factors);
+
+  std::deque<Symbol> table_;
+};
+
+} // namespace polyloom
