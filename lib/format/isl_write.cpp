@@ -192,6 +192,7 @@ std::string writeSet(const Set& set, const Space& space) {
   for (const Polyhedron& piece : set.pieces()) {
     System system = piece.system();
     const std::string tuples = tuplesText(system, space, names);
+    system.normalize();
     pieces.push_back(pieceText(tuples, systemText(system, names)));
   }
   if (pieces.empty()) {
