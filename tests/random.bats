@@ -1,0 +1,41 @@
+#!/usr/bin/env bats
+# A quick run of random programs, and the runner's own eyesight.
+
+load helpers
+
+random_run() {
+  "$ROOT/tests/random/run" --keep "$BATS_TEST_TMPDIR/kept" "$@"
+}
+
+# spoil SED-SCRIPT: from here on, polyloom's results are edited by this script.
+spoil() {
+  local build=$BATS_TEST_TMPDIR/build
+  mkdir -p "$build/bin"
+  ln -s "$POLYLOOM_BUILD/tests" "$build/tests"
+  printf '#!/bin/bash\n%q "$@" && sed -i %q result.c\n' "$POLYLOOM_BUILD/bin/polyloom" "$1" \
+    >"$build/bin/polyloom"
+  chmod +x "$build/bin/polyloom"
+  POLYLOOM_BUILD=$build
+}
+
+@test "random programs keep their bits on every way through the tools, and most are transformed" {
+  run -0 random_run --batch 10 1 170
+  assert_contains "$output" "170 passed, 0 failed"
+  [[ $output =~ all\ +170\ +([0-9]+)\.[0-9]%\ +([0-9]+) ]]
+  ((BASH_REMATCH[1] >= 90 && BASH_REMATCH[2] >= 75))
+}
+
+@test "the runner finds the one program of a batch whose loops go wrong" {
+  spoil '/void kernel_2(/,/void call_2(/s/ -= / += /'
+  run -1 random_run --variant 0 --compiler 0 1 3
+  assert_contains "$output" "Seed 2 fails with --variant 0 --compiler 0"
+  assert_contains "$output" "2 passed, 1 failed"
+  [[ $(grep -c 'void kernel_' "$BATS_TEST_TMPDIR/kept/2/original.c") == 1 ]]
+}
+
+@test "the runner finds the one program of a batch that brings a new warning" {
+  spoil '/void kernel_2(/s/$/ int idle;/'
+  run -1 random_run --variant 0 --compiler 0 1 3
+  assert_contains "$output" "unused variable"
+  assert_contains "$output" "2 passed, 1 failed"
+}
