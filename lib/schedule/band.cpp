@@ -34,6 +34,24 @@ bool onlyPins(ScheduleState& state, const Group& group, const Band& band, Budget
          !std::ranges::all_of(group.edges, isShort);
 }
 
+/// Adds the rows that only the order of a reduction's updates rules out, such as the second of a
+/// sum over a matrix.
+void extendOverReductions(ScheduleState& state, Group group, Trial& trial, Band& band,
+                          Budget& budget) {
+  const auto isFree = [&](int e) {
+    const Edge& edge = state.graph.edge(e);
+    return edge.isReduction && !edge.isLocal && !trial.isTied(edge);
+  };
+  if (band.rows.empty() || trial.dimsLeft() == 0 || std::erase_if(group.edges, isFree) == 0) return;
+  RowSearch search(state, group, RowSearch::Backwards::Nothing, budget);
+  while (trial.dimsLeft() > 0) {
+    std::optional<FoundRow> row = search.next(trial, Distance::Zero);
+    if (!row) return;
+    trial.add(row->values);
+    band.rows.push_back(std::move(row->values));
+  }
+}
+
 /// How many accesses of `statements` jump through memory as the innermost counter of `row` steps.
 /// A store counts twice.
 int stridedAccesses(const ScheduleState& state, const std::vector<int>& statements,
@@ -51,6 +69,10 @@ int stridedAccesses(const ScheduleState& state, const std::vector<int>& statemen
     }
   }
   return cost;
+}
+
+bool onlyReduces(const ScheduleState& state, const Group& group) {
+  return std::ranges::all_of(group.edges, [&](int e) { return state.graph.edge(e).isReduction; });
 }
 
 } // namespace
@@ -80,7 +102,10 @@ Band findBand(ScheduleState& state, const Group& group, bool isFused, Budget& bu
     band.parallelRows += isParallelSoFar && row->distance == Distance::Zero ? 1 : 0;
     band.keepsOrder = isPastTemporary;
   }
-  if (onlyPins(state, group, band, budget)) band.rows.resize(1);
+  if (onlyPins(state, group, band, budget))
+    band.rows.resize(1);
+  else if (tiedEdges(state, group, trial) == tiedAtFirst)
+    extendOverReductions(state, group, trial, band, budget);
   return band;
 }
 
@@ -103,7 +128,8 @@ std::vector<Row> nestingOrder(const ScheduleState& state, const Group& group, co
   const auto cost = [&](const Row& row) {
     return std::pair(stridedAccesses(state, statements, row), -innermostCounter(row));
   };
-  const auto movable = rows.begin() + (band.parallelRows > 1 ? 0 : 1);
+  const bool isAnyOrderAlike = band.parallelRows > 1 || (band.parallelRows == 0 && onlyReduces(state, group));
+  const auto movable = rows.begin() + (isAnyOrderAlike ? 0 : 1);
   const auto best = std::ranges::min_element(movable, rows.end(), {}, cost);
   std::rotate(best, best + 1, rows.end());
   return rows;

@@ -91,21 +91,20 @@ Frame sourceFrame(const Statement& statement) {
 
 DependenceGraph::DependenceGraph(const Task& task, bool keepsBodies)
     : region_(task.region), frames_(task.frames) {
-  const auto& [region, dependences, frames] = task;
+  const auto& [region, dependences, frames, reassociate] = task;
   if (frames.empty())
     std::ranges::transform(region.statements, std::back_inserter(frames_), sourceFrame);
   // Two statements often conflict in the same pairs through several accesses.
-  using Key = std::tuple<int, int, int, int, const System&>;
+  using Key = std::tuple<int, int, int, int, bool, const System&>;
   std::set<Key> seen;
-  for (const Binding& binding : bindingDependences(region, dependences, false)) {
+  for (const Binding& binding : bindingDependences(region, dependences, reassociate)) {
     const Dependence& dependence = *binding.dependence;
     const int order = orderIndex(region, dependence);
     const int tiedDepth =
         binding.temporary < 0 ? 0 : dependences.temporaries[binding.temporary].depth;
-    if (seen.emplace(dependence.source, dependence.target, order, tiedDepth,
-                     dependence.pairs.system())
+    if (seen.emplace(dependence.source, dependence.target, order, tiedDepth, binding.isReduction, dependence.pairs.system())
             .second)
-      edges_.push_back({dependence.source, dependence.target, order, tiedDepth, false,
+      edges_.push_back({dependence.source, dependence.target, order, tiedDepth, false, binding.isReduction,
                         dependence.pairs, &dependence});
   }
   outlines_.resize(edges_.size());

@@ -36,6 +36,7 @@ struct Task {
   const Dependences& dependences;
   /// One for each statement; none stands for the source's.
   std::vector<Frame> frames;
+  bool reassociate = false;
 };
 
 /// A vertex or a ray of a set of pairs of instances. An affine function is non-negative on the
@@ -64,6 +65,8 @@ struct Edge {
   int tiedDepth = 0;
   /// Whether it lies within one iteration of one loop body, and its ends are to stay so.
   bool isLocal = false;
+  /// Whether it only orders the updates of a reduction, and so may be reversed.
+  bool isReduction = false;
   /// The pairs that no row has put in order yet.
   Polyhedron pairs;
   /// The first of the dependences that it stands for.

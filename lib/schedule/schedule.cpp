@@ -65,7 +65,7 @@ void trySplitting(Scheduled& best, const Region& region, const Dependences& depe
     if (!splitting.frames.empty() && options.algorithm != Algorithm::Pluto) continue;
     const Region pieces = split(region, splitting.portions);
     const Dependences between = split(region, dependences, splitting.portions);
-    Scheduled candidate = scheduleWhole({pieces, between, std::move(splitting.frames)}, options);
+    Scheduled candidate = scheduleWhole({pieces, between, std::move(splitting.frames), options.reassociate}, options);
     if (candidate.warnings.size() > best.warnings.size()) return;
     candidate.mapping.portions = std::move(splitting.portions);
     if (isMoreParallel(candidate, best)) best = std::move(candidate);
@@ -77,7 +77,7 @@ void trySplitting(Scheduled& best, const Region& region, const Dependences& depe
 
 Scheduled schedule(const Region& region, const Dependences& dependences,
                    const ScheduleOptions& options) {
-  Scheduled result = scheduleWhole({region, dependences}, options);
+  Scheduled result = scheduleWhole({region, dependences, {}, options.reassociate}, options);
   if (hasSerialLoop(result)) trySplitting(result, region, dependences, options);
   result.mapping.reassociate = options.reassociate;
   return result;
