@@ -84,6 +84,18 @@ seidel() {
   assert_mapping 'S1[t, 2t + i, 0] S2[t, 2t + i + 1, 1]'
 }
 
+@test "the skew allows for the step of the time loop" {
+  mapping_of < <(jacobi | sed 's/t++/t += 2/')
+  assert_mapping 'S1[t, t + i, 0] S2[t, t + i + 1, 1]'
+}
+
+@test "the window of a convolution is not skewed" {
+  mapping_of <<<'
+    for (int i = 0; i < n - 2; i++)
+      for (int p = 0; p < 3; p++) for (int q = 0; q < 3; q++) x[i] += a[p][i + q] * b[p][q];'
+  assert_mapping 'S1[i, p, q]'
+}
+
 @test "sweeps with recurrences are fused on their parallel loop" {
   mapping_of <<<'
     for (int i = 0; i < n; i++) {

@@ -10,6 +10,28 @@ int tiedEdges(const ScheduleState& state, const Group& group, const Trial& trial
       std::ranges::count_if(group.edges, [&](int e) { return trial.isTied(state.graph.edge(e)); }));
 }
 
+/// Whether the variable `v` runs over a short window, whatever the outer counters are.
+bool isShort(const Polyhedron& domain, int v) {
+  const std::vector<Affine>& bounds = domain.system().inequalities;
+  return std::ranges::any_of(bounds, [&](const Affine& lower) {
+    return lower.size() == v + 1 && std::ranges::any_of(bounds, [&](const Affine& upper) {
+             const Affine room = lower + upper;
+             return room.isConstant() && room.constant() <= 2 * greatestSmallBound;
+           });
+  });
+}
+
+/// Whether `row` is skewed for the sake of a loop that is too short to tile, such as a window's.
+bool skewsOnlyShortLoops(const ScheduleState& state, const Group& group, const Row& row) {
+  const int parameters = state.region.parameterCount();
+  return std::ranges::all_of(deepest(state, group.statements), [&](int s) {
+    const int innermost = row.at(s).size() - 1;
+    return row.at(s).usesAny(parameters, innermost - parameters) &&
+           std::ranges::all_of(state.region.statements[s].domain.pieces(),
+                               [&](const Polyhedron& piece) { return isShort(piece, innermost); });
+  });
+}
+
 /// Whether the second row of a band without a parallel row does more harm than good: it cannot
 /// tile the output of the deepest statements, and it pins statements with loops of their own to its
 /// start, which keeps it from being parallel for the others.
@@ -24,14 +46,14 @@ bool onlyPins(ScheduleState& state, const Group& group, const Band& band, Budget
     const int left = trial.of(s).dimsLeft();
     return left > 0 && state.progress[s].dimsLeft() - left < count(band.rows);
   };
-  const auto isShort = [&](int e) {
+  const auto staysNear = [&](int e) {
     return std::ranges::all_of(band.rows, [&](const Row& row) {
       return state.graph.isBounded(e, row, budget, &band.rows.front());
     });
   };
   return !std::ranges::all_of(deepest(state, group.statements), isTiled) &&
          std::ranges::any_of(group.statements, isPinned) &&
-         !std::ranges::all_of(group.edges, isShort);
+         !std::ranges::all_of(group.edges, staysNear);
 }
 
 /// Adds the rows that only the order of a reduction's updates rules out, such as the second of a
@@ -96,7 +118,7 @@ Band findBand(ScheduleState& state, const Group& group, bool isFused, Budget& bu
       if (!bothWays) bothWays.emplace(state, group, RowSearch::Backwards::Counters, budget);
       row = bothWays->next(trial, isFused ? Distance::Zero : Distance::Unbounded);
     }
-    if (!row) break;
+    if (!row || skewsOnlyShortLoops(state, group, row->values)) break;
     trial.add(row->values);
     band.rows.push_back(std::move(row->values));
     band.parallelRows += isParallelSoFar && row->distance == Distance::Zero ? 1 : 0;

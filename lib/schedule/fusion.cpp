@@ -27,13 +27,20 @@ bool hasContraction(const ScheduleState& state, const Cluster& cluster) {
                              [&](int s) { return isContraction(state, s); });
 }
 
-/// The pairs of statements that sweep one array with the same subscripts, but for constants.
+/// The pairs of statements that sweep one array with the same subscripts, but for constants,
+/// or that the source has in one loop body.
 std::vector<std::pair<int, int>> sweepingAlike(const ScheduleState& state, const Group& first,
                                                const Group& second) {
+  const Region& region = state.region;
+  const auto isOneObject = [&](int a, int b) {
+    return a == b || (!region.arrays[a].object.empty() && region.arrays[a].object == region.arrays[b].object);
+  };
   const auto areAlike = [&](int s, int t) {
+    const int depth = std::max(region.statements[s].depth(), region.statements[t].depth());
+    if (commonDepth(region.statements[s], region.statements[t]) == depth) return true;
     for (const AffineAccess& a : state.accesses[s])
       for (const AffineAccess& b : state.accesses[t])
-        if (a.array == b.array &&
+        if (isOneObject(a.array, b.array) &&
             std::ranges::equal(a.subscripts, b.subscripts, &Affine::hasSameTerms) &&
             state.progress[s].rankLeft(a.subscripts) > 0)
           return true;

@@ -34,6 +34,14 @@ System withEqualitiesUsed(System system) {
   return system;
 }
 
+/// `value`, which is not negative, less its least value. Strides may keep that above 0, which the
+/// rational hull does not show.
+Quasi tightened(Quasi value, const Polyhedron& pairs) {
+  for (int k = 0; pairs.locals() > 0 && k < greatestSmallBound && !pairs.allows(-value); ++k)
+    value = std::move(value) - 1;
+  return value;
+}
+
 /// Makes the large coordinates of the vertex `point` small, and returns the rays that lead back
 /// there. Coordinates of about one size share a ray, as if that size were a parameter. This keeps
 /// large numbers, on which cutting planes make little headway, out of the integer programs.
@@ -203,8 +211,10 @@ Polyhedron DependenceGraph::relaxed(const Edge& edge, bool keepsBounds) const {
   });
   Polyhedron ordered(edge.pairs.dims());
   if (const auto order = runsBefore(source, parameters, region_.statements[edge.target],
-                                    parameters + source.depth(), edge.order / 2))
+                                    parameters + source.depth(), edge.order / 2)) {
     ordered.add(*order);
+    if (edge.order % 2 == 1) ordered.addInequality(tightened(order->back().value, edge.pairs));
+  }
   Polyhedron pairs(edge.pairs.dims(), std::move(system));
   pairs.intersect({pairs.dims(), fromOrigins(ordered.system())});
   return pairs;

@@ -90,8 +90,23 @@ private:
     append(deferred, std::move(space));
   }
 
-  /// Each component joins the cluster before it if it can, and so on backwards.
   std::vector<Cluster> clustersOf(const Group& group) {
+    std::vector<Cluster> clusters;
+    const auto isTied = [&](const Edge& edge) { return state_.isTied(edge); };
+    for (Group& component : componentsOf(state_.graph, group, isTied)) {
+      Cluster& cluster = clusters.emplace_back(Cluster{std::move(component), {}});
+      const bool isFinished = builder_.withinBudget(
+          [&](Budget& budget) { cluster.band = findBand(state_, cluster.group, false, budget); });
+      if (!isFinished) builder_.warnOfBudget(cluster.group);
+      cluster.parallelAlone = cluster.band.parallelRows;
+    }
+    fuseNeighbours(group, clusters);
+    return clusters;
+  }
+
+  /// Those that share the most loops in the source come first, so that an initialisation joins its
+  /// own nest and not the one before.
+  void fuseNeighbours(const Group& group, std::vector<Cluster>& clusters) {
     std::map<int, std::vector<int>> edgesInto;
     for (const int e : group.edges) edgesInto[state_.graph.edge(e).target].push_back(e);
     const auto between = [&](const Group& first, const Group& second) {
@@ -102,28 +117,30 @@ private:
             edges.push_back(e);
       return edges;
     };
+    // For each cluster, the loops that it shares with the next; -1 once that fusion has failed.
+    std::vector<int> shared(clusters.size(), -1);
+    const auto reconsider = [&](int c) {
+      if (c < 0 || c + 1 >= count(clusters)) return;
+      shared[c] = commonDepth(state_.region.statements[clusters[c].group.statements.back()],
+                              state_.region.statements[clusters[c + 1].group.statements.front()]);
+    };
+    for (int c = 0; c < count(clusters); ++c) reconsider(c);
 
-    std::vector<Cluster> clusters;
-    const auto isTied = [&](const Edge& edge) { return state_.isTied(edge); };
-    for (Group& component : componentsOf(state_.graph, group, isTied)) {
-      Cluster cluster{std::move(component), {}};
-      const bool isFinished = builder_.withinBudget(
-          [&](Budget& budget) { cluster.band = findBand(state_, cluster.group, false, budget); });
-      if (!isFinished) builder_.warnOfBudget(cluster.group);
-      cluster.parallelAlone = cluster.band.parallelRows;
-      while (!clusters.empty()) {
-        std::optional<Cluster> both;
-        builder_.withinBudget([&](Budget& budget) {
-          both = fused(state_, clusters.back(), cluster,
-                       between(clusters.back().group, cluster.group), budget);
-        });
-        if (!both) break;
-        cluster = std::move(*both);
-        clusters.pop_back();
-      }
-      clusters.push_back(std::move(cluster));
+    while (true) {
+      const int c = static_cast<int>(std::ranges::max_element(shared) - shared.begin());
+      if (std::exchange(shared[c], -1) < 0) return;
+      std::optional<Cluster> both;
+      builder_.withinBudget([&](Budget& budget) {
+        both = fused(state_, clusters[c], clusters[c + 1],
+                     between(clusters[c].group, clusters[c + 1].group), budget);
+      });
+      if (!both) continue;
+      clusters[c] = std::move(*both);
+      clusters.erase(clusters.begin() + c + 1);
+      shared.erase(shared.begin() + c + 1);
+      reconsider(c - 1);
+      reconsider(c);
     }
-    return clusters;
   }
 
   MappingBuilder builder_;

@@ -173,7 +173,8 @@ private:
     const int s = whole.portions.front().statement;
     const std::optional<Affine> value = mirror.axis.of(places_[s]);
     if (!value || !variesWidely(s, *value)) return whole;
-    const Affine belowMirror = mirror.sum - Int(2) * *value;
+    Affine belowMirror = mirror.sum - Int(2) * *value;
+    belowMirror.divide(std::max(belowMirror.content(), Int(1)));
     Splitting halves;
     for (int c = 0; c < count(whole.portions); ++c) {
       for (const bool isUpper : {false, true}) {
