@@ -1,5 +1,6 @@
 #include "emit/statements.hpp"
 
+#include "model/cost.hpp"
 #include "support/text.hpp"
 
 namespace polyloom {
@@ -11,14 +12,6 @@ bool varies(const Expr& expr, const Action& action, int variable) {
   return anyExpr(expr, [&](const Expr& part) {
     return part.kind == Kind::Index && action.indices[part.access].uses(variable);
   });
-}
-
-/// Whether the last subscript of an array counts adjacent elements.
-bool isDense(const Array& array) {
-  const std::string last = "$" + std::to_string(array.rank - 1) + "]";
-  return array.rank > array.tableDims &&
-         (array.element.ends_with("[" + last) || array.element.ends_with("+ " + last)) &&
-         array.element.find(last.substr(0, last.size() - 1)) + last.size() == array.element.size();
 }
 
 /// Signed and unsigned integers share vectors, since only operators that ignore the sign use them.

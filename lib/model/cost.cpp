@@ -32,4 +32,11 @@ int operationsIn(const Expr& expr) {
   return std::max(sum, 1);
 }
 
+bool isDense(const Array& array) {
+  const std::string last = "$" + std::to_string(array.rank - 1) + "]";
+  return array.rank > array.tableDims &&
+         (array.element.ends_with("[" + last) || array.element.ends_with("+ " + last)) &&
+         array.element.find(last.substr(0, last.size() - 1)) + last.size() == array.element.size();
+}
+
 } // namespace polyloom

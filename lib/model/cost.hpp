@@ -1,10 +1,13 @@
 #pragma once
 
-#include "model/expr.hpp"
+#include "model/program.hpp"
 
 namespace polyloom {
 
 /// Roughly how many simple operations one run of `expr` takes; at least 1.
 int operationsIn(const Expr& expr);
+
+/// Whether the last subscript of an array is known to count adjacent elements.
+bool isDense(const Array& array);
 
 } // namespace polyloom

@@ -35,6 +35,10 @@ public:
     case Kind::Loop:
       if (code.children.size() > 1 || code.loop.mode == Node::Mode::Parallel) return singly(code);
       if (uses(code.lower, copy_) || uses(code.upper, copy_)) return peeled(std::move(code));
+      if (code.loop.mode == Node::Mode::Vector && updatesOneElement(code.children[0])) {
+        code.children[0] = accumulated(std::move(code.children[0]));
+        return code;
+      }
       break;
     case Kind::Block:
       for (int& buffer : code.buffers) buffer = widened(buffer, code);
@@ -77,6 +81,42 @@ private:
     if (expr.kind != Expr::Kind::Element || expr.access != from) return;
     expr.access = to;
     expr.operands.insert(expr.operands.begin(), action.index(Affine::variable(copy_)));
+  }
+
+  /// Whether all copies update the same element, and touch no other of its array.
+  [[nodiscard]] bool updatesOneElement(const Code& code) const {
+    const Action& action = code.action;
+    if (code.kind != Kind::Statement || !isSimpleStore(action.body)) return false;
+    const Expr& target = action.body.operands[0];
+    const auto isFixed = [&](const Expr& subscript) {
+      return subscript.kind == Expr::Kind::Index && !action.indices[subscript.access].uses(copy_);
+    };
+    return std::ranges::all_of(target.operands, isFixed) &&
+           !anyExpr(action.body, [&](const Expr& part) {
+             return part.kind == Expr::Kind::Element && part.access == target.access &&
+                    !std::ranges::equal(part.operands, target.operands, [&](const Expr& a, const Expr& b) {
+                      return isFixed(a) && action.indices[a.access] == action.indices[b.access];
+                    });
+           });
+  }
+
+  Code accumulated(Code statement) {
+    const Expr target = statement.action.body.operands[0];
+    const int buffer = count(kernel_.buffers);
+    kernel_.buffers.push_back({.name = "value", .type = target.type, .isFilled = true});
+    const Expr value = element(arrays_ + buffer, target.type, {});
+    Code copy = statement;
+    substitute(copy, copy_, constant(0));
+    replace(statement.action.body, target.access, value);
+    Code block{.buffers = {buffer}, .children = {copy, copies(statement), copy}};
+    block.children.front().action.body = assignment(value, target);
+    block.children.back().action.body = assignment(target, value);
+    return block;
+  }
+
+  static void replace(Expr& expr, int memory, const Expr& value) {
+    if (expr.kind == Expr::Kind::Element && expr.access == memory) expr = value;
+    for (Expr& operand : expr.operands) replace(operand, memory, value);
   }
 
   /// Independent copies all load before any stores, so that the compiler can share their loads.

@@ -154,17 +154,8 @@ Polyhedron imageOf(const Polyhedron& domain, int parameters, const std::vector<Q
   std::vector<int> where = consecutive(0, parameters);
   append(where, consecutive(dims, domain.dims() - parameters));
   Polyhedron graph = domain.moved(dims + domain.dims() - parameters, where);
-  for (int l = 0; l < count(values); ++l) {
-    const Quasi value = values[l].renumbered(where);
-    const Affine result = Affine::variable(parameters + l);
-    if (value.floors.size() == 1 && value.floors[0].factor == 1) {
-      const Quasi::Floor& floor = value.floors[0];
-      const Quasi remainder = floor.numerator - floor.divisor * Quasi(result - value.affine);
-      graph.add({{remainder}, {-remainder + (floor.divisor - 1)}});
-    } else {
-      graph.addEquality(value - result);
-    }
-  }
+  for (int l = 0; l < count(values); ++l)
+    graph.addEquality(values[l].renumbered(where) - Affine::variable(parameters + l));
   return graph.projected(dims);
 }
 

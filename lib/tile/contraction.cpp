@@ -1,0 +1,193 @@
+#include "tile/shapes.hpp"
+
+#include "tile/corners.hpp"
+#include "tile/register_block.hpp"
+#include "tile/usage.hpp"
+
+namespace polyloom {
+namespace {
+
+/// The side of the tiles into which the corners of a tile are cut again.
+constexpr std::int64_t cornerTile = 16;
+/// Loops with a constant length below this are not worth a block.
+constexpr std::int64_t shortestOutput = 4;
+constexpr std::int64_t shortestSum = 8;
+constexpr std::int64_t stripRows = 8;
+
+/// An update, and the two of its outputs that a register block spans.
+struct Product {
+  Update update;
+  Update::Loop row;
+  Update::Loop column;
+  Operands operands;
+};
+
+bool isLong(const Site& site, int s, const std::vector<Update::Loop>& loops, std::int64_t least) {
+  std::int64_t iterations = 1;
+  for (const Update::Loop& loop : loops)
+    iterations = std::min(iterations * site.constantLength(s, loop.counter).value_or(least), least);
+  return iterations >= least;
+}
+
+std::optional<Product> productOf(const Site& site, const std::vector<Values>& rows, int s) {
+  const std::optional<Update> update = updateOf(site, rows, s);
+  if (!update || !isLong(site, s, update->sums, shortestSum)) return std::nullopt;
+  std::vector<Update::Loop> outputs(update->outputs.rbegin(), update->outputs.rend());
+  std::erase_if(outputs, [&](const Update::Loop& loop) { return !isLong(site, s, {loop}, shortestOutput); });
+  std::ranges::stable_partition(outputs, [&](const Update::Loop& loop) {
+    return strideOf(site.job(), s, *update->element, loop.counter) == Stride::Unit;
+  });
+  for (const Update::Loop& column : outputs)
+    for (const Update::Loop& row : outputs)
+      if (row.counter != column.counter)
+        if (std::optional<Operands> operands = operandsOf(site, *update, row.counter, column.counter))
+          return Product{*update, row, column, std::move(*operands)};
+  return std::nullopt;
+}
+
+/// The statements that are products over the same two rows.
+std::vector<Core> coresOf(const Site& site, const Values& row, const Values& column) {
+  const std::vector<Values> rows = site.rows();
+  std::vector<Core> cores;
+  for (const int s : site.nest().statements()) {
+    const std::optional<Update> update = updateOf(site, rows, s);
+    if (!update || update->outputs.size() != 2) continue;
+    const auto follows = [&](const Values& values) {
+      const int counter = site.counterOf(s, values);
+      const Affine& value = values.at(s).affine;
+      return std::ranges::find(update->outputs, counter, &Update::Loop::counter) != update->outputs.end() &&
+             value[counter].isUnit() && site.nest().isFixed(s, value - Affine::variable(counter, value[counter]));
+    };
+    const int i = site.counterOf(s, row);
+    const int j = site.counterOf(s, column);
+    if (i != j && follows(row) && follows(column) && operandsOf(site, *update, i, j))
+      cores.push_back({s, update->sums[0].counter});
+  }
+  return cores;
+}
+
+bool anyCorner(const Site& site, const std::vector<Core>& cores, const Values& row) {
+  return std::ranges::any_of(cores, [&](const Core& core) { return hasCorner(site, core, row); });
+}
+
+/// Plans one tile. `small` is 0 for a cache tile, and else the side of a tile in a corner.
+std::optional<Nodes> inTile(const Site& site, const std::vector<Core>& cores, const Product& product,
+                            const std::vector<Tiled>& tiles, std::int64_t small) {
+  const std::vector<Phase> phases = cutCorners(site, cores, tiles);
+  bool hasBlock = false;
+  Nodes nodes = inPhases(site, phases, [&](const Phase& phase) {
+    const Values& row = product.row.row;
+    const Values& column = product.column.row;
+    std::optional<Nodes> own;
+    if (phase.isBulk) {
+      own = registerBlock(phase.site, phase.cores[0].statement, row, column, small);
+      hasBlock = hasBlock || own;
+    } else if (small == 0 && !phase.cores.empty() && tiles[0].size % cornerTile == 0) {
+      Site corner = phase.site;
+      corner.explain("the corners, in smaller tiles");
+      std::vector<Tiled> smaller;
+      for (const Values* cut : {&row, &column})
+        if (anyCorner(corner, phase.cores, *cut)) smaller.push_back({*cut, cornerTile});
+      for (const Tiled& tiled : smaller) corner.tiles(tiled.row, tiled.size, false);
+      own = inTile(corner, phase.cores, product, smaller, cornerTile);
+    }
+    return own ? std::move(*own) : planned(phase.site);
+  });
+  return hasBlock ? std::optional(std::move(nodes)) : std::nullopt;
+}
+
+std::int64_t multipleBelow(std::int64_t size, std::int64_t unit) {
+  return std::max<std::int64_t>(size / unit, 1) * unit;
+}
+
+/// The packed panel takes half of the level 2 cache. Tiles that depend on each other are square.
+std::vector<Tiled> tilesFor(const Site& site, const Product& product, bool isSquare) {
+  const Machine& machine = site.machine();
+  const Block block = blockFor(machine, product.update, product.operands, 0);
+  const std::int64_t columns = machine.level2Bytes / 2 / panelDepth(machine, product.update) /
+                               std::max(product.update.element->type.bytes, 4);
+  if (isSquare) {
+    const std::int64_t unit = std::lcm(std::lcm(block.rows, block.columns), cornerTile);
+    const std::int64_t side = tunable("TS", multipleBelow(std::min<std::int64_t>(columns * 9 / 8, 192), unit));
+    return {{product.row.row, side}, {product.column.row, side}};
+  }
+  return {{product.row.row, tunable("TI", multipleBelow(std::min<std::int64_t>(2 * columns, 256), block.rows))},
+          {product.column.row, tunable("TJ", multipleBelow(std::min<std::int64_t>(columns, 256), block.columns))}};
+}
+
+/// Where the statements share only some outputs, strips of those run group by group.
+std::optional<Nodes> distributed(Site site, const Product& product) {
+  for (const Tiled& tiled : tilesFor(site, product, false))
+    if ((tiled.row == product.row.row ? product.row : product.column).isShared &&
+        site.nest().isParallel(tiled.row)) {
+      site.tiles(tiled.row, tiled.size, true);
+      const std::vector<std::vector<int>> groups = site.nest().groups(false);
+      if (groups.size() > 1) return inGroups(site, groups);
+      break;
+    }
+  return std::nullopt;
+}
+
+std::optional<Nodes> planProduct(Site site, const Product& product) {
+  for (const Update::Loop& batch : product.update.outputs) {
+    if (batch.counter == product.row.counter || batch.counter == product.column.counter) continue;
+    if (!batch.isShared || !site.nest().isParallel(batch.row)) return std::nullopt;
+    site.tiles(batch.row, 1, true);
+  }
+  const Values& row = product.row.row;
+  const Values& column = product.column.row;
+  if (!product.row.isShared || !product.column.isShared) return distributed(site, product);
+  if (!site.nest().isForward(row) || !site.nest().isForward(column)) return std::nullopt;
+  const std::vector<Core> cores = coresOf(site, row, column);
+  const bool isRowParallel = site.nest().isParallel(row);
+  const bool isColumnParallel = site.nest().isParallel(column);
+  std::vector<Tiled> tiles = tilesFor(site, product, anyCorner(site, cores, row) || anyCorner(site, cores, column));
+
+  site.explain("tiles that fit the cache");
+  if (!isRowParallel && !isColumnParallel && site.hasThreads()) {
+    site.wavefront({tilesOf(row, tiles[0].size), tilesOf(column, tiles[1].size)},
+                   {tileName(site, row), tileName(site, column)});
+  } else {
+    const int first = isRowParallel ? 0 : 1;
+    site.tiles(tiles[first].row, tiles[first].size, true);
+    site.tiles(tiles[1 - first].row, tiles[1 - first].size, isRowParallel && isColumnParallel);
+  }
+  site.enterTile();
+  return inTile(site, cores, product, tiles, 0);
+}
+
+} // namespace
+
+std::optional<Nodes> contraction(const Site& site) {
+  const std::vector<int> deepest = site.deepest();
+  if (site.freeCounters(deepest[0]).size() < 3 || site.isJammed()) return std::nullopt;
+  const std::vector<Values> rows = site.rows();
+  for (const int s : deepest)
+    if (const std::optional<Product> product = productOf(site, rows, s))
+      if (std::optional<Nodes> nodes = planProduct(site.at(site.nest()), *product))
+        return site.above(std::move(*nodes));
+  return std::nullopt;
+}
+
+std::optional<Nodes> triangularStrips(Site site) {
+  const std::vector<int> deepest = site.deepest();
+  if (deepest.size() != 1 || site.isJammed() || site.freeCounters(deepest[0]).size() != 2)
+    return std::nullopt;
+  const std::optional<Update> update = updateOf(site, site.rows(), deepest[0]);
+  if (!update || !update->outputs[0].isShared) return std::nullopt;
+  const Values& row = update->outputs[0].row;
+  const Core core{deepest[0], update->sums[0].counter};
+  if (!hasCorner(site, core, row) || !site.nest().isForward(row)) return std::nullopt;
+  site.explain("strips whose rows are independent up to the strip");
+  site.tiles(row, stripRows, false);
+  site.enterTile();
+  const std::vector<Phase> phases = cutCorners(site, {core}, {{row, stripRows}});
+  const auto isFree = [&](const Phase& phase) { return phase.isBulk && phase.site.nest().isParallel(row); };
+  if (std::ranges::none_of(phases, isFree)) return std::nullopt;
+  return inPhases(site, phases, [&](const Phase& phase) {
+    return isFree(phase) ? parallelNest(phase.site, {{core.statement, row.at(core.statement)}})
+                         : planned(phase.site);
+  });
+}
+
+} // namespace polyloom

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "tile/site.hpp"
+
+#include <functional>
+
+namespace polyloom {
+
+/// Some instances of a statement that updates an element along the counter `sum`.
+struct Core {
+  int statement = 0;
+  int sum = 0;
+  Conjunction condition;
+};
+
+/// A row, and the size of the tiles that the loops around cut it into.
+struct Tiled {
+  Values row;
+  std::int64_t size = 0;
+};
+
+/// Instances of a tile that run together.
+struct Phase {
+  /// They are those of these members that no earlier phase has.
+  Members members;
+  Site site;
+  /// The cores among them.
+  std::vector<Core> cores;
+  /// Whether they are one core whose sum has the same range all over the tile.
+  bool isBulk = false;
+};
+
+/// Whether a bound of the core's sum depends on the counter that `row` follows.
+bool hasCorner(const Site& site, const Core& core, const Values& row);
+
+/// Cuts each core of a tile into its bulk and its corners, where the range of the sum depends on the
+/// place in the tile, and orders these and the other statements by their dependences.
+///
+///     k < j   =>   k < 32 * floor(j / 32) (bulk),   32 * floor(j / 32) <= k < j (corner)
+///
+/// Returns no phase if that leaves no bulk on its own.
+std::vector<Phase> cutCorners(const Site& site, const std::vector<Core>& cores,
+                              const std::vector<Tiled>& tiles);
+
+/// The chain of `site` above the phases, each as `plan` has it.
+Nodes inPhases(const Site& site, const std::vector<Phase>& phases,
+               const std::function<Nodes(const Phase&)>& plan);
+
+} // namespace polyloom

@@ -1,0 +1,129 @@
+#include "tile/shapes.hpp"
+
+#include "tile/usage.hpp"
+
+namespace polyloom {
+namespace {
+
+using Mode = Node::Mode;
+
+/// A strip that streams through a matrix is this wide, so that the hardware prefetches its rows.
+constexpr int streamBytes = 1024;
+constexpr int stripsPerTask = 4;
+constexpr int accumulatedRows = 8;
+
+class Sinker {
+public:
+  Sinker(const Values& row, std::string name, bool isNarrow)
+      : row_(row), name_(std::move(name)), isNarrow_(isNarrow) {}
+
+  /// The nest of `site` is that of one lane.
+  [[nodiscard]] Nodes sunk(Site site, bool isNewGroup) const {
+    const std::optional<Values> row = site.nextRow();
+    if (!row || !hasLoops(site)) {
+      Node loop{.kind = Node::Kind::Loop, .name = name_, .mode = Mode::Vector};
+      for (const int s : site.nest().statements()) loop.values[s] = row_.at(s);
+      loop.children = planned(site.at(site.nest()));
+      return site.above({std::move(loop)});
+    }
+    if (isConstant(*row)) return site.above(parts(site, groupsBy(*row)));
+    if (isNewGroup && isNarrow_) holdSums(site);
+    const int s = site.deepest()[0];
+    const Expr* element = updatedElement(site.statement(s));
+    const bool accumulates = !isNarrow_ && row->size() == 1 && site.freeCounters(s).size() == 1 &&
+                             element != nullptr &&
+                             !variesWith(site.job(), s, *element, site.counterOf(s, *row));
+    const Mode mode = site.unrollsWhole() && !accumulates ? Mode::Unrolled : Mode::Serial;
+    site.loop(*row, mode, accumulates ? accumulatedRows : 1);
+    return sunk(std::move(site), false);
+  }
+
+private:
+  static bool hasLoops(const Site& site) { return !site.freeCounters(site.deepest()[0]).empty(); }
+
+  /// Neighbours without loops share one loop over the lanes.
+  [[nodiscard]] Nodes parts(const Site& site, const std::vector<std::vector<int>>& groups) const {
+    std::vector<std::vector<int>> merged;
+    bool wasFlat = false;
+    for (const std::vector<int>& group : groups) {
+      const bool isFlat = !hasLoops(site.at(site.nest().only(group)));
+      append(isFlat && wasFlat ? merged.back() : merged.emplace_back(), group);
+      wasFlat = isFlat;
+    }
+    Nodes result;
+    for (const std::vector<int>& group : merged)
+      result.push_back(partOf(group, sunk(site.at(site.nest().only(group)), true)));
+    return result;
+  }
+
+  void holdSums(Site& site) const {
+    for (const int s : site.deepest()) {
+      const Expr* element = updatedElement(site.statement(s));
+      if (element == nullptr || temporaryOf(site.job(), s, *element) != nullptr) continue;
+      const auto moves = [&](int counter) { return variesWith(site.job(), s, *element, counter); };
+      if (std::ranges::any_of(site.freeCounters(s), moves)) continue;
+      if (std::optional<Node> hold = buffered(site, Node::Kind::Hold, s, *element, {name_}))
+        site.add(std::move(*hold));
+    }
+  }
+
+  const Values& row_;
+  std::string name_;
+  bool isNarrow_;
+};
+
+/// Whether the strip walks down the columns of a matrix, using each element once.
+bool streams(const Site& site, const Values& row) {
+  bool walksColumns = false;
+  for (const int s : site.deepest()) {
+    const int lane = site.counterOf(s, row);
+    for (const Expr* element : elementsOf(site.statement(s))) {
+      if (temporaryOf(site.job(), s, *element) != nullptr) continue;
+      const auto isFar = [&](int counter) {
+        return counter == lane || strideOf(site.job(), s, *element, counter) == Stride::Far;
+      };
+      const Stride stride = strideOf(site.job(), s, *element, lane);
+      if (stride == Stride::Far) return false;
+      walksColumns = walksColumns ||
+                     (stride == Stride::Unit && std::ranges::all_of(site.freeCounters(s), isFar));
+    }
+  }
+  return walksColumns;
+}
+
+/// Elements that the lanes would gather again in each iteration of a loop below are gathered once.
+void packOperands(Site& site, const Values& row, const std::string& name) {
+  for (const int s : site.deepest()) {
+    const int lane = site.counterOf(s, row);
+    for (const Expr* element : elementsOf(site.statement(s))) {
+      const auto moves = [&](int counter) { return variesWith(site.job(), s, *element, counter); };
+      if (strideOf(site.job(), s, *element, lane) != Stride::Far ||
+          std::ranges::count_if(site.freeCounters(s), moves) > 1)
+        continue;
+      if (std::optional<Node> pack = buffered(site, Node::Kind::Pack, s, *element, {name}))
+        site.add(std::move(*pack));
+    }
+  }
+}
+
+} // namespace
+
+Nodes lanes(Site site, const Values& row) {
+  const int bytes = std::max(elementBytes(site), 4);
+  const bool isNarrow = !streams(site, row);
+  constexpr int light = 4;
+  const int vectors = operationsOf(site) <= light ? 8 : 2;
+  const int width = std::max(isNarrow ? vectors * site.machine().vectorBytes : streamBytes, bytes) / bytes;
+  site.explain("strips of " + std::to_string(width) + " independent iterations, as vector lanes");
+  if (isNarrow && site.hasThreads() && vectors > 2) site.tiles(row, std::int64_t{width} * stripsPerTask, true);
+  site.tiles(row, width, site.hasThreads());
+  site.enterTile();
+  const std::string name = site.reserve(row);
+  if (isNarrow) {
+    packOperands(site, row, name);
+    site.add({.kind = Node::Kind::Full, .loops = {name}});
+  }
+  return site.above(Sinker(row, name, isNarrow).sunk(site.at(site.nest().inside(row)), true));
+}
+
+} // namespace polyloom

@@ -1,0 +1,167 @@
+#include "tile/shapes.hpp"
+
+#include "tile/usage.hpp"
+
+namespace polyloom {
+namespace {
+
+using Mode = Node::Mode;
+
+constexpr int accumulatedRows = 8;
+
+/// Whether some group would have a parallel loop next, once it is on its own.
+bool gainsByDistribution(const Site& site, const std::vector<std::vector<int>>& groups) {
+  return groups.size() > 1 && std::ranges::any_of(groups, [&](const std::vector<int>& group) {
+           const Site own = site.at(site.nest().only(group));
+           const std::optional<Values> row = own.nextRow();
+           return row && !isConstant(*row) && own.nest().isParallel(*row) &&
+                  (site.hasThreads() || own.freeCounters(own.deepest()[0]).size() == 1);
+         });
+}
+
+/// Keeps in scalars the elements that are updated in every loop that remains.
+void holdSums(Site& site) {
+  for (const int s : site.deepest()) {
+    const Expr* element = updatedElement(site.statement(s));
+    if (element == nullptr || temporaryOf(site.job(), s, *element) != nullptr) continue;
+    const auto moves = [&](int counter) { return variesWith(site.job(), s, *element, counter); };
+    if (std::ranges::any_of(site.freeCounters(s), moves)) continue;
+    if (std::optional<Node> hold = buffered(site, Node::Kind::Hold, s, *element, {}))
+      site.add(std::move(*hold));
+  }
+}
+
+/// Whether several iterations of `row` can update a vector before it is stored.
+bool accumulatesVectors(const Site& site, const Values& row) {
+  const std::vector<Values> band = site.band();
+  const int s = site.nest().statements()[0];
+  if (site.isJammed() || site.nest().statements().size() > 1 || band.size() != 2 ||
+      site.freeCounters(s).size() != 2 || !site.nest().isParallel(band[1]))
+    return false;
+  const Expr* element = updatedElement(site.statement(s));
+  return element != nullptr && !variesWith(site.job(), s, *element, site.counterOf(s, row));
+}
+
+Nodes serialLoop(Site site, const Values& row) {
+  if (site.unrollsWhole()) {
+    site.loop(row, Mode::Unrolled);
+  } else if (accumulatesVectors(site, row)) {
+    site.loop(row, Mode::Serial, accumulatedRows / 2);
+  } else {
+    if (site.freeCounters(site.deepest()[0]).size() == 1) holdSums(site);
+    site.loop(row);
+  }
+  return planned(site);
+}
+
+std::optional<Nodes> tuned(const Site& site, const Values& row) {
+  if (!site.isInTile())
+    if (std::optional<Nodes> nodes = contraction(site)) return nodes;
+  if (site.nest().isParallel(row)) return parallelNest(site, row);
+  if (site.unrollsWhole()) return std::nullopt;
+  if (!site.isInTile()) {
+    const std::vector<Values> band = site.band();
+    for (const Values& other : band)
+      if (site.nest().isParallel(other)) return parallelNest(site, other);
+    if (std::optional<Nodes> nodes = timeTiles(site)) return nodes;
+  }
+  if (const auto groups = site.nest().groups(true); gainsByDistribution(site, groups))
+    return inGroups(site, groups);
+  if (std::optional<Nodes> nodes = reductionLoop(site)) return nodes;
+  if (std::optional<Nodes> nodes = splitAtPivot(site)) return nodes;
+  if (site.isInTile()) return std::nullopt;
+  if (std::optional<Nodes> nodes = triangularStrips(site)) return nodes;
+  return wavefrontTiles(site);
+}
+
+} // namespace
+
+std::vector<std::vector<int>> groupsBy(const Values& row) {
+  std::map<Int, std::vector<int>> byValue;
+  for (const auto& [s, value] : row) byValue[value.affine.constant()].push_back(s);
+  std::vector<std::vector<int>> groups;
+  groups.reserve(byValue.size());
+  for (auto& entry : byValue) groups.push_back(std::move(entry.second));
+  return groups;
+}
+
+Nodes inGroups(const Site& site, const std::vector<std::vector<int>>& groups) {
+  if (groups.size() == 1) return planned(site);
+  Nodes parts;
+  for (const std::vector<int>& group : groups)
+    parts.push_back(partOf(group, planned(site.at(site.nest().only(group)))));
+  return site.above(std::move(parts));
+}
+
+Nodes planned(const Site& site) {
+  const std::optional<Values> row = site.nextRow();
+  if (!row) return site.above({});
+  if (isConstant(*row)) return inGroups(site, groupsBy(*row));
+  const bool hasSizes = !site.job().options.sizes.empty();
+  if (std::optional<Nodes> nodes = hasSizes ? plainTiles(site) : tuned(site, *row)) return *nodes;
+  return serialLoop(site, *row);
+}
+
+std::optional<Nodes> reductionLoop(Site site) {
+  const Values row = site.nextRow().value_or(Values());
+  if (site.isJammed() || !site.nest().withoutReductions().isParallel(row)) return std::nullopt;
+  std::vector<int> reducing;
+  for (const Live& live : site.nest().live())
+    if (live.binding.isReduction) addOnce(reducing, live.dependence().target);
+  std::ranges::sort(reducing);
+  for (const int s : reducing) {
+    const Expr* element = updatedElement(site.statement(s));
+    const auto moves = [&](int counter) { return variesWith(site.job(), s, *element, counter); };
+    if (element == nullptr || std::ranges::any_of(site.freeCounters(s), moves)) return std::nullopt;
+    std::optional<Node> hold = buffered(site, Node::Kind::Hold, s, *element, {});
+    if (!hold) return std::nullopt;
+    site.add(std::move(*hold));
+  }
+  const bool isInnermost = site.freeCounters(site.deepest()[0]).size() == 1;
+  if (site.hasThreads() && !(isInnermost && site.isRepeated())) {
+    constexpr int chunk = 16384;
+    site.explain("each thread reduces its own share");
+    site.loop(isInnermost ? tilesOf(row, chunk) : row, Mode::Parallel);
+    return planned(site);
+  }
+  if (!isInnermost) return std::nullopt;
+  site.loop(row, Mode::Vector);
+  return planned(site);
+}
+
+std::optional<Nodes> splitAtPivot(const Site& site) {
+  const Values row = site.nextRow().value_or(Values());
+  if (row.size() != 1 || site.isJammed()) return std::nullopt;
+  const int s = row.begin()->first;
+  const Statement& statement = site.statement(s);
+  const int counter = site.counterOf(s, row);
+  const Expr* written = updatedElement(statement);
+  if (written == nullptr || counter < 0) return std::nullopt;
+  for (const Expr* read : elementsOf(statement)) {
+    if (statement.accesses[read->access].array != statement.accesses[written->access].array) continue;
+    for (int d = 0; d < count(read->operands); ++d) {
+      const Affine& own = written->operands[d].index;
+      const Affine& pivot = read->operands[d].index;
+      if (!own[counter].isUnit() || !site.nest().isFixed(s, pivot) ||
+          !site.nest().isFixed(s, own - Affine::variable(counter, own[counter])))
+        continue;
+      const Affine past = Int(own[counter].sign() * row.at(s).affine[counter].sign()) * (own - pivot);
+      const std::vector<Members> members = {{{s, {{-past - 1}}}}, {{s, {{past, true}}}}, {{s, {}}}};
+      const Partition partition = site.nest().partition(members);
+      if (!partition.backward.empty() || !partition.parts[0].isParallel(row) ||
+          !partition.parts[2].isParallel(row))
+        continue;
+      Nodes parts;
+      for (int p = 0; p < count(members); ++p) {
+        Site own = site.at(partition.parts[p]);
+        if (own.nest().pieces().empty()) continue;
+        if (p == 1) own.loop(row);
+        parts.push_back({.kind = Node::Kind::Part, .members = members[p], .children = planned(own)});
+      }
+      return site.above(std::move(parts));
+    }
+  }
+  return std::nullopt;
+}
+
+} // namespace polyloom

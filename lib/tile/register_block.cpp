@@ -1,0 +1,121 @@
+#include "tile/register_block.hpp"
+
+#include "model/cost.hpp"
+#include "tile/usage.hpp"
+
+namespace polyloom {
+namespace {
+
+using Mode = Node::Mode;
+
+/// What a window is taken to be if its length is not known.
+constexpr std::int64_t usualWindow = 4;
+
+/// The length of a sum that is a constant, or a window that slides with an output.
+std::optional<std::int64_t> shortLength(const Site& site, const Update& update, int counter) {
+  if (const auto length = site.constantLength(update.statement, counter)) return length;
+  const bool slides = anyExpr(site.statement(update.statement).body, [&](const Expr& part) {
+    const auto isUsed = [&part](int v) { return part.index.uses(v); };
+    const int depth = site.statement(update.statement).depth();
+    return isUsed(counter) &&
+           std::ranges::count_if(consecutive(site.region().parameterCount(), depth), isUsed) > 1;
+  });
+  return slides ? std::optional(usualWindow) : std::nullopt;
+}
+
+/// Whether no bound of a sum after the first depends on a loop that is still open.
+bool hasBoxOfSums(const Site& site, const Update& update) {
+  const std::vector<int> open = site.freeCounters(update.statement);
+  for (const Affine& row : site.statement(update.statement).domain.pieces()[0].system().inequalities)
+    for (int k = 1; k < count(update.sums); ++k)
+      if (row.uses(update.sums[k].counter) &&
+          std::ranges::count_if(open, [&row](int v) { return row.uses(v); }) > 1)
+        return false;
+  return true;
+}
+
+bool addPacks(Site& site, int s, const std::vector<const Expr*>& operands,
+              const std::vector<std::string>& loops) {
+  for (const Expr* operand : operands) {
+    std::optional<Node> pack = buffered(site, Node::Kind::Pack, s, *operand, loops);
+    if (!pack) return false;
+    site.add(std::move(*pack));
+  }
+  return true;
+}
+
+} // namespace
+
+Block blockFor(const Machine& machine, const Update& update, const Operands& operands,
+               std::int64_t tile) {
+  const std::int64_t lanes = std::max(machine.vectorBytes / std::max(update.element->type.bytes, 4), 1);
+  std::int64_t vectors = machine.vectorRegisters >= 32 ? 4 : 2;
+  std::int64_t rows = 6;
+  const auto fits = [&] {
+    return (rows + count(operands.withoutRow)) * vectors + 1 + count(operands.withoutColumn) <=
+           machine.vectorRegisters;
+  };
+  if (tile > 0) {
+    while (vectors > 1 && vectors * lanes > tile) vectors /= 2;
+    for (rows = 8; rows > 1 && (!fits() || rows > tile);) rows /= 2;
+    return {rows, std::min(vectors * lanes, tile)};
+  }
+  if (!fits()) rows = 4;
+  while (vectors > 1 && !fits()) vectors /= 2;
+  return {rows, vectors * lanes};
+}
+
+std::int64_t panelDepth(const Machine& machine, const Update& update) {
+  constexpr std::int64_t deepest = 256;
+  return tunable("KC", std::clamp<std::int64_t>(machine.level1Bytes / 16 / std::max(update.element->type.bytes, 8), 2,
+                                  deepest));
+}
+
+std::optional<Nodes> registerBlock(Site site, int s, const Values& rowLoop, const Values& columnLoop,
+                                   std::int64_t tile) {
+  const Values row = {{s, rowLoop.at(s)}};
+  const Values column = {{s, columnLoop.at(s)}};
+  const std::optional<Update> update = updateOf(site, site.rows(), s);
+  if (!update || update->outputs.size() != 2 || site.nest().pieces().size() != 1 ||
+      !hasBoxOfSums(site, *update) || !site.nest().isParallel(row) || !site.nest().isParallel(column))
+    return std::nullopt;
+  const std::optional<Operands> operands =
+      operandsOf(site, *update, site.counterOf(s, row), site.counterOf(s, column));
+  if (!operands) return std::nullopt;
+  const Block block = blockFor(site.machine(), *update, *operands, tile);
+
+  std::int64_t depth = panelDepth(site.machine(), *update) / count(operands->withoutRow);
+  int tiled = count(update->sums) - 1;
+  for (; tiled > 0; --tiled) {
+    const std::optional<std::int64_t> length = shortLength(site, *update, update->sums[tiled].counter);
+    if (!length || *length > depth) break;
+    depth /= std::max<std::int64_t>(*length, 1);
+  }
+  for (int k = 0; k < tiled; ++k) site.loop(update->sums[k].row);
+  site.tiles(update->sums[tiled].row, std::max<std::int64_t>(depth, 2), false);
+
+  const std::string i = site.reserve(row);
+  const std::string j = site.reserve(column);
+  site.reserve(tilesOf(row, block.rows), "_block");
+  std::vector<std::string> panel = {site.reserve(tilesOf(column, block.columns), "_block")};
+  std::vector<std::string> strip;
+  for (int k = tiled; k < count(update->sums); ++k) strip.push_back(site.reserve(update->sums[k].row));
+  append(panel, strip);
+  panel.push_back(j);
+  strip.push_back(i);
+
+  if (!addPacks(site, s, operands->withoutRow, panel)) return std::nullopt;
+  site.loop(tilesOf(row, block.rows));
+  if (!addPacks(site, s, operands->withoutColumn, strip)) return std::nullopt;
+  site.loop(tilesOf(column, block.columns));
+  std::optional<Node> hold = buffered(site, Node::Kind::Hold, s, *update->element, {i, j});
+  if (!hold) return std::nullopt;
+  hold->note = "a block of " + std::to_string(block.rows) + " x " + std::to_string(block.columns) + " in registers";
+  site.add(std::move(*hold));
+  for (int k = tiled; k < count(update->sums); ++k) site.loop(update->sums[k].row);
+  site.loop(row, Mode::Unrolled).isPadded = true;
+  site.loop(column, Mode::Vector).isPadded = true;
+  return site.above({});
+}
+
+} // namespace polyloom

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "tile/site.hpp"
+
+/// Each shape plans all the instances at a site whose next row is a loop, or declines.
+
+namespace polyloom {
+
+/// Plans the instances at `site` in the first shape that suits them, below the site's chain.
+Nodes planned(const Site& site);
+/// Runs groups of the statements one after another, each planned by itself.
+Nodes inGroups(const Site& site, const std::vector<std::vector<int>>& groups);
+/// The statements by their values in a constant row.
+std::vector<std::vector<int>> groupsBy(const Values& row);
+
+/// Tiles of the sizes that the options give, in wavefronts unless a row is parallel.
+std::optional<Nodes> plainTiles(Site site);
+
+/// Cache tiles, packed operands and a register block, for an update of `x[i][j]` in loops `k` whose
+/// operands each lack `i` or `j`.
+std::optional<Nodes> contraction(const Site& site);
+
+/// Strips of a recurrence such as a triangular solve, whose rows are independent up to the strip.
+///
+///     for i                     for ii step 8
+///       for k < i        =>       for k < ii: x[ii .. ii+7] -= ...
+///         x[i] -= ...             for i in the strip: for k in ii .. i-1: x[i] -= ...
+std::optional<Nodes> triangularStrips(Site site);
+
+/// Threads, vectors and jamming for a nest whose row `row` is parallel.
+Nodes parallelNest(Site site, const Values& row);
+
+/// Sinks a strip of the parallel row `row` into the loops below it, as vector lanes.
+///
+///     for i (parallel)                for ii step W
+///       for j (carries p[j-1])   =>     for j
+///         S(i, j)                         for i in ii .. ii+W-1 (simd)
+Nodes lanes(Site site, const Values& row);
+
+/// A loop whose only dependences are those of reductions into single elements.
+std::optional<Nodes> reductionLoop(Site site);
+
+/// Diamond tiles in time and the first space row, for sweeps that are parallel within a time step.
+std::optional<Nodes> timeTiles(Site site);
+
+/// Wavefronts of tiles, with skewed rows interleaved, for a band in which no row is parallel.
+std::optional<Nodes> wavefrontTiles(Site site);
+
+/// Cuts a loop at the one iteration that writes what the others read, leaving parallel parts.
+std::optional<Nodes> splitAtPivot(const Site& site);
+
+} // namespace polyloom

@@ -1,0 +1,109 @@
+#pragma once
+
+#include "deps/nest.hpp"
+#include "tile/tile.hpp"
+
+#include <optional>
+
+namespace polyloom {
+
+using Nodes = std::vector<Node>;
+
+/// What stays the same while one region is planned.
+struct Job {
+  const Region& region;
+  const Dependences& dependences;
+  const TileOptions& options;
+  /// The rows of the mapping, then those of the original order. Whatever legal loops and parts stand
+  /// around some instances, these rows are a legal order for them.
+  std::vector<Values> order;
+};
+
+/// A place in the tree that is being built, and the chain of nodes that has been added there.
+class Site {
+public:
+  Site(const Job& job, Nest nest) : job_(&job), nest_(std::move(nest)) {}
+
+  [[nodiscard]] const Job& job() const { return *job_; }
+  [[nodiscard]] const Region& region() const { return job_->region; }
+  [[nodiscard]] const Machine& machine() const { return job_->options.machine; }
+  [[nodiscard]] const Nest& nest() const { return nest_; }
+  [[nodiscard]] const Statement& statement(int s) const { return region().statements[s]; }
+
+  /// The rows of the order that still order something here, each the outermost of its kind.
+  [[nodiscard]] std::vector<Values> rows() const;
+  /// The first of `rows`, if there is one.
+  [[nodiscard]] std::optional<Values> nextRow() const;
+  /// The leading rows that are loops and may be permuted.
+  [[nodiscard]] std::vector<Values> band() const;
+  /// The variables of a statement's counters that the loops around do not fix.
+  [[nodiscard]] std::vector<int> freeCounters(int s) const;
+  /// The innermost of those that `row` uses, or -1.
+  [[nodiscard]] int counterOf(int s, const Values& row) const;
+  /// The statements that have the most free counters.
+  [[nodiscard]] std::vector<int> deepest() const;
+  /// The number of values of a counter in the whole region, if that has a constant bound.
+  [[nodiscard]] std::optional<std::int64_t> constantLength(int s, int counter) const;
+  /// Whether the loops that remain are so short that they unroll completely.
+  [[nodiscard]] bool unrollsWhole() const;
+
+  /// Adds a loop and moves inside it.
+  Node& loop(const Values& row, Node::Mode mode = Node::Mode::Serial, int jam = 1);
+  /// Adds a loop over tiles of `row`. It runs on threads if `threads`, and if it can.
+  Node& tiles(const Values& row, std::int64_t size, bool threads);
+  /// Adds loops over the tiles of two or more rows, in wavefronts whose tiles run on threads.
+  void wavefront(const std::vector<Values>& tileRows, const std::vector<std::string>& names);
+  /// Adds a node that is not a loop.
+  void add(Node node) { chain_.push_back(std::move(node)); }
+  /// Names the next loop over `row`, so that a node before it can refer to it.
+  std::string reserve(const Values& row, const std::string& suffix = "");
+  /// Puts a comment on the next node.
+  void explain(std::string note) { note_ = std::move(note); }
+
+  /// A new site, with an empty chain, for some of the instances here.
+  [[nodiscard]] Site at(Nest nest) const;
+  /// The chain, with `below` under it.
+  [[nodiscard]] Nodes above(Nodes below) const;
+
+  /// Whether a loop may still go on threads.
+  [[nodiscard]] bool hasThreads() const { return hasThreads_; }
+  /// Whether a serial loop around runs this place many times.
+  [[nodiscard]] bool isRepeated() const { return isRepeated_; }
+  /// Whether the instances here are those of one cache tile.
+  [[nodiscard]] bool isInTile() const { return isInTile_; }
+  [[nodiscard]] bool isJammed() const { return isJammed_; }
+  void enterTile() {
+    isInTile_ = true;
+    hasThreads_ = false;
+  }
+
+private:
+  [[nodiscard]] std::optional<Values> reducedRow(const Values& row) const;
+  Node& named(std::string name, const Values& row, Node::Mode mode, int jam);
+
+  const Job* job_;
+  Nest nest_;
+  Nodes chain_;
+  std::vector<std::string> names_;
+  std::vector<std::pair<Values, std::string>> reserved_;
+  std::string note_;
+  bool hasThreads_ = true;
+  bool isRepeated_ = false;
+  bool isInTile_ = false;
+  bool isJammed_ = false;
+};
+
+inline std::int64_t tunable(const char* name, std::int64_t value) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::atol(text) : value;
+}
+
+bool isConstant(const Values& row);
+Values tilesOf(Values row, std::int64_t size);
+Values operator+(Values a, const Values& b);
+/// A name for a loop over tiles of `row`.
+std::string tileName(const Site& site, const Values& row);
+/// A Part that holds all of `statements`.
+Node partOf(const std::vector<int>& statements, Nodes children);
+
+} // namespace polyloom

@@ -1,0 +1,138 @@
+#include "tile/usage.hpp"
+
+#include "deps/staging.hpp"
+#include "model/cost.hpp"
+
+namespace polyloom {
+namespace {
+
+using Kind = Expr::Kind;
+
+/// Whether a subscript is the counter plus something that does not depend on it.
+bool followsCounter(const Job& job, int s, const Expr& subscript, int counter) {
+  if (subscript.kind == Kind::Index) return subscript.index[counter].isUnit();
+  const bool isSum = subscript.kind == Kind::Convert || subscript.text == "+" || subscript.text == "-";
+  return isSum && std::ranges::all_of(subscript.operands, [&](const Expr& part) {
+           return !variesWith(job, s, part, counter) || followsCounter(job, s, part, counter);
+         });
+}
+
+bool isNear(const Expr& a, const Expr& b, int counter) {
+  if (a.operands.size() != b.operands.size()) return false;
+  bool differs = false;
+  for (int d = 0; d < count(a.operands); ++d) {
+    const Affine& index = a.operands[d].index;
+    const Affine gap = index - b.operands[d].index;
+    if (!gap.isConstant() || abs(gap.constant()) > (index.uses(counter) ? 2 : 0)) return false;
+    differs = differs || !gap.isZero();
+  }
+  return differs;
+}
+
+} // namespace
+
+std::vector<const Expr*> elementsOf(const Statement& statement) {
+  std::vector<const Expr*> elements;
+  forEachExpr(statement.body, [&](const Expr& part) {
+    if (part.kind == Kind::Element &&
+        std::ranges::none_of(elements, [&](const Expr* known) { return *known == part; }))
+      elements.push_back(&part);
+  });
+  return elements;
+}
+
+const Temporary* temporaryOf(const Job& job, int s, const Expr& element) {
+  const int array = job.region.statements[s].accesses[element.access].array;
+  for (const Temporary& temporary : job.dependences.temporaries)
+    if (temporary.array == array && contains(temporary.statements, s)) return &temporary;
+  return nullptr;
+}
+
+bool variesWith(const Job& job, int s, const Expr& expr, int counter) {
+  return counter >= 0 && anyExpr(expr, [&](const Expr& part) {
+           if (part.kind == Kind::Index) return part.index.uses(counter);
+           const Temporary* temporary = part.kind == Kind::Element ? temporaryOf(job, s, part) : nullptr;
+           return temporary != nullptr && counter < job.region.parameterCount() + temporary->depth;
+         });
+}
+
+Stride strideOf(const Job& job, int s, const Expr& element, int counter) {
+  if (!variesWith(job, s, element, counter)) return Stride::None;
+  if (temporaryOf(job, s, element) != nullptr) return Stride::Unit;
+  const std::vector<Expr>& subscripts = element.operands;
+  const auto moves = [&](const Expr& subscript) { return variesWith(job, s, subscript, counter); };
+  const Array& array = job.region.arrays[job.region.statements[s].accesses[element.access].array];
+  const bool isUnit = isDense(array) && std::none_of(subscripts.begin(), subscripts.end() - 1, moves) &&
+                      followsCounter(job, s, subscripts.back(), counter);
+  return isUnit ? Stride::Unit : Stride::Far;
+}
+
+Strides stridesOf(const Job& job, int s, int counter) {
+  Strides strides;
+  for (const Expr* element : elementsOf(job.region.statements[s])) {
+    if (temporaryOf(job, s, *element) != nullptr) continue;
+    const Stride stride = strideOf(job, s, *element, counter);
+    strides.unit += static_cast<int>(stride == Stride::Unit);
+    strides.far += static_cast<int>(stride == Stride::Far);
+  }
+  return strides;
+}
+
+const Expr* updatedElement(const Statement& statement) {
+  if (!storesLast(statement)) return nullptr;
+  for (const Expr* element : elementsOf(statement))
+    if (const Access& access = statement.accesses[element->access]; access.writes())
+      return access.reads ? element : nullptr;
+  return nullptr;
+}
+
+int elementBytes(const Site& site) {
+  int bytes = 1;
+  for (const int s : site.deepest())
+    for (const Expr* element : elementsOf(site.statement(s)))
+      bytes = std::max(bytes, element->type.bytes);
+  return bytes;
+}
+
+int operationsOf(const Site& site) {
+  int operations = 0;
+  for (const int s : site.deepest()) operations += operationsIn(site.statement(s).body);
+  return operations;
+}
+
+bool sharesReads(const Job& job, int s, int counter) {
+  const Statement& statement = job.region.statements[s];
+  const std::vector<const Expr*> elements = elementsOf(statement);
+  for (const Expr* a : elements)
+    for (const Expr* b : elements)
+      if (statement.accesses[a->access].array == statement.accesses[b->access].array &&
+          isNear(*a, *b, counter))
+        return true;
+  return false;
+}
+
+std::optional<Node> buffered(const Site& site, Node::Kind kind, int s, const Expr& expr,
+                             std::vector<std::string> loops) {
+  const Statement& statement = site.statement(s);
+  const bool holds = kind == Node::Kind::Hold;
+  const std::string text = describe(site.region(), statement, expr);
+  const Expr* named = findExpression(site.region(), statement, text, holds);
+  if (named == nullptr || (holds ? named->access != expr.access : *named != expr)) return std::nullopt;
+  if (expr.type.spelling.empty()) return std::nullopt;
+  if (!(holds ? obstacleToHolding : obstacleToPacking)(site.nest(), s, *named).empty())
+    return std::nullopt;
+  std::string stem = "value";
+  int rank = -1;
+  forEachExpr(expr, [&](const Expr& part) {
+    if (part.kind != Kind::Element || count(part.operands) <= rank) return;
+    rank = count(part.operands);
+    stem = site.region().arrays[statement.accesses[part.access].array].name;
+  });
+  return Node{.kind = kind,
+              .name = stem + (holds ? "_held" : "_packed"),
+              .statement = s,
+              .expression = text,
+              .loops = std::move(loops)};
+}
+
+} // namespace polyloom

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "tile/site.hpp"
+
+namespace polyloom {
+
+/// How an element moves through memory as one counter grows.
+enum class Stride : std::uint8_t { None, Unit, Far };
+
+/// The distinct Elements of a statement's body.
+std::vector<const Expr*> elementsOf(const Statement& statement);
+/// The temporary that an Element of statement `s` belongs to, or null.
+const Temporary* temporaryOf(const Job& job, int s, const Expr& element);
+/// Whether `expr` has a different value or place, or reads another copy, as `counter` changes.
+bool variesWith(const Job& job, int s, const Expr& expr, int counter);
+/// A temporary's copies are laid out to suit, so they count as Unit.
+Stride strideOf(const Job& job, int s, const Expr& element, int counter);
+
+/// The numbers of elements outside temporaries that a counter moves by one, and further.
+struct Strides {
+  int unit = 0;
+  int far = 0;
+};
+Strides stridesOf(const Job& job, int s, int counter);
+
+/// The Element that a statement of one assignment both reads and writes, or null.
+const Expr* updatedElement(const Statement& statement);
+/// The size of the widest element that the statements here touch.
+int elementBytes(const Site& site);
+/// The operations in one instance of each of the deepest statements.
+int operationsOf(const Site& site);
+/// Whether an instance reads what one a few steps of `counter` away reads too.
+bool sharesReads(const Job& job, int s, int counter);
+
+/// A Hold or Pack of `expr`, if the tree can name it and nothing here is in its way.
+std::optional<Node> buffered(const Site& site, Node::Kind kind, int s, const Expr& expr,
+                             std::vector<std::string> loops);
+
+} // namespace polyloom

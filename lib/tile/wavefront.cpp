@@ -1,0 +1,149 @@
+#include "tile/shapes.hpp"
+
+#include "tile/usage.hpp"
+
+#include <set>
+
+namespace polyloom {
+namespace {
+
+using Mode = Node::Mode;
+
+constexpr int steepestSlope = 32;
+
+/// Shifts for the statements that make `row` forward: the longest paths over the least distances.
+std::optional<Values> shiftedForward(const Nest& nest, Values row) {
+  std::map<std::pair<int, int>, Int> needs;
+  for (const Live& live : nest.live()) {
+    const std::optional<Int> least = live.pairs.lowerBound(nest.distance(live, row));
+    if (!least) return std::nullopt;
+    const auto [need, isNew] =
+        needs.emplace(std::pair(live.dependence().source, live.dependence().target), -*least);
+    need->second = std::max(need->second, -*least);
+  }
+  std::map<int, Int> shifts;
+  for (int round = 0, changes = 1; changes > 0; ++round) {
+    if (round > count(row)) return std::nullopt;
+    changes = 0;
+    for (const auto& [ends, need] : needs) {
+      if (shifts[ends.second] >= shifts[ends.first] + need) continue;
+      shifts[ends.second] = shifts[ends.first] + need;
+      ++changes;
+    }
+  }
+  for (auto& [s, value] : row) value = value + shifts[s];
+  return row;
+}
+
+/// `slope · time − space` with shifts, forward for the least slope.
+std::optional<Values> mirrored(const Nest& nest, const Values& time, const Values& space) {
+  for (int slope = 1; slope <= steepestSlope; slope += std::max(slope / 4 * 2, 1)) {
+    Values row;
+    for (const auto& [s, value] : space) row[s] = slope * time.at(s) - value;
+    if (std::optional<Values> forward = shiftedForward(nest, row)) return forward;
+  }
+  return std::nullopt;
+}
+
+/// Whether, in one time step, the statements form sweeps in which the innermost row is parallel.
+bool sweepsInParallel(const Nest& step, const Values& innermost) {
+  return std::ranges::all_of(step.groups(true), [&](const std::vector<int>& group) {
+    return step.only(group).isParallel(innermost);
+  });
+}
+
+/// The bytes of arrays that one point of space takes.
+std::int64_t pointBytes(const Site& site) {
+  std::set<int> arrays;
+  for (const int s : site.deepest())
+    for (const Expr* element : elementsOf(site.statement(s)))
+      if (!element->operands.empty()) arrays.insert(site.statement(s).accesses[element->access].array);
+  return std::max(count(arrays), 1) * std::int64_t{elementBytes(site)};
+}
+
+} // namespace
+
+std::optional<Nodes> timeTiles(Site site) {
+  const std::vector<Values> band = site.band();
+  const int space = count(band) - 1;
+  if (space < 1 || !site.hasThreads()) return std::nullopt;
+  for (const int s : site.deepest())
+    if (count(site.freeCounters(s)) > count(band) && !site.at(site.nest().inside(band[0])).unrollsWhole() &&
+        count(site.freeCounters(s)) > count(band) + 2)
+      return std::nullopt;
+  Nest step = site.nest().inside(band[0]);
+  if (!sweepsInParallel(step, band.back()) || !sweepsInParallel(step, band[1])) return std::nullopt;
+  const std::optional<Values> mirror = mirrored(site.nest(), band[0], band[1]);
+  if (!mirror) return std::nullopt;
+
+  const Machine& machine = site.machine();
+  const std::int64_t points = machine.level2Bytes / pointBytes(site);
+  std::int64_t width = machine.level1Bytes / pointBytes(site);
+  if (space == 2) width = tunable("PW", 64);
+  if (space > 2) width = tunable("PW", 16);
+  width = std::max<std::int64_t>(width, 2);
+  site.explain("diamonds of time and space: those of one wave are independent");
+  site.wavefront({tilesOf(band[1], width), tilesOf(*mirror, width)}, {"rising", "falling"});
+  if (space == 2) site.tiles(band[2], tunable("PL", std::max<std::int64_t>(points / width, 2)), false);
+  for (int r = 2; r < space; ++r) site.tiles(band[r], tunable("PL", 16), false);
+  site.enterTile();
+  site.loop(band[0]);
+  return inGroups(site, site.nest().groups(true));
+}
+
+std::optional<Nodes> wavefrontTiles(Site site) {
+  const std::vector<Values> band = site.band();
+  if (band.size() < 2 || !site.hasThreads()) return std::nullopt;
+  const bool isInnermost = count(site.freeCounters(site.deepest()[0])) == count(band);
+  const bool isPlane = band.size() == 2 && isInnermost;
+  const std::int64_t height = tunable("PH", isPlane ? 128 : 16);
+  const std::int64_t width = tunable("PW", isPlane ? 1024 : 64);
+  site.explain("waves of independent tiles");
+  site.wavefront({tilesOf(band[0], height), tilesOf(band[1], isInnermost ? width : height)},
+                 {tileName(site, band[0]), tileName(site, band[1])});
+  site.enterTile();
+  if (!isInnermost) return planned(site);
+  for (int r = 0; r + 2 < count(band); ++r) site.loop(band[r]);
+
+  const std::vector<Values> plane = site.band();
+  if (plane.size() != 2 || sweepsInParallel(site.nest().inside(plane[0]), plane[1]))
+    return planned(site);
+  const bool isReal = std::ranges::any_of(elementsOf(site.statement(site.deepest()[0])),
+                                          [](const Expr* element) { return !element->type.isInteger(); });
+  site.explain("skewed rows, interleaved to overlap their recurrences");
+  site.loop(plane[0], Mode::Serial, static_cast<int>(tunable("PJ", isReal ? 8 : 4)));
+  site.loop(plane[0] + plane[1]);
+  return planned(site);
+}
+
+std::optional<Nodes> plainTiles(Site site) {
+  const std::vector<int>& sizes = site.job().options.sizes;
+  const std::vector<Values> band = site.band();
+  if (band.empty()) return std::nullopt;
+  if (!site.isInTile() && (band.size() > 1 || site.freeCounters(site.deepest()[0]).size() == 1)) {
+    std::vector<Values> tiles;
+    std::vector<std::string> names;
+    const auto sizeOf = [&](int r) { return sizes[std::min(r, count(sizes) - 1)]; };
+    for (int r = 0; r < count(band); ++r) {
+      tiles.push_back(tilesOf(band[r], sizeOf(r)));
+      names.push_back(tileName(site, band[r]));
+    }
+    std::vector<int> order = consecutive(0, count(band));
+    const auto serial =
+        std::ranges::stable_partition(order, [&](int r) { return site.nest().isParallel(band[r]); });
+    if (serial.size() == band.size() && band.size() > 1 && site.hasThreads()) {
+      site.wavefront({tiles[0], tiles[1]}, names);
+      order.erase(order.begin(), order.begin() + 2);
+    }
+    for (const int r : order) site.tiles(band[r], sizeOf(r), site.nest().isParallel(band[r]));
+    site.enterTile();
+    return planned(site);
+  }
+  if (!site.nest().isParallel(band[0])) return std::nullopt;
+  const bool isInnermost = site.freeCounters(site.deepest()[0]).size() == 1;
+  const Mode outer = site.hasThreads() ? Mode::Parallel : Mode::Serial;
+  site.loop(band[0], isInnermost ? Mode::Vector : outer);
+  return planned(site);
+}
+
+} // namespace polyloom
