@@ -70,14 +70,19 @@ public:
   /// `clearing`, if any, fills the others first.
   [[nodiscard]] Outline nest(const Action& action, const Action* clearing) const {
     Outline result;
-    if (clearing != nullptr) result.children.push_back(cleared(*clearing));
+    const bool clearsParts = images_.size() == 1 && firstOfPaddedRun() == 0;
+    if (clearing != nullptr && !clearsParts) result.children.push_back(cleared(*clearing));
     for (const Polyhedron& image : images_) {
       Outline code = Outline::leaf(image, action);
       for (int l = count(loops_) - 1; l >= 0; --l) {
         code = Outline::around(loopFor(l), std::move(code));
         if (l != firstOfPaddedRun()) continue;
-        const Conjunction whole = holdsWhole(image, {boxes_.begin() + l, boxes_.end()});
-        code = Outline::around({.kind = Outline::Kind::Versions, .condition = whole}, std::move(code));
+        Outline versions{.kind = Outline::Kind::Versions,
+                         .condition = holdsWhole(image, {boxes_.begin() + l, boxes_.end()}),
+                         .children = {code}};
+        if (clearing != nullptr && clearsParts)
+          versions.children.push_back({.children = {cleared(*clearing), std::move(code)}});
+        code = std::move(versions);
       }
       result.children.push_back(std::move(code));
     }
@@ -152,14 +157,15 @@ private:
   }
 
   [[nodiscard]] Outline cleared(const Action& clearing) const {
-    Polyhedron block(first() + count(loops_));
+    Polyhedron block = images_[0].projected(first()).extended(first() + count(loops_));
     for (int l = 0; l < count(loops_); ++l) {
       const Quasi index = Affine::variable(first() + l) - boxes_[l].offset;
       block.addInequality(index);
       for (const Quasi& extent : boxes_[l].extent[0]) block.addInequality(extent - index - 1);
     }
     Outline code = Outline::leaf(block, clearing);
-    for (int l = count(loops_) - 1; l >= 0; --l) code = Outline::around(loopFor(l), std::move(code));
+    for (int l = count(loops_) - 1; l >= 0; --l)
+      code = Outline::around(loopFor(l), std::move(code));
     return code;
   }
 
@@ -275,7 +281,8 @@ Conjunction fullCondition(const Step& step, const Scope& scope) {
       else
         values.pop_back();
     }
-    Conjunction both = holdsWhole(imageOf(reached.piece->domain, scope.parameters(), values), boxes);
+    Conjunction both =
+        holdsWhole(imageOf(reached.piece->domain, scope.parameters(), values), boxes);
     append(both, condition);
     Polyhedron possible(scope.parameters() + count(scope.loops));
     possible.add(both);

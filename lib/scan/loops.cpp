@@ -150,14 +150,16 @@ private:
     wanted.add(outline.condition);
     Place special = place;
     special.context.intersect(wanted);
-    if (special.context.isIntegerEmpty()) return write(outline.children[0], place);
+    const Outline& general = outline.children.back();
+    if (special.context.isIntegerEmpty()) return write(general, place);
     std::vector<Conjunction> tests = remainingTests(wanted, place.context);
-    if (tests.size() != 1 || tests[0].empty()) return write(outline.children[0], place);
+    if (tests.size() != 1) return write(general, place);
+    if (tests[0].empty()) return write(outline.children[0], place);
     Code code{.kind = Code::Kind::If, .condition = std::move(tests)};
     code.children.push_back(write(outline.children[0], special));
     if (const Conjunction& only = code.condition[0]; only.size() == 1 && !only[0].isEquality)
       place.context.addInequality(-only[0].value - 1);
-    code.children.push_back(write(outline.children[0], place));
+    code.children.push_back(write(general, place));
     if (!code.children[1].isEmpty()) return code;
     return guarded(std::move(code.condition[0]), std::move(code.children[0]));
   }
@@ -184,8 +186,8 @@ private:
     return stretch;
   }
 
-  /// The two sides of a bound of one leaf that another leaf passes, in order. Unless `splitsLeaves`,
-  /// each leaf must lie on one side.
+  /// The two sides of a bound of one leaf that another leaf passes, in order. Unless
+  /// `splitsLeaves`, each leaf must lie on one side.
   static std::vector<Stretch> halves(const Stretch& whole, const Place& place, bool splitsLeaves) {
     const int variable = place.context.dims();
     std::vector<Affine> tried;
@@ -311,7 +313,8 @@ private:
     if (place.context.isIntegerEmpty()) return {};
     if (!value.isAffine()) place.team.clear();
     Code body = write(outline.children[0], place);
-    if (!stretch.cuts.empty()) body = guarded(remainingTests(inside, before).at(0), std::move(body));
+    if (!stretch.cuts.empty())
+      body = guarded(remainingTests(inside, before).at(0), std::move(body));
     if (value.isAffine() || !uses(body, variable)) {
       substitute(body, variable, value);
       return body;

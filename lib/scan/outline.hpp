@@ -11,7 +11,8 @@ struct Outline {
     /// Declares `buffers`, then runs the children.
     Sequence,
     Loop,
-    /// Writes its child twice: for when `condition` holds, and for when it does not.
+    /// Writes its first child for when `condition` holds, and its last, which is always right, for
+    /// when it does not.
     Versions,
     /// Runs `action` at the points of `domain`, which is over the parameters and the loops around.
     Leaf,
