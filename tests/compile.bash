@@ -28,5 +28,5 @@ build_noting_warnings() {
 assert_no_new_warnings() {
   local kinds
   kinds=$(comm -13 "$1.warnings" "$2.warnings")
-  [[ -z $kinds ]] || fail "new warnings in $2:" "$(grep -A2 -F "$kinds" "$2.log")"
+  [[ -z $kinds ]] || fail "new warnings in $2:" "$(grep -A2 -F -e "$kinds" "$2.log")"
 }
