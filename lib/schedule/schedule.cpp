@@ -1,5 +1,6 @@
 #include "schedule/schedule.hpp"
 
+#include "schedule/borders.hpp"
 #include "schedule/feautrier.hpp"
 #include "schedule/lamport.hpp"
 #include "schedule/pluto.hpp"
@@ -79,6 +80,8 @@ Scheduled schedule(const Region& region, const Dependences& dependences,
                    const ScheduleOptions& options) {
   Scheduled result = scheduleWhole({region, dependences, {}, options.reassociate}, options);
   if (hasSerialLoop(result)) trySplitting(result, region, dependences, options);
+  if (options.algorithm == Algorithm::Pluto)
+    result.mapping = withBordersPeeled(region, std::move(result.mapping));
   result.mapping.reassociate = options.reassociate;
   return result;
 }

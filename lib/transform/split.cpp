@@ -1,5 +1,7 @@
 #include "transform/split.hpp"
 
+#include "transform/specialise.hpp"
+
 namespace polyloom {
 namespace {
 
@@ -127,6 +129,7 @@ Region split(const Region& region, const std::vector<Portion>& portions) {
       statement.piece = k + 1;
       statement.position.back() += k;
       statement.domain = domainOf(wholes[s], portion);
+      specialise(statement);
       if (!portion.outcomes.empty())
         addGuard(statement, conditionOf(portion.outcomes), target.reserved);
     }

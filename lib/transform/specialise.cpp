@@ -1,0 +1,73 @@
+#include "transform/specialise.hpp"
+
+namespace polyloom {
+namespace {
+
+using Kind = Expr::Kind;
+
+/// The value of `test`, if it compares indices and is the same on all of `domain`.
+std::optional<bool> outcomeOf(const Expr& test, const Set& domain) {
+  if (test.kind != Kind::Binary || test.operands[0].kind != Kind::Index ||
+      test.operands[1].kind != Kind::Index)
+    return std::nullopt;
+  const Affine excess = test.operands[0].index - test.operands[1].index;
+  const std::string& op = test.text;
+  Constraint constraint{excess, op == "==" || op == "!="};
+  if (op == ">" || op == "<=")
+    constraint.value = excess - 1;
+  else if (!constraint.isEquality && op != ">=" && op != "<")
+    return std::nullopt;
+  const bool isOpposite = op == "!=" || op[0] == '<';
+  if (domain.where({constraint}).pieces().empty()) return isOpposite;
+  const auto holds = [&](const Polyhedron& piece) { return piece.implies(constraint); };
+  return std::ranges::all_of(domain.pieces(), holds) ? std::optional(!isOpposite) : std::nullopt;
+}
+
+/// The subscript number `v`, if it is one affine function of the `dims` first variables.
+std::optional<Affine> onlyValueOf(const Set& relation, int v, int dims) {
+  if (relation.pieces().empty()) return std::nullopt;
+  for (const Affine& row : relation.pieces()[0].system().equalities) {
+    if (!row[v].isUnit()) continue;
+    const Affine value = Affine::variable(v) - row[v] * row;
+    const auto holds = [&](const Polyhedron& piece) { return piece.implies(Constraint{row, true}); };
+    if (value.size() <= dims && std::ranges::all_of(relation.pieces(), holds)) return value;
+  }
+  return std::nullopt;
+}
+
+bool onlyComputes(const Expr& expr) {
+  return !anyExpr(expr, [](const Expr& part) {
+    return part.kind == Kind::Element || part.kind == Kind::Call || part.kind == Kind::Assign;
+  });
+}
+
+void simplify(Expr& expr, const Statement& statement) {
+  for (Expr& operand : expr.operands) simplify(operand, statement);
+  if (expr.kind == Kind::Select) {
+    const std::optional<bool> outcome = outcomeOf(expr.operands[0], statement.domain);
+    if (outcome && expr.operands[*outcome ? 1 : 2].type == expr.type)
+      expr = Expr(std::move(expr.operands[*outcome ? 1 : 2]));
+  } else if (expr.kind == Kind::Element) {
+    const int dims = statement.domain.dims();
+    for (int d = 0; d < count(expr.operands); ++d) {
+      Expr& subscript = expr.operands[d];
+      if (subscript.kind == Kind::Index || !onlyComputes(subscript)) continue;
+      if (auto value = onlyValueOf(statement.accesses[expr.access].relation, dims + d, dims))
+        subscript = {.kind = Kind::Index, .type = subscript.type, .index = std::move(*value)};
+    }
+  }
+}
+
+} // namespace
+
+void specialise(Statement& statement) {
+  for (Access& access : statement.accesses) {
+    Set reached(access.relation.dims());
+    for (const Polyhedron& piece : access.relation.pieces())
+      if (!Set(piece).intersected(statement.domain).pieces().empty()) reached.addUnchecked(piece);
+    if (!reached.pieces().empty()) access.relation = std::move(reached);
+  }
+  simplify(statement.body, statement);
+}
+
+} // namespace polyloom
