@@ -12,7 +12,7 @@ setup() {
 assert_pieces_run() {
   echo "$1" >k.sched
   for name in trafo qual trc; do trafo --emit "$name" "${@:2}" k.scop k.sched >"k.$name"; done
-  diff <(scan "${@:2}" k.scop k.sched) <(scan "${@:2}" k.scop k.trafo k.qual k.trc)
+  trafo --emit trafo "${@:2}" k.scop k.trafo k.qual k.trc | diff - k.trafo
   tile --always --emit tile "${@:2}" k.scop k.trafo k.trc >k.tile
   assert_scans "${@:2}" k.trc k.tile
   tile --always --sizes 3 "${@:2}" k.scop k.sched >tiled
@@ -32,6 +32,17 @@ assert_pieces_run() {
   write_nest "$FREE"
   assert_pieces_run $'S1[i, j] -> [0, i, j] if (i + j) % 2 == 0\nS1[i, j] -> [1, j, i]'
   (($(grep -c '+= 2' result.c) == 2))
+}
+
+@test "no remainder is tested in a loop, whatever the residues" {
+  write_nest "$FREE"
+  for sched in $'S1[i, j] -> [0, i, j] if j mod 3 = 0\nS1[i, j] -> [1, i, j]' \
+    $'S1[i, j] -> [i, j] if (i + j) mod 4 < 2\nS1[i, j] -> [i, j + 4]' \
+    $'S1[i, j] -> [0, i, j] if i mod 2 = 0 or i mod 3 = 1\nS1[i, j] -> [1, i, j]'; do
+    assert_pieces_run "$sched"
+    grep -qE '\+= [346]\)' result.c
+    run ! grep -E 'if \(.*(floor|%)' result.c
+  done
 }
 
 @test "conditions may use or, != and not, and may take nothing" {

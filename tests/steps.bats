@@ -29,7 +29,7 @@ assert_steps() {
   assert_refused 'reverse the flow dependence on x from S1[i = 1] to S2[k = 0] when n = 2' \
     schedule --step 'fuse i k' k.scop
   assert_steps 'fuse i k; shift k 1 in S2' 'S1[i] -> [time i, 0]' 'S2[k] -> [time k + 1, 1]'
-  assert_steps 'shift i -n; fuse i k' 'S1[i] -> [time -n + i, 0]' 'S2[k] -> [time k, 1]'
+  assert_steps 'shift i -n; fuse i k' 'S1[i] -> [time i - n, 0]' 'S2[k] -> [time k, 1]'
 }
 
 @test "an imperfect nest is distributed before it is interchanged" {

@@ -117,7 +117,7 @@ S2[i, j] -> [time 2i + j + 1, space i]'
 @test "the target polytopes have the lattice's stride" {
   write_nest "$WAVE"
   echo "$SKEW" >k.trafo
-  [[ $(trafo --polytopes k.scop k.trafo) == '[n] -> { S1[t1, p2] : 1 <= p2 < n and t1 - n < p2 < t1 }' ]]
+  [[ $(trafo --polytopes k.scop k.trafo) == '[n] -> { S1[t1, p2] : t1 - n < p2 < t1 and 1 <= p2 < n }' ]]
   echo "$LATTICE" >k.trafo
   assert_contains "$(trafo --polytopes k.scop k.trafo)" 'exists'
   echo 'S1[i, j] -> [i/2, j]' >k.sched
@@ -218,7 +218,7 @@ END
   trafo --emit trafo k.scop >k.trafo
   echo '1  1 1 4' >k.qual
   assert_refused 'is not parallel: it carries the flow dependence on s' scan k.scop k.trafo k.qual
-  assert_contains "$(scan --reassociate k.scop k.trafo k.qual)" 'omp parallel'
+  scan --reassociate --strict k.scop k.trafo k.qual >result.c
   echo '1  1 1 2' >k.qual
   assert_refused 'quality 4 allows a reduction' scan --reassociate k.scop k.trafo k.qual
 }

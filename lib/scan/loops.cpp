@@ -2,7 +2,7 @@
 
 #include "scan/guards.hpp"
 #include "scan/ranges.hpp"
-#include "solve/elimination.hpp"
+#include "scan/strides.hpp"
 
 namespace polyloom {
 namespace {
@@ -13,30 +13,6 @@ using Mode = Node::Mode;
 constexpr int mostParts = 7;
 /// After this many statements have been written, loops are not cut any more.
 constexpr int mostStatements = 600;
-
-/// `variable ≡ offset (mod step)`.
-struct Stride {
-  Int step = 1;
-  Affine offset;
-  friend bool operator==(const Stride&, const Stride&) = default;
-};
-
-Stride strideOf(const Polyhedron& domain, int variable) {
-  System lattice{domain.system().equalities, {}};
-  if (!eliminateEqualities(lattice, variable + 1)) return {};
-  for (const Affine& row : lattice.equalities) {
-    const int last = row.size() - 1;
-    if (last <= variable || !row.uses(variable)) continue;
-    const Int step = abs(row[last]);
-    if (gcd(row[variable], step) != 1 || step > 4096) continue;
-    Int inverse = 1;
-    while (floorMod(inverse * row[variable], step) != 1) inverse += 1;
-    Affine offset(floorMod(-inverse * row.constant(), step));
-    for (int v = 0; v < variable; ++v) offset.set(v, floorMod(-inverse * row[v], step));
-    return {step, std::move(offset)};
-  }
-  return {};
-}
 
 /// The one value that `rows` can leave for `variable`.
 std::optional<Quasi> onlyValue(const std::vector<Affine>& rows, int variable) {
@@ -276,7 +252,12 @@ private:
     const int variable = outer.context.dims();
     Code code{.kind = Code::Kind::Loop, .variable = variable, .loop = outline.loop};
     LoopTraits& traits = code.loop;
-    if (traits.mode == Mode::Parallel && outer.isInParallel && outer.team.empty())
+    std::vector<Stride> strides;
+    for (const Shadowed* leaf : stretch.leaves)
+      addOnce(strides, strideOf(leaf->leaf->domain, variable));
+    // In a team it would have to visit the points between its strides.
+    const bool isSparse = !contains(strides, Stride());
+    if (traits.mode == Mode::Parallel && outer.isInParallel && (outer.team.empty() || isSparse))
       traits.mode = Mode::Serial;
     const bool isParallel = traits.mode == Mode::Parallel;
     const std::vector<int> team = isParallel ? outer.team : std::vector<int>();
@@ -287,15 +268,21 @@ private:
     const std::optional<Quasi> only = onlyValue(range.rows, variable);
     if (only && !outer.keepsShape) return once(outline, *only, stretch, std::move(place));
 
-    for (const Affine& row : range.rows) place.context.addInequality(row);
     code.lower = std::move(range.lower);
     code.upper = std::move(range.upper);
-    if (team.empty()) useStride(code, place, outer.context);
     place.team = team;
     if (isParallel) place.team.push_back(variable);
     place.isInParallel = place.isInParallel || isParallel;
     place.keepsShape = place.keepsShape || (traits.jam > 1 && traits.carries);
-    Code body = write(outline.children[0], place);
+    const bool interleaves = strides.size() > 1 && traits.jam == 1 && !place.keepsShape;
+    const std::optional<Stride> period =
+        interleaves ? commonPeriod(strides, code.lower) : std::nullopt;
+    if (!period) {
+      for (const Affine& row : range.rows) place.context.addInequality(row);
+      if (isSparse && strides.size() == 1) useStride(code, strides[0], place, outer.context);
+    }
+    Code body = period ? periodicBody(code, *period, range.rows, outline.children[0], place)
+                       : write(outline.children[0], place);
     if (body.isEmpty()) return {};
     Conjunction tests = liftTests(body, isParallel ? place.team : std::vector{variable});
     code.children.push_back(std::move(body));
@@ -326,19 +313,52 @@ private:
     return guarded(std::move(tests), std::move(let));
   }
 
-  static void useStride(Code& code, Place& place, const Polyhedron& outer) {
-    const Stride stride = strideOf(place.leaves[0]->leaf->domain, code.variable);
-    if (stride.step == 1) return;
-    for (const Shadowed* leaf : place.leaves)
-      if (strideOf(leaf->leaf->domain, code.variable) != stride) return;
+  /// Makes `code` step from period to period, and returns a body with a part for each place in one.
+  ///
+  ///     for j                         for j step 3
+  ///       if (j % 3 == 1) S(j)   =>     S(j + 1)
+  ///       if (j % 3 == 2) T(j)          T(j + 2)
+  Code periodicBody(Code& code, const Stride& period, const std::vector<Affine>& rows,
+                    const Outline& outline, Place place) {
+    code.step = period.step;
+    for (std::vector<Quasi>& list : code.lower)
+      for (Quasi& first : list) first = first - floorMod(first - Quasi(period.offset), period.step);
+    place.team.clear();
+    Polyhedron range(code.variable + 1);
+    for (const Affine& row : rows) range.addInequality(row);
+    Code block;
+    for (Int residue = 0; residue < period.step; residue += 1) {
+      const Quasi start = Affine::variable(code.variable) - residue;
+      Polyhedron known = place.context;
+      known.add({period.on(code.variable, residue)});
+      if (code.lower.size() == 1)
+        for (const Quasi& first : code.lower[0]) known.addInequality(start - first);
+      if (code.upper.size() == 1)
+        for (const Quasi& last : code.upper[0]) known.addInequality(last - start);
+      Place inside = place;
+      inside.context = known;
+      inside.context.intersect(range);
+      std::erase_if(inside.leaves, [&](const Shadowed* leaf) {
+        Polyhedron reached = leaf->leaf->domain;
+        reached.intersect(inside.context);
+        return reached.isIntegerEmpty();
+      });
+      if (inside.leaves.empty()) continue;
+      Code part = guarded(remainingTests(range, known).at(0), write(outline, inside));
+      substitute(part, code.variable, Affine::variable(code.variable) + residue);
+      block.children.push_back(std::move(part));
+    }
+    return tidied(std::move(block));
+  }
+
+  static void useStride(Code& code, const Stride& stride, Place& place, const Polyhedron& outer) {
     code.step = stride.step;
     for (std::vector<Quasi>& list : code.lower)
       for (Quasi& first : list) {
         const Quasi gap = floorMod(Quasi(stride.offset) - first, stride.step);
         if (!outer.implies(-gap)) first = first + gap;
       }
-    place.context.addEquality(
-        floorMod(Quasi(Affine::variable(code.variable) - stride.offset), stride.step));
+    place.context.add({stride.on(code.variable)});
   }
 
   std::map<const Outline*, Shadowed> leaves_;

@@ -48,10 +48,33 @@ void addGuard(Statement& statement, const Expr& condition, std::vector<std::stri
   });
 }
 
+/// An operand and a divisor.
+using Remainder = std::pair<Quasi, Int>;
+
+/// `set` divided by the values of `remainder`, unless they are many. Each part is then a lattice,
+/// which is scanned with a stride.
+Set byResidue(const Set& set, const Remainder& remainder) {
+  constexpr int mostLattices = 24;
+  const auto& [operand, divisor] = remainder;
+  if (divisor * count(set.pieces()) > mostLattices) return set;
+  Set parts(set.dims());
+  for (Int residue = 0; residue < divisor; residue += 1)
+    parts.unite(set.where({{floorMod(operand, divisor) - residue, true}}));
+  return parts;
+}
+
 Set domainOf(const Statement& whole, const Portion& portion) {
   Set domain(whole.domain.dims());
-  for (const Conjunction& condition : portion.cases) domain.unite(whole.domain.where(condition));
-  return domain.coalesced();
+  std::vector<Remainder> remainders;
+  for (const Conjunction& condition : portion.cases) {
+    domain.unite(whole.domain.where(condition));
+    for (const auto& [value, isEquality] : condition)
+      for (const auto& [factor, numerator, divisor] : value.floors)
+        if (!isEquality && abs(factor) == divisor) addOnce(remainders, {numerator, divisor});
+  }
+  domain = domain.coalesced();
+  for (const Remainder& remainder : remainders) domain = byResidue(domain, remainder);
+  return domain;
 }
 
 class DependenceSplitter {
