@@ -22,7 +22,7 @@ check_case() {
   assert_no_new_warnings original serial
   ./serial | diff expected -
 
-  build_exactly always.c sanitized -O0 -fsanitize=address,undefined -fno-sanitize-recover=all
+  build_exactly always.c sanitized -O0 "${SANITIZE[@]}"
   assert_prints expected ./sanitized
 
   CC=clang-19 build_noting_warnings "$file" original-clang -fsyntax-only
@@ -48,8 +48,10 @@ check_case() {
 @test "early-exits" { check_case; }
 @test "element-types" { check_case; }
 @test "empty-region" { check_case; }
+@test "flat-element-in-two-branches" { check_case; }
 @test "if-else-affine" { check_case; }
 @test "if-else-data-dependent" { check_case; }
+@test "indirect-into-empty-rows" { check_case; }
 @test "indirect-subscripts" { check_case; }
 @test "large-coefficients" { check_case; }
 @test "linear-subscript-past-row" { check_case; }

@@ -3,6 +3,10 @@
 # Tests run more threads than there are cores, where spinning would take most of the time.
 export OMP_WAIT_POLICY=passive
 
+# Programs pass empty variable-length arrays on purpose.
+# shellcheck disable=SC2034
+SANITIZE=('-fsanitize=address,undefined' -fno-sanitize=vla-bound -fno-sanitize-recover=all)
+
 # fail MESSAGE...
 fail() {
   printf '%s\n' "$@" >&2

@@ -24,9 +24,9 @@ class Replacer {
 public:
   Replacer(const Region& region, const Plan& plan, const Kernel& kernel, const std::string& indent,
            Runtime& runtime)
-      : region_(region), plan_(plan), kernel_(kernel), runtime_(runtime), variables_(region, runtime),
-        printer_(region, plan, kernel, variables_, runtime), lines_(indent + "  "),
-        safe_(runtime.own("safe")) {}
+      : region_(region), plan_(plan), kernel_(kernel), runtime_(runtime),
+        variables_(region, runtime), printer_(region, plan, kernel, variables_, runtime),
+        lines_(indent + "  "), safe_(runtime.own("safe")) {}
 
   std::string write(const std::string& original) {
     Lines code(lines_.indent() + "  ");
@@ -61,7 +61,8 @@ private:
     for (int p = 0; p < region_.parameterCount(); ++p) {
       const Parameter& parameter = region_.parameters[p];
       if (!variables_.isDirect(p))
-        lines_.add("const long " + variables_.name(p) + " = (long)(" + parameter.text + ");");
+        lines_.add(runtime_.own("size") + " " + variables_.name(p) + " = (long)(" + parameter.text +
+                   ");");
       if (parameter.type.bytes >= 8)
         tests.push_back("__builtin_fabs((double)(" + parameter.text + ")) < " +
                         std::string(largestParameter));
@@ -92,7 +93,8 @@ private:
         const std::string address = filledIn(array.address, array.tableDims, [&](int k, bool) {
           return variables_.wideValue(row.indices[k]);
         });
-        lines.add(runtime_.use("note") + "(&" + list + ", " + address + ", " + shapeOf(footprint) + ");");
+        lines.add(runtime_.use("note") + "(&" + list + ", " + address + ", " + shapeOf(footprint) +
+                  ");");
       };
       printer_.printWith(note, footprint.rows, lines_);
     }

@@ -6,14 +6,17 @@
 namespace polyloom {
 namespace {
 
-/// In a definition, `@` is the prefix. Other names end in `_`, to miss the macros of a command line.
+/// In a definition, `@` is the prefix. Other names end in `_`, to miss the macros of a command
+/// line.
 struct Helper {
   std::string_view name;
   std::string_view definition;
 };
 
 constexpr std::array helpers = {
-    Helper{"begin", R"(/* Compilers warn of branches that only other sizes take, and of loops that stay scalar. */
+    Helper{
+        "begin",
+        R"(/* Compilers warn of branches that only other sizes take, and of loops that stay scalar. */
 #define @pragma(text_) _Pragma(#text_)
 #define @ignore(warning_) @pragma(GCC diagnostic ignored warning_)
 #ifdef __clang__
@@ -29,6 +32,7 @@ constexpr std::array helpers = {
   @ignore("-Wuninitialized") @ignore("-Wunused-but-set-variable") \
   @ignore("-Wunused-variable") @ignore("-Wshadow")
 #define @end @pragma(GCC diagnostic pop)
+#define @size __attribute__((__unused__)) const long
 )"},
     Helper{"same", R"(#define @text(...) #__VA_ARGS__
 #define @expansion(...) @text(__VA_ARGS__)

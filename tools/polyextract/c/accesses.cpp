@@ -75,8 +75,10 @@ public:
   Bound run() {
     const std::vector<const Reference*> references = referencesOf(draft_);
     for (const Reference* reference : references) {
-      auto group = std::ranges::find_if(
-          groups_, [&](const auto& x) { return x[0]->place == reference->place; });
+      auto group = std::ranges::find_if(groups_, [&](const auto& x) {
+        return x[0]->place == reference->place &&
+               objects_.subscripts.at(x[0]) == objects_.subscripts.at(reference);
+      });
       if (group == groups_.end()) group = groups_.emplace(group);
       group->push_back(reference);
       accessOf_[reference] = static_cast<int>(group - groups_.begin());

@@ -117,8 +117,12 @@ private:
         step < object_.place.lastPointer() || !std::ranges::all_of(object_.references, isConfined))
       return std::nullopt;
     const std::string text = zeroSubscripts(row);
+    // An element that is itself a variable-length array may be empty.
+    const std::string each = "sizeof " + text + "[0]";
+    const bool isLast = step + 1 == count(object_.place.steps);
+    const std::string divisor = isLast ? each : "(" + each + " + !" + each + ")";
     return symbols_.computed(row.name() + "_extent",
-                             "(long)(sizeof " + text + " / sizeof " + text + "[0])", {});
+                             "(long)(sizeof " + text + " / " + divisor + ")", {});
   }
 
   /// The guard reads the pointers that lead to the array, so the original code must do so too.
