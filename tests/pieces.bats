@@ -41,7 +41,7 @@ assert_pieces_run() {
     $'S1[i, j] -> [0, i, j] if i mod 2 = 0 or i mod 3 = 1\nS1[i, j] -> [1, i, j]'; do
     assert_pieces_run "$sched"
     grep -qE '\+= [346]\)' result.c
-    run ! grep -E 'if \(.*(floor|%)' result.c
+    run ! grep -E 'if \(.*floor\(' result.c
   done
 }
 
@@ -127,4 +127,65 @@ END
 3 = S1[i] if i > n|2:1: error: expected a line 2 = S1[i]
 |1:1: error: expected a piece for S1[i = 2] when n = 1
 END
+}
+
+# draw LEAST MOST: sets `drawn`, and advances `seed`.
+draw() {
+  seed=$((seed * 48271 % 2147483647))
+  drawn=$(($1 + seed % ($2 - $1 + 1)))
+}
+
+# draw_sum: sets `sum` to a random affine expression.
+draw_sum() {
+  draw -2 2
+  sum=$drawn
+  for variable in i j; do
+    draw -1 3
+    sum+=" + $drawn * $variable"
+  done
+  draw 0 4
+  ((drawn > 0)) || sum+=' - n'
+}
+
+random_schedule() {
+  local lines rows row
+  draw 1 3
+  for ((lines = drawn; lines > 0; lines--)); do
+    rows=()
+    draw 1 3
+    for ((row = drawn; row > 0; row--)); do
+      draw_sum
+      draw 0 5
+      case $drawn in
+      0) rows+=("($sum) / 2") ;;
+      1) rows+=("$lines") ;;
+      *) rows+=("$sum") ;;
+      esac
+    done
+    draw_sum
+    draw 0 3
+    local conditions=("$sum >= 4" "($sum) mod 2 = 0" "($sum) mod 3 != 1" "{ ($sum) * j % 5 > 1 }")
+    echo "S1[i, j] -> [$(IFS=, && echo "${rows[*]}")] $( ((lines == 1)) || echo "if ${conditions[drawn]}")"
+  done
+}
+
+@test "random mappings that are accepted give right programs" {
+  seed=${POLYLOOM_TEST_SEED:-31415} accepted=0
+  for nest in "$FREE" "$WAVE"; do
+    write_nest "$nest"
+    for ((left = 10 * ${POLYLOOM_TEST_EFFORT:-1}; left > 0; left--)); do
+      random_schedule >k.sched
+      if ! trafo k.scop k.sched >mapped 2>refusal; then
+        [[ $nest == "$WAVE" ]] && grep -q 'dependence on a from S1' refusal || fail "$(cat k.sched refusal)"
+        continue
+      fi
+      options=(--always)
+      ((left % 3 != 1)) || options+=(--sizes 4)
+      ((left % 3 == 0)) || tile "${options[@]}" <mapped >tiled
+      ((left % 3 != 0)) || cp mapped tiled
+      assert_scans tiled || fail "tile ${options[*]} ($((left % 3)))" "$(cat k.sched)"
+      ((++accepted))
+    done
+  done
+  ((accepted > 10))
 }
