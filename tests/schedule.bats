@@ -182,6 +182,45 @@ seidel() {
   done
 }
 
+@test "the borders of a wrapping loop are peeled, and the interior has plain subscripts" {
+  mapping_of <<<'for (int i = 0; i < n; i++) y[i] = x[(i + 1) % n] + (i == 0 ? x[n - 1] : x[i - 1]);'
+  assert_contains "$output" 'S1[i] if 1 <= i <= n - 2'
+  run -0 polyloom --always "$BATS_TEST_TMPDIR/kernel.c"
+  assert_contains "$output" 'y[i] = x[i + 1] + x[i - 1];'
+}
+
+@test "a periodic plane gives the same bits when folded and peeled" {
+  cat >"$BATS_TEST_TMPDIR/torus.c" <<'END'
+#include <stdio.h>
+static double a[40][40], b[40][40];
+static void kernel(int steps, int n, int m) {
+#pragma scop
+  for (int t = 0; t < steps; t++) {
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < m; j++)
+        b[i][j] = 0.3 * a[(i + n - 1) % n][j] + 0.2 * a[(i + 1) % n][j] +
+                  0.1 * a[i][j > 0 ? j - 1 : m - 1] + 0.4 * a[i][(j + 1) % m];
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < m; j++) a[i][j] = b[i][j] + 1;
+  }
+#pragma endscop
+}
+int main(void) {
+  static const int sizes[] = {0, 1, 2, 3, 4, 17, 40};
+  for (int k = 0; k < 49; k++) {
+    double sum = 0;
+    for (int e = 0; e < 1600; e++) a[e / 40][e % 40] = e * e % 23;
+    kernel(9, sizes[k / 7], sizes[k % 7]);
+    for (int e = 0; e < 1600; e++) sum = 0.999 * sum + a[e / 40][e % 40];
+    printf("%a\n", sum);
+  }
+}
+END
+  assert_preserved "$BATS_TEST_TMPDIR/torus.c" --always --keep "$BATS_TEST_TMPDIR"
+  assert_contains "$(<"$BATS_TEST_TMPDIR/torus.sched")" 'n + 2t - i'
+  assert_preserved "$BATS_TEST_TMPDIR/torus.c" --always --sizes 3
+}
+
 @test "a cycle that is too large keeps its outer loop, and is still scheduled inside" {
   local s
   mapping_of < <(

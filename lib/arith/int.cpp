@@ -29,6 +29,7 @@ std::int64_t Int::cloned() const {
 
 void Int::release() {
   delete Gmp::pointer(*this);
+  word_ = 0;
 }
 
 Int Int::slow(Operation operation, const Int& a, const Int& b) {

@@ -63,7 +63,7 @@ void keepSourceLoops(MappingBuilder& builder, const Group& group) {
     keepSourceLoops(builder, part);
 }
 
-void addTime(MappingBuilder& builder, const Group& component) {
+void addHyperplane(MappingBuilder& builder, const Group& component) {
   const ScheduleState& state = builder.state();
   if (edgesToCarry(state.graph, component).empty()) return;
   std::string why = obstacle(state, component);
@@ -84,7 +84,7 @@ void addTime(MappingBuilder& builder, const Group& component) {
 } // namespace
 
 Scheduled lamportSchedule(const Task& task, Nesting nesting) {
-  return timeAndSpace(ScheduleState(task, true), nesting, addTime);
+  return timeAndSpace(ScheduleState(task, true), nesting, addHyperplane);
 }
 
 } // namespace polyloom

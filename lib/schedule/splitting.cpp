@@ -57,7 +57,7 @@ Affine reduced(Affine value, const Polyhedron& pairs) {
     const auto pivot = std::ranges::find_if(
         equalities, [v](const Affine& row) { return row.size() == v + 1 && row[v].isUnit(); });
     if (pivot == equalities.end()) continue;
-    const Affine equality = *pivot;
+    const Affine equality = std::exchange(*pivot, Affine());
     for (Affine& row : equalities) cancel(row, v, equality);
     cancel(value, v, equality);
   }

@@ -75,10 +75,12 @@ Quasi operator+(Quasi a, const Quasi& b) {
     const auto same = std::ranges::find_if(a.floors, [&floor](const Quasi::Floor& other) {
       return other.divisor == floor.divisor && other.numerator == floor.numerator;
     });
-    if (same == a.floors.end())
+    if (same == a.floors.end()) {
       a.floors.push_back(floor);
-    else if ((same->factor += floor.factor).isZero())
-      a.floors.erase(same);
+      continue;
+    }
+    same->factor += floor.factor;
+    if (same->factor.isZero()) a.floors.erase(same);
   }
   return a;
 }
