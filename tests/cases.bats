@@ -41,6 +41,7 @@ check_case() {
 @test "bound-written-inside" { check_case; }
 @test "comments-ifdef-continuations" { check_case; }
 @test "compound-comma-chained" { check_case; }
+@test "conditions-around-loops" { check_case; }
 @test "counters-read-after-loop" { check_case; }
 @test "declared-inside-shadowed" { check_case; }
 @test "deep-nest-window" { check_case; }
@@ -55,12 +56,16 @@ check_case() {
 @test "indirect-subscripts" { check_case; }
 @test "large-coefficients" { check_case; }
 @test "linear-subscript-past-row" { check_case; }
+@test "linear-subscript-shapes" { check_case; }
 @test "linear-subscript-square" { check_case; }
 @test "long-bounds-beyond-int" { check_case; }
 @test "macros-and-enums" { check_case; }
 @test "minmax-bounds" { check_case; }
 @test "names-clash-with-generated" { check_case; }
+@test "no-markers" { check_case; }
+@test "null-pointers-unused" { check_case; }
 @test "periodic-stencil" { check_case; }
+@test "pointers-stepped" { check_case; }
 @test "pure-math-calls" { check_case; }
 @test "reductions-float-int-max" { check_case; }
 @test "region-without-loop" { check_case; }
@@ -73,4 +78,6 @@ check_case() {
 @test "triangular-scatter-gather" { check_case; }
 @test "truncating-div-mod" { check_case; }
 @test "unsigned-bound-at-zero" { check_case; }
+@test "unsigned-idioms" { check_case; }
 @test "volatile-accesses" { check_case; }
+@test "work-arrays-inside" { check_case; }

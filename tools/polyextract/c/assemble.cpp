@@ -26,6 +26,7 @@ public:
   Region run() {
     drafts_ = draftStatements(evaluator_);
     pruneAssignments(excerpt_, drafts_);
+    localiseTemporaries(excerpt_, drafts_);
     std::erase_if(drafts_.statements, [](const Draft& draft) { return draft.domain.empty(); });
     pinOffsets();
     bindAll();
@@ -270,7 +271,7 @@ private:
     for (const Draft::Loop& loop : draft.loops) {
       around.push_back(names_.forCounter(symbols_[loop.counter].name, around));
       result.counters.push_back(
-          {around.back(), loop.direction, excerpt_.source.text.locate(loop.offset).line});
+          {around.back(), loop.direction, excerpt_.source.text.locate(loop.node->begin).line});
     }
     result.domain = symbols_.toSet(draft.domain, dimensionsOf(draft));
     if (count(result.domain.pieces()) > 1) {

@@ -28,7 +28,8 @@ struct Draft {
   struct Loop {
     int counter = 0;
     int direction = 1;
-    int offset = 0;
+    /// As it stands in its function.
+    const Node* node = nullptr;
   };
 
   std::vector<Loop> loops;

@@ -159,6 +159,12 @@ std::optional<Value> Evaluator::converted(const Node& node, const Type& type) {
   if (!source) return std::nullopt;
   if (source->bytes < type.bytes || (source->kind == type.kind && source->bytes == type.bytes))
     return exact(node[0]);
+  // What is stored in a byte is likely to wrap around, and that has an exact form.
+  if (type.kind == Type::Kind::Unsigned && type.bytes == 1) {
+    const std::optional<Value> whole = strictly(node[0]);
+    return whole ? from(symbols.divided("&", whole->polynomial, greatestOf(type) + 1), *whole)
+                 : whole;
+  }
   std::optional<Value> operand = value(node[0]);
   if (!operand || type.kind == Type::Kind::Unsigned) return operand;
   return confined(std::move(*operand), type);

@@ -1,6 +1,7 @@
 #include "c/excerpt.hpp"
 
 #include "c/flow.hpp"
+#include "support/text.hpp"
 
 namespace polyloom::c {
 namespace {
@@ -17,10 +18,13 @@ std::pair<const Variable*, std::string> signatureOf(const Node& place) {
 
 } // namespace
 
+Refusal refusalOf(const Node& unknownCall) {
+  return {unknownCall.begin, "a call of " + shown(unknownCall.text) + ", which may have effects"};
+}
+
 Excerpt::Excerpt(Source& source, Calls& calls, const Function& function,
-                 std::span<const Node> statements, Span span, bool isMarked)
-    : source(source), calls(calls), function(function), statements(statements), span(span),
-      isMarked(isMarked) {
+                 std::span<const Node> statements, Span span)
+    : source(source), calls(calls), function(function), statements(statements), span(span) {
   for (const Node& statement : statements) {
     hasUnknownCall = hasUnknownCall || calls.unknownCallIn(statement) != nullptr;
     for (const Variable* variable : variablesWrittenIn(statement)) written_.insert(variable);
@@ -70,14 +74,18 @@ bool Excerpt::isLiveOut(const Variable* variable) const {
   return !declares(variable) && isReadAfter(statements.back(), variable);
 }
 
-const Node& Excerpt::declare(const std::string& name, Node initialiser) {
+const Variable* Excerpt::newVariable(const std::string& name) {
   variables_.push_back({.name = name,
                         .declaration = clang_getNullCursor(),
                         .offset = span.begin,
                         .isAutomatic = true});
+  return &variables_.back();
+}
+
+const Node& Excerpt::declare(const std::string& name, Node initialiser) {
   Node node{.kind = Kind::Declare,
             .type = initialiser.type,
-            .variable = &variables_.back(),
+            .variable = newVariable(name),
             .begin = initialiser.begin};
   node.operands.push_back(std::move(initialiser));
   return keep(std::move(node));

@@ -14,11 +14,13 @@ struct Refusal {
   bool isQuiet = false;
 };
 
+Refusal refusalOf(const Node& unknownCall);
+
 /// The statements that are to become a region, and what their syntax alone tells.
 class Excerpt {
 public:
   Excerpt(Source& source, Calls& calls, const Function& function, std::span<const Node> statements,
-          Span span, bool isMarked);
+          Span span);
 
   [[nodiscard]] const Node* find(const std::function<bool(const Node&)>& test) const;
   [[nodiscard]] bool declares(const Variable* variable) const;
@@ -34,6 +36,7 @@ public:
 
   /// Keeps a node that is not in the source alive.
   const Node& keep(Node node) { return nodes_.emplace_back(std::move(node)); }
+  const Variable* newVariable(const std::string& name);
   /// The declaration of a new variable with the value of `initialiser`.
   const Node& declare(const std::string& name, Node initialiser);
 
@@ -42,7 +45,6 @@ public:
   const Function& function;
   const std::span<const Node> statements;
   const Span span;
-  const bool isMarked;
   bool hasUnknownCall = false;
 
 private:

@@ -97,11 +97,14 @@ private:
     }
   }
 
-  /// A declaration whose name is used after the run, or a call beside the loops, stays outside.
+  /// A declaration whose name is used after the run, stays outside. So does an unknown call,
+  /// unless it is in a marked loop: that is then a region of its own.
   void checkRun(Run run, Span span) {
     for (const Node& statement : run) {
-      if (loopDepth(statement) == 0 && calls_.unknownCallIn(statement) != nullptr)
-        throw Refusal{statement.begin, "", true};
+      if (const Node* call = calls_.unknownCallIn(statement)) {
+        if (run.size() > 1 || loopDepth(statement) == 0) throw Refusal{statement.begin, "", true};
+        if (!isMarked_) throw refusalOf(*call);
+      }
       if (!statement.is(Kind::Declarations)) continue;
       const Span rest{span.end, endOf(source_, *statement.parent)};
       for (const Node& part : statement.operands) {
@@ -125,7 +128,7 @@ private:
     try {
       const Span span = replaceableSpan(source_, run);
       checkRun(run, span);
-      Excerpt excerpt(source_, calls_, function_, run, span, isMarked_);
+      Excerpt excerpt(source_, calls_, function_, run, span);
       Region region = modelRegion(excerpt);
       region.isMarked = isMarked_;
       if (!region.statements.empty()) result_.program.regions.push_back(std::move(region));

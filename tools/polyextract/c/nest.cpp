@@ -167,7 +167,7 @@ private:
     if (loop.start != nullptr && loop.start->is(Kind::Declare))
       drafts_.locals[variable] = {count(loops_)};
     if (!variable->isHidden()) drafts_.exposedCounters.push_back(loop.variable);
-    const Draft::Loop entry{iterations.counter, iterations.step.sign(), node.begin};
+    const Draft::Loop entry{iterations.counter, iterations.step.sign(), node.original};
     Scope after = scope_;
     inside(entry, [&] {
       findAmounts(inductions, *loop.body);
@@ -204,7 +204,7 @@ private:
     scope_.domain = iterations.exit;
     scope_.bindings[last.variable] = Value{Polynomial::of(iterations.counter)};
     scope_.counters.push_back(last.variable);
-    Draft draft = newDraft(loops_.back().offset);
+    Draft draft = newDraft(loops_.back().node->begin);
     Translator(evaluator_, drafts_, draft)
         .translate(excerpt_.keep(assignmentNode(*loop.variable, variableNode(last))), guard_);
     scope_.counters.pop_back();

@@ -1,5 +1,7 @@
 #include "c/prune.hpp"
 
+#include "c/flow.hpp"
+
 namespace polyloom::c {
 namespace {
 
@@ -103,6 +105,42 @@ void pruneAssignments(const Excerpt& excerpt, Drafts& drafts) {
     if (draft.exitOf != nullptr &&
         (inMemory.contains(draft.exitOf) || excerpt.declares(draft.exitOf)))
       draft.exitOf = nullptr;
+}
+
+void localiseTemporaries(Excerpt& excerpt, Drafts& drafts) {
+  struct Uses {
+    const Variable* variable;
+    int nest;
+    std::vector<Draft::Loop> loops;
+    std::vector<Reference*> references;
+  };
+  std::vector<Uses> all;
+  for (Draft& draft : drafts.statements)
+    for (const Reference* used : referencesOf(draft)) {
+      const Variable* variable = used->place.root;
+      if (variable == nullptr || !used->place.steps.empty() || excerpt.declares(variable)) continue;
+      auto uses = std::ranges::find_if(all, [&](const Uses& x) {
+        return x.variable == variable && x.nest == draft.position[0];
+      });
+      if (uses == all.end()) uses = all.insert(uses, {variable, draft.position[0], draft.loops});
+      const auto shared = std::ranges::mismatch(uses->loops, draft.loops, {}, &Draft::Loop::counter,
+                                                &Draft::Loop::counter);
+      uses->loops.erase(shared.in1, uses->loops.end());
+      uses->references.push_back(&draft.references[used - draft.references.data()]);
+    }
+  for (Uses& uses : all) {
+    if (std::ranges::count(uses.references, Access::Write::May, &Reference::write) == 0) continue;
+    const auto isPrivate = [&](const Node& loop) {
+      return !mentions(loop[0], uses.variable) && !mentions(loop[1], uses.variable) &&
+             !isLiveBefore(excerpt.function, loop[3], uses.variable) &&
+             !excerpt.isReadAfter(loop, uses.variable);
+    };
+    while (!uses.loops.empty() && !isPrivate(*uses.loops.back().node)) uses.loops.pop_back();
+    if (uses.loops.empty()) continue;
+    const Variable* local = excerpt.newVariable(uses.variable->name);
+    drafts.locals[local] = {count(uses.loops)};
+    for (Reference* reference : uses.references) reference->place.root = local;
+  }
 }
 
 } // namespace polyloom::c

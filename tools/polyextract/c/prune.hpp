@@ -12,4 +12,8 @@ std::vector<const Reference*> referencesOf(const Draft& draft);
 /// stand in subscripts and bounds. Keeps `exitOf` only where the variable has no other use.
 void pruneAssignments(const Excerpt& excerpt, Drafts& drafts);
 
+/// Makes a scalar local to a loop's body if every iteration sets it before it reads it, though only
+/// under a condition on data. The model cannot show that: it has only may-writes.
+void localiseTemporaries(Excerpt& excerpt, Drafts& drafts);
+
 } // namespace polyloom::c

@@ -197,6 +197,12 @@ private:
     node.kind = Kind::Named;
     node.macro = found->second;
     node.text = node.macro->name;
+    // The user wrote `FLT_MAX`, not `__FLT_MAX__`.
+    const Token* written = node.begin >= 0 ? source_.text.tokenFrom(node.begin) : nullptr;
+    const Macro* alias =
+        written != nullptr ? source_.macros.find(written->text, node.begin) : nullptr;
+    if (alias != nullptr && alias->isSystem && alias->body.size() == 1 && alias->has(node.text))
+      node.text = alias->name;
     return true;
   }
 

@@ -141,8 +141,7 @@ Expr Translator::assign(const Node& node) {
 
 Expr Translator::call(const Node& node) {
   const Effects& effects = evaluator_.excerpt.calls.effectsOf(node);
-  if (!effects.isPure && (!evaluator_.excerpt.isMarked || disturbsCaller(node)))
-    throw Refusal{node.begin, "a call of " + shown(node.text) + ", which may have effects"};
+  if (!effects.isPure && disturbsCaller(node)) throw refusalOf(node);
   Expr result{.kind = Expr::Kind::Call, .type = typeOf(node), .text = portableName(node)};
   for (const Node& argument : node.operands)
     result.operands.push_back(isPointerOrArray(argument.type) ? pointerArgument(argument)

@@ -16,6 +16,10 @@ Span declarationSpan(const Source& source, CXCursor declaration, int offset) {
     span.end = std::max(offset + 1,
                         source.unit.offsetOf(clang_getRangeStart(clang_getCursorExtent(value))));
   if (declaration.kind == CXCursor_FunctionDecl) span.end = offset + 1;
+  if (declaration.kind == CXCursor_ParmDecl) {
+    const CXSourceLocation start = clang_getRangeStart(clang_getCursorExtent(declaration));
+    return {std::clamp(source.unit.offsetOf(start), 0, offset), span.end};
+  }
   int depth = 0;
   for (const Token* token = source.text.tokenBefore(offset); token != nullptr;
        token = source.text.tokenBefore(token->begin)) {
