@@ -11,7 +11,6 @@ constexpr std::int64_t largestOnStack = 8192;
 constexpr std::int64_t mostStack = 32768;
 constexpr std::int64_t largestInArena = std::int64_t{1} << 26;
 constexpr std::int64_t cacheLine = 64;
-constexpr std::int64_t longestUnrolled = 64;
 
 std::optional<std::int64_t> constantBytes(const Buffer& buffer) {
   Int bytes = buffer.type.bytes;
@@ -46,20 +45,21 @@ std::string bracketed(const std::vector<std::string>& extents, int first) {
   return text;
 }
 
-std::string unrolling(std::int64_t times) {
-  return times > 1 && times <= longestUnrolled ? "#pragma GCC unroll " + std::to_string(times) : "";
-}
-
 bool isParallel(const Code& code) {
   return code.kind == Kind::Loop && code.loop.mode == Mode::Parallel;
 }
 
 } // namespace
 
+std::string Printer::unrolling(std::int64_t times) {
+  constexpr std::int64_t longestUnrolled = 64;
+  return times > 1 && times <= longestUnrolled ? "#pragma GCC unroll " + std::to_string(times) : "";
+}
+
 Printer::Printer(const Region& region, const Plan& plan, const Kernel& kernel, Variables& variables,
                  Runtime& runtime)
     : region_(region), plan_(plan), kernel_(kernel), variables_(variables), runtime_(runtime),
-      statements_(region, variables, runtime) {}
+      statements_(region, variables) {}
 
 void Printer::print(const Code& code, Lines& lines) {
   const bool declares = code.kind == Kind::Let || !code.buffers.empty() ||
@@ -84,7 +84,8 @@ std::vector<Scratch> Printer::scratch() const {
 }
 
 bool Printer::isOneStatement(const Code& code) const {
-  if (code.kind == Kind::Statement) return code.action.body.kind < Expr::Kind::Block || writer_ != nullptr;
+  if (code.kind == Kind::Statement)
+    return code.action.body.kind < Expr::Kind::Block || writer_ != nullptr;
   return code.kind == Kind::Loop && code.children.size() == 1 && isOneStatement(code.children[0]);
 }
 
@@ -140,13 +141,15 @@ std::string Printer::declaration(int buffer, const std::string& name) {
     stackBytes_ += *bytes;
     const bool isAligned = plan_.vectorBytes > 0 && *bytes >= 2 * plan_.vectorBytes;
     return type + " " + name + bracketed(extents, 0) +
-           (isAligned ? " __attribute__((__aligned__(64)))" : "") + (own.isFilled ? ";" : " = {0};");
+           (isAligned ? " __attribute__((__aligned__(64)))" : "") +
+           (own.isFilled ? ";" : " = {0};");
   }
 
   std::string memory = runtime_.own("arena");
   std::int64_t offset = 0;
   if (bytes) {
-    offset = std::exchange(arenaBytes_, (arenaBytes_ + *bytes + cacheLine - 1) / cacheLine * cacheLine);
+    offset =
+        std::exchange(arenaBytes_, (arenaBytes_ + *bytes + cacheLine - 1) / cacheLine * cacheLine);
     arenaSize_ = std::max(arenaSize_, arenaBytes_);
     isArenaPerThread_ = isArenaPerThread_ || isInParallel_;
   } else {
@@ -192,15 +195,20 @@ void Printer::loop(const Code& code, Lines& lines) {
   const std::string name = variables_.bind(code.variable, code.loop.name);
   if (code.children.size() > 1) {
     jammedLoop(code, name, lines);
-  } else if (!vectorLoop(code, name, lines)) {
-    if (const std::string pragma = directive(code); !pragma.empty()) lines.add(pragma);
-    const bool wasInParallel = std::exchange(isInParallel_, isInParallel_ || isParallel(code));
-    body("for (long " + name + " = " + variables_.lower(code.lower) + "; " + test(code, name, 0) +
-             "; " + name + (code.step == 1 ? "++" : " += " + code.step.str()) + ")",
-         code.children[0], lines);
-    isInParallel_ = wasInParallel;
+  } else if (!wholeVectors(code, name, lines) && !overlappingVectors(code, name, lines)) {
+    plainLoop(code, name, directive(code), lines);
   }
   variables_.release(name);
+}
+
+void Printer::plainLoop(const Code& code, const std::string& name, const std::string& pragma,
+                        Lines& lines) {
+  if (!pragma.empty()) lines.add(pragma);
+  const bool wasInParallel = std::exchange(isInParallel_, isInParallel_ || isParallel(code));
+  body("for (long " + name + " = " + variables_.lower(code.lower) + "; " + test(code, name, 0) +
+           "; " + name + (code.step == 1 ? "++" : " += " + code.step.str()) + ")",
+       code.children[0], lines);
+  isInParallel_ = wasInParallel;
 }
 
 void Printer::jammedLoop(const Code& code, const std::string& name, Lines& lines) {
@@ -208,21 +216,6 @@ void Printer::jammedLoop(const Code& code, const std::string& name, Lines& lines
   body("for (; " + test(code, name, code.step - 1) + "; " + name + " += " + code.step.str() + ")",
        code.children[0], lines);
   body("for (; " + test(code, name, 0) + "; " + name + "++)", code.children[1], lines);
-}
-
-/// Compilers keep a block in registers more reliably when it is written in whole vectors.
-bool Printer::vectorLoop(const Code& code, const std::string& name, Lines& lines) {
-  const Code& inner = code.children[0];
-  const std::int64_t length = code.fixedLength();
-  if (code.loop.mode != Mode::Vector || length == 0 || inner.kind != Kind::Statement) return false;
-  const int lanes = statements_.lanes(inner.action, code.variable, plan_.vectorBytes);
-  if (lanes == 0 || length % lanes != 0) return false;
-  if (const std::string pragma = unrolling(length / lanes); !pragma.empty()) lines.add(pragma);
-  lines.enter("for (long " + name + " = 0; " + test(code, name, 0) + "; " + name +
-              " += " + std::to_string(lanes) + ")");
-  lines.add(statements_.vectorLine(inner.action, code.variable, plan_.vectorBytes));
-  lines.leave();
-  return true;
 }
 
 std::string Printer::parallelDirective(const Code& code) const {
@@ -240,7 +233,8 @@ std::string Printer::parallelDirective(const Code& code) const {
   if (work.size() == 1 && work[0].size() == 1 &&
       work[0][0].affine.constant() >= plan_.leastParallelWork)
     return text;
-  return text + " if (" + variables_.work(work) + " >= " + std::to_string(plan_.leastParallelWork) + ")";
+  return text + " if (" + variables_.work(work) + " >= " + std::to_string(plan_.leastParallelWork) +
+         ")";
 }
 
 std::string Printer::directive(const Code& code) const {

@@ -34,11 +34,15 @@ private:
   void branch(const Code& code, Lines& lines);
   void loop(const Code& code, Lines& lines);
   void jammedLoop(const Code& code, const std::string& name, Lines& lines);
-  bool vectorLoop(const Code& code, const std::string& name, Lines& lines);
+  void plainLoop(const Code& code, const std::string& name, const std::string& pragma,
+                 Lines& lines);
+  bool wholeVectors(const Code& code, const std::string& name, Lines& lines);
+  bool overlappingVectors(const Code& code, const std::string& name, Lines& lines);
   [[nodiscard]] std::string directive(const Code& code) const;
   [[nodiscard]] std::string parallelDirective(const Code& code) const;
   [[nodiscard]] std::string test(const Code& code, const std::string& name, const Int& room) const;
   [[nodiscard]] bool isOneStatement(const Code& code) const;
+  static std::string unrolling(std::int64_t times);
   std::string declaration(int buffer, const std::string& name);
 
   const Region& region_;

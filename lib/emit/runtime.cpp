@@ -42,6 +42,8 @@ constexpr std::array helpers = {
     Helper{"max", "static inline long @max(long a_, long b_) { return a_ > b_ ? a_ : b_; }\n"},
     Helper{"floor",
            "static inline long @floor(long a_, long b_) { return a_ / b_ - (a_ % b_ < 0); }\n"},
+    Helper{"lane",
+           "#define @lane(x_, lanes_) (long)((unsigned long)&(x_) / sizeof(x_) % lanes_)\n"},
     Helper{"note", R"(
 /* The memory that the arrays of a loop nest span. Bit k of apart_ stands for array k mod 64. */
 struct @span { unsigned long low_, high_, self_, apart_; };
@@ -140,11 +142,13 @@ std::string Runtime::use(const std::string& helper) {
   return prefix_ + helper;
 }
 
-std::string Runtime::vectorType(const std::string& element, int bytes) {
-  std::string name = prefix_ + element + "_vector" + std::to_string(bytes);
+std::string Runtime::vectorType(const std::string& element, int lanes) {
+  std::string name = prefix_ + element + "_x" + std::to_string(lanes);
   std::ranges::replace(name, ' ', '_');
-  vectorTypes_.insert("typedef " + element + " " + name + "\n    __attribute__((__vector_size__(" +
-                      std::to_string(bytes) + "), __aligned__(1), __may_alias__));\n");
+  vectorTypes_.insert("typedef " + element + " " + name +
+                      "_t\n    __attribute__((__vector_size__(" + std::to_string(lanes) +
+                      " * sizeof(" + element + ")), __aligned__(1), __may_alias__));\n#define " +
+                      name + "(first_) (*(" + name + "_t *)&(first_))\n");
   return name;
 }
 

@@ -13,8 +13,8 @@ public:
 
   /// The full name of a helper, which will then be defined.
   std::string use(const std::string& helper);
-  /// The name of a type for unaligned vectors of `bytes` bytes.
-  std::string vectorType(const std::string& element, int bytes);
+  /// The name of a macro for the vector that starts at an element. With `_t`, it names the type.
+  std::string vectorType(const std::string& element, int lanes);
   /// A name for a variable that no user's name equals.
   [[nodiscard]] std::string own(const std::string& word) const { return prefix_ + word; }
 

@@ -9,8 +9,8 @@ namespace polyloom {
 /// Spells the statements of a kernel in C.
 class Statements {
 public:
-  Statements(const Region& region, const Variables& variables, Runtime& runtime)
-      : region_(region), variables_(variables), runtime_(runtime) {}
+  Statements(const Region& region, const Variables& variables)
+      : region_(region), variables_(variables) {}
 
   /// From now on the Elements with this `access` are those of the C array or scalar `name`.
   void call(int memory, const std::string& name) { names_[memory] = name; }
@@ -18,20 +18,15 @@ public:
 
   [[nodiscard]] std::vector<std::string> lines(const Action& action) const;
 
-  /// How many values of `variable` `vectorLine` does at once, with vectors of `bytes` bytes. It is 0
-  /// unless the action is arithmetic in one type, on elements that are adjacent or the same.
-  [[nodiscard]] int lanes(const Action& action, int variable, int bytes) const;
-  [[nodiscard]] std::string vectorLine(const Action& action, int variable, int bytes) const;
-
-private:
   [[nodiscard]] Speller speller(const Action& action) const;
   [[nodiscard]] Phrase elementOf(const Expr& expr, const Action& action) const;
-  [[nodiscard]] bool fitsVectors(const Expr& expr, const Action& action, int variable,
-                                 const Type& type) const;
+  /// Whether the last subscript of an Element counts adjacent elements.
+  [[nodiscard]] bool hasDenseRows(const Expr& element) const;
 
+private:
   const Region& region_;
   const Variables& variables_;
-  Runtime& runtime_;
+
   std::map<int, std::string> names_;
 };
 

@@ -57,6 +57,8 @@ struct LoopTraits {
   /// Whether an iteration is a whole tile, and so takes long.
   bool isTile = false;
   bool carries = false;
+  /// Whether it is the main part of a jammed loop's body, and so worth more code.
+  bool isHot = false;
   int jam = 1;
   std::vector<Combined> reductions;
   /// Of a Parallel loop.

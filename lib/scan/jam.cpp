@@ -1,5 +1,7 @@
 #include "scan/jam.hpp"
 
+#include "scan/sharing.hpp"
+
 namespace polyloom {
 namespace {
 
@@ -35,6 +37,7 @@ public:
     case Kind::Loop:
       if (code.children.size() > 1 || code.loop.mode == Node::Mode::Parallel) return singly(code);
       if (uses(code.lower, copy_) || uses(code.upper, copy_)) return peeled(std::move(code));
+      code.loop.isHot = true;
       if (code.loop.mode == Node::Mode::Vector && updatesOneElement(code.children[0])) {
         code.children[0] = accumulated(std::move(code.children[0]));
         return code;
@@ -94,9 +97,10 @@ private:
     return std::ranges::all_of(target.operands, isFixed) &&
            !anyExpr(action.body, [&](const Expr& part) {
              return part.kind == Expr::Kind::Element && part.access == target.access &&
-                    !std::ranges::equal(part.operands, target.operands, [&](const Expr& a, const Expr& b) {
-                      return isFixed(a) && action.indices[a.access] == action.indices[b.access];
-                    });
+                    !std::ranges::equal(
+                        part.operands, target.operands, [&](const Expr& a, const Expr& b) {
+                          return isFixed(a) && action.indices[a.access] == action.indices[b.access];
+                        });
            });
   }
 
@@ -119,27 +123,11 @@ private:
     for (Expr& operand : expr.operands) replace(operand, memory, value);
   }
 
-  /// Independent copies all load before any stores, so that the compiler can share their loads.
   Code copies(const Code& statement) {
-    const Expr& body = statement.action.body;
-    const bool defersStores =
-        !loop_.carries && isSimpleStore(body) && body.operands[0].access < arrays_;
     Code block;
-    std::vector<Code> stores;
-    for (int c = 0; c < loop_.jam; ++c) {
-      Code own = statement;
-      substitute(own, copy_, constant(c));
-      if (defersStores) {
-        const Type& type = body.operands[1].type;
-        block.buffers.push_back(count(kernel_.buffers));
-        kernel_.buffers.push_back({.name = "value", .type = type, .isFilled = true});
-        const Expr value = element(arrays_ + block.buffers.back(), type, {});
-        stores.emplace_back(own).action.body.operands[1] = value;
-        own.action.body = assignment(value, own.action.body.operands[1]);
-      }
-      block.children.push_back(std::move(own));
-    }
-    append(block.children, std::move(stores));
+    for (int c = 0; c < loop_.jam; ++c)
+      substitute(block.children.emplace_back(statement), copy_, constant(c));
+    if (!loop_.carries && isSimpleStore(statement.action.body)) shareLoads(block, kernel_, arrays_);
     return block;
   }
 
@@ -157,7 +145,8 @@ private:
     const std::vector<Quasi> ends = tightest(code.upper[0], -1);
     Code before = code;
     before.upper.clear();
-    for (const Quasi& start : starts) addExtreme(before.upper.emplace_back(code.upper[0]), start - 1, -1);
+    for (const Quasi& start : starts)
+      addExtreme(before.upper.emplace_back(code.upper[0]), start - 1, -1);
     Code after = code;
     after.lower.clear();
     for (const Quasi& end : ends) addExtreme(after.lower.emplace_back(starts), end + 1, 1);

@@ -41,9 +41,11 @@ Inner innerOf(Site site, int s) {
 /// Whether a cycle of dependences between statements keeps the loop of `counter` serial.
 bool isInRecurrence(Site site, int s, int counter) {
   while (const std::optional<Values> row = site.nextRow()) {
-    for (const std::vector<int>& group : isConstant(*row) ? groupsBy(*row) : site.nest().groups(true))
+    for (const std::vector<int>& group :
+         isConstant(*row) ? groupsBy(*row) : site.nest().groups(true))
       if (contains(group, s)) site = site.at(site.nest().only(group));
-    if (site.counterOf(s, *row) == counter) return !site.nest().withoutReductions().isParallel(*row);
+    if (site.counterOf(s, *row) == counter)
+      return !site.nest().withoutReductions().isParallel(*row);
     if (!isConstant(*row)) site.loop(*row);
   }
   return false;
@@ -60,8 +62,10 @@ bool suitsLanes(const Site& site, const Values& row) {
       if (temporaryOf(site.job(), s, *element) != nullptr) continue;
       const auto moves = [&](int other) { return variesWith(site.job(), s, *element, other); };
       const Stride stride = strideOf(site.job(), s, *element, counter);
-      unit += static_cast<int>(stride == Stride::Unit && std::ranges::count_if(site.freeCounters(s), moves) > 1);
-      far += static_cast<int>(stride == Stride::Far && std::ranges::all_of(site.freeCounters(s), moves));
+      unit += static_cast<int>(stride == Stride::Unit &&
+                               std::ranges::count_if(site.freeCounters(s), moves) > 1);
+      far += static_cast<int>(stride == Stride::Far &&
+                              std::ranges::all_of(site.freeCounters(s), moves));
     }
   }
   return far == 0 || unit > far || operationsOf(site) >= 5 * far;
@@ -124,7 +128,7 @@ Nodes outer(Site site, const Values& row) {
       site.deepest(), [&](int s) { return sharesReads(site.job(), s, site.counterOf(s, row)); });
   constexpr int light = 8;
   if (depth == 2 && shares && site.deepest().size() == 1)
-    return interleaved(site, row, operationsOf(site) <= light ? 4 : 2);
+    return interleaved(site, row, tunable("J", operationsOf(site) <= light ? 4 : 2));
   if (site.hasThreads() && depth > 2 && hasSecond) {
     site.tiles(row, 1, true);
     const Site inner = site.at(site.nest().inside(band[1]));
@@ -149,6 +153,11 @@ Nodes parallelNest(Site site, const Values& row) {
     return innermost(site, row);
   if (inside.unrollsWhole() || callsFunctions(site)) return outer(site, row);
 
+  // Once a pivot is cut out, the loop below runs in vectors.
+  if (inside.freeCounters(deepest[0]).size() == 1 &&
+      stridesOf(site.job(), deepest[0], inside.freeCounters(deepest[0])[0]).far == 0 &&
+      splitAtPivot(inside))
+    return outer(site, row);
   bool hasVectors = true;
   bool hasParallel = true;
   for (const int s : deepest) {

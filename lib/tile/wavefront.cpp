@@ -57,7 +57,8 @@ std::int64_t pointBytes(const Site& site) {
   std::set<int> arrays;
   for (const int s : site.deepest())
     for (const Expr* element : elementsOf(site.statement(s)))
-      if (!element->operands.empty()) arrays.insert(site.statement(s).accesses[element->access].array);
+      if (!element->operands.empty())
+        arrays.insert(site.statement(s).accesses[element->access].array);
   return std::max(count(arrays), 1) * std::int64_t{elementBytes(site)};
 }
 
@@ -68,7 +69,8 @@ std::optional<Nodes> timeTiles(Site site) {
   const int space = count(band) - 1;
   if (space < 1 || !site.hasThreads()) return std::nullopt;
   for (const int s : site.deepest())
-    if (count(site.freeCounters(s)) > count(band) && !site.at(site.nest().inside(band[0])).unrollsWhole() &&
+    if (count(site.freeCounters(s)) > count(band) &&
+        !site.at(site.nest().inside(band[0])).unrollsWhole() &&
         count(site.freeCounters(s)) > count(band) + 2)
       return std::nullopt;
   Nest step = site.nest().inside(band[0]);
@@ -84,10 +86,14 @@ std::optional<Nodes> timeTiles(Site site) {
   width = std::max<std::int64_t>(width, 2);
   site.explain("diamonds of time and space: those of one wave are independent");
   site.wavefront({tilesOf(band[1], width), tilesOf(*mirror, width)}, {"rising", "falling"});
-  if (space == 2) site.tiles(band[2], tunable("PL", std::max<std::int64_t>(points / width, 2)), false);
+  if (space == 2)
+    site.tiles(band[2], tunable("PL", std::max<std::int64_t>(points / width, 2)), false);
   for (int r = 2; r < space; ++r) site.tiles(band[r], tunable("PL", 16), false);
   site.enterTile();
+  if (tunable("PT", 0)) site.tiles(band[0], tunable("PT", 0), false);
+  if (tunable("PU", 0)) site.tiles(band[1], tunable("PU", 0), false);
   site.loop(band[0]);
+  if (tunable("PS", 0)) site.tiles(band[1], tunable("PS", 0), false);
   return inGroups(site, site.nest().groups(true));
 }
 
@@ -108,8 +114,9 @@ std::optional<Nodes> wavefrontTiles(Site site) {
   const std::vector<Values> plane = site.band();
   if (plane.size() != 2 || sweepsInParallel(site.nest().inside(plane[0]), plane[1]))
     return planned(site);
-  const bool isReal = std::ranges::any_of(elementsOf(site.statement(site.deepest()[0])),
-                                          [](const Expr* element) { return !element->type.isInteger(); });
+  const bool isReal =
+      std::ranges::any_of(elementsOf(site.statement(site.deepest()[0])),
+                          [](const Expr* element) { return !element->type.isInteger(); });
   site.explain("skewed rows, interleaved to overlap their recurrences");
   site.loop(plane[0], Mode::Serial, static_cast<int>(tunable("PJ", isReal ? 8 : 4)));
   site.loop(plane[0] + plane[1]);
@@ -129,8 +136,8 @@ std::optional<Nodes> plainTiles(Site site) {
       names.push_back(tileName(site, band[r]));
     }
     std::vector<int> order = consecutive(0, count(band));
-    const auto serial =
-        std::ranges::stable_partition(order, [&](int r) { return site.nest().isParallel(band[r]); });
+    const auto serial = std::ranges::stable_partition(
+        order, [&](int r) { return site.nest().isParallel(band[r]); });
     if (serial.size() == band.size() && band.size() > 1 && site.hasThreads()) {
       site.wavefront({tiles[0], tiles[1]}, names);
       order.erase(order.begin(), order.begin() + 2);

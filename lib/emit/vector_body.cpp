@@ -1,0 +1,137 @@
+#include "emit/vector_body.hpp"
+
+namespace polyloom {
+namespace {
+
+using Kind = Expr::Kind;
+
+/// Signed and unsigned integers share vectors, since only operators that ignore the sign use them.
+bool isLike(const Type& a, const Type& b) {
+  return a.bytes == b.bytes && (a.isInteger() ? b.isInteger() : a.kind == b.kind);
+}
+
+std::string laneType(const Type& type) {
+  if (!type.isInteger()) return type.spelling;
+  return type.bytes == 4 ? "unsigned" : "unsigned long long";
+}
+
+bool hasVectorForm(std::string_view op, const Type& type) {
+  return op == "+" || op == "-" || op == "*" ||
+         (type.isInteger() ? op == "&" || op == "|" || op == "^" : op == "/");
+}
+
+} // namespace
+
+VectorBody::VectorBody(const Code& loop, const Kernel& kernel, int arrays, int bytes,
+                       Statements& statements)
+    : kernel_(kernel), arrays_(arrays), statements_(statements), variable_(loop.variable) {
+  if (loop.loop.mode != Node::Mode::Vector || loop.step != 1 || !gather(loop.children[0])) return;
+  type_ = actions_[0]->body.operands[0].type;
+  const bool isPlain = type_.isInteger() || type_.spelling == "float" || type_.spelling == "double";
+  if (isPlain && (type_.bytes == 4 || type_.bytes == 8) && bytes >= 2 * type_.bytes &&
+      std::ranges::all_of(actions_, [this](const Action* action) { return fits(*action); }))
+    lanes_ = bytes / type_.bytes;
+}
+
+bool VectorBody::gather(const Code& code) {
+  if (code.kind == Code::Kind::Statement) {
+    actions_.push_back(&code.action);
+    return code.action.body.kind == Kind::Assign && code.action.body.operands.size() == 2;
+  }
+  for (const int buffer : code.buffers) {
+    if (!kernel_.buffers[buffer].extents.empty()) return false;
+    addOnce(scalars_, arrays_ + buffer);
+  }
+  return code.kind == Code::Kind::Block &&
+         std::ranges::all_of(code.children, [this](const Code& child) { return gather(child); });
+}
+
+bool VectorBody::isScalar(const Expr& expr) const {
+  return expr.kind == Kind::Element && contains(scalars_, expr.access);
+}
+
+bool VectorBody::varies(const Expr& expr, const Action& action) const {
+  return anyExpr(expr, [&](const Expr& part) {
+    return isScalar(part) ||
+           (part.kind == Kind::Index && action.indices[part.access].uses(variable_));
+  });
+}
+
+bool VectorBody::fits(const Expr& expr, const Action& action) const {
+  const std::vector<Expr>& parts = expr.operands;
+  const auto isVarying = [&](const Expr& part) { return varies(part, action); };
+  if (!isLike(expr.type, type_)) return false;
+  if (!isVarying(expr))
+    return !anyExpr(expr, [](const Expr& part) { return part.kind >= Kind::Call; });
+  if (isScalar(expr)) return true;
+  if (expr.kind == Kind::Element)
+    return statements_.hasDenseRows(expr) &&
+           std::none_of(parts.begin(), parts.end() - 1, isVarying) &&
+           parts.back().kind == Kind::Index &&
+           !(action.indices[parts.back().access] - Affine::variable(variable_)).uses(variable_);
+  const bool isOperator = expr.kind == Kind::Binary || expr.kind == Kind::Unary;
+  return (expr.kind == Kind::Convert || (isOperator && hasVectorForm(expr.text, type_))) &&
+         std::ranges::all_of(parts, [&](const Expr& part) { return fits(part, action); });
+}
+
+bool VectorBody::fits(const Action& action) const {
+  const std::vector<Expr>& sides = action.body.operands;
+  const std::string op = action.body.text.substr(0, action.body.text.size() - 1);
+  return (op.empty() ? varies(sides[1], action) : hasVectorForm(op, type_)) &&
+         varies(sides[0], action) && fits(sides[0], action) && fits(sides[1], action);
+}
+
+bool VectorBody::isRepeatable() const {
+  const auto isRead = [this](int memory) {
+    return std::ranges::any_of(actions_, [memory](const Action* action) {
+      const Expr& body = action->body;
+      return anyExpr(body.text == "=" ? body.operands[1] : body, [memory](const Expr& part) {
+        return part.kind == Kind::Element && part.access == memory;
+      });
+    });
+  };
+  return !firstStore().empty() && std::ranges::none_of(actions_, [&](const Action* action) {
+    const Expr& target = action->body.operands[0];
+    return !isScalar(target) && isRead(target.access);
+  });
+}
+
+std::string VectorBody::firstStore() const {
+  for (const Action* action : actions_)
+    if (const Expr& target = action->body.operands[0]; !isScalar(target))
+      return statements_.elementOf(target, *action).text;
+  return "";
+}
+
+Phrase VectorBody::spelt(const Expr& whole, const Action& action, const std::string& vector) const {
+  return phrase(whole, [&](const Expr& expr) -> std::optional<Phrase> {
+    if (!varies(expr, action)) {
+      const std::string lane = laneType(type_);
+      const Phrase scalar = phrase(expr, statements_.speller(action));
+      if (expr.type.spelling == lane && (expr.kind != Kind::Convert || !expr.text.empty()))
+        return scalar;
+      return Phrase{"(" + lane + ")" + scalar.within(Precedence::Prefix), Precedence::Prefix};
+    }
+    if (expr.kind == Kind::Convert) return spelt(expr.operands[0], action, vector);
+    if (expr.kind != Kind::Element) return std::nullopt;
+    const Phrase own = statements_.elementOf(expr, action);
+    return isScalar(expr) ? own : Phrase{vector + "(" + own.text + ")"};
+  });
+}
+
+std::vector<std::string> VectorBody::lines(Variables& variables, Runtime& runtime) {
+  const std::string vector = runtime.vectorType(laneType(type_), lanes_);
+  std::vector<std::string> names;
+  for (const int memory : scalars_) {
+    names.push_back(variables.take(kernel_.buffers[memory - arrays_].name));
+    statements_.call(memory, names.back());
+  }
+  std::vector<std::string> result;
+  if (!names.empty()) result.push_back(vector + "_t " + join(names, ", ") + ";");
+  for (const Action* action : actions_)
+    result.push_back(spelt(action->body, *action, vector).text + ";");
+  for (const std::string& name : names) variables.release(name);
+  return result;
+}
+
+} // namespace polyloom

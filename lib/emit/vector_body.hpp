@@ -1,0 +1,43 @@
+#pragma once
+
+#include "emit/statements.hpp"
+
+namespace polyloom {
+
+/// The body of a loop as operations on whole vectors, in the vector extension of GCC and Clang.
+/// Compilers keep blocks in registers and share loads more reliably so than under `omp simd`.
+class VectorBody {
+public:
+  VectorBody(const Code& loop, const Kernel& kernel, int arrays, int bytes, Statements& statements);
+
+  /// The iterations that one run does. It is 0 unless the body is straight arithmetic in one type,
+  /// on elements that are adjacent or the same in consecutive iterations.
+  [[nodiscard]] int lanes() const { return lanes_; }
+  /// Whether an iteration may run twice, since it reads no array that the loop writes.
+  [[nodiscard]] bool isRepeatable() const;
+  /// The first element that it stores in an array.
+  [[nodiscard]] std::string firstStore() const;
+  [[nodiscard]] std::vector<std::string> lines(Variables& variables, Runtime& runtime);
+
+private:
+  bool gather(const Code& code);
+  [[nodiscard]] bool isScalar(const Expr& expr) const;
+  [[nodiscard]] bool varies(const Expr& expr, const Action& action) const;
+  [[nodiscard]] bool fits(const Expr& expr, const Action& action) const;
+  [[nodiscard]] bool fits(const Action& action) const;
+  [[nodiscard]] Phrase spelt(const Expr& whole, const Action& action,
+                             const std::string& vector) const;
+
+  const Kernel& kernel_;
+  int arrays_;
+
+  Statements& statements_;
+  int variable_;
+  std::vector<const Action*> actions_;
+  /// The scalar buffers that the body declares. Each becomes a vector.
+  std::vector<int> scalars_;
+  Type type_;
+  int lanes_ = 0;
+};
+
+} // namespace polyloom

@@ -1,0 +1,49 @@
+#include "emit/printer.hpp"
+#include "emit/vector_body.hpp"
+
+namespace polyloom {
+
+bool Printer::wholeVectors(const Code& code, const std::string& name, Lines& lines) {
+  const std::int64_t length = code.fixedLength();
+  if (length == 0) return false;
+  VectorBody vectors(code, kernel_, count(region_.arrays), plan_.vectorBytes, statements_);
+  const int lanes = vectors.lanes();
+  if (lanes == 0 || length % lanes != 0) return false;
+  if (const std::string pragma = unrolling(length / lanes); !pragma.empty()) lines.add(pragma);
+  const std::vector<std::string> inner = vectors.lines(variables_, runtime_);
+  lines.enter("for (long " + name + " = 0; " + test(code, name, 0) + "; " + name +
+              " += " + std::to_string(lanes) + (inner.size() > 1 ? ") {" : ")"));
+  for (const std::string& line : inner) lines.add(line);
+  lines.leave(inner.size() > 1 ? "}" : "");
+  return true;
+}
+
+/// The stores are aligned but for the first and the last vector, which overlap their neighbours.
+bool Printer::overlappingVectors(const Code& code, const std::string& name, Lines& lines) {
+  if (code.fixedLength() > 0 || !code.loop.isHot) return false;
+  VectorBody vectors(code, kernel_, count(region_.arrays), plan_.vectorBytes, statements_);
+  if (vectors.lanes() == 0 || !vectors.isRepeatable()) return false;
+  const std::string lanes = std::to_string(vectors.lanes());
+  const std::string last = variables_.take("last");
+  const std::string next = variables_.take("next");
+  lines.enter("for (long " + name + " = " + variables_.lower(code.lower) + ", " + last + " = " +
+              variables_.upper(code.upper, 1 - vectors.lanes()) + "; " + name + " < " + last +
+              " + " + lanes + "; " + name + "++) {");
+  lines.enter("if (" + name + " <= " + last + ") {");
+  lines.comment("whole vectors, of which the first and the last overlap their neighbours");
+  lines.enter("for (long " + next + " = " + name + " - " + runtime_.use("lane") + "(" +
+              vectors.firstStore() + ", " + lanes + ");; " + name + " = " + runtime_.use("min") +
+              "(" + next + " += " + lanes + ", " + last + ")) {");
+  for (const std::string& line : vectors.lines(variables_, runtime_)) lines.add(line);
+  lines.add("if (" + name + " == " + last + ") break;");
+  lines.leave("}");
+  lines.add("break;");
+  lines.leave("}");
+  contents(code.children[0], lines);
+  lines.leave("}");
+  variables_.release(last);
+  variables_.release(next);
+  return true;
+}
+
+} // namespace polyloom
