@@ -84,6 +84,35 @@ seidel() {
   assert_mapping 'S1[t, 2t + i, 0] S2[t, 2t + i + 1, 1]'
 }
 
+@test "a boundary condition and a point source stay in the band of their stencil" {
+  mapping_of <<<'
+    for (int t = 0; t < n; t++) {
+      for (int i = 1; i < n - 1; i++) y[i] = x[i - 1] + x[i + 1];
+      y[m] += a[0][t];
+      for (int i = 1; i < n - 1; i++) x[i] = y[i];
+      x[n - 1] = x[n - 2];
+    }'
+  assert_mapping 'S1[t, 2t + i, 0] S2[t, m + 2t, 1] S3[t, 2t + i + 1, 2] S4[t, n + 2t - 1, 3]'
+}
+
+@test "a factorisation through a scalar, with a diagonal case, is one band" {
+  mapping_of <<<'
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j <= i; j++) {
+        double s = a[i][j];
+        for (int k = 0; k < j; k++) s -= b[i][k] * b[j][k];
+        if (i == j) b[i][i] = s; else b[i][j] = s / b[j][j];
+      }'
+  assert_contains "$output" 'S2[i, j, k, 1]'
+}
+
+@test "a sweep is not turned across its rows to join its boundary" {
+  mapping_of <<<'
+    for (int j = 0; j < n; j++) b[0][j] = b[1][j];
+    for (int i = 1; i < n; i++) for (int j = 0; j < n; j++) a[i][j] = b[0][j] + b[i][j];'
+  assert_contains "$output" 'S2[1, i, j]'
+}
+
 @test "the skew allows for the step of the time loop" {
   mapping_of < <(jacobi | sed 's/t++/t += 2/')
   assert_mapping 'S1[t, t + i, 0] S2[t, t + i + 1, 1]'

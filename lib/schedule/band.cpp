@@ -137,6 +137,11 @@ bool hasOnlyStridedParallelRows(const ScheduleState& state, const Group& group, 
                      [&](const Row& row) { return stridedAccesses(state, statements, row) > 0; });
 }
 
+int outermostStrides(const ScheduleState& state, const Group& group, const Band& band) {
+  return stridedAccesses(state, deepest(state, group.statements),
+                         nestingOrder(state, group, band).front());
+}
+
 std::vector<Row> nestingOrder(const ScheduleState& state, const Group& group, const Band& band) {
   std::vector<Row> rows = band.rows;
   if (count(rows) < 2 || band.keepsOrder) return rows;
@@ -150,7 +155,8 @@ std::vector<Row> nestingOrder(const ScheduleState& state, const Group& group, co
   const auto cost = [&](const Row& row) {
     return std::pair(stridedAccesses(state, statements, row), -innermostCounter(row));
   };
-  const bool isAnyOrderAlike = band.parallelRows > 1 || (band.parallelRows == 0 && onlyReduces(state, group));
+  const bool isAnyOrderAlike =
+      band.parallelRows > 1 || (band.parallelRows == 0 && onlyReduces(state, group));
   const auto movable = rows.begin() + (isAnyOrderAlike ? 0 : 1);
   const auto best = std::ranges::min_element(movable, rows.end(), {}, cost);
   std::rotate(best, best + 1, rows.end());

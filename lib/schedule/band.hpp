@@ -20,6 +20,9 @@ Band findBand(ScheduleState& state, const Group& group, bool isFused, Budget& bu
 /// Whether each parallel row of `band` jumps through memory, and so does well as an outer loop.
 bool hasOnlyStridedParallelRows(const ScheduleState& state, const Group& group, const Band& band);
 
+/// How many accesses of the deepest statements jump through memory along the outermost loop.
+int outermostStrides(const ScheduleState& state, const Group& group, const Band& band);
+
 /// The rows of `band` in the order in which to nest them: a parallel one outermost, or else the
 /// source's outermost, and innermost the one that steps through memory in the smallest strides.
 std::vector<Row> nestingOrder(const ScheduleState& state, const Group& group, const Band& band);

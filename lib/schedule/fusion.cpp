@@ -33,7 +33,8 @@ std::vector<std::pair<int, int>> sweepingAlike(const ScheduleState& state, const
                                                const Group& second) {
   const Region& region = state.region;
   const auto isOneObject = [&](int a, int b) {
-    return a == b || (!region.arrays[a].object.empty() && region.arrays[a].object == region.arrays[b].object);
+    return a == b ||
+           (!region.arrays[a].object.empty() && region.arrays[a].object == region.arrays[b].object);
   };
   const auto areAlike = [&](int s, int t) {
     const int depth = std::max(region.statements[s].depth(), region.statements[t].depth());
@@ -92,6 +93,19 @@ bool followsOutput(const ScheduleState& state, const Cluster& contraction, const
                              [&](int s) { return determinesOutput(state, s, trial.of(s)); });
 }
 
+/// Whether a sweep would go across its rows for the sake of statements with fewer loops, such as
+/// those for its boundary.
+bool turnsSweep(const ScheduleState& state, const Cluster& first, const Cluster& second,
+                const Cluster& both) {
+  const auto loops = [&](const Cluster& one) {
+    return Trial(state, one.group.statements).dimsLeft();
+  };
+  if (loops(first) == loops(second)) return false;
+  const Cluster& sweep = loops(first) > loops(second) ? first : second;
+  return outermostStrides(state, both.group, both.band) <
+         outermostStrides(state, sweep.group, sweep.band);
+}
+
 Group united(Group group, const Group& other, const std::vector<int>& between) {
   append(group.statements, other.statements);
   append(group.edges, other.edges);
@@ -120,6 +134,7 @@ std::optional<Cluster> fused(ScheduleState& state, const Cluster& first, const C
                std::min(first.parallelAlone, second.parallelAlone)};
   both.band = findBand(state, both.group, true, budget);
   if (!keepsParallelism(first.band, second.band, both.band)) return std::nullopt;
+  if (!isHeavy && turnsSweep(state, first, second, both)) return std::nullopt;
   // A loop that was parallel in both, and is no longer, stays two loops.
   if (both.band.parallelRows < both.parallelAlone) {
     if (!hasOnlyStridedParallelRows(state, both.group, both.band)) return std::nullopt;

@@ -11,6 +11,10 @@ namespace polyloom {
 /// A loop with a constant bound above this is scheduled as if the bound were a parameter.
 inline constexpr int greatestSmallBound = 12;
 
+inline bool isSmall(const Affine& value) {
+  return value.isConstant() && abs(value.constant()) <= greatestSmallBound;
+}
+
 /// One target loop: its value for each statement, over the parameters and the statement's counters.
 using Row = std::map<int, Affine>;
 

@@ -21,6 +21,8 @@ public:
       : builder_(ScheduleState(task)), state_(builder_.state()), nesting_(nesting) {}
 
   Scheduled run() && {
+    for (int s = 0; s < count(state_.progress); ++s)
+      state_.progress[s].addEqualities(state_.region.statements[s].domain);
     if (!state_.region.statements.empty()) schedule(state_.graph.whole(), {});
     return std::move(builder_).result();
   }

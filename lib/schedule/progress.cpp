@@ -12,6 +12,12 @@ void Progress::add(const Affine& row) {
   free_ = kernel(rows_, depth_);
 }
 
+void Progress::addEqualities(const Set& domain) {
+  if (count(domain.pieces()) != 1) return;
+  for (const Affine& equality : domain.pieces()[0].system().equalities)
+    if (equality.size() <= domain.dims()) add(equality);
+}
+
 int Progress::determinedDepth() const {
   int depth = 0;
   while (depth < depth_ &&

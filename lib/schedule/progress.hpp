@@ -12,6 +12,8 @@ public:
   Progress(int parameters, int depth);
 
   void add(const Affine& row);
+  /// Takes what the equalities of `domain` fix as told apart.
+  void addEqualities(const Set& domain);
 
   /// A basis of the steps of the counters that no row sees.
   [[nodiscard]] const Matrix& freeDirections() const { return free_; }

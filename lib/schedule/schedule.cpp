@@ -1,5 +1,6 @@
 #include "schedule/schedule.hpp"
 
+#include "schedule/anchors.hpp"
 #include "schedule/borders.hpp"
 #include "schedule/feautrier.hpp"
 #include "schedule/lamport.hpp"
@@ -59,6 +60,16 @@ bool hasSerialLoop(const Scheduled& scheduled) {
   return std::ranges::any_of(scheduled.serialLoops, [](int loops) { return loops > 0; });
 }
 
+void tryAnchors(Scheduled& best, const Region& region, const Dependences& dependences,
+                const ScheduleOptions& options) {
+  const Anchored anchored(region, dependences);
+  if (!anchored.hasAnchors()) return;
+  Scheduled candidate =
+      scheduleWhole({anchored.region(), anchored.dependences(), {}, options.reassociate}, options);
+  anchored.restore(candidate.mapping);
+  if (candidate.warnings.empty() && isMoreParallel(candidate, best)) best = std::move(candidate);
+}
+
 void trySplitting(Scheduled& best, const Region& region, const Dependences& dependences,
                   const ScheduleOptions& options) {
   for (Splitting& splitting : splittingsOf(region, dependences)) {
@@ -66,7 +77,8 @@ void trySplitting(Scheduled& best, const Region& region, const Dependences& depe
     if (!splitting.frames.empty() && options.algorithm != Algorithm::Pluto) continue;
     const Region pieces = split(region, splitting.portions);
     const Dependences between = split(region, dependences, splitting.portions);
-    Scheduled candidate = scheduleWhole({pieces, between, std::move(splitting.frames), options.reassociate}, options);
+    Scheduled candidate =
+        scheduleWhole({pieces, between, std::move(splitting.frames), options.reassociate}, options);
     if (candidate.warnings.size() > best.warnings.size()) return;
     candidate.mapping.portions = std::move(splitting.portions);
     if (isMoreParallel(candidate, best)) best = std::move(candidate);
@@ -79,6 +91,8 @@ void trySplitting(Scheduled& best, const Region& region, const Dependences& depe
 Scheduled schedule(const Region& region, const Dependences& dependences,
                    const ScheduleOptions& options) {
   Scheduled result = scheduleWhole({region, dependences, {}, options.reassociate}, options);
+  if (options.algorithm == Algorithm::Pluto && hasSerialLoop(result))
+    tryAnchors(result, region, dependences, options);
   if (hasSerialLoop(result)) trySplitting(result, region, dependences, options);
   if (options.algorithm == Algorithm::Pluto)
     result.mapping = withBordersPeeled(region, std::move(result.mapping));

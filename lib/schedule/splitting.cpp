@@ -64,10 +64,6 @@ Affine reduced(Affine value, const Polyhedron& pairs) {
   return value;
 }
 
-bool isSmall(const Affine& value) {
-  return value.isConstant() && abs(value.constant()) <= greatestSmallBound;
-}
-
 bool existsAtLargeSizes(Polyhedron pairs, int parameters) {
   for (int p = 0; p < parameters; ++p)
     pairs.addInequality(Affine::variable(p) - greatestSmallBound);

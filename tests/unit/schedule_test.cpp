@@ -12,6 +12,7 @@ namespace {
 void expectFullRank(const Region& region, const Mapping& mapping) {
   for (int s = 0; s < count(region.statements); ++s) {
     Progress progress(region.parameterCount(), region.statements[s].depth());
+    progress.addEqualities(region.statements[s].domain);
     for (const Affine& row : mapping.statements[s].rows) progress.add(row);
     EXPECT_EQ(progress.dimsLeft(), 0) << region.statements[s].name();
   }

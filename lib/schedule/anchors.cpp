@@ -1,0 +1,89 @@
+#include "schedule/anchors.hpp"
+
+#include "schedule/graph.hpp"
+
+namespace polyloom {
+namespace {
+
+constexpr int mostAnchors = 3;
+
+/// Only a statement beside a deeper one, in a common loop, has any.
+std::vector<Affine> anchorsOf(const Region& region, const Statement& statement) {
+  const auto isDeeper = [&](const Statement& other) {
+    return other.depth() > statement.depth() && commonDepth(statement, other) > 0;
+  };
+  if (std::ranges::none_of(region.statements, isDeeper)) return {};
+  std::vector<Affine> anchors;
+  for (const Access& access : statement.accesses) {
+    for (Affine& place : affineSubscripts(region, access).value_or(std::vector<Affine>())) {
+      const auto isNear = [&](const Affine& other) { return isSmall(place - other); };
+      if (place.size() <= region.parameterCount() && !isSmall(place) &&
+          std::ranges::none_of(anchors, isNear) && count(anchors) < mostAnchors)
+        anchors.push_back(std::move(place));
+    }
+  }
+  return anchors;
+}
+
+/// The places of `dims` variables once `length` new ones stand before the variable `first`.
+std::vector<int> makingRoom(int dims, int first, int length) {
+  std::vector<int> places = consecutive(0, first);
+  append(places, consecutive(first + length, dims - first));
+  return places;
+}
+
+Conjunction fixing(int first, const std::vector<Affine>& values) {
+  Conjunction condition;
+  for (int k = 0; k < count(values); ++k)
+    condition.push_back({Affine::variable(first + k) - values[k], true});
+  return condition;
+}
+
+} // namespace
+
+Anchored::Anchored(const Region& region, const Dependences& dependences) : source_(region) {
+  for (const Statement& statement : region.statements)
+    anchors_.push_back(anchorsOf(region, statement));
+  if (std::ranges::all_of(anchors_, [](const auto& anchors) { return anchors.empty(); })) return;
+  region_ = region;
+  for (int s = 0; s < count(region.statements); ++s) addLoops(s);
+  dependences_ = {.memory = dependences.memory, .temporaries = dependences.temporaries};
+  for (Dependence& dependence : dependences_.memory) dependence.pairs = widened(dependence);
+}
+
+void Anchored::restore(Mapping& mapping) const {
+  for (int s = 0; s < count(anchors_); ++s)
+    for (Affine& row : mapping.statements[s].rows)
+      for (int k = 0; k < count(anchors_[s]); ++k) row.substitute(firstNew(s) + k, anchors_[s][k]);
+}
+
+void Anchored::addLoops(int statement) {
+  Statement& placed = region_.statements[statement];
+  const int first = firstNew(statement);
+  const int added = count(anchors_[statement]);
+  placed.counters.resize(placed.depth() + added);
+  placed.position.resize(placed.depth() + 1);
+  placed.domain = placed.domain.extended(first + added).where(fixing(first, anchors_[statement]));
+  for (Access& access : placed.accesses) {
+    const int dims = access.relation.dims();
+    access.relation = access.relation.moved(dims + added, makingRoom(dims, first, added));
+  }
+}
+
+Polyhedron Anchored::widened(const Dependence& dependence) const {
+  const std::vector<Affine>& ofSource = anchors_[dependence.source];
+  const std::vector<Affine>& ofTarget = anchors_[dependence.target];
+  const int dims = dependence.pairs.dims();
+  const int first = firstNew(dependence.source);
+  Polyhedron pairs = dependence.pairs.moved(dims + count(ofSource) + count(ofTarget),
+                                            makingRoom(dims, first, count(ofSource)));
+  pairs.add(fixing(first, ofSource));
+  pairs.add(fixing(dims + count(ofSource), ofTarget));
+  return pairs;
+}
+
+int Anchored::firstNew(int statement) const {
+  return source_.parameterCount() + source_.statements[statement].depth();
+}
+
+} // namespace polyloom
