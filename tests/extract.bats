@@ -106,6 +106,8 @@ refuses() {
 @test "unsigned arithmetic is assumed not to wrap, unless it must" {
   model 'unsigned n, double *x' 'for (unsigned i = 0; i < n - 1; i++) if (i - 1 < 5) x[i] = 0;'
   has '{ : n >= 1 }' '# if (i - 1 < 5)'
+  model 'unsigned long n, double *x' 'for (unsigned long i = 0; i <= n - 2; i++) x[i] = 0;'
+  has '{ : n >= 2 }'
   refuses 'wraps around' 'unsigned n, double *x' \
     'for (unsigned i = n; i >= 0; i--) x[i] = 0;'
 }

@@ -20,10 +20,9 @@ bool Assumptions::assume(const std::vector<Need>& needs, const Cases& domain) {
     }
     const std::optional<Cases> negative = symbols_.whereNonNegative(-value - 1);
     if (!negative) return false;
-    for (const Conjunction& part : where)
-      for (const Conjunction& bad : symbols_.intersection({part}, *negative))
-        if (!exclude(bad, part, found)) return false;
+    for (const Conjunction& bad : symbols_.intersection(where, *negative)) exclude(bad, found);
   }
+  if (!leavesWork(found, domain)) return false;
   for (const Clause& clause : found) addOnce(clauses, clause);
   return true;
 }
@@ -39,23 +38,35 @@ Conjunction Assumptions::rangesOf(const std::vector<int>& symbols) const {
   return ranges;
 }
 
-/// Rules out the parameters for which `bad`, a part of `domain`, has a point.
-bool Assumptions::exclude(const Conjunction& bad, const Conjunction& domain,
-                          std::vector<Clause>& found) const {
+/// Rules out the parameters for which `bad` has a point.
+void Assumptions::exclude(const Conjunction& bad, std::vector<Clause>& found) const {
   std::vector<int> parameters = symbolsIn({bad});
   std::erase_if(parameters, [this](int v) { return symbols_[v].level > 0; });
   const Set ranges = symbols_.toSet({rangesOf(parameters)}, parameters);
   const Set wrong = symbols_.toSet({bad}, parameters);
-  if (wrong.intersected(ranges).pieces().empty()) return true;
+  if (wrong.intersected(ranges).pieces().empty()) return;
   const Polyhedron shadow = wrong.pieces()[0].shadow().gist(ranges.pieces()[0]);
-  const Set running = symbols_.toSet({domain}, parameters).intersected(ranges);
-  if (running.pieces().empty() || shadow.gist(running.pieces()[0]).system() == System())
-    return false;
-  Clause& clause = found.emplace_back();
+  Clause clause;
   for (const Affine& row : shadow.system().inequalities)
     clause.emplace_back(-row.renumbered(parameters) - 1);
   for (const Affine& row : shadow.system().equalities)
     for (const int sign : {1, -1}) clause.emplace_back(sign * row.renumbered(parameters) - 1);
+  addOnce(found, clause);
+}
+
+/// Whether `domain` may have a point while all of `found` hold.
+bool Assumptions::leavesWork(const std::vector<Clause>& found, Cases domain) const {
+  constexpr int mostCases = 64;
+  for (const Clause& clause : found) {
+    if (!clause.empty() && clause[0].degree() > 1) continue;
+    Cases allowed;
+    for (const Polynomial& value : clause) {
+      const std::optional<Cases> cases = symbols_.whereNonNegative(value);
+      append(allowed, cases.value_or(always()));
+    }
+    domain = symbols_.intersection(domain, allowed);
+    if (domain.empty() || count(domain) > mostCases) return false;
+  }
   return true;
 }
 

@@ -25,7 +25,8 @@ public:
   std::vector<Clause> clauses;
 
 private:
-  bool exclude(const Conjunction& bad, const Conjunction& domain, std::vector<Clause>& found) const;
+  void exclude(const Conjunction& bad, std::vector<Clause>& found) const;
+  [[nodiscard]] bool leavesWork(const std::vector<Clause>& found, Cases domain) const;
   bool assumeAtCorners(const Polynomial& value, const Cases& domain, std::vector<Clause>& found);
   [[nodiscard]] Conjunction rangesOf(const std::vector<int>& symbols) const;
 
