@@ -152,6 +152,21 @@ std::string Runtime::vectorType(const std::string& element, int lanes) {
   return name;
 }
 
+// A compiler keeps sqrt scalar unless it is told that nobody reads errno.
+void Runtime::useVectorRoot(const std::string& element, int lanes) {
+  const std::string name = vectorType(element, lanes);
+  const bool isFloat = element == "float";
+  const int bytes = lanes * (isFloat ? 4 : 8);
+  const std::string head =
+      "#define " + name + "_sqrt(x_) __extension__({ " + name + "_t v_ = (x_); \\\n  ";
+  const std::string feature = bytes == 64 ? "defined __AVX512F__" : "defined __AVX__";
+  vectorRoots_.insert("#if " + (bytes == 16 || bytes == 32 || bytes == 64 ? feature : "0") + "\n" +
+                      head + "__asm__(\"vsqrtp" + (isFloat ? "s" : "d") +
+                      " %0, %0\" : \"+x\"(v_)); v_; })\n#else\n" + head + "for (int l_ = 0; l_ < " +
+                      std::to_string(lanes) + "; l_++) v_[l_] = __builtin_sqrt" +
+                      (isFloat ? "f" : "") + "(v_[l_]); v_; })\n#endif\n");
+}
+
 std::string Runtime::definitions() const {
   std::string text = "/* Helpers for the loops that polyloom wrote. */\n";
   for (const Helper& helper : helpers) {
@@ -159,6 +174,7 @@ std::string Runtime::definitions() const {
     for (const char c : helper.definition) text += c == '@' ? prefix_ : std::string(1, c);
   }
   for (const std::string& type : vectorTypes_) text += type;
+  for (const std::string& root : vectorRoots_) text += root;
   return text;
 }
 

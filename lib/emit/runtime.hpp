@@ -15,6 +15,8 @@ public:
   std::string use(const std::string& helper);
   /// The name of a macro for the vector that starts at an element. With `_t`, it names the type.
   std::string vectorType(const std::string& element, int lanes);
+  /// Defines a macro for square roots, whose name is that of `vectorType` with `_sqrt`.
+  void useVectorRoot(const std::string& element, int lanes);
   /// A name for a variable that no user's name equals.
   [[nodiscard]] std::string own(const std::string& word) const { return prefix_ + word; }
 
@@ -25,6 +27,7 @@ private:
   std::string prefix_ = "polyloom_";
   std::set<std::string> used_;
   std::set<std::string> vectorTypes_;
+  std::set<std::string> vectorRoots_;
 };
 
 } // namespace polyloom

@@ -15,6 +15,12 @@ std::string laneType(const Type& type) {
   return type.bytes == 4 ? "unsigned" : "unsigned long long";
 }
 
+bool isRoot(const Expr& expr) {
+  return expr.kind == Kind::Call && expr.operands.size() == 1 &&
+         expr.text == (expr.type.bytes == 4 ? "sqrtf" : "sqrt") &&
+         expr.type.kind == Type::Kind::Real;
+}
+
 bool hasVectorForm(std::string_view op, const Type& type) {
   return op == "+" || op == "-" || op == "*" ||
          (type.isInteger() ? op == "&" || op == "|" || op == "^" : op == "/");
@@ -69,6 +75,7 @@ bool VectorBody::fits(const Expr& expr, const Action& action) const {
            std::none_of(parts.begin(), parts.end() - 1, isVarying) &&
            parts.back().kind == Kind::Index &&
            !(action.indices[parts.back().access] - Affine::variable(variable_)).uses(variable_);
+  if (isRoot(expr)) return fits(parts[0], action);
   const bool isOperator = expr.kind == Kind::Binary || expr.kind == Kind::Unary;
   return (expr.kind == Kind::Convert || (isOperator && hasVectorForm(expr.text, type_))) &&
          std::ranges::all_of(parts, [&](const Expr& part) { return fits(part, action); });
@@ -113,6 +120,8 @@ Phrase VectorBody::spelt(const Expr& whole, const Action& action, const std::str
       return Phrase{"(" + lane + ")" + scalar.within(Precedence::Prefix), Precedence::Prefix};
     }
     if (expr.kind == Kind::Convert) return spelt(expr.operands[0], action, vector);
+    if (isRoot(expr))
+      return Phrase{vector + "_sqrt(" + spelt(expr.operands[0], action, vector).text + ")"};
     if (expr.kind != Kind::Element) return std::nullopt;
     const Phrase own = statements_.elementOf(expr, action);
     return isScalar(expr) ? own : Phrase{vector + "(" + own.text + ")"};
@@ -128,8 +137,10 @@ std::vector<std::string> VectorBody::lines(Variables& variables, Runtime& runtim
   }
   std::vector<std::string> result;
   if (!names.empty()) result.push_back(vector + "_t " + join(names, ", ") + ";");
-  for (const Action* action : actions_)
+  for (const Action* action : actions_) {
+    if (anyExpr(action->body, isRoot)) runtime.useVectorRoot(laneType(type_), lanes_);
     result.push_back(spelt(action->body, *action, vector).text + ";");
+  }
   for (const std::string& name : names) variables.release(name);
   return result;
 }

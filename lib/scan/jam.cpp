@@ -32,6 +32,8 @@ public:
       : kernel_(kernel), arrays_(arrays), loop_(loop), copy_(copy) {}
 
   Code jammed(Code code) {
+    if (!isInLanes_ && !anyCode(code, [](const Code& part) { return part.kind == Kind::Loop; }))
+      return singly(code, Node::Mode::Unrolled);
     switch (code.kind) {
     case Kind::Statement: return copies(code);
     case Kind::Loop:
@@ -49,15 +51,19 @@ public:
     default:
       if (uses(code.condition, copy_) || uses(code.lower, copy_)) return singly(code);
     }
+    const bool wasInLanes =
+        std::exchange(isInLanes_, isInLanes_ || code.loop.mode == Node::Mode::Vector);
+
     for (Code& child : code.children) child = jammed(std::move(child));
+    isInLanes_ = wasInLanes;
     return code;
   }
 
 private:
-  [[nodiscard]] Code singly(const Code& code) const {
+  [[nodiscard]] Code singly(const Code& code, Node::Mode mode = Node::Mode::Serial) const {
     return {.kind = Kind::Loop,
             .variable = copy_,
-            .loop = {"d" + loop_.name},
+            .loop = {"d" + loop_.name, mode},
             .lower = {{constant(0)}},
             .upper = {{constant(loop_.jam - 1)}},
             .children = {code}};
@@ -165,6 +171,7 @@ private:
   int arrays_;
   const LoopTraits& loop_;
   int copy_;
+  bool isInLanes_ = false;
 };
 
 void jamBelow(Code& code, Kernel& kernel, int arrays, int copy) {

@@ -16,6 +16,37 @@ std::string nameOf(Reduction::Operator op) {
   return names.at(static_cast<int>(op));
 }
 
+/// Turns `if (c) { x = a; y = b; }` on buffers into selections, which need no masked stores.
+Expr withoutBranch(Expr body, const Scope& scope, Outline& sequence) {
+  if (body.kind != Expr::Kind::If || body.operands.size() != 2) return body;
+  const Expr& then = body.operands[1];
+  std::vector<Expr> stores = then.kind == Expr::Kind::Block ? then.operands : std::vector{then};
+  const auto isPrivate = [&](const Expr& store) {
+    return store.kind == Expr::Kind::Assign && store.text == "=" &&
+           store.operands[0].access >= count(scope.region->arrays) &&
+           std::ranges::all_of(store.operands[0].operands, [](const Expr& subscript) {
+             return subscript.kind == Expr::Kind::Index;
+           });
+  };
+  if (!std::ranges::all_of(stores, isPrivate)) return body;
+  const Type flag{Type::Kind::Bool, 1, "_Bool"};
+  const Expr holds =
+      element(scope.declare({.name = "holds", .type = flag, .isFilled = true}, sequence), flag, {});
+  for (Expr& store : stores) {
+    const Expr& target = store.operands[0];
+    Expr value{.kind = Expr::Kind::Convert,
+               .type = target.type,
+               .text = "cast",
+               .operands = {store.operands[1]}};
+    if (store.operands[1].kind != Expr::Kind::Convert && store.operands[1].type == target.type)
+      value = store.operands[1];
+    store.operands[1] = {
+        .kind = Expr::Kind::Select, .type = target.type, .operands = {holds, value, target}};
+  }
+  stores.insert(stores.begin(), assignment(holds, body.operands[0]));
+  return {.operands = std::move(stores)};
+}
+
 class Lowering {
 public:
   Lowering(const Dependences& dependences, const Plan& plan, const Proof& proof)
@@ -35,9 +66,9 @@ public:
       scope.loops.push_back(&step);
       sequence.children.push_back(Outline::around(loop, lower(step.children[0], scope)));
     } else if (step.node.kind == Node::Kind::Full) {
-      sequence.children.push_back(
-          Outline::around({.kind = Outline::Kind::Versions, .condition = fullCondition(step, scope)},
-                          lower(step.children[0], scope)));
+      sequence.children.push_back(Outline::around(
+          {.kind = Outline::Kind::Versions, .condition = fullCondition(step, scope)},
+          lower(step.children[0], scope)));
     } else {
       Copies copies = stageBuffer(step, scope, sequence);
       append(sequence.children,
@@ -56,10 +87,16 @@ private:
         scope.rewritten(statement.body, s, scope.placement(s, scope.valuesOf(s)), action);
     if (!body) throw Unscannable("the loops do not determine " + statement.name());
     Polyhedron domain = paddedDomain(piece, *body, scope);
-    const bool wraps = contains(proof_.reordered, s) ||
-                       std::ranges::any_of(scope.loops, [](const Step* loop) { return loop->node.isPadded; });
+    const bool wraps =
+        contains(proof_.reordered, s) ||
+        std::ranges::any_of(scope.loops, [](const Step* loop) { return loop->node.isPadded; });
     action.body = wraps ? wrapping(std::move(*body)) : std::move(*body);
-    return Outline::leaf(std::move(domain), std::move(action));
+    Outline result;
+    if (std::ranges::any_of(scope.loops,
+                            [](const Step* loop) { return loop->node.mode == Node::Mode::Vector; }))
+      action.body = withoutBranch(std::move(action.body), scope, result);
+    result.children.push_back(Outline::leaf(std::move(domain), std::move(action)));
+    return result;
   }
 
   /// The scalar buffer that a statement reduces into, if it has one outside the loop that is next.
@@ -78,16 +115,19 @@ private:
 
   [[nodiscard]] LoopTraits traitsOf(const Step& step, const Scope& scope) const {
     const Node& node = step.node;
-    LoopTraits traits{.name = node.name, .mode = node.mode, .carries = step.carries, .jam = node.jam};
-    traits.isTile =
-        std::ranges::any_of(node.values, [](const auto& entry) { return !entry.second.isAffine(); });
+    LoopTraits traits{
+        .name = node.name, .mode = node.mode, .carries = step.carries, .jam = node.jam};
+    traits.isTile = std::ranges::any_of(node.values,
+                                        [](const auto& entry) { return !entry.second.isAffine(); });
     for (const int s : step.reducing) {
       const std::optional<Combined> combined = combinedBy(s, scope);
       if (combined) addOnce(traits.reductions, *combined);
       if (!combined) traits.mode = Node::Mode::Serial;
     }
     if (traits.mode == Node::Mode::Serial) traits.reductions.clear();
-    const auto isParallel = [](const Step* loop) { return loop->node.mode == Node::Mode::Parallel; };
+    const auto isParallel = [](const Step* loop) {
+      return loop->node.mode == Node::Mode::Parallel;
+    };
     const auto isLanes = [](const Step* loop) { return loop->node.mode == Node::Mode::Vector; };
     if (std::ranges::any_of(scope.loops, isLanes) && traits.mode != Node::Mode::Unrolled) {
       traits.mode = Node::Mode::Serial;

@@ -26,8 +26,9 @@ public:
       loop.children = planned(site.at(site.nest()));
       return site.above({std::move(loop)});
     }
-    if (isConstant(*row)) return site.above(parts(site, groupsBy(*row)));
-    if (isNewGroup && isNarrow_) holdSums(site);
+    if (const auto groups = groupsAt(site, *row); groups.size() > 1)
+      return site.above(parts(site, groups));
+    if (isNewGroup && isNarrow_) holdSums(site, {name_});
     const int s = site.deepest()[0];
     const Expr* element = updatedElement(site.statement(s));
     const bool accumulates = !isNarrow_ && row->size() == 1 && site.freeCounters(s).size() == 1 &&
@@ -56,17 +57,6 @@ private:
     return result;
   }
 
-  void holdSums(Site& site) const {
-    for (const int s : site.deepest()) {
-      const Expr* element = updatedElement(site.statement(s));
-      if (element == nullptr || temporaryOf(site.job(), s, *element) != nullptr) continue;
-      const auto moves = [&](int counter) { return variesWith(site.job(), s, *element, counter); };
-      if (std::ranges::any_of(site.freeCounters(s), moves)) continue;
-      if (std::optional<Node> hold = buffered(site, Node::Kind::Hold, s, *element, {name_}))
-        site.add(std::move(*hold));
-    }
-  }
-
   const Values& row_;
   std::string name_;
   bool isNarrow_;
@@ -91,16 +81,40 @@ bool streams(const Site& site, const Values& row) {
   return walksColumns;
 }
 
+/// The loops around statement `s` among `nodes`, outermost first.
+std::vector<const Node*> loopsAround(const Nodes& nodes, int s) {
+  for (const Node& node : nodes) {
+    if (node.kind == Node::Kind::Part && !node.members.contains(s)) continue;
+    std::vector<const Node*> loops = loopsAround(node.children, s);
+    if (node.kind == Node::Kind::Loop) loops.insert(loops.begin(), &node);
+    return loops;
+  }
+  return {};
+}
+
 /// Elements that the lanes would gather again in each iteration of a loop below are gathered once.
-void packOperands(Site& site, const Values& row, const std::string& name) {
+void packOperands(Site& site, const Values& row, const Nodes& below) {
   for (const int s : site.deepest()) {
     const int lane = site.counterOf(s, row);
     for (const Expr* element : elementsOf(site.statement(s))) {
-      const auto moves = [&](int counter) { return variesWith(site.job(), s, *element, counter); };
+      std::vector<int> moving = site.freeCounters(s);
+      const auto isStill = [&](int counter) {
+        return !variesWith(site.job(), s, *element, counter);
+      };
       if (strideOf(site.job(), s, *element, lane) != Stride::Far ||
-          std::ranges::count_if(site.freeCounters(s), moves) > 1)
+          std::erase_if(moving, isStill) == 0 || moving.size() > 2)
         continue;
-      if (std::optional<Node> pack = buffered(site, Node::Kind::Pack, s, *element, {name}))
+      std::vector<std::string> names;
+      for (const Node* loop : loopsAround(below, s)) {
+        const Affine& value = loop->values.at(s).affine;
+        const int counter = site.counterOf(s, loop->values);
+        if (counter >= 0 &&
+            site.nest().isFixed(s, value - Affine::variable(counter, value[counter])) &&
+            std::erase(moving, counter) > 0)
+          names.push_back(loop->name);
+      }
+      if (!moving.empty()) continue;
+      if (std::optional<Node> pack = buffered(site, Node::Kind::Pack, s, *element, names))
         site.add(std::move(*pack));
     }
   }
@@ -113,17 +127,20 @@ Nodes lanes(Site site, const Values& row) {
   const bool isNarrow = !streams(site, row);
   constexpr int light = 4;
   const int vectors = operationsOf(site) <= light ? 8 : 2;
-  const int width = std::max(isNarrow ? vectors * site.machine().vectorBytes : streamBytes, bytes) / bytes;
+  const int width =
+      std::max(isNarrow ? vectors * site.machine().vectorBytes : streamBytes, bytes) / bytes;
   site.explain("strips of " + std::to_string(width) + " independent iterations, as vector lanes");
-  if (isNarrow && site.hasThreads() && vectors > 2) site.tiles(row, std::int64_t{width} * stripsPerTask, true);
+  if (isNarrow && site.hasThreads() && vectors > 2)
+    site.tiles(row, std::int64_t{width} * stripsPerTask, true);
   site.tiles(row, width, site.hasThreads());
   site.enterTile();
   const std::string name = site.reserve(row);
+  Nodes below = Sinker(row, name, isNarrow).sunk(site.at(site.nest().inside(row)), true);
   if (isNarrow) {
-    packOperands(site, row, name);
+    packOperands(site, row, below);
     site.add({.kind = Node::Kind::Full, .loops = {name}});
   }
-  return site.above(Sinker(row, name, isNarrow).sunk(site.at(site.nest().inside(row)), true));
+  return site.above(std::move(below));
 }
 
 } // namespace polyloom

@@ -133,7 +133,9 @@ Nodes outer(Site site, const Values& row) {
     site.tiles(row, 1, true);
     const Site inner = site.at(site.nest().inside(band[1]));
     const int s = site.deepest()[0];
-    if (innerOf(inner, s).vector >= 0) site.tiles(band[1], depth == 3 ? 2 * chains : 1, true);
+    if (const Inner below = innerOf(inner, s);
+        below.vector >= 0 && !below.reduces && !isInRecurrence(inner, s, below.vector))
+      site.tiles(band[1], depth == 3 ? 2 * chains : 1, true);
   } else if (site.hasThreads()) {
     site.tiles(row, depth > 2 ? 1 : chains, true);
     if (depth <= 2) site.loop(row);

@@ -19,18 +19,6 @@ bool gainsByDistribution(const Site& site, const std::vector<std::vector<int>>& 
          });
 }
 
-/// Keeps in scalars the elements that are updated in every loop that remains.
-void holdSums(Site& site) {
-  for (const int s : site.deepest()) {
-    const Expr* element = updatedElement(site.statement(s));
-    if (element == nullptr || temporaryOf(site.job(), s, *element) != nullptr) continue;
-    const auto moves = [&](int counter) { return variesWith(site.job(), s, *element, counter); };
-    if (std::ranges::any_of(site.freeCounters(s), moves)) continue;
-    if (std::optional<Node> hold = buffered(site, Node::Kind::Hold, s, *element, {}))
-      site.add(std::move(*hold));
-  }
-}
-
 /// Whether several iterations of `row` can update a vector before it is stored.
 bool accumulatesVectors(const Site& site, const Values& row) {
   const std::vector<Values> band = site.band();
@@ -48,7 +36,7 @@ Nodes serialLoop(Site site, const Values& row) {
   } else if (accumulatesVectors(site, row)) {
     site.loop(row, Mode::Serial, accumulatedRows / 2);
   } else {
-    if (site.freeCounters(site.deepest()[0]).size() == 1) holdSums(site);
+    if (site.freeCounters(site.deepest()[0]).size() == 1) holdSums(site, {});
     site.loop(row);
   }
   return planned(site);
@@ -58,6 +46,9 @@ std::optional<Nodes> tuned(const Site& site, const Values& row) {
   if (!site.isInTile())
     if (std::optional<Nodes> nodes = contraction(site)) return nodes;
   if (site.nest().isParallel(row)) return parallelNest(site, row);
+  if (const auto groups = groupsAt(site, row);
+      groups.size() > 1 && (site.isInTile() || site.band().size() == 1))
+    return inGroups(site, groups);
   if (site.unrollsWhole()) return std::nullopt;
   if (!site.isInTile()) {
     const std::vector<Values> band = site.band();
@@ -82,6 +73,32 @@ std::vector<std::vector<int>> groupsBy(const Values& row) {
   std::vector<std::vector<int>> groups;
   groups.reserve(byValue.size());
   for (auto& entry : byValue) groups.push_back(std::move(entry.second));
+  return groups;
+}
+
+void holdSums(Site& site, const std::vector<std::string>& loops) {
+  for (const int s : site.deepest()) {
+    const Expr* element = updatedElement(site.statement(s));
+    if (element == nullptr || temporaryOf(site.job(), s, *element) != nullptr) continue;
+    const auto moves = [&](int counter) { return variesWith(site.job(), s, *element, counter); };
+    if (std::ranges::any_of(site.freeCounters(s), moves)) continue;
+    if (std::optional<Node> hold = buffered(site, Node::Kind::Hold, s, *element, loops))
+      site.add(std::move(*hold));
+  }
+}
+
+std::vector<std::vector<int>> groupsAt(const Site& site, const Values& row) {
+  if (isConstant(row)) return groupsBy(row);
+  const auto isOutside = [&](int s) { return site.counterOf(s, row) < 0; };
+  const std::vector<int> all = site.nest().statements();
+  if (std::ranges::none_of(all, isOutside)) return {all};
+  std::vector<std::vector<int>> groups;
+  bool wasOutside = false;
+  for (const std::vector<int>& group : site.nest().groups(false)) {
+    const bool outside = std::ranges::all_of(group, isOutside);
+    append(groups.empty() || outside != wasOutside ? groups.emplace_back() : groups.back(), group);
+    wasOutside = outside;
+  }
   return groups;
 }
 
@@ -138,14 +155,16 @@ std::optional<Nodes> splitAtPivot(const Site& site) {
   const Expr* written = updatedElement(statement);
   if (written == nullptr || counter < 0) return std::nullopt;
   for (const Expr* read : elementsOf(statement)) {
-    if (statement.accesses[read->access].array != statement.accesses[written->access].array) continue;
+    if (statement.accesses[read->access].array != statement.accesses[written->access].array)
+      continue;
     for (int d = 0; d < count(read->operands); ++d) {
       const Affine& own = written->operands[d].index;
       const Affine& pivot = read->operands[d].index;
       if (!own[counter].isUnit() || !site.nest().isFixed(s, pivot) ||
           !site.nest().isFixed(s, own - Affine::variable(counter, own[counter])))
         continue;
-      const Affine past = Int(own[counter].sign() * row.at(s).affine[counter].sign()) * (own - pivot);
+      const Affine past =
+          Int(own[counter].sign() * row.at(s).affine[counter].sign()) * (own - pivot);
       const std::vector<Members> members = {{{s, {{-past - 1}}}}, {{s, {{past, true}}}}, {{s, {}}}};
       const Partition partition = site.nest().partition(members);
       if (!partition.backward.empty() || !partition.parts[0].isParallel(row) ||
@@ -156,7 +175,8 @@ std::optional<Nodes> splitAtPivot(const Site& site) {
         Site own = site.at(partition.parts[p]);
         if (own.nest().pieces().empty()) continue;
         if (p == 1) own.loop(row);
-        parts.push_back({.kind = Node::Kind::Part, .members = members[p], .children = planned(own)});
+        parts.push_back(
+            {.kind = Node::Kind::Part, .members = members[p], .children = planned(own)});
       }
       return site.above(std::move(parts));
     }

@@ -10,6 +10,11 @@ namespace polyloom {
 Nodes planned(const Site& site);
 /// Runs groups of the statements one after another, each planned by itself.
 Nodes inGroups(const Site& site, const std::vector<std::vector<int>>& groups);
+/// The groups of statements that run one after another at `row`: those that a constant row tells
+/// apart, or those that have no such loop and can leave it. One group if there are no others.
+std::vector<std::vector<int>> groupsAt(const Site& site, const Values& row);
+/// Keeps in buffers indexed by `loops` the elements that are updated in every loop that remains.
+void holdSums(Site& site, const std::vector<std::string>& loops);
 /// The statements by their values in a constant row.
 std::vector<std::vector<int>> groupsBy(const Values& row);
 

@@ -10,6 +10,9 @@ namespace {
 using Mode = Node::Mode;
 
 constexpr int steepestSlope = 32;
+/// The widths of diamonds in two and in more dimensions of space.
+constexpr std::int64_t planeWidth = 64;
+constexpr std::int64_t solidWidth = 24;
 
 /// Shifts for the statements that make `row` forward: the longest paths over the least distances.
 std::optional<Values> shiftedForward(const Nest& nest, Values row) {
@@ -52,6 +55,20 @@ bool sweepsInParallel(const Nest& step, const Values& innermost) {
   });
 }
 
+/// The most loops that a statement has here, without those that are short and constant.
+int longCounters(const Site& site) {
+  constexpr std::int64_t shortLength = 16;
+  int most = 0;
+  for (const int s : site.nest().statements()) {
+    std::vector<int> counters = site.freeCounters(s);
+    std::erase_if(counters, [&](int v) {
+      return site.constantLength(s, v).value_or(shortLength) < shortLength;
+    });
+    most = std::max(most, count(counters));
+  }
+  return most;
+}
+
 /// The bytes of arrays that one point of space takes.
 std::int64_t pointBytes(const Site& site) {
   std::set<int> arrays;
@@ -68,22 +85,18 @@ std::optional<Nodes> timeTiles(Site site) {
   const std::vector<Values> band = site.band();
   const int space = count(band) - 1;
   if (space < 1 || !site.hasThreads()) return std::nullopt;
-  for (const int s : site.deepest())
-    if (count(site.freeCounters(s)) > count(band) &&
-        !site.at(site.nest().inside(band[0])).unrollsWhole() &&
-        count(site.freeCounters(s)) > count(band) + 2)
-      return std::nullopt;
-  Nest step = site.nest().inside(band[0]);
+  const Nest step = site.nest().inside(band[0]);
   if (!sweepsInParallel(step, band.back()) || !sweepsInParallel(step, band[1])) return std::nullopt;
   const std::optional<Values> mirror = mirrored(site.nest(), band[0], band[1]);
   if (!mirror) return std::nullopt;
 
   const Machine& machine = site.machine();
-  const std::int64_t points = machine.level2Bytes / pointBytes(site);
+  const int dimensions = std::max(space, longCounters(site) - 1);
+  const std::int64_t points = machine.level2Bytes / 2 / pointBytes(site);
   std::int64_t width = machine.level1Bytes / pointBytes(site);
-  if (space == 2) width = tunable("PW", 64);
-  if (space > 2) width = tunable("PW", 16);
-  width = std::max<std::int64_t>(width, 2);
+  if (dimensions == 2) width = space == 2 ? planeWidth : planeWidth / 2;
+  if (dimensions > 2) width = tunable("PW", solidWidth);
+  width = std::max<std::int64_t>(dimensions == 1 ? width : std::min(width, points / 16), 2);
   site.explain("diamonds of time and space: those of one wave are independent");
   site.wavefront({tilesOf(band[1], width), tilesOf(*mirror, width)}, {"rising", "falling"});
   if (space == 2)
