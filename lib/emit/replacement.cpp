@@ -5,8 +5,6 @@
 namespace polyloom {
 namespace {
 
-/// 2^40: wider parameters must stay below it, so that no bound overflows.
-constexpr std::string_view largestParameter = "0x10000000000";
 constexpr int maskBits = 64;
 
 std::string maskOf(const std::vector<int>& arrays) {
@@ -63,9 +61,9 @@ private:
       if (!variables_.isDirect(p))
         lines_.add(runtime_.own("size") + " " + variables_.name(p) + " = (long)(" + parameter.text +
                    ");");
-      if (parameter.type.bytes >= 8)
-        tests.push_back("__builtin_fabs((double)(" + parameter.text + ")) < " +
-                        std::string(largestParameter));
+      if (8 * parameter.type.bytes > kernel_.parameterBits)
+        tests.push_back("__builtin_fabs((double)(" + parameter.text + ")) < 0x1p" +
+                        std::to_string(kernel_.parameterBits));
     }
     if (!contains(kernel_.context, Conjunction()))
       tests.push_back(variables_.condition(kernel_.context).within(Precedence::LogicalAnd));

@@ -5,17 +5,15 @@
 namespace polyloom {
 namespace {
 
-/// With 64-bit parameters below 2^40, these keep every sum within a `long`.
-constexpr int factorBits = 21;
-constexpr int constantBits = 60;
+constexpr int constantBits = 62;
 
 const std::set<std::string> keywords = {
-    "alignas", "alignof",  "asm",      "auto",     "bool",   "break",   "case",     "char",
-    "const",   "constexpr", "continue", "default",  "do",     "double",  "else",     "enum",
-    "extern",  "false",    "float",    "for",      "goto",   "if",      "inline",   "int",
-    "linux",   "long",     "nullptr",  "register", "restrict", "return", "short",   "signed",
-    "sizeof",  "static",   "struct",   "switch",   "true",   "typedef", "typeof",   "union",
-    "unix",    "unsigned", "void",     "volatile", "while"};
+    "alignas", "alignof",   "asm",      "auto",     "bool",     "break",   "case",   "char",
+    "const",   "constexpr", "continue", "default",  "do",       "double",  "else",   "enum",
+    "extern",  "false",     "float",    "for",      "goto",     "if",      "inline", "int",
+    "linux",   "long",      "nullptr",  "register", "restrict", "return",  "short",  "signed",
+    "sizeof",  "static",    "struct",   "switch",   "true",     "typedef", "typeof", "union",
+    "unix",    "unsigned",  "void",     "volatile", "while"};
 
 struct Term {
   Int factor;
@@ -23,15 +21,15 @@ struct Term {
   bool isNarrow = false;
 };
 
-std::string number(const Int& value, int bits) {
-  if (abs(value) > Int::powerOfTwo(bits))
+std::string number(const Int& value) {
+  if (abs(value) > Int::powerOfTwo(constantBits))
     throw Unscannable("the number " + value.str() + " could make a loop bound overflow");
   return value.str();
 }
 
 std::string magnitudeOf(const Term& term, bool widens) {
   if (term.factor.isUnit()) return (widens ? "(long)" : "") + term.text;
-  return number(abs(term.factor), factorBits) + (term.isNarrow ? "L * " : " * ") + term.text;
+  return number(abs(term.factor)) + (term.isNarrow ? "L * " : " * ") + term.text;
 }
 
 } // namespace
@@ -85,12 +83,12 @@ Phrase Variables::value(const Quasi& quasi) const {
     if (const int v = (k + parameters) % size; quasi.affine.uses(v))
       terms.push_back({quasi.affine[v], names_[v], isNarrow(v)});
   for (const Quasi::Floor& floor : quasi.floors)
-    terms.push_back({floor.factor, runtime_.use("floor") + "(" + value(floor.numerator).text + ", " +
-                                       number(floor.divisor, constantBits) + ")"});
+    terms.push_back({floor.factor, runtime_.use("floor") + "(" + value(floor.numerator).text +
+                                       ", " + number(floor.divisor) + ")"});
   std::ranges::stable_partition(terms, [](const Term& term) { return term.factor.sign() > 0; });
   const Int& offset = quasi.affine.constant();
   if (terms.empty())
-    return {number(offset, constantBits), offset.sign() < 0 ? Precedence::Prefix : Precedence::Primary};
+    return {number(offset), offset.sign() < 0 ? Precedence::Prefix : Precedence::Primary};
 
   const auto isBare = [&](int t) { return terms[t].isNarrow && terms[t].factor.isUnit(); };
   const bool isNegative = terms[0].factor.sign() < 0;
@@ -99,7 +97,7 @@ Phrase Variables::value(const Quasi& quasi) const {
   for (int t = 1; t < count(terms); ++t)
     text += (terms[t].factor.sign() < 0 ? " - " : " + ") + magnitudeOf(terms[t], false);
   if (!offset.isZero()) {
-    text += (offset.sign() < 0 ? " - " : " + ") + number(abs(offset), constantBits);
+    text += (offset.sign() < 0 ? " - " : " + ") + number(abs(offset));
     if (terms.size() == 1 && isBare(0) && !widens) text += "L";
   }
   if (terms.size() > 1 || !offset.isZero()) return {text, Precedence::Sum};

@@ -118,6 +118,8 @@ struct Kernel {
   /// The code is right if one of these holds and the footprints lie apart.
   std::vector<Conjunction> context;
   std::vector<Footprint> footprints;
+  /// Each parameter's magnitude must also be below 2 to this power.
+  int parameterBits = 0;
   Work work;
 };
 

@@ -5,6 +5,7 @@
 #include "scan/jam.hpp"
 #include "scan/loops.hpp"
 #include "scan/lower.hpp"
+#include "scan/magnitude.hpp"
 #include "scan/work.hpp"
 
 namespace polyloom {
@@ -14,7 +15,8 @@ constexpr std::int64_t contextBudget = 1'000'000;
 
 /// Makes vector and unrolled loops of constant length count from 0, so that compilers see it.
 void countFromZero(Code& code) {
-  const bool isShort = code.loop.mode == Node::Mode::Vector || code.loop.mode == Node::Mode::Unrolled;
+  const bool isShort =
+      code.loop.mode == Node::Mode::Vector || code.loop.mode == Node::Mode::Unrolled;
   if (code.kind != Code::Kind::Loop || !isShort || code.lower.size() != 1 ||
       code.lower[0].size() != 1 || code.upper.size() != 1 || code.upper[0].size() != 1)
     return;
@@ -44,6 +46,7 @@ Kernel scan(const Region& region, const Dependences& dependences, const Plan& pl
   kernel.exits = writeLoops(exitValues(region), context);
   kernel.footprints = footprintsOf(region, context);
   if (plan.leastWork > 0) kernel.work = workOf(proof.root, {&region, &kernel});
+  kernel.parameterBits = safeParameterBits(kernel, region.parameterCount());
   return kernel;
 }
 

@@ -191,6 +191,20 @@ TEST(Scan, JammedLoopsRunEveryInstanceOnce) {
   forEachSeed(100, [](Dice& dice) { checkTraces(dice, dice.between(1, 3), true); });
 }
 
+TEST(Scan, LargeFactorsLowerTheLimitOnParameters) {
+  const auto bitsWith = [](int exponent) {
+    const Affine i = Affine::variable(1);
+    const Affine end = Affine::variable(0, Int::powerOfTwo(exponent));
+    Dice dice(0);
+    Region region = randomRegion(dice);
+    region.statements = {{{{{"i"}}, {0, 0}, polyhedronOf(2, {{i}, {end - i}})}}};
+    return scan(announcing(region), {}, {}, false).parameterBits;
+  };
+  EXPECT_EQ(bitsWith(0), 40);
+  EXPECT_EQ(bitsWith(40), 21);
+  EXPECT_THROW(bitsWith(58), Unscannable);
+}
+
 void expectOrdered(const Region& region, const Dependences& dependences, const Code& code, int n) {
   std::map<Instance, int> dates;
   for (const Instance& instance : Tracer(code, n, true).trace)
