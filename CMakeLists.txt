@@ -27,6 +27,7 @@ add_subdirectory(tools)
 
 configure_file(pipelines/polyloom "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/polyloom" COPYONLY)
 install(PROGRAMS pipelines/polyloom TYPE BIN)
+install(FILES pipelines/polyloom.mk DESTINATION "${CMAKE_INSTALL_DATADIR}/polyloom")
 foreach(section 1 7)
   install(DIRECTORY man/ DESTINATION "${CMAKE_INSTALL_MANDIR}/man${section}"
           FILES_MATCHING PATTERN "*.${section}")

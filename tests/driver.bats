@@ -97,6 +97,21 @@ setup() {
   done
 }
 
+@test "Make builds the parallel program, and again when a schedule appears" {
+  printf '%s\n' "include $ROOT/pipelines/polyloom.mk" 'CPPFLAGS = -DSTART=1 -MMD' 'POLYLOOMFLAGS = --always' \
+    'program: k.par.o ; cc -fopenmp k.par.o -o program' >Makefile
+  sed -i 's/i = 1;/i = START;/' k.c
+  make program
+  build_exactly k.c original -DSTART=1
+  ./original >expected
+  assert_prints expected ./program
+  polyloom -DSTART=1 --always k.c | diff - k.par.c
+  make --question program
+  echo 'S1[i, j] -> [j, i]' >k.sched
+  touch --date='1 minute ago' k.c k.par.c
+  assert_contains "$(make program)" 'k.c k.sched -o k.par.c'
+}
+
 @test "the installed tools run from wherever they are moved, also through a link" {
   cmake --install "$POLYLOOM_BUILD" --prefix "$PWD/first" >/dev/null
   mv first 'moved here'

@@ -124,6 +124,7 @@ END
   done <<'END'
 2 = S1[i] if i >= n|2:11: error: expected disjoint pieces, but an earlier one also has S1[i = 0] when n = 0
 2 = S1[i] if i > n + 1|2:1: error: expected a piece for S1[i = 2] when n = 1
+S1[i] if i > n|2:1: error: expected a line 2 = S1[i]
 3 = S1[i] if i > n|2:1: error: expected a line 2 = S1[i]
 |1:1: error: expected a piece for S1[i = 2] when n = 1
 END

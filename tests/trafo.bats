@@ -87,6 +87,9 @@ S2[i, j] -> [time 2i + j + 1, space i]'
   write_nest "$WAVE"
   assert_mapping_runs 'S1[i, j] -> [2i + 3j, 5i - j + n]'
   assert_mapping_runs 'S1[i, j] -> [(i + j)/2, j/3]'
+  echo 'S1[i, j] -> [3i, 4099j + 7i]' >k.sched
+  assert_scans k.sched
+  grep -q '+= 4099' result.c
   assert_mapping_runs 'S1[i, j] -> [i + j, 2i + 2j - n, 7, -i]'
 }
 

@@ -174,7 +174,11 @@ Set checkedDomain(const Region& region, Set domain, const Location& where) {
       throw Error(where, "expected a lower and an upper bound for every counter");
   if (!hasOverlap(domain.pieces())) return domain;
   Budget budget(disjointBudget);
-  return domain.disjoint(budget);
+  try {
+    return domain.disjoint(budget);
+  } catch (const OutOfBudget&) {
+    throw Error(where, "expected pieces that do not overlap; these are too intricate to separate");
+  }
 }
 
 } // namespace polyloom

@@ -23,10 +23,11 @@ public:
   }
 
 private:
-  [[nodiscard]] bool seesLineOf(const Statement& statement) const {
+  /// The number of the statement that the next line is about, if it is well formed so far.
+  [[nodiscard]] std::optional<int> nextSubject() const {
     Cursor ahead = in_;
     ahead.until("=");
-    return ahead.accept("=") && ahead.sees(statement.name());
+    return ahead.accept("=") ? nextStatementNumber(ahead) : std::nullopt;
   }
 
   std::vector<Portion> readPieces(const Region& region, int index) {
@@ -40,7 +41,8 @@ private:
       portions.push_back(readPiece(region, index, divider));
       in_.expectLineEnd();
       in_.findLine();
-    } while (seesLineOf(statement));
+    } while (!in_.atLineEnd() &&
+             (nextSubject() ? nextSubject() == statement.number : divider.someLeft().has_value()));
     if (const auto missing = divider.someLeft())
       throw Error(last, "expected a piece for " + *missing);
     return portions;

@@ -7,6 +7,13 @@ namespace {
 
 constexpr int longestPeriod = 16;
 
+/// The x with `value · x ≡ 1 (mod modulus)`, by Euclid's algorithm. The two must be coprime.
+Int inverseOf(const Int& value, const Int& modulus) {
+  const Int rest = floorMod(value, modulus);
+  if (rest <= 1) return 1;
+  return floorMod(floorDiv(1 - inverseOf(modulus, rest) * modulus, rest), modulus);
+}
+
 } // namespace
 
 Constraint Stride::on(int variable, const Int& residue) const {
@@ -20,9 +27,8 @@ Stride strideOf(const Polyhedron& domain, int variable) {
     const int last = row.size() - 1;
     if (last <= variable || !row.uses(variable)) continue;
     const Int step = abs(row[last]);
-    if (gcd(row[variable], step) != 1 || step > 4096) continue;
-    Int inverse = 1;
-    while (floorMod(inverse * row[variable], step) != 1) inverse += 1;
+    if (gcd(row[variable], step) != 1) continue;
+    const Int inverse = inverseOf(row[variable], step);
     Affine offset(floorMod(-inverse * row.constant(), step));
     for (int v = 0; v < variable; ++v) offset.set(v, floorMod(-inverse * row[v], step));
     return {step, std::move(offset)};
