@@ -11,7 +11,8 @@ using Kind = Expr::Kind;
 /// Whether a subscript is the counter plus something that does not depend on it.
 bool followsCounter(const Job& job, int s, const Expr& subscript, int counter) {
   if (subscript.kind == Kind::Index) return subscript.index[counter].isUnit();
-  const bool isSum = subscript.kind == Kind::Convert || subscript.text == "+" || subscript.text == "-";
+  const bool isSum =
+      subscript.kind == Kind::Convert || subscript.text == "+" || subscript.text == "-";
   return isSum && std::ranges::all_of(subscript.operands, [&](const Expr& part) {
            return !variesWith(job, s, part, counter) || followsCounter(job, s, part, counter);
          });
@@ -51,7 +52,8 @@ const Temporary* temporaryOf(const Job& job, int s, const Expr& element) {
 bool variesWith(const Job& job, int s, const Expr& expr, int counter) {
   return counter >= 0 && anyExpr(expr, [&](const Expr& part) {
            if (part.kind == Kind::Index) return part.index.uses(counter);
-           const Temporary* temporary = part.kind == Kind::Element ? temporaryOf(job, s, part) : nullptr;
+           const Temporary* temporary =
+               part.kind == Kind::Element ? temporaryOf(job, s, part) : nullptr;
            return temporary != nullptr && counter < job.region.parameterCount() + temporary->depth;
          });
 }
@@ -62,7 +64,8 @@ Stride strideOf(const Job& job, int s, const Expr& element, int counter) {
   const std::vector<Expr>& subscripts = element.operands;
   const auto moves = [&](const Expr& subscript) { return variesWith(job, s, subscript, counter); };
   const Array& array = job.region.arrays[job.region.statements[s].accesses[element.access].array];
-  const bool isUnit = isDense(array) && std::none_of(subscripts.begin(), subscripts.end() - 1, moves) &&
+  const bool isUnit = isDense(array) &&
+                      std::none_of(subscripts.begin(), subscripts.end() - 1, moves) &&
                       followsCounter(job, s, subscripts.back(), counter);
   return isUnit ? Stride::Unit : Stride::Far;
 }
@@ -101,6 +104,7 @@ int operationsOf(const Site& site) {
 }
 
 bool sharesReads(const Job& job, int s, int counter) {
+  if (counter < 0) return false;
   const Statement& statement = job.region.statements[s];
   const std::vector<const Expr*> elements = elementsOf(statement);
   for (const Expr* a : elements)
@@ -117,7 +121,8 @@ std::optional<Node> buffered(const Site& site, Node::Kind kind, int s, const Exp
   const bool holds = kind == Node::Kind::Hold;
   const std::string text = describe(site.region(), statement, expr);
   const Expr* named = findExpression(site.region(), statement, text, holds);
-  if (named == nullptr || (holds ? named->access != expr.access : *named != expr)) return std::nullopt;
+  if (named == nullptr || (holds ? named->access != expr.access : *named != expr))
+    return std::nullopt;
   if (expr.type.spelling.empty()) return std::nullopt;
   if (!(holds ? obstacleToHolding : obstacleToPacking)(site.nest(), s, *named).empty())
     return std::nullopt;
