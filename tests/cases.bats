@@ -50,6 +50,7 @@ check_case() {
 @test "element-types" { check_case; }
 @test "empty-region" { check_case; }
 @test "flat-element-in-two-branches" { check_case; }
+@test "helpers-structs-switch" { check_case; }
 @test "if-else-affine" { check_case; }
 @test "if-else-data-dependent" { check_case; }
 @test "indirect-into-empty-rows" { check_case; }

@@ -163,6 +163,27 @@ refuses() {
   has 'everything@1 read may-write'
 }
 
+@test "helpers that follow pointers are inlined, unless a name would change its meaning" {
+  local functions='double gain;
+    double dot(double *x, int n) { double s = 0; while (n--) s += gain * x[n]; return s; }
+    void set(double *x, int k, double v) { x[k] = v; }'
+  model 'int n, double *a, double *y' \
+    'for (int i = 0; i < n; i++) { set(y, i, 1); y[i] += dot(a + i * n, n); }' "$functions"
+  has '# y[i] = v' '# s += gain * a[i]['
+  lacks everything
+  model 'int n, double gain, double *a' 'for (int i = 0; i < n; i++) a[i] = dot(a, n);' "$functions"
+  has everything
+}
+
+@test "a switch on a counter splits the domain, and structures are copied by members" {
+  model 'int n, struct s *p' 'for (int i = 0; i < n; i++)
+    switch (i) { case 0: case 1: p[i].x = 0; break; default: p[i] = p[i - 2]; }' \
+    'struct s { float x, y; };'
+  has '0 <= i <= 1' '2 <= i < n' '# p_y[i] = p_y[i - 2]'
+  refuses "a 'switch'" 'int n, int *x' \
+    'for (int i = 0; i < n; i++) switch (x[i]) { case 0: x[i]++; case 1: x[i]++; }'
+}
+
 @test "named constants stay symbolic where they can, and are checked where not" {
   kernel 'real *x' 'for (int i = 0; i < N; i += STEP) x[i] = SCALE(x[i]);' 'typedef REAL real;'
   run -0 polyextract --emit scop -DN=100 -DSTEP=20 -DREAL=float '-DSCALE(v)=2*v' k.c
@@ -275,7 +296,13 @@ END
 @test "code past the limits is left alone, and long regions are split" {
   refuses 'at most 16 deep' 'int n, int *x' "$(printf 'for (int i = 0; i < n; i++) %.0s' {1..17}) x[i]++;"
   refuses 'more than 800 deep' 'int *x' "*x = 0$(printf ' + *x%.0s' {1..900});"
-  model 'int n, int *x' "$(printf 'for (int i = 0; i < n; i++) { int t = x[i]; x[i] = t; }\n%.0s' {1..129})"
-  occurs 2 '^region'
-  occurs 258 '^  statement'
+  refuses 'at most 256 statements' 'int n, int *x' \
+    "for (int i = 0; i < n; i++) { $(printf 'x[i]++; %.0s' {1..257}) }"
+  refuses 'at most 30000 pairs' 'int n, int *x' \
+    "for (int i = 0; i < n; i++) { $(printf 'x[i]++; %.0s' {1..200}) }"
+  refuses 'too complex' 'int n, int *x' \
+    "for (int i = 0; i < n; i++) x[i] = $(printf 'x[1 + %.0s' {1..40})i$(printf ']%.0s' {1..40});"
+  model 'int n, int *x' "$(printf 'for (int i = 0; i < n; i++) x[i]++;\n%.0s' {1..120})"
+  occurs 3 '^region'
+  occurs 120 '^  statement'
 }

@@ -6,6 +6,7 @@
 #include "c/prune.hpp"
 #include "c/variability.hpp"
 #include "deps/aliasing.hpp"
+#include "format/scop.hpp"
 #include "support/text.hpp"
 #include "symbolic/spelling.hpp"
 
@@ -17,6 +18,14 @@ using Reach = Array::Reach;
 constexpr int mostRegionParameters = 64;
 constexpr int mostDomainPieces = 64;
 constexpr std::int64_t domainBudget = 4'000'000;
+constexpr int mostPairs = 30'000;
+constexpr int mostPairsOfNests = 12'000;
+
+int depthOf(const Expr& expr) {
+  int depth = 0;
+  for (const Expr& operand : expr.operands) depth = std::max(depth, depthOf(operand));
+  return depth + 1;
+}
 
 class Assembler {
 public:
@@ -30,6 +39,7 @@ public:
     std::erase_if(drafts_.statements, [](const Draft& draft) { return draft.domain.empty(); });
     pinOffsets();
     bindAll();
+    checkSize();
     chooseParameters();
     region_.checks = buildChecks(excerpt_);
     addAssumptions();
@@ -76,6 +86,28 @@ private:
     for (const Draft& draft : drafts_.statements)
       if (draft.exitOf == nullptr)
         bound_.push_back(bindAccesses(evaluator_, objects_, draft, coordinates_));
+  }
+
+  /// The work of all later stages grows with the pairs of accesses that may depend on each other.
+  void checkSize() const {
+    const int limit = excerpt_.statements.size() > 1 ? mostPairsOfNests : mostPairs;
+    std::vector<int> accesses(objects_.all.size());
+    std::vector<int> writes(objects_.all.size());
+    int pairs = 0;
+    for (const Bound& bound : bound_) {
+      for (const Access& access : bound.accesses) {
+        pairs += writes[access.array];
+        ++accesses[access.array];
+        if (!access.writes()) continue;
+        pairs += accesses[access.array];
+        ++writes[access.array];
+      }
+      if (pairs > limit)
+        throw Refusal{bound.draft->offset, "a nest may have at most " + counted(mostPairs, "pair") +
+                                               " of a write and an access to the same array"};
+      if (depthOf(bound.body) > deepestExpression)
+        throw Refusal{bound.draft->offset, "this statement is nested too deeply"};
+    }
   }
 
   /// Notes that the text of `symbol` is evaluated at the start of the region.

@@ -63,11 +63,10 @@ const Effects& Calls::effectsOf(const Node& call) {
   // While it is being examined, a recursive call finds it impure.
   Effects effects;
   if (const Function* function = source_.function(call.declaration)) {
-    int size = 0;
-    forEachNode(function->body, [&size](const Node&) { ++size; });
     effects.functions = {function};
     effects.isPure = ++depth_ <= deepestCalls && !function->tooDeepAt &&
-                     size <= largestPureFunction && addEffects(function->body, effects);
+                     sizeOf(function->body) <= largestPureFunction &&
+                     addEffects(function->body, effects);
     --depth_;
   } else {
     const CXCursor definition = clang_getCursorDefinition(call.declaration);

@@ -67,6 +67,7 @@ Value Evaluator::confined(Value value, const Type& type) {
 std::optional<Value> Evaluator::value(const Node& node) {
   const std::optional<Type> type = integerType(node.type);
   if (!type) return std::nullopt;
+  budget_.spend(1 + symbols.size() / 256);
   std::optional<Value> result = compute(node, *type);
   if (!result && isLenient_) return Value{Polynomial::of(unknown(node))};
   return result;

@@ -122,6 +122,8 @@ private:
   /// Whether a part that depends on data becomes an Unknown.
   bool isLenient_ = false;
   int callDepth_ = 0;
+  /// Nested subscripts are evaluated again at every level.
+  Budget budget_{300'000};
   /// Elements that are known to exist, and for which parameters.
   std::vector<std::pair<Place, Cases>> valid_;
 };

@@ -1,6 +1,7 @@
 #include "c/excerpt.hpp"
 
 #include "c/flow.hpp"
+#include "c/rewrite.hpp"
 #include "support/text.hpp"
 
 namespace polyloom::c {
@@ -23,9 +24,12 @@ Refusal refusalOf(const Node& unknownCall) {
 }
 
 Excerpt::Excerpt(Source& source, Calls& calls, const Function& function,
-                 std::span<const Node> statements, Span span)
-    : source(source), calls(calls), function(function), statements(statements), span(span) {
-  for (const Node& statement : statements) {
+                 std::span<const Node> originals, Span span, bool inlinesCalls)
+    : source(source), calls(calls), function(function),
+      statements(originals.begin(), originals.end()), span(span) {
+  for (Node& statement : statements) {
+    if (inlinesCalls) inlineCalls(*this, statement);
+    simplifyForms(statement);
     hasUnknownCall = hasUnknownCall || calls.unknownCallIn(statement) != nullptr;
     for (const Variable* variable : variablesWrittenIn(statement)) written_.insert(variable);
     forEachNode(statement, [this](const Node& node) {
@@ -74,18 +78,23 @@ bool Excerpt::isLiveOut(const Variable* variable) const {
   return !declares(variable) && isReadAfter(statements.back(), variable);
 }
 
-const Variable* Excerpt::newVariable(const std::string& name) {
-  variables_.push_back({.name = name,
-                        .declaration = clang_getNullCursor(),
-                        .offset = span.begin,
-                        .isAutomatic = true});
-  return &variables_.back();
+const Node& Excerpt::keepAsOriginal(Node node) {
+  Node& kept = nodes_.emplace_back(std::move(node));
+  linkTree(kept, nullptr);
+  return kept;
+}
+
+const Variable* Excerpt::newVariable(Variable model) {
+  model.offset = span.begin;
+  model.isParameter = false;
+  return &variables_.emplace_back(std::move(model));
 }
 
 const Node& Excerpt::declare(const std::string& name, Node initialiser) {
   Node node{.kind = Kind::Declare,
             .type = initialiser.type,
-            .variable = newVariable(name),
+            .variable = newVariable(
+                {.name = name, .declaration = clang_getNullCursor(), .isAutomatic = true}),
             .begin = initialiser.begin};
   node.operands.push_back(std::move(initialiser));
   return keep(std::move(node));

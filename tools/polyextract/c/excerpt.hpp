@@ -19,8 +19,8 @@ Refusal refusalOf(const Node& unknownCall);
 /// The statements that are to become a region, and what their syntax alone tells.
 class Excerpt {
 public:
-  Excerpt(Source& source, Calls& calls, const Function& function, std::span<const Node> statements,
-          Span span);
+  Excerpt(Source& source, Calls& calls, const Function& function, std::span<const Node> originals,
+          Span span, bool inlinesCalls);
 
   [[nodiscard]] const Node* find(const std::function<bool(const Node&)>& test) const;
   [[nodiscard]] bool declares(const Variable* variable) const;
@@ -36,16 +36,22 @@ public:
 
   /// Keeps a node that is not in the source alive.
   const Node& keep(Node node) { return nodes_.emplace_back(std::move(node)); }
-  const Variable* newVariable(const std::string& name);
+  /// Likewise, for code that is to have a flow of its own.
+  const Node& keepAsOriginal(Node node);
+  /// One like `model` that the region declares.
+  const Variable* newVariable(Variable model);
   /// The declaration of a new variable with the value of `initialiser`.
   const Node& declare(const std::string& name, Node initialiser);
 
   Source& source;
   Calls& calls;
   const Function& function;
-  const std::span<const Node> statements;
+  /// Copies, in simpler forms.
+  std::vector<Node> statements;
   const Span span;
   bool hasUnknownCall = false;
+  /// The functions whose bodies stand in `statements`.
+  std::vector<const Function*> inlined;
 
 private:
   std::set<const Variable*> written_;

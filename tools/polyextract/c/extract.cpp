@@ -3,6 +3,7 @@
 #include "c/assemble.hpp"
 #include "c/boundaries.hpp"
 #include "c/flow.hpp"
+#include "c/nest.hpp"
 #include "c/reader.hpp"
 
 namespace polyloom::c {
@@ -97,14 +98,30 @@ private:
     }
   }
 
-  /// A declaration whose name is used after the run, stays outside. So does an unknown call,
-  /// unless it is in a marked loop: that is then a region of its own.
-  void checkRun(Run run, Span span) {
+  /// An unknown call stays outside, unless it is in a marked loop: that is a region of its own.
+  void checkCalls(Run run) {
     for (const Node& statement : run) {
-      if (const Node* call = calls_.unknownCallIn(statement)) {
-        if (run.size() > 1 || loopDepth(statement) == 0) throw Refusal{statement.begin, "", true};
-        if (!isMarked_) throw refusalOf(*call);
-      }
+      const Node* call = calls_.unknownCallIn(statement);
+      if (call == nullptr) continue;
+      if (run.size() > 1 || loopDepth(statement) == 0) throw Refusal{statement.begin, "", true};
+      if (!isMarked_) throw refusalOf(*call);
+    }
+  }
+
+  Region model(Run run, Span span, bool inlinesCalls) {
+    Excerpt excerpt(source_, calls_, function_, run, span, inlinesCalls);
+    try {
+      checkCalls(excerpt.statements);
+      return modelRegion(excerpt);
+    } catch (const Refusal&) {
+      if (excerpt.inlined.empty() || run.size() > 1) throw;
+    }
+    return model(run, span, false);
+  }
+
+  /// A declaration stays outside if its name or its memory is used after the run.
+  void checkDeclarations(Run run, Span span) {
+    for (const Node& statement : run) {
       if (!statement.is(Kind::Declarations)) continue;
       const Span rest{span.end, endOf(source_, *statement.parent)};
       for (const Node& part : statement.operands) {
@@ -124,12 +141,15 @@ private:
     while (!run.empty() && run.front().is(Kind::Empty)) run = run.subspan(1);
     while (!run.empty() && run.back().is(Kind::Empty)) run = run.first(run.size() - 1);
     if (run.empty()) return;
+    if (count(run) > mostStatements) {
+      retry(run.first(run.size() / 2));
+      return retry(run.subspan(run.size() / 2));
+    }
     if (isLeftParallel(run[0])) return retry(run.subspan(1));
     try {
       const Span span = replaceableSpan(source_, run);
-      checkRun(run, span);
-      Excerpt excerpt(source_, calls_, function_, run, span);
-      Region region = modelRegion(excerpt);
+      checkDeclarations(run, span);
+      Region region = model(run, span, true);
       region.isMarked = isMarked_;
       if (!region.statements.empty()) result_.program.regions.push_back(std::move(region));
     } catch (const Refusal& refusal) {

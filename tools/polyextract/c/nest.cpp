@@ -13,14 +13,6 @@ using Kind = Node::Kind;
 /// How often bodies may be read ahead to find what an iteration adds to variables.
 constexpr int mostTrials = 64;
 
-Node logic(const std::string& op, std::vector<Node> operands) {
-  return {.kind = operands.size() == 1 ? Kind::Unary : Kind::Binary,
-          .text = op,
-          .type = {CXType_Int},
-          .begin = operands.back().begin,
-          .operands = std::move(operands)};
-}
-
 /// The part of a binding that increments change, or null.
 Polynomial* offsetOf(Scope::Binding& binding) {
   if (Value* value = std::get_if<Value>(&binding)) return &value->polynomial;
@@ -108,12 +100,12 @@ private:
       return;
     }
     // The statements in the branches test a copy of the condition.
-    const Node truth = logic("!", {logic("!", {node[0]})});
+    const Node truth = truthNode("!", {truthNode("!", {node[0]})});
     const bool isTruth = node[0].is(Kind::Binary) &&
                          (node[0].text[0] == '<' || node[0].text[0] == '>') &&
                          node[0].text != "<<" && node[0].text != ">>";
     const Node& predicate =
-        excerpt_.declare("taken", guard_ != nullptr ? logic("&&", {*guard_, node[0]})
+        excerpt_.declare("taken", guard_ != nullptr ? truthNode("&&", {*guard_, node[0]})
                                   : isTruth         ? node[0]
                                                     : truth);
     const Node* outer = std::exchange(guard_, nullptr);
@@ -129,8 +121,8 @@ private:
       evaluator_.enter(condition, branch == 1);
       if (predicate != nullptr) {
         Node guard = variableNode(*predicate);
-        if (branch == 2) guard = logic("!", {guard});
-        if (branch == 2 && outer != nullptr) guard = logic("&&", {*outer, guard});
+        if (branch == 2) guard = truthNode("!", {guard});
+        if (branch == 2 && outer != nullptr) guard = truthNode("&&", {*outer, guard});
         guard_ = &excerpt_.keep(std::move(guard));
       }
       visit(node[branch]);

@@ -41,10 +41,11 @@ private:
              isDead(draft, expr.operands.back());
     if (expr.kind != Kind::Assign) return false;
     const Place& place = draft.references[expr.operands[0].access].place;
-    if (!place.steps.empty() || !place.root->isHidden() || needed_.contains(place.root) ||
-        hasEffects(draft, expr.operands.back()) ||
-        (!expr.type.isInteger() && !excerpt_.declares(place.root)))
+    const auto acts = [&draft](const Expr& operand) { return hasEffects(draft, operand); };
+    if (needed_.contains({place.root, place.name()}) || std::ranges::any_of(expr.operands, acts))
       return false;
+    if (excerpt_.declares(place.root)) return true;
+    if (!place.steps.empty() || !expr.type.isInteger()) return false;
     const auto [entry, isNew] = isLiveOut_.try_emplace(place.root);
     if (isNew) entry->second = excerpt_.isLiveOut(place.root);
     return !entry->second;
@@ -59,7 +60,9 @@ private:
   void mark(const Draft& draft, const Expr& statement) {
     if (isDead(draft, statement)) return;
     const auto need = [&](const Expr& part) {
-      if (part.kind == Kind::Element) needed_.insert(draft.references[part.access].place.root);
+      if (part.kind != Kind::Element) return;
+      const Place& place = draft.references[part.access].place;
+      needed_.emplace(place.root, place.name());
     };
     if (statement.kind < Kind::Block) return forEachExpr(statement, need);
     for (int k = 0; k < count(statement.operands); ++k)
@@ -78,7 +81,7 @@ private:
 
   const Excerpt& excerpt_;
   Drafts& drafts_;
-  std::set<const Variable*> needed_;
+  std::set<std::pair<const Variable*, std::string>> needed_;
   std::map<const Variable*, bool> isLiveOut_;
 };
 
@@ -137,7 +140,7 @@ void localiseTemporaries(Excerpt& excerpt, Drafts& drafts) {
     };
     while (!uses.loops.empty() && !isPrivate(*uses.loops.back().node)) uses.loops.pop_back();
     if (uses.loops.empty()) continue;
-    const Variable* local = excerpt.newVariable(uses.variable->name);
+    const Variable* local = excerpt.newVariable(*uses.variable);
     drafts.locals[local] = {count(uses.loops)};
     for (Reference* reference : uses.references) reference->place.root = local;
   }

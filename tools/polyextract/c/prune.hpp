@@ -8,8 +8,9 @@ namespace polyloom::c {
 /// The references that the body of `draft` and the functions that it calls still make.
 std::vector<const Reference*> referencesOf(const Draft& draft);
 
-/// Removes the assignments to integer variables that nothing reads any more, now that their values
-/// stand in subscripts and bounds. Keeps `exitOf` only where the variable has no other use.
+/// Removes the assignments to integers and to the region's own variables that nothing reads, now
+/// that values stand in subscripts and bounds. Keeps `exitOf` only where the variable has no other
+/// use.
 void pruneAssignments(const Excerpt& excerpt, Drafts& drafts);
 
 /// Makes a scalar local to a loop's body if every iteration sets it before it reads it, though only

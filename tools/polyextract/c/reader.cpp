@@ -96,9 +96,11 @@ private:
     case CXCursor_ReturnStmt: return readStatements(node, Kind::Return, cursor);
     case CXCursor_GotoStmt:
     case CXCursor_IndirectGotoStmt: return readStatements(node, Kind::Goto, cursor);
-    case CXCursor_LabelStmt:
     case CXCursor_CaseStmt:
-    case CXCursor_DefaultStmt: return readStatements(node, Kind::Label, cursor);
+    case CXCursor_DefaultStmt:
+      node.text = cursor.kind == CXCursor_CaseStmt ? "case" : "default";
+      [[fallthrough]];
+    case CXCursor_LabelStmt: return readStatements(node, Kind::Label, cursor);
     case CXCursor_SwitchStmt: return readStatements(node, Kind::Switch, cursor);
     case CXCursor_DeclStmt: return readDeclarations(node, cursor);
     case CXCursor_ForStmt: return readFor(node, cursor);
@@ -229,10 +231,7 @@ private:
     case CXCursor_CompoundAssignOperator: return readBinary(node, cursor);
     case CXCursor_ConditionalOperator: return readOperands(node, Kind::Select, childrenOf(cursor));
     case CXCursor_InitListExpr: return readOperands(node, Kind::List, childrenOf(cursor));
-    case CXCursor_CStyleCastExpr:
-      node.text = "cast";
-      node.declaration = typedefIn(cursor);
-      return readOperands(node, Kind::Cast, {childrenOf(cursor).back()});
+    case CXCursor_CStyleCastExpr: return readCast(node, cursor);
     case CXCursor_CallExpr: return readCall(node, cursor);
     case CXCursor_UnaryExpr: return readSizeof(node, cursor);
     case CXCursor_StmtExpr: return readOther(node, cursor, "a statement inside an expression");
@@ -255,6 +254,16 @@ private:
     if (isDecay || isSameType(from, node.type) ||
         (arithmeticType(from) && arithmeticType(from) == arithmeticType(node.type)))
       node = Node(std::move(node.operands[0]));
+  }
+
+  void readCast(Node& node, CXCursor cursor) {
+    node.text = "cast";
+    node.declaration = typedefIn(cursor);
+    std::vector<CXCursor> parts = expressionsIn(cursor);
+    std::ranges::reverse(parts);
+    // Only a type of variable size evaluates what it holds.
+    if (arithmeticType(node.type)) parts.resize(1);
+    readOperands(node, Kind::Cast, parts);
   }
 
   void readName(Node& node, CXCursor cursor) {

@@ -10,12 +10,6 @@ Span spanOf(const Unit& unit, CXCursor cursor) {
   return {unit.offsetOf(clang_getRangeStart(extent)), unit.offsetOf(clang_getRangeEnd(extent))};
 }
 
-void link(Node& node, const Node* parent) {
-  node.original = &node;
-  node.parent = parent;
-  for (Node& operand : node.operands) link(operand, &node);
-}
-
 } // namespace
 
 Source::Source(const std::string& path, const std::string& contents,
@@ -36,7 +30,7 @@ const Function* Source::function(CXCursor declaration) {
   const Span span = spanOf(unit, definition);
   if (span.begin < 0 || span.end < 0) return nullptr;
   Function& function = functions_[definition] = readFunction(*this, definition, span);
-  link(function.body, nullptr);
+  linkTree(function.body, nullptr);
   return &function;
 }
 

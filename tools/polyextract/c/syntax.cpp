@@ -64,4 +64,60 @@ std::vector<const Node*> commaParts(const Node& node) {
   return parts;
 }
 
+Node elementNode(const Node& array, int index) {
+  Node sum{.kind = Kind::Binary, .text = "+", .type = array.type, .begin = array.begin};
+  sum.operands = {array,
+                  {.kind = Kind::Literal,
+                   .text = std::to_string(index),
+                   .type = {CXType_Int},
+                   .value = index,
+                   .begin = array.begin}};
+  Node element{
+      .kind = Kind::Unary, .text = "*", .type = targetOf(array.type), .begin = array.begin};
+  element.operands.push_back(std::move(sum));
+  return element;
+}
+
+Node variableNode(const Node& declaration) {
+  return {.kind = Kind::Variable,
+          .text = declaration.variable->name,
+          .type = declaration.type,
+          .variable = declaration.variable,
+          .begin = declaration.begin};
+}
+
+Node assignmentNode(Node target, Node value) {
+  Node node{.kind = Kind::Assign, .text = "=", .type = target.type, .begin = target.begin};
+  node.operands.push_back(std::move(target));
+  node.operands.push_back(std::move(value));
+  return node;
+}
+
+Node truthNode(const std::string& op, std::vector<Node> operands) {
+  return {.kind = operands.size() == 1 ? Kind::Unary : Kind::Binary,
+          .text = op,
+          .type = {CXType_Int},
+          .begin = operands.back().begin,
+          .operands = std::move(operands)};
+}
+
+void linkTree(Node& node, const Node* parent) {
+  node.original = &node;
+  node.parent = parent;
+  for (Node& operand : node.operands) linkTree(operand, &node);
+}
+
+int sizeOf(const Node& node) {
+  int size = 1;
+  for (const Node& operand : node.operands) size += sizeOf(operand);
+  return size;
+}
+
+bool Node::isHead(int k) const {
+  if (kind == Kind::For) return k < 3;
+  if (kind == Kind::Do) return k == 1;
+  if (kind == Kind::Label) return k + 1 < count(operands);
+  return kind == Kind::Declare || (k == 0 && (kind == Kind::If || kind == Kind::Switch));
+}
+
 } // namespace polyloom::c

@@ -49,6 +49,7 @@ struct Node {
     Assign,
     Select,
     /// `text` is `cast` if the user wrote it; `declaration` is then the typedef that it names.
+    /// Operands after the first are extents in its type.
     Cast,
     /// Of the function `text`, which `declaration` declares.
     Call,
@@ -69,7 +70,7 @@ struct Node {
     Continue,
     Return,
     Goto,
-    /// Also `case` and `default`.
+    /// `text` is `case`, `default` or empty. The last operand is the statement.
     Label,
     Switch,
     /// `text` says what it is, for messages.
@@ -103,6 +104,12 @@ struct Node {
   [[nodiscard]] bool isExpression() const { return kind < Kind::Empty; }
   [[nodiscard]] bool isLoop() const { return kind == Kind::For || kind == Kind::Do; }
   [[nodiscard]] bool isDereference() const { return is(Kind::Unary, "*"); }
+  /// Whether only its first operand is sure to be evaluated.
+  [[nodiscard]] bool isConditional() const {
+    return kind == Kind::Select || is(Kind::Binary, "&&") || is(Kind::Binary, "||");
+  }
+  /// Whether operand `k` of a statement is a clause or a value, and not a statement.
+  [[nodiscard]] bool isHead(int k) const;
   /// Whether it names memory.
   [[nodiscard]] bool isPlace() const {
     return kind == Kind::Variable || kind == Kind::Member || isDereference();
@@ -138,5 +145,16 @@ const Variable* ownerOf(const Node& node);
 std::vector<const Variable*> variablesWrittenIn(const Node& node);
 /// The operands of nested commas, or `node` alone; none for Empty.
 std::vector<const Node*> commaParts(const Node& node);
+
+int sizeOf(const Node& node);
+
+/// Nodes that are not in the source.
+Node variableNode(const Node& declaration);
+Node elementNode(const Node& array, int index);
+Node assignmentNode(Node target, Node value);
+/// A comparing or logical operator.
+Node truthNode(const std::string& op, std::vector<Node> operands);
+/// Sets `original` and `parent` all through a tree that will not move.
+void linkTree(Node& node, const Node* parent);
 
 } // namespace polyloom::c

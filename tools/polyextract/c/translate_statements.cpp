@@ -33,44 +33,13 @@ void hoistIncrements(Node& node, const Node& whole, std::vector<Node>& before,
     node = Node(std::move(node.operands[0]));
     return;
   }
-  const bool isConditional =
-      node.is(Kind::Select) || node.is(Kind::Binary, "&&") || node.is(Kind::Binary, "||");
   for (Node& operand : node.operands) {
     hoistIncrements(operand, whole, before, after);
-    if (isConditional) break;
+    if (node.isConditional()) break;
   }
 }
 
-Node elementNode(const Node& array, int index) {
-  Node sum{.kind = Kind::Binary, .text = "+", .type = array.type, .begin = array.begin};
-  sum.operands = {array,
-                  {.kind = Kind::Literal,
-                   .text = std::to_string(index),
-                   .type = {CXType_Int},
-                   .value = index,
-                   .begin = array.begin}};
-  Node element{
-      .kind = Kind::Unary, .text = "*", .type = targetOf(array.type), .begin = array.begin};
-  element.operands.push_back(std::move(sum));
-  return element;
-}
-
 } // namespace
-
-Node variableNode(const Node& declaration) {
-  return {.kind = Kind::Variable,
-          .text = declaration.variable->name,
-          .type = declaration.type,
-          .variable = declaration.variable,
-          .begin = declaration.begin};
-}
-
-Node assignmentNode(Node target, Node value) {
-  Node node{.kind = Kind::Assign, .text = "=", .type = target.type, .begin = target.begin};
-  node.operands.push_back(std::move(target));
-  node.operands.push_back(std::move(value));
-  return node;
-}
 
 void Translator::translate(const Node& node, const Node* guard) {
   if (guard == nullptr) {
@@ -179,10 +148,11 @@ Expr Translator::declaration(const Node& node) {
       clang_Cursor_hasAttrs(variable->declaration) != 0)
     throw Refusal{node.begin, "a variable with an attribute"};
   Local local{count(draft_.loops)};
+  const bool isStorage = isArray(node.type) && !variable->isPointer;
   const auto spelt = std::span(node.operands).subspan(1);
   if (std::ranges::any_of(spelt, mayHaveEffects))
     throw Refusal{node.begin, "an array whose extent has effects"};
-  for (CXType type = node.type; isArray(type); type = targetOf(type)) {
+  for (CXType type = node.type; isStorage && isArray(type); type = targetOf(type)) {
     const std::int64_t size = clang_getArraySize(clang_getCanonicalType(type));
     local.extents.push_back(size > 0 ? std::optional(Polynomial(Int(size))) : std::nullopt);
   }
@@ -192,10 +162,9 @@ Expr Translator::declaration(const Node& node) {
   scope_.bindings[variable] = {};
   Expr result;
   if (node[0].is(Kind::Empty)) return result;
-  if (isArray(node.type))
-    for (const std::optional<Polynomial>& extent : local.extents)
-      if (!extent || !evaluator_.symbols.pinned(*extent).isConstant())
-        throw Refusal{node.begin, "an initialiser of an array whose size may vary"};
+  for (const std::optional<Polynomial>& extent : local.extents)
+    if (!extent || !evaluator_.symbols.pinned(*extent).isConstant())
+      throw Refusal{node.begin, "an initialiser of an array whose size may vary"};
   initialise(variableNode(node), node[0], result);
   return block(std::move(result.operands));
 }

@@ -46,7 +46,4 @@ private:
   int loops_ = 0;
 };
 
-Node variableNode(const Node& declaration);
-Node assignmentNode(Node target, Node value);
-
 } // namespace polyloom::c

@@ -87,4 +87,14 @@ bool isSameType(CXType a, CXType b) {
   return clang_equalTypes(bare(a), bare(b)) != 0;
 }
 
+std::vector<CXCursor> fieldsOf(CXType record) {
+  std::vector<CXCursor> fields;
+  const auto collect = [](CXCursor field, CXClientData list) {
+    static_cast<std::vector<CXCursor>*>(list)->push_back(field);
+    return CXVisit_Continue;
+  };
+  clang_Type_visitFields(clang_getCanonicalType(record), collect, &fields);
+  return fields;
+}
+
 } // namespace polyloom::c

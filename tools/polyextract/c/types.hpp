@@ -21,6 +21,7 @@ bool hasExtent(CXType type);
 bool isRecord(CXType type);
 bool isVolatile(CXType type);
 bool isConst(CXType type);
+std::vector<CXCursor> fieldsOf(CXType record);
 /// What a pointer points to, or an array's element.
 CXType targetOf(CXType type);
 /// Apart from outer qualifiers and aliases.

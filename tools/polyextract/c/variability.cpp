@@ -47,7 +47,8 @@ std::optional<std::string> sampleOf(const Excerpt& excerpt, const Node& node) {
 
 class Checks {
 public:
-  explicit Checks(const Excerpt& excerpt) : excerpt_(excerpt), source_(excerpt.source) {}
+  explicit Checks(const Excerpt& excerpt)
+      : excerpt_(excerpt), source_(excerpt.source), callees_(excerpt.inlined) {}
 
   std::vector<BuildCheck> run() {
     for (const Node& statement : excerpt_.statements)
@@ -115,7 +116,7 @@ private:
   void visit(const Node& node) {
     if (node.isPlace()) checkPlace(node);
     if (node.is(Kind::Cast, "cast")) checkTypedef(node.declaration);
-    if (node.is(Kind::Declare))
+    if (node.is(Kind::Declare) && clang_Cursor_isNull(node.variable->declaration) == 0)
       for (const CXCursor& child : childrenOf(node.variable->declaration))
         if (child.kind == CXCursor_TypeRef) checkTypedef(clang_getCursorReferenced(child));
     if (node.is(Kind::Member) && !sampleOf(excerpt_, node) && varies(node.declaration)) {
