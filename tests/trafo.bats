@@ -87,10 +87,16 @@ S2[i, j] -> [time 2i + j + 1, space i]'
   write_nest "$WAVE"
   assert_mapping_runs 'S1[i, j] -> [2i + 3j, 5i - j + n]'
   assert_mapping_runs 'S1[i, j] -> [(i + j)/2, j/3]'
-  echo 'S1[i, j] -> [3i, 4099j + 7i]' >k.sched
-  assert_scans k.sched
-  grep -q '+= 4099' result.c
   assert_mapping_runs 'S1[i, j] -> [i + j, 2i + 2j - n, 7, -i]'
+}
+
+@test "a lattice is scanned without a test for its points" {
+  write_nest "$FREE"
+  for rows in '3i, 4099j + 7i' '2i + 4j, 6i + 2j' '4i, 6j + i - n' '6i + 3j + n, 4j'; do
+    echo "S1[i, j] -> [$rows]" >k.sched
+    assert_scans k.sched
+    run ! grep -E 'if \(.*floor\(' result.c
+  done
 }
 
 @test "statements with different denominators interleave as fractions" {

@@ -322,7 +322,7 @@ private:
                     const Outline& outline, Place place) {
     code.step = period.step;
     for (std::vector<Quasi>& list : code.lower)
-      for (Quasi& first : list) first = first - floorMod(first - Quasi(period.offset), period.step);
+      for (Quasi& first : list) first = first - floorMod(first - period.offset, period.step);
     place.team.clear();
     Polyhedron range(code.variable + 1);
     for (const Affine& row : rows) range.addInequality(row);
@@ -355,7 +355,7 @@ private:
     code.step = stride.step;
     for (std::vector<Quasi>& list : code.lower)
       for (Quasi& first : list) {
-        const Quasi gap = floorMod(Quasi(stride.offset) - first, stride.step);
+        const Quasi gap = floorMod(stride.offset - first, stride.step);
         if (!outer.implies(-gap)) first = first + gap;
       }
     place.context.add({stride.on(code.variable)});

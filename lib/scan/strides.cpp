@@ -14,42 +14,60 @@ Int inverseOf(const Int& value, const Int& modulus) {
   return floorMod(floorDiv(1 - inverseOf(modulus, rest) * modulus, rest), modulus);
 }
 
+/// `value` with each coefficient replaced by its remainder.
+Quasi reduced(Quasi value, const Int& modulus) {
+  value.affine.setConstant(floorMod(value.affine.constant(), modulus));
+  for (int v = 0; v < value.affine.size(); ++v)
+    value.affine.set(v, floorMod(value.affine[v], modulus));
+  for (Quasi::Floor& floor : value.floors) floor.factor = floorMod(floor.factor, modulus);
+  std::erase_if(value.floors, [](const Quasi::Floor& floor) { return floor.factor.isZero(); });
+  return value;
+}
+
 } // namespace
 
 Constraint Stride::on(int variable, const Int& residue) const {
-  return {floorMod(Quasi(Affine::variable(variable) - offset - residue), step), true};
+  return {floorMod(Quasi(Affine::variable(variable)) - offset - residue, step), true};
 }
 
+// Each equality says a·v + r ≡ 0 (mod m). With v = offset + step·k so far, and g = gcd(a·step, m),
+// that is (a·step / g)·k ≡ -(a·offset + r) / g (mod m / g), where the division is exact at every
+// point of the domain. Solving for k refines the stride.
 Stride strideOf(const Polyhedron& domain, int variable) {
   System lattice{domain.system().equalities, {}};
-  if (!eliminateEqualities(lattice, variable + 1)) return {};
-  for (const Affine& row : lattice.equalities) {
+  Stride stride;
+  if (!eliminateEqualities(lattice, variable + 1)) return stride;
+  for (Affine row : lattice.equalities) {
     const int last = row.size() - 1;
     if (last <= variable || !row.uses(variable)) continue;
-    const Int step = abs(row[last]);
-    if (gcd(row[variable], step) != 1) continue;
-    const Int inverse = inverseOf(row[variable], step);
-    Affine offset(floorMod(-inverse * row.constant(), step));
-    for (int v = 0; v < variable; ++v) offset.set(v, floorMod(-inverse * row[v], step));
-    return {step, std::move(offset)};
+    const Int factor = row[variable];
+    const Int common = gcd(factor * stride.step, row[last]);
+    const Int modulus = floorDiv(abs(row[last]), common);
+    if (modulus == 1) continue;
+    row.set(variable, 0);
+    row.set(last, 0);
+    const Quasi rest = floorDiv(reduced(-(factor * stride.offset + row), common * modulus), common);
+    const Int inverse = inverseOf(floorDiv(factor * stride.step, common), modulus);
+    stride.offset = stride.offset + stride.step * reduced(inverse * rest, modulus);
+    stride.step *= modulus;
   }
-  return {};
+  return stride;
 }
 
 std::optional<Stride> commonPeriod(const std::vector<Stride>& strides, const Limit& lower) {
   Int period = 1;
-  std::vector<Affine> starts;
+  std::vector<Quasi> starts;
   if (lower.size() == 1 && lower[0].size() == 1 && lower[0][0].isAffine())
-    starts.push_back(lower[0][0].affine);
+    starts.push_back(lower[0][0]);
   for (const Stride& stride : strides) {
     if (stride.step == 1) return std::nullopt;
     period = lcm(period, stride.step);
     starts.push_back(stride.offset);
   }
   if (period > longestPeriod) return std::nullopt;
-  for (const Affine& start : starts) {
+  for (const Quasi& start : starts) {
     const auto hasFixedPlaces = [&](const Stride& stride) {
-      return floorMod((stride.offset - start).content(), stride.step).isZero();
+      return reduced(stride.offset - start, stride.step).isConstant();
     };
     if (std::ranges::all_of(strides, hasFixedPlaces)) return Stride{period, start};
   }

@@ -7,7 +7,7 @@ namespace polyloom {
 /// `variable ≡ offset (mod step)`.
 struct Stride {
   Int step = 1;
-  Affine offset;
+  Quasi offset;
   friend bool operator==(const Stride&, const Stride&) = default;
 
   /// That `variable` lies `residue` beyond one of the stride's values.
