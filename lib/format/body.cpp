@@ -19,10 +19,10 @@ constexpr std::array<std::string_view, 15> kindWords = {
     "constant", "index", "element", "unary", "binary",   "select", "convert", "call",
     "assign",   "block", "if",      "for",   "do-while", "break",  "continue"};
 
-constexpr std::array<std::string_view, 4> unaryOperators = {"-", "+", "!", "~"};
-constexpr std::array<std::string_view, 19> binaryOperators = {
+constexpr std::array<std::string_view, 5> unaryOperators = {"-", "+", "!", "~", "()"};
+constexpr std::array<std::string_view, 20> binaryOperators = {
     "+", "-",  "*", "/",  "%",  "<<", ">>", "&",  "|", "^",
-    "<", "<=", ">", ">=", "==", "!=", "&&", "||", ","};
+    "<", "<=", ">", ">=", "==", "!=", "&&", "||", ",", "**"};
 constexpr std::array<std::string_view, 11> assignments = {
     "=", "+=", "-=", "*=", "/=", "%=", "<<=", ">>=", "&=", "|=", "^="};
 constexpr std::array<std::string_view, 4> increments = {"++x", "--x", "x++", "x--"};

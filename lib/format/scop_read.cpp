@@ -13,6 +13,7 @@ namespace {
 
 /// Lines, columns and positions stay far enough below the largest `int` to be counted on.
 constexpr int largestPlace = 1'000'000'000;
+constexpr int shortestFortranLine = 72;
 
 class ScopReader {
 public:
@@ -34,6 +35,7 @@ private:
     program_.path = in_.string("a path");
     in_.expect("language");
     program_.language = static_cast<Language>(in_.expectOneOf(languageWords));
+    if (program_.language == Language::Fortran) readForm();
     in_.expect("bytes");
     sourceBytes_ = in_.number("the size of the file", 0, INT64_MAX);
     in_.expect("checksum");
@@ -45,6 +47,13 @@ private:
                   "expected the source that section 'scop' describes, but its size or checksum "
                   "differs; edit " +
                       onOneLine(program_.path) + " itself and run polyextract again");
+  }
+
+  void readForm() {
+    program_.form.isFixed = in_.expectOneOf(formWords) == 1;
+    program_.form.lineLength =
+        static_cast<int>(in_.number("a line length", shortestFortranLine, largestPlace));
+    program_.form.isPreprocessed = in_.accept("preprocessed");
   }
 
   /// `at LINE:COLUMN`.

@@ -6,7 +6,8 @@
 /// The words of `scop`, each table in the order of its enumeration.
 namespace polyloom {
 
-inline constexpr std::array<std::string_view, 1> languageWords = {"C"};
+inline constexpr std::array<std::string_view, 2> languageWords = {"C", "Fortran"};
+inline constexpr std::array<std::string_view, 2> formWords = {"free", "fixed"};
 inline constexpr std::array<std::string_view, 5> reachWords = {"local", "hidden", "exclusive",
                                                                "shared", "everything"};
 inline constexpr std::array<std::string_view, 3> writeWords = {"no-write", "may-write",

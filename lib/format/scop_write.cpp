@@ -110,6 +110,13 @@ std::string regionText(const Region& region, int number, TypeTable& types) {
   return text;
 }
 
+std::string languageText(const Program& program) {
+  std::string text = wordFor(languageWords, program.language);
+  if (program.language != Language::Fortran) return text;
+  return text + " " + wordFor(formWords, program.form.isFixed) + " " +
+         to_string(program.form.lineLength) + (program.form.isPreprocessed ? " preprocessed" : "");
+}
+
 } // namespace
 
 std::string writeScop(const Program& program) {
@@ -117,10 +124,9 @@ std::string writeScop(const Program& program) {
   std::string regions;
   for (int r = 0; r < count(program.regions); ++r)
     regions += regionText(program.regions[r], r + 1, types);
-  return "file " + inQuotes(program.path) + " language " +
-         wordFor(languageWords, program.language) + " bytes " + to_string(program.source.size()) +
-         " checksum " + checksum({program.source}) + "\n" + types.declarations() + regions +
-         "end\n";
+  return "file " + inQuotes(program.path) + " language " + languageText(program) + " bytes " +
+         to_string(program.source.size()) + " checksum " + checksum({program.source}) + "\n" +
+         types.declarations() + regions + "end\n";
 }
 
 } // namespace polyloom

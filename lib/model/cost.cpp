@@ -14,6 +14,7 @@ int ownCost(const Expr& expr) {
   switch (expr.kind) {
   case Expr::Kind::Binary:
   case Expr::Kind::Assign:
+    if (expr.text == "**" && !expr.operands[1].type.isInteger()) return callCost;
     return expr.text.starts_with('/') || expr.text.starts_with('%') ? divisionCost : 1;
   case Expr::Kind::Select:
   case Expr::Kind::If: return 1;
@@ -33,6 +34,11 @@ int operationsIn(const Expr& expr) {
 }
 
 bool isDense(const Array& array) {
+  // Fortran's fastest subscript comes first, and no component may follow the list.
+  const std::size_t list = array.element.rfind("($" + std::to_string(array.rank - 1));
+  if (list != std::string::npos && array.element.ends_with("$0)") &&
+      array.element.find(')', list) + 1 == array.element.size())
+    return true;
   const std::string last = "$" + std::to_string(array.rank - 1) + "]";
   return array.rank > array.tableDims &&
          (array.element.ends_with("[" + last) || array.element.ends_with("+ " + last)) &&

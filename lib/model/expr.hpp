@@ -31,9 +31,9 @@ struct Expr {
     /// An element of the array of the statement's access number `access`; a scalar has no operands.
     /// The operands are the subscripts.
     Element,
-    /// `text` is `-`, `+`, `!` or `~`.
+    /// `text` is `-`, `+`, `!` or `~`, or `()` for parentheses that fix the order of evaluation.
     Unary,
-    /// `text` is an arithmetic, bitwise, comparing or logical operator, or the comma.
+    /// `text` is an arithmetic, bitwise, comparing or logical operator, the comma, or `**`.
     /// In the opaque condition of a mapping it may also be `[]`.
     Binary,
     /// `operands[0] ? operands[1] : operands[2]`.

@@ -31,6 +31,9 @@ Precedence leastOnTheLeft(Precedence op, Precedence operand) {
 
 Phrase binary(const std::string& op, Phrase left, const Phrase& right) {
   if (op == "[]") return {left.within(Precedence::Primary) + "[" + right.text + "]"};
+  if (op == "**")
+    return {left.within(Precedence::Primary) + op + right.within(Precedence::Primary),
+            Precedence::Prefix};
   const Precedence own = precedenceOf(op);
   if (left.text.starts_with('!') && own > Precedence::LogicalAnd) left = {"(" + left.text + ")"};
   const Precedence tighter{static_cast<std::uint8_t>(static_cast<int>(own) + 1)};
@@ -77,7 +80,8 @@ Phrase phrase(const Expr& expr, const Speller& speller) {
   parts.reserve(expr.operands.size());
   for (const Expr& operand : expr.operands) parts.push_back(phrase(operand, speller));
   switch (expr.kind) {
-  case Kind::Unary: return prefixed(expr.text, parts[0]);
+  case Kind::Unary:
+    return expr.text == "()" ? Phrase{"(" + parts[0].text + ")"} : prefixed(expr.text, parts[0]);
   case Kind::Binary: return binary(expr.text, parts[0], parts[1]);
   case Kind::Select:
     return {parts[0].within(Precedence::LogicalOr) + " ? " +

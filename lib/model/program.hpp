@@ -185,11 +185,24 @@ struct Region {
   [[nodiscard]] int parameterCount() const { return count(parameters); }
 };
 
-enum class Language : std::uint8_t { C };
+/// In Fortran a region is whole lines, and its arrays are all Local or Hidden: the standard or a
+/// BuildCheck keeps them apart. Subscripts are listed backwards, so that the last is still the one
+/// with unit stride: an `element` is `a($1, $0)`. Names are the same in either case.
+enum class Language : std::uint8_t { C, Fortran };
+
+/// How a Fortran file is laid out.
+struct SourceForm {
+  bool isFixed = false;
+  /// The last column that the compiler reads.
+  int lineLength = 0;
+  /// Whether the compiler runs the C preprocessor on it.
+  bool isPreprocessed = false;
+};
 
 struct Program {
   std::string path;
   Language language = Language::C;
+  SourceForm form;
   /// The file, byte for byte.
   std::string source;
   /// In textual order.
