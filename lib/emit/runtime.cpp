@@ -118,7 +118,7 @@ static inline struct @scratch @allocate(int *safe_, double size_, int slices_) {
   struct @scratch new_ = {0, 0};
   if (*safe_ && size_ * slices_ < 1e12) {
     new_.slice_ = (unsigned long)size_ / 64 * 64 + 128;
-    new_.memory_ = __builtin_calloc(new_.slice_, slices_);
+    new_.memory_ = __builtin_malloc(new_.slice_ * slices_);
   }
   *safe_ = new_.memory_ != 0;
   return new_;

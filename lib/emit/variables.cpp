@@ -173,14 +173,15 @@ Phrase Variables::condition(const std::vector<Conjunction>& choices) const {
 }
 
 std::string Variables::work(const Work& terms) const {
-  std::vector<std::string> products;
+  std::string text;
   for (const std::vector<Quasi>& factors : terms) {
-    std::vector<std::string> texts = {value(factors[0]).text + ".0"};
+    const Int& weight = factors[0].affine.constant();
+    text += weight.sign() < 0 ? " - " : " + ";
+    text += abs(weight).str() + ".0";
     for (int f = 1; f < count(factors); ++f)
-      texts.push_back(value(factors[f]).within(Precedence::Prefix));
-    products.push_back(join(texts, " * "));
+      text += " * " + value(factors[f]).within(Precedence::Prefix);
   }
-  return products.empty() ? "0" : join(products, " + ");
+  return text.starts_with(" + ") ? text.substr(3) : "0" + text;
 }
 
 } // namespace polyloom

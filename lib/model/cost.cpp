@@ -33,6 +33,20 @@ int operationsIn(const Expr& expr) {
   return std::max(sum, 1);
 }
 
+std::optional<Int> constantLength(const Polyhedron& domain, int counter) {
+  for (const Affine& row : domain.system().equalities)
+    if (row.size() == counter + 1) return 1;
+  std::optional<Int> length;
+  for (const Affine& lower : domain.system().inequalities) {
+    if (lower.size() != counter + 1 || lower[counter] != 1) continue;
+    for (const Affine& upper : domain.system().inequalities)
+      if (const Affine room = lower + upper;
+          room.isConstant() && !(length && *length <= room.constant()))
+        length = room.constant() + 1;
+  }
+  return length;
+}
+
 bool isDense(const Array& array) {
   // Fortran's fastest subscript comes first, and no component may follow the list.
   const std::size_t list = array.element.rfind("($" + std::to_string(array.rank - 1));

@@ -7,6 +7,9 @@ namespace polyloom {
 /// Roughly how many simple operations one run of `expr` takes; at least 1.
 int operationsIn(const Expr& expr);
 
+/// The most values that a counter takes in one run of its loop, if two of its bounds show that.
+std::optional<Int> constantLength(const Polyhedron& domain, int counter);
+
 /// Whether the last subscript of an array is known to count adjacent elements.
 bool isDense(const Array& array);
 

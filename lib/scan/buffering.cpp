@@ -53,10 +53,12 @@ public:
       : node_(step.node), scope_(scope), values_(scope.valuesOf(node_.statement)) {
     std::vector<Reached> below = piecesBelow(step);
     std::erase_if(below, [&](const Reached& r) { return r.piece->statement != node_.statement; });
-    for (const std::string& name : node_.loops) {
-      loops_.push_back(namedLoop(below, name));
-      values_.push_back(loops_.back()->values.at(node_.statement));
-    }
+    for (const std::string& name : node_.loops) loops_.push_back(namedLoop(below, name));
+    const std::vector<int> order = copyOrder(*step.kept);
+    loops_ = picked(loops_, order);
+    layout_.resize(order.size());
+    for (int l = 0; l < count(order); ++l) layout_[order[l]] = l;
+    for (const Node* loop : loops_) values_.push_back(loop->values.at(node_.statement));
     for (const Reached& reached : below)
       addOnce(images_, imageOf(reached.piece->domain, scope.parameters(), values_));
     for (int l = 0; l < count(loops_); ++l) boxes_.push_back(boxFor(l));
@@ -64,24 +66,24 @@ public:
 
   [[nodiscard]] const std::vector<Box>& boxes() const { return boxes_; }
   [[nodiscard]] const std::vector<Quasi>& values() const { return values_; }
+  [[nodiscard]] const std::vector<int>& layout() const { return layout_; }
   [[nodiscard]] bool isPadded() const { return std::ranges::any_of(loops_, &Node::isPadded); }
 
   /// `action` at every point of the named loops. Whole tiles get a version of their own, and
   /// `clearing`, if any, fills the others first.
   [[nodiscard]] Outline nest(const Action& action, const Action* clearing) const {
     Outline result;
-    const bool clearsParts = images_.size() == 1 && firstOfPaddedRun() == 0;
-    if (clearing != nullptr && !clearsParts) result.children.push_back(cleared(*clearing));
+    const bool clearsParts = images_.size() == 1;
+    if (clearing != nullptr && !clearsParts) result.children.push_back(cleared(*clearing, 0));
     for (const Polyhedron& image : images_) {
       Outline code = Outline::leaf(image, action);
       for (int l = count(loops_) - 1; l >= 0; --l) {
         code = Outline::around(loopFor(l), std::move(code));
-        if (l != firstOfPaddedRun()) continue;
-        Outline versions{.kind = Outline::Kind::Versions,
-                         .condition = holdsWhole(image, {boxes_.begin() + l, boxes_.end()}),
-                         .children = {code}};
+        if (l != firstPadded()) continue;
+        Outline versions{
+            .kind = Outline::Kind::Versions, .condition = isWhole(image), .children = {code}};
         if (clearing != nullptr && clearsParts)
-          versions.children.push_back({.children = {cleared(*clearing), std::move(code)}});
+          versions.children.push_back({.children = {cleared(*clearing, l), std::move(code)}});
         code = std::move(versions);
       }
       result.children.push_back(std::move(code));
@@ -125,6 +127,23 @@ private:
     return loop;
   }
 
+  /// Where the last loop runs along the rows of the source, the copy reads whole rows: the tiles of
+  /// that loop come just before it.
+  [[nodiscard]] std::vector<int> copyOrder(const Expr& kept) const {
+    std::vector<int> order = consecutive(0, count(loops_));
+    if (order.empty()) return order;
+    const Quasi& last = loops_.back()->values.at(node_.statement);
+    const bool readsRows = anyExpr(kept, [&](const Expr& part) {
+      return part.kind == Expr::Kind::Element && !part.operands.empty() && last.affine.size() > 0 &&
+             part.operands.back().index.uses(last.affine.size() - 1);
+    });
+    if (readsRows)
+      std::stable_partition(order.begin(), order.end() - 1, [&](int l) {
+        return !tileOf({loops_[l]->values.at(node_.statement), last}, 1, scope_.parameters());
+      });
+    return order;
+  }
+
   [[nodiscard]] Box boxFor(int l) const {
     if (loops_[l]->isPadded) return paddingOf(*loops_[l], values_, count(scope_.loops) + l, scope_);
     std::vector<int> padded;
@@ -142,31 +161,43 @@ private:
     return *box;
   }
 
-  /// The first of the padded loops that come last.
-  [[nodiscard]] int firstOfPaddedRun() const {
-    int l = count(loops_);
-    while (l > 0 && loops_[l - 1]->isPadded) --l;
-    return l;
+  [[nodiscard]] int firstPadded() const {
+    return static_cast<int>(std::ranges::find_if(loops_, &Node::isPadded) - loops_.begin());
+  }
+
+  /// The condition under which no padded loop has any padding.
+  [[nodiscard]] Conjunction isWhole(const Polyhedron& image) const {
+    std::vector<int> others;
+    for (int l = firstPadded(); l < count(loops_); ++l)
+      if (!loops_[l]->isPadded) others.push_back(first() + l);
+    return holdsWhole(without(image, others), {boxes_.begin() + firstPadded(), boxes_.end()});
   }
 
   [[nodiscard]] Outline loopFor(int l) const {
     const bool isLanes = l + 1 == count(loops_) && loops_[l]->mode != Node::Mode::Unrolled;
-    const Node::Mode inOrder = loops_[l]->isPadded ? Node::Mode::Unrolled : Node::Mode::Serial;
+    const bool isShort =
+        std::all_of(loops_.begin() + l, loops_.end(), std::mem_fn(&Node::isPadded));
+    const Node::Mode inOrder = isShort ? Node::Mode::Unrolled : Node::Mode::Serial;
     return {.kind = Outline::Kind::Loop,
             .loop = {loops_[l]->name, isLanes ? Node::Mode::Vector : inOrder}};
   }
 
-  [[nodiscard]] Outline cleared(const Action& clearing) const {
-    Polyhedron block = images_[0].projected(first()).extended(first() + count(loops_));
-    for (int l = 0; l < count(loops_); ++l) {
-      const Quasi index = Affine::variable(first() + l) - boxes_[l].offset;
-      block.addInequality(index);
-      for (const Quasi& extent : boxes_[l].extent[0]) block.addInequality(extent - index - 1);
+  /// `clearing` in the whole box of the named loops from `from` on.
+  [[nodiscard]] Outline cleared(const Action& clearing, int from) const {
+    Outline all;
+    for (const Polyhedron& image : images_) {
+      Polyhedron block = image.projected(first() + from).extended(first() + count(loops_));
+      for (int l = from; l < count(loops_); ++l) {
+        const Quasi index = Affine::variable(first() + l) - boxes_[l].offset;
+        block.addInequality(index);
+        for (const Quasi& extent : boxes_[l].extent[0]) block.addInequality(extent - index - 1);
+      }
+      Outline code = Outline::leaf(block, clearing);
+      for (int l = count(loops_) - 1; l >= from; --l)
+        code = Outline::around(loopFor(l), std::move(code));
+      all.children.push_back(std::move(code));
     }
-    Outline code = Outline::leaf(block, clearing);
-    for (int l = count(loops_) - 1; l >= 0; --l)
-      code = Outline::around(loopFor(l), std::move(code));
-    return code;
+    return all;
   }
 
   const Node& node_;
@@ -176,6 +207,7 @@ private:
   std::vector<Quasi> values_;
   std::vector<Polyhedron> images_;
   std::vector<Box> boxes_;
+  std::vector<int> layout_;
 };
 
 } // namespace
@@ -195,7 +227,7 @@ Copies stageBuffer(const Step& step, Scope& scope, Outline& sequence) {
 
   Staged staged{.step = &step, .depth = count(scope.loops)};
   staged.values.assign(stager.values().begin() + staged.depth, stager.values().end());
-  Buffer buffer{.name = node.name, .type = real->type, .isFilled = holds && stager.isPadded()};
+  Buffer buffer{.name = node.name, .type = real->type, .isFilled = true};
   std::vector<Expr> subscripts;
   for (const Box& box : stager.boxes()) {
     const int variable = scope.parameters() + staged.depth + count(subscripts);
@@ -203,9 +235,11 @@ Copies stageBuffer(const Step& step, Scope& scope, Outline& sequence) {
     staged.offsets.push_back(box.offset);
     buffer.extents.push_back(box.extent);
   }
-  const bool clears = buffer.isFilled;
+  staged.layout = stager.layout();
+  buffer.extents = picked(buffer.extents, staged.layout);
+  const bool clears = stager.isPadded();
   staged.memory = scope.declare(std::move(buffer), sequence);
-  const Expr slot = element(staged.memory, real->type, std::move(subscripts));
+  const Expr slot = element(staged.memory, real->type, picked(subscripts, staged.layout));
 
   Action clearing = copy;
   clearing.body = assignment(slot, {.kind = Expr::Kind::Constant, .type = slot.type, .text = "0"});

@@ -141,6 +141,7 @@ Conjunction holdsWhole(const Polyhedron& piece, const std::vector<Box>& boxes) {
   for (Quasi worst : rows) {
     for (int b = count(boxes) - 1; b >= 0; --b) {
       const Box& box = boxes[b];
+      if (!worst.uses(first + b)) continue;
       const bool falls = worst.affine[first + b].sign() < 0;
       worst = substituted(worst, first + b, falls ? box.offset + box.extent[0][0] - 1 : box.offset);
     }

@@ -45,7 +45,7 @@ Kernel scan(const Region& region, const Dependences& dependences, const Plan& pl
   jamLoops(kernel, count(region.arrays));
   kernel.exits = writeLoops(exitValues(region), context);
   kernel.footprints = footprintsOf(region, context);
-  if (plan.leastWork > 0) kernel.work = workOf(proof.root, {&region, &kernel});
+  if (plan.leastWork > 0) kernel.work = netWorkOf(proof.root, {&region, &kernel});
   kernel.parameterBits = safeParameterBits(kernel, region.parameterCount());
   return kernel;
 }

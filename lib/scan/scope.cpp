@@ -57,7 +57,7 @@ private:
       variables.push_back(express(staged.values[d]));
       subscripts.push_back(action_.index(variables.back() - staged.offsets[d].composed(variables)));
     }
-    return element(staged.memory, type, std::move(subscripts));
+    return element(staged.memory, type, picked(subscripts, staged.layout));
   }
 
   Expr inCopy(const Stored& stored, const Expr& original) {
@@ -75,7 +75,8 @@ private:
   }
 
   Expr less(const Expr& subscript, const Quasi& offset) {
-    if (subscript.kind == Expr::Kind::Index) return action_.index(express(subscript.index) - offset);
+    if (subscript.kind == Expr::Kind::Index)
+      return action_.index(express(subscript.index) - offset);
     Expr value{.kind = Expr::Kind::Convert, .type = indexType(), .text = "cast"};
     value.operands.push_back(rewrite(subscript));
     if (offset == Quasi()) return value;

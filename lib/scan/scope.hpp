@@ -16,6 +16,8 @@ struct Staged {
   std::vector<Quasi> values;
   /// Over the parameters, the loops around the step and the named loops.
   std::vector<Quasi> offsets;
+  /// Those lists are in the order of copying. This has the place in them of each dimension.
+  std::vector<int> layout;
 };
 
 /// A buffer that stands for a temporary.
@@ -34,6 +36,15 @@ struct Reached {
 };
 
 std::vector<Reached> piecesBelow(const Step& step);
+
+/// The items at `places`, in that order.
+template <class Value>
+std::vector<Value> picked(const std::vector<Value>& items, const std::vector<int>& places) {
+  std::vector<Value> result;
+  result.reserve(places.size());
+  for (const int place : places) result.push_back(items[place]);
+  return result;
+}
 
 /// What is in force at one step of a proved tree.
 struct Scope {

@@ -6,6 +6,9 @@
 namespace polyloom {
 namespace {
 
+/// In operations.
+constexpr int startCost = 8000;
+
 /// Roughly how many values the last dimension takes.
 Quasi lengthOf(const Polyhedron& piece) {
   const int variable = piece.dims() - 1;
@@ -21,6 +24,56 @@ Quasi lengthOf(const Polyhedron& piece) {
   return best.value_or(constant(1));
 }
 
+/// The product of the lengths of some counters, as a number and further factors.
+std::pair<Int, std::vector<Quasi>> sizeOf(const Piece& piece, const std::vector<int>& counters,
+                                          const Scope& scope) {
+  Int weight = 1;
+  std::vector<Quasi> factors;
+  for (const int v : counters) {
+    std::vector<Quasi> values = scope.valuesOf(piece.statement);
+    std::optional<Int> fixed = constantLength(piece.domain, v);
+    values.emplace_back(Affine::variable(v));
+    if (scope.placement(piece.statement, scope.valuesOf(piece.statement)).express(values.back()))
+      continue;
+    Quasi length =
+        fixed ? constant(*fixed) : lengthOf(imageOf(piece.domain, scope.parameters(), values));
+    if (length.isConstant()) {
+      weight *= length.affine.constant();
+      continue;
+    }
+    if (abs(length.affine.constant()) <= 4) length.affine.setConstant(0);
+    factors.push_back(std::move(length));
+  }
+  return {weight, factors};
+}
+
+std::vector<int> countersOf(const Piece& piece, const Scope& scope) {
+  return consecutive(scope.parameters(), scope.region->statements[piece.statement].depth());
+}
+
+/// Adds, for each parallel loop, a term for how often it starts. Where the loops around it are
+/// tiles, the outermost counter stands for them: each of its iterations must be worth the tiling.
+void addStarts(const Step& step, Scope scope, Work& starts) {
+  const bool isLoop = step.kind == Step::Kind::Node && step.node.kind == Node::Kind::Loop;
+  if (!isLoop || step.node.mode != Node::Mode::Parallel) {
+    if (isLoop) scope.loops.push_back(&step);
+    for (const Step& child : step.children) addStarts(child, scope, starts);
+    return;
+  }
+  const std::vector<Reached> below = piecesBelow(step);
+  if (scope.loops.empty() || below.empty()) return;
+  const Piece& piece = *std::ranges::max(below, {}, [&](const Reached& reached) {
+                          return countersOf(*reached.piece, scope).size();
+                        }).piece;
+  const Placement placement = scope.placement(piece.statement, scope.valuesOf(piece.statement));
+  std::vector<int> counters = countersOf(piece, scope);
+  std::erase_if(counters, [&](int v) { return !placement.express(Affine::variable(v)); });
+  if (counters.empty() && !countersOf(piece, scope).empty()) counters = {scope.parameters()};
+  auto [weight, factors] = sizeOf(piece, counters, {scope.region});
+  factors.insert(factors.begin(), constant(-std::min(startCost * weight, Int::powerOfTwo(50))));
+  addOnce(starts, factors);
+}
+
 } // namespace
 
 Work workOf(const Step& step, const Scope& scope) {
@@ -28,19 +81,8 @@ Work workOf(const Step& step, const Scope& scope) {
   std::size_t degree = 0;
   for (const Reached& reached : piecesBelow(step)) {
     const Statement& statement = scope.region->statements[reached.piece->statement];
-    Int weight = operationsIn(statement.body);
-    std::vector<Quasi> factors;
-    for (const int v : consecutive(scope.parameters(), statement.depth())) {
-      std::vector<Quasi> values = scope.valuesOf(reached.piece->statement);
-      values.emplace_back(Affine::variable(v));
-      Quasi length = lengthOf(imageOf(reached.piece->domain, scope.parameters(), values));
-      if (length.isConstant()) {
-        weight *= length.affine.constant();
-        continue;
-      }
-      if (abs(length.affine.constant()) <= 4) length.affine.setConstant(0);
-      factors.push_back(std::move(length));
-    }
+    auto [weight, factors] = sizeOf(*reached.piece, countersOf(*reached.piece, scope), scope);
+    weight *= operationsIn(statement.body);
     degree = std::max(degree, factors.size());
     auto same = std::ranges::find(terms, factors, [](const auto& term) { return term.first; });
     if (same == terms.end()) same = terms.emplace(terms.end(), factors, 0);
@@ -52,6 +94,12 @@ Work workOf(const Step& step, const Scope& scope) {
     factors.insert(factors.begin(), constant(std::min(weight, Int::powerOfTwo(50))));
     work.push_back(std::move(factors));
   }
+  return work;
+}
+
+Work netWorkOf(const Step& root, const Scope& scope) {
+  Work work = workOf(root, scope);
+  addStarts(root, scope, work);
   return work;
 }
 

@@ -8,4 +8,7 @@ namespace polyloom {
 /// deepest statements.
 Work workOf(const Step& step, const Scope& scope);
 
+/// The same for the whole region, less what it costs to start its parallel loops again and again.
+Work netWorkOf(const Step& root, const Scope& scope);
+
 } // namespace polyloom

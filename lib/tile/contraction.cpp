@@ -33,14 +33,16 @@ std::optional<Product> productOf(const Site& site, const std::vector<Values>& ro
   const std::optional<Update> update = updateOf(site, rows, s);
   if (!update || !isLong(site, s, update->sums, shortestSum)) return std::nullopt;
   std::vector<Update::Loop> outputs(update->outputs.rbegin(), update->outputs.rend());
-  std::erase_if(outputs, [&](const Update::Loop& loop) { return !isLong(site, s, {loop}, shortestOutput); });
+  std::erase_if(outputs,
+                [&](const Update::Loop& loop) { return !isLong(site, s, {loop}, shortestOutput); });
   std::ranges::stable_partition(outputs, [&](const Update::Loop& loop) {
     return strideOf(site.job(), s, *update->element, loop.counter) == Stride::Unit;
   });
   for (const Update::Loop& column : outputs)
     for (const Update::Loop& row : outputs)
       if (row.counter != column.counter)
-        if (std::optional<Operands> operands = operandsOf(site, *update, row.counter, column.counter))
+        if (std::optional<Operands> operands =
+                operandsOf(site, *update, row.counter, column.counter))
           return Product{*update, row, column, std::move(*operands)};
   return std::nullopt;
 }
@@ -55,8 +57,10 @@ std::vector<Core> coresOf(const Site& site, const Values& row, const Values& col
     const auto follows = [&](const Values& values) {
       const int counter = site.counterOf(s, values);
       const Affine& value = values.at(s).affine;
-      return std::ranges::find(update->outputs, counter, &Update::Loop::counter) != update->outputs.end() &&
-             value[counter].isUnit() && site.nest().isFixed(s, value - Affine::variable(counter, value[counter]));
+      return std::ranges::find(update->outputs, counter, &Update::Loop::counter) !=
+                 update->outputs.end() &&
+             value[counter].isUnit() &&
+             site.nest().isFixed(s, value - Affine::variable(counter, value[counter]));
     };
     const int i = site.counterOf(s, row);
     const int j = site.counterOf(s, column);
@@ -71,8 +75,9 @@ bool anyCorner(const Site& site, const std::vector<Core>& cores, const Values& r
 }
 
 /// Plans one tile. `small` is 0 for a cache tile, and else the side of a tile in a corner.
-std::optional<Nodes> inTile(const Site& site, const std::vector<Core>& cores, const Product& product,
-                            const std::vector<Tiled>& tiles, std::int64_t small) {
+std::optional<Nodes> inTile(const Site& site, const std::vector<Core>& cores,
+                            const Product& product, const std::vector<Tiled>& tiles,
+                            std::int64_t small) {
   const std::vector<Phase> phases = cutCorners(site, cores, tiles);
   bool hasBlock = false;
   Nodes nodes = inPhases(site, phases, [&](const Phase& phase) {
@@ -100,19 +105,22 @@ std::int64_t multipleBelow(std::int64_t size, std::int64_t unit) {
   return std::max<std::int64_t>(size / unit, 1) * unit;
 }
 
-/// The packed panel takes half of the level 2 cache. Tiles that depend on each other are square.
+/// The packed panel takes most of the level 2 cache. Tiles that depend on each other are square.
 std::vector<Tiled> tilesFor(const Site& site, const Product& product, bool isSquare) {
   const Machine& machine = site.machine();
   const Block block = blockFor(machine, product.update, product.operands, 0);
-  const std::int64_t columns = machine.level2Bytes / 2 / panelDepth(machine, product.update) /
+  const std::int64_t columns = machine.level2Bytes * 3 / 4 / panelDepth(machine, product.update) /
                                std::max(product.update.element->type.bytes, 4);
   if (isSquare) {
     const std::int64_t unit = std::lcm(std::lcm(block.rows, block.columns), cornerTile);
-    const std::int64_t side = tunable("TS", multipleBelow(std::min<std::int64_t>(columns * 9 / 8, 192), unit));
+    const std::int64_t side =
+        tunable("TS", multipleBelow(std::min<std::int64_t>(columns, 192), unit));
     return {{product.row.row, side}, {product.column.row, side}};
   }
-  return {{product.row.row, tunable("TI", multipleBelow(std::min<std::int64_t>(2 * columns, 256), block.rows))},
-          {product.column.row, tunable("TJ", multipleBelow(std::min<std::int64_t>(columns, 256), block.columns))}};
+  return {{product.row.row,
+           tunable("TI", multipleBelow(std::min<std::int64_t>(2 * columns, 256), block.rows))},
+          {product.column.row,
+           tunable("TJ", multipleBelow(std::min<std::int64_t>(columns, 256), block.columns))}};
 }
 
 /// Where the statements share only some outputs, strips of those run group by group.
@@ -141,7 +149,8 @@ std::optional<Nodes> planProduct(Site site, const Product& product) {
   const std::vector<Core> cores = coresOf(site, row, column);
   const bool isRowParallel = site.nest().isParallel(row);
   const bool isColumnParallel = site.nest().isParallel(column);
-  std::vector<Tiled> tiles = tilesFor(site, product, anyCorner(site, cores, row) || anyCorner(site, cores, column));
+  std::vector<Tiled> tiles =
+      tilesFor(site, product, anyCorner(site, cores, row) || anyCorner(site, cores, column));
 
   site.explain("tiles that fit the cache");
   if (!isRowParallel && !isColumnParallel && site.hasThreads()) {
@@ -182,7 +191,9 @@ std::optional<Nodes> triangularStrips(Site site) {
   site.tiles(row, stripRows, false);
   site.enterTile();
   const std::vector<Phase> phases = cutCorners(site, {core}, {{row, stripRows}});
-  const auto isFree = [&](const Phase& phase) { return phase.isBulk && phase.site.nest().isParallel(row); };
+  const auto isFree = [&](const Phase& phase) {
+    return phase.isBulk && phase.site.nest().isParallel(row);
+  };
   if (std::ranges::none_of(phases, isFree)) return std::nullopt;
   return inPhases(site, phases, [&](const Phase& phase) {
     return isFree(phase) ? parallelNest(phase.site, {{core.statement, row.at(core.statement)}})

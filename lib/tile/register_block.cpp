@@ -26,7 +26,8 @@ std::optional<std::int64_t> shortLength(const Site& site, const Update& update, 
 /// Whether no bound of a sum after the first depends on a loop that is still open.
 bool hasBoxOfSums(const Site& site, const Update& update) {
   const std::vector<int> open = site.freeCounters(update.statement);
-  for (const Affine& row : site.statement(update.statement).domain.pieces()[0].system().inequalities)
+  for (const Affine& row :
+       site.statement(update.statement).domain.pieces()[0].system().inequalities)
     for (int k = 1; k < count(update.sums); ++k)
       if (row.uses(update.sums[k].counter) &&
           std::ranges::count_if(open, [&row](int v) { return row.uses(v); }) > 1)
@@ -48,7 +49,8 @@ bool addPacks(Site& site, int s, const std::vector<const Expr*>& operands,
 
 Block blockFor(const Machine& machine, const Update& update, const Operands& operands,
                std::int64_t tile) {
-  const std::int64_t lanes = std::max(machine.vectorBytes / std::max(update.element->type.bytes, 4), 1);
+  const std::int64_t lanes =
+      std::max(machine.vectorBytes / std::max(update.element->type.bytes, 4), 1);
   std::int64_t vectors = machine.vectorRegisters >= 32 ? 4 : 2;
   std::int64_t rows = 6;
   const auto fits = [&] {
@@ -67,17 +69,19 @@ Block blockFor(const Machine& machine, const Update& update, const Operands& ope
 
 std::int64_t panelDepth(const Machine& machine, const Update& update) {
   constexpr std::int64_t deepest = 256;
-  return tunable("KC", std::clamp<std::int64_t>(machine.level1Bytes / 16 / std::max(update.element->type.bytes, 8), 2,
-                                  deepest));
+  return tunable("KC", std::clamp<std::int64_t>(machine.level1Bytes / 16 /
+                                                    std::max(update.element->type.bytes, 8),
+                                                2, deepest));
 }
 
-std::optional<Nodes> registerBlock(Site site, int s, const Values& rowLoop, const Values& columnLoop,
-                                   std::int64_t tile) {
+std::optional<Nodes> registerBlock(Site site, int s, const Values& rowLoop,
+                                   const Values& columnLoop, std::int64_t tile) {
   const Values row = {{s, rowLoop.at(s)}};
   const Values column = {{s, columnLoop.at(s)}};
   const std::optional<Update> update = updateOf(site, site.rows(), s);
   if (!update || update->outputs.size() != 2 || site.nest().pieces().size() != 1 ||
-      !hasBoxOfSums(site, *update) || !site.nest().isParallel(row) || !site.nest().isParallel(column))
+      !hasBoxOfSums(site, *update) || !site.nest().isParallel(row) ||
+      !site.nest().isParallel(column))
     return std::nullopt;
   const std::optional<Operands> operands =
       operandsOf(site, *update, site.counterOf(s, row), site.counterOf(s, column));
@@ -87,7 +91,8 @@ std::optional<Nodes> registerBlock(Site site, int s, const Values& rowLoop, cons
   std::int64_t depth = panelDepth(site.machine(), *update) / count(operands->withoutRow);
   int tiled = count(update->sums) - 1;
   for (; tiled > 0; --tiled) {
-    const std::optional<std::int64_t> length = shortLength(site, *update, update->sums[tiled].counter);
+    const std::optional<std::int64_t> length =
+        shortLength(site, *update, update->sums[tiled].counter);
     if (!length || *length > depth) break;
     depth /= std::max<std::int64_t>(*length, 1);
   }
@@ -99,10 +104,19 @@ std::optional<Nodes> registerBlock(Site site, int s, const Values& rowLoop, cons
   site.reserve(tilesOf(row, block.rows), "_block");
   std::vector<std::string> panel = {site.reserve(tilesOf(column, block.columns), "_block")};
   std::vector<std::string> strip;
-  for (int k = tiled; k < count(update->sums); ++k) strip.push_back(site.reserve(update->sums[k].row));
+  for (int k = tiled; k < count(update->sums); ++k)
+    strip.push_back(site.reserve(update->sums[k].row));
   append(panel, strip);
   panel.push_back(j);
-  strip.push_back(i);
+  const auto runsAlongSum = [&](const Expr* operand) {
+    return anyExpr(*operand, [&](const Expr& part) {
+      return part.kind == Expr::Kind::Element &&
+             strideOf(site.job(), s, part, update->sums.back().counter) == Stride::Unit;
+    });
+  };
+  const bool copiesRows =
+      strip.size() == 1 && std::ranges::all_of(operands->withoutColumn, runsAlongSum);
+  strip.insert(copiesRows ? strip.begin() : strip.end(), i);
 
   if (!addPacks(site, s, operands->withoutRow, panel)) return std::nullopt;
   site.loop(tilesOf(row, block.rows));
@@ -110,7 +124,8 @@ std::optional<Nodes> registerBlock(Site site, int s, const Values& rowLoop, cons
   site.loop(tilesOf(column, block.columns));
   std::optional<Node> hold = buffered(site, Node::Kind::Hold, s, *update->element, {i, j});
   if (!hold) return std::nullopt;
-  hold->note = "a block of " + std::to_string(block.rows) + " x " + std::to_string(block.columns) + " in registers";
+  hold->note = "a block of " + std::to_string(block.rows) + " x " + std::to_string(block.columns) +
+               " in registers";
   site.add(std::move(*hold));
   for (int k = tiled; k < count(update->sums); ++k) site.loop(update->sums[k].row);
   site.loop(row, Mode::Unrolled).isPadded = true;

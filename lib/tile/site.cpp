@@ -1,5 +1,6 @@
 #include "tile/site.hpp"
 
+#include "model/cost.hpp"
 #include "model/naming.hpp"
 
 namespace polyloom {
@@ -11,7 +12,8 @@ constexpr std::int64_t mostUnrolled = 27;
 constexpr std::int64_t longestConstant = 1 << 20;
 
 bool isSameForAll(const Values& row) {
-  return std::ranges::all_of(row, [&](const auto& entry) { return entry.second == row.begin()->second; });
+  return std::ranges::all_of(
+      row, [&](const auto& entry) { return entry.second == row.begin()->second; });
 }
 
 } // namespace
@@ -59,7 +61,8 @@ std::optional<Values> Site::reducedRow(const Values& row) const {
     return isFixed ? std::nullopt : std::optional(plain);
   }
   const auto keepsDistance = [&](const Live& live) {
-    return live.pairs.implies(Constraint{nest_.distance(live, own) - nest_.distance(live, plain), true});
+    return live.pairs.implies(
+        Constraint{nest_.distance(live, own) - nest_.distance(live, plain), true});
   };
   const auto dropped = [&](const auto& entry) { return own.at(entry.first) - entry.second; };
   const bool dropsAlike = std::ranges::all_of(
@@ -123,15 +126,7 @@ std::vector<int> Site::deepest() const {
 std::optional<std::int64_t> Site::constantLength(int s, int counter) const {
   std::int64_t longest = 0;
   for (const Polyhedron& piece : statement(s).domain.pieces()) {
-    std::optional<Int> length;
-    const std::vector<Affine>& rows = piece.system().inequalities;
-    for (const Affine& lower : rows)
-      for (const Affine& upper : rows)
-        if (const Affine room = lower + upper; lower.size() == counter + 1 &&
-            lower[counter] == 1 && room.isConstant() && !(length && *length <= room.constant()))
-          length = room.constant() + 1;
-    for (const Affine& row : piece.system().equalities)
-      if (row.size() == counter + 1) length = 1;
+    const std::optional<Int> length = polyloom::constantLength(piece, counter);
     if (!length || *length > longestConstant) return std::nullopt;
     longest = std::max(longest, length->small());
   }
