@@ -205,9 +205,13 @@ void Printer::plainLoop(const Code& code, const std::string& name, const std::st
                         Lines& lines) {
   if (!pragma.empty()) lines.add(pragma);
   const bool wasInParallel = std::exchange(isInParallel_, isInParallel_ || isParallel(code));
-  body("for (long " + name + " = " + variables_.lower(code.lower) + "; " + test(code, name, 0) +
-           "; " + name + (code.step == 1 ? "++" : " += " + code.step.str()) + ")",
-       code.children[0], lines);
+  const std::string first = variables_.lower(code.lower);
+  const std::string range =
+      code.step == -1
+          ? variables_.upper(code.upper) + "; " + name + " >= " + first + "; " + name + "--"
+          : first + "; " + test(code, name, 0) + "; " + name +
+                (code.step == 1 ? "++" : " += " + code.step.str());
+  body("for (long " + name + " = " + range + ")", code.children[0], lines);
   isInParallel_ = wasInParallel;
 }
 

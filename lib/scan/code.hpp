@@ -56,6 +56,8 @@ struct LoopTraits {
   Node::Mode mode = Node::Mode::Serial;
   /// Whether an iteration is a whole tile, and so takes long.
   bool isTile = false;
+  /// Whether the variable stands for the negatives of counters.
+  bool isMirrored = false;
   bool carries = false;
   /// Whether it is the main part of a jammed loop's body, and so worth more code.
   bool isHot = false;
@@ -86,6 +88,7 @@ struct Code {
   LoopTraits loop;
   Limit lower;
   Limit upper;
+  /// If it is -1, the loop runs from `upper` down to `lower`.
   Int step = 1;
   std::vector<Conjunction> condition;
   Action action;

@@ -119,6 +119,10 @@ private:
         .name = node.name, .mode = node.mode, .carries = step.carries, .jam = node.jam};
     traits.isTile = std::ranges::any_of(node.values,
                                         [](const auto& entry) { return !entry.second.isAffine(); });
+    traits.isMirrored = !traits.isTile && std::ranges::all_of(node.values, [&](const auto& entry) {
+      const Affine& value = entry.second.affine;
+      return value.size() <= scope.parameters() || value[value.size() - 1].sign() < 0;
+    });
     for (const int s : step.reducing) {
       const std::optional<Combined> combined = combinedBy(s, scope);
       if (combined) addOnce(traits.reductions, *combined);

@@ -28,6 +28,19 @@ void countFromZero(Code& code) {
   code.upper = {{last}};
 }
 
+/// Lets a loop whose counter fell in the source count down again.
+void countDown(Code& code) {
+  if (code.kind != Code::Kind::Loop || !code.loop.isMirrored || code.step != 1 ||
+      code.loop.mode != Node::Mode::Serial)
+    return;
+  substitute(code.children[0], code.variable, Affine::variable(code.variable, -1));
+  std::swap(code.lower, code.upper);
+  for (Limit* limit : {&code.lower, &code.upper})
+    for (std::vector<Quasi>& list : *limit)
+      for (Quasi& bound : list) bound = -bound;
+  code.step = -1;
+}
+
 } // namespace
 
 Kernel scan(const Region& region, const Dependences& dependences, const Plan& plan,
@@ -43,6 +56,7 @@ Kernel scan(const Region& region, const Dependences& dependences, const Plan& pl
   kernel.code = writeLoops(lowered(region, dependences, plan, proof, kernel), context);
   forEachCode(kernel.code, countFromZero);
   jamLoops(kernel, count(region.arrays));
+  forEachCode(kernel.code, countDown);
   kernel.exits = writeLoops(exitValues(region), context);
   kernel.footprints = footprintsOf(region, context);
   if (plan.leastWork > 0) kernel.work = netWorkOf(proof.root, {&region, &kernel});

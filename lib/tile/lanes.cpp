@@ -35,7 +35,12 @@ public:
                              element != nullptr &&
                              !variesWith(site.job(), s, *element, site.counterOf(s, *row));
     const Mode mode = site.unrollsWhole() && !accumulates ? Mode::Unrolled : Mode::Serial;
-    site.loop(*row, mode, accumulates ? accumulatedRows : 1);
+    site.loop(*row, mode,
+              accumulates
+                  ? accumulatedRows
+                  : (!isNarrow_ && site.freeCounters(s).size() == 1 && site.nest().isParallel(*row)
+                         ? tunable("LJ", 1)
+                         : 1));
     return sunk(std::move(site), false);
   }
 
@@ -126,9 +131,11 @@ Nodes lanes(Site site, const Values& row) {
   const int bytes = std::max(elementBytes(site), 4);
   const bool isNarrow = !streams(site, row);
   constexpr int light = 4;
-  const int vectors = operationsOf(site) <= light ? 8 : 2;
+  const int vectors = operationsOf(site) <= light ? 8 : tunable("LV", 2);
   const int width =
-      std::max(isNarrow ? vectors * site.machine().vectorBytes : streamBytes, bytes) / bytes;
+      std::max<int>(isNarrow ? vectors * site.machine().vectorBytes : tunable("SB", streamBytes),
+                    bytes) /
+      bytes;
   site.explain("strips of " + std::to_string(width) + " independent iterations, as vector lanes");
   if (isNarrow && site.hasThreads() && vectors > 2)
     site.tiles(row, std::int64_t{width} * stripsPerTask, true);
