@@ -122,14 +122,21 @@ bool eliminateEqualities(System& system, int first) {
 }
 
 void eliminate(System& system, int v, Shadow shadow) {
-  std::vector<Affine> rows = std::exchange(system.inequalities, {});
-  system.inequalities.reserve(rows.size());
-  for (Affine& row : rows)
-    if (!row.uses(v)) system.inequalities.push_back(std::exchange(row, Affine()));
-  for (const Affine& lower : rows) {
-    if (lower[v].sign() <= 0) continue;
-    for (const Affine& upper : rows)
-      if (upper[v].sign() < 0) system.inequalities.push_back(combine(lower, upper, v, shadow));
+  std::vector<Affine>& rows = system.inequalities;
+  std::vector<Affine> bounds;
+  bounds.reserve(rows.size());
+  int kept = 0;
+  for (Affine& row : rows) {
+    if (row.uses(v))
+      bounds.push_back(std::move(row));
+    else
+      std::swap(rows[kept++], row);
+  }
+  rows.resize(kept);
+  for (const Affine& lower : bounds) {
+    if (lower[v].sign() < 0) continue;
+    for (const Affine& upper : bounds)
+      if (upper[v].sign() < 0) rows.push_back(combine(lower, upper, v, shadow));
   }
 }
 
