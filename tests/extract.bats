@@ -179,7 +179,7 @@ refuses() {
   model 'int n, struct s *p' 'for (int i = 0; i < n; i++)
     switch (i) { case 0: case 1: p[i].x = 0; break; default: p[i] = p[i - 2]; }' \
     'struct s { float x, y; };'
-  has '0 <= i <= 1' '2 <= i < n' '# p_y[i] = p_y[i - 2]'
+  has '# p_x[i] = 0' '2 <= i < n' '# p_y[i] = p_y[i - 2]'
   refuses "a 'switch'" 'int n, int *x' \
     'for (int i = 0; i < n; i++) switch (x[i]) { case 0: x[i]++; case 1: x[i]++; }'
 }
@@ -300,8 +300,8 @@ END
     "for (int i = 0; i < n; i++) { $(printf 'x[i]++; %.0s' {1..257}) }"
   refuses 'at most 30000 pairs' 'int n, int *x' \
     "for (int i = 0; i < n; i++) { $(printf 'x[i]++; %.0s' {1..200}) }"
-  refuses 'too complex' 'int n, int *x' \
-    "for (int i = 0; i < n; i++) x[i] = $(printf 'x[1 + %.0s' {1..40})i$(printf ']%.0s' {1..40});"
+  refuses 'too complex' 'int n, int *x, int *y' \
+    "for (int i = 0; i < n; i++) x[i] = $(printf 'y[1 + %.0s' {1..40})*x$(printf ']%.0s' {1..40});"
   model 'int n, int *x' "$(printf 'for (int i = 0; i < n; i++) x[i]++;\n%.0s' {1..120})"
   occurs 3 '^region'
   occurs 120 '^  statement'

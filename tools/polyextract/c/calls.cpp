@@ -74,6 +74,7 @@ const Effects& Calls::effectsOf(const Node& call) {
     effects.isPure = (isLibrary && isMathFunction(portableName(call))) ||
                      (!isFromSystem(call.declaration) && isDeclaredConst(call.declaration));
   }
+  if (!effects.isPure) effects = {};
   return entry->second = std::move(effects);
 }
 
