@@ -156,10 +156,12 @@ std::string Printer::declaration(int buffer, const std::string& name) {
     memory = runtime_.own((isInParallel_ ? "copies" : "store") + std::to_string(buffer + 1));
     Scratch scratch{memory, {}, "(double)sizeof(" + type + ")", isInParallel_};
     for (int d = 0; d < count(extents); ++d) {
-      const std::string extent = memory + "_" + std::to_string(d);
-      scratch.extents.emplace_back(extent, runtime_.use("max") + "(" + extents[d] + ", 1)");
-      scratch.bytes += " * " + extent;
-      extents[d] = extent;
+      if (constantOf(own.extents[d]).value_or(0) < 1) {
+        const std::string extent = memory + "_" + std::to_string(d);
+        scratch.extents.emplace_back(extent, runtime_.use("max") + "(" + extents[d] + ", 1)");
+        extents[d] = extent;
+      }
+      scratch.bytes += " * " + extents[d];
     }
     variableScratch_[{buffer, isInParallel_}] = std::move(scratch);
   }

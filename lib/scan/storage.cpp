@@ -116,7 +116,13 @@ Outline storeTemporary(const Temporary& temporary, const Step& step, Scope& scop
   Stored stored{&temporary};
   Buffer buffer{array.reach == Array::Reach::Local ? array.name : array.name + "_own", array.type};
   for (const int coordinate : layoutOf(touches, temporary.depth + array.rank)) {
-    if (isFixed(touches, coordinate, scope)) continue;
+    const auto isRepeatedBy = [&](int other) {
+      return std::ranges::all_of(touches, [&](const Touch& touch) {
+        return touch.coordinates[other] == touch.coordinates[coordinate];
+      });
+    };
+    if (std::ranges::any_of(stored.coordinates, isRepeatedBy) || isFixed(touches, coordinate, scope))
+      continue;
     std::vector<Polyhedron> pieces;
     for (const Touch& touch : touches)
       addOnce(pieces, imageWith(touch, {touch.coordinates[coordinate]}, scope));
