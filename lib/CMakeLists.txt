@@ -4,6 +4,7 @@ find_library(PPL_LIBRARY ppl REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(polyloom SHARED ${sources})
+compile_by_folder(polyloom)
 target_include_directories(polyloom PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_options(polyloom PRIVATE -fno-semantic-interposition)
 target_link_options(polyloom PRIVATE -Wl,-Bsymbolic-functions)

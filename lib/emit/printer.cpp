@@ -3,7 +3,6 @@
 namespace polyloom {
 namespace {
 
-using Kind = Code::Kind;
 using Mode = Node::Mode;
 
 /// Larger buffers, and those that would pass the total, go to the heap.
@@ -46,7 +45,7 @@ std::string bracketed(const std::vector<std::string>& extents, int first) {
 }
 
 bool isParallel(const Code& code) {
-  return code.kind == Kind::Loop && code.loop.mode == Mode::Parallel;
+  return code.kind == Code::Kind::Loop && code.loop.mode == Mode::Parallel;
 }
 
 } // namespace
@@ -62,8 +61,8 @@ Printer::Printer(const Region& region, const Plan& plan, const Kernel& kernel, V
       statements_(region, variables) {}
 
 void Printer::print(const Code& code, Lines& lines) {
-  const bool declares = code.kind == Kind::Let || !code.buffers.empty() ||
-                        (code.kind == Kind::Loop && code.children.size() > 1);
+  const bool declares = code.kind == Code::Kind::Let || !code.buffers.empty() ||
+                        (code.kind == Code::Kind::Loop && code.children.size() > 1);
   if (declares) lines.enter("{");
   contents(code, lines);
   if (declares) lines.leave("}");
@@ -84,9 +83,9 @@ std::vector<Scratch> Printer::scratch() const {
 }
 
 bool Printer::isOneStatement(const Code& code) const {
-  if (code.kind == Kind::Statement)
+  if (code.kind == Code::Kind::Statement)
     return code.action.body.kind < Expr::Kind::Block || writer_ != nullptr;
-  return code.kind == Kind::Loop && code.children.size() == 1 && isOneStatement(code.children[0]);
+  return code.kind == Code::Kind::Loop && code.children.size() == 1 && isOneStatement(code.children[0]);
 }
 
 void Printer::body(const std::string& head, const Code& code, Lines& lines) {
@@ -107,21 +106,21 @@ void Printer::contents(const Code& code, Lines& lines) {
     lines.add(declaration(buffer, names.back()));
   }
   switch (code.kind) {
-  case Kind::Loop: loop(code, lines); break;
-  case Kind::If: branch(code, lines); break;
-  case Kind::Statement:
+  case Code::Kind::Loop: loop(code, lines); break;
+  case Code::Kind::If: branch(code, lines); break;
+  case Code::Kind::Statement:
     if (writer_ != nullptr)
       (*writer_)(code.action, lines);
     else
       for (const std::string& line : statements_.lines(code.action)) lines.add(line);
     break;
   default:
-    if (code.kind == Kind::Let) {
+    if (code.kind == Code::Kind::Let) {
       names.push_back(variables_.bind(code.variable, code.loop.name));
       lines.add("const long " + names.back() + " = " + variables_.lower(code.lower) + ";");
     }
     for (const Code& child : code.children)
-      code.children.size() == 1 && (code.kind == Kind::Let || !code.buffers.empty())
+      code.children.size() == 1 && (code.kind == Code::Kind::Let || !code.buffers.empty())
           ? contents(child, lines)
           : print(child, lines);
   }

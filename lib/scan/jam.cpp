@@ -5,7 +5,6 @@
 namespace polyloom {
 namespace {
 
-using Kind = Code::Kind;
 
 /// Adds `value` to a list of which only the maximum (`side` 1) or the minimum (-1) counts.
 void addExtreme(std::vector<Quasi>& list, const Quasi& value, int side) {
@@ -32,11 +31,11 @@ public:
       : kernel_(kernel), arrays_(arrays), loop_(loop), copy_(copy) {}
 
   Code jammed(Code code) {
-    if (!isInLanes_ && !anyCode(code, [](const Code& part) { return part.kind == Kind::Loop; }))
+    if (!isInLanes_ && !anyCode(code, [](const Code& part) { return part.kind == Code::Kind::Loop; }))
       return singly(code, Node::Mode::Unrolled);
     switch (code.kind) {
-    case Kind::Statement: return copies(code);
-    case Kind::Loop:
+    case Code::Kind::Statement: return copies(code);
+    case Code::Kind::Loop:
       if (code.children.size() > 1 || code.loop.mode == Node::Mode::Parallel) return singly(code);
       if (uses(code.lower, copy_) || uses(code.upper, copy_)) return peeled(std::move(code));
       code.loop.isHot = true;
@@ -45,7 +44,7 @@ public:
         return code;
       }
       break;
-    case Kind::Block:
+    case Code::Kind::Block:
       for (int& buffer : code.buffers) buffer = widened(buffer, code);
       break;
     default:
@@ -61,7 +60,7 @@ public:
 
 private:
   [[nodiscard]] Code singly(const Code& code, Node::Mode mode = Node::Mode::Serial) const {
-    return {.kind = Kind::Loop,
+    return {.kind = Code::Kind::Loop,
             .variable = copy_,
             .loop = {"d" + loop_.name, mode},
             .lower = {{constant(0)}},
@@ -95,7 +94,7 @@ private:
   /// Whether all copies update the same element, and touch no other of its array.
   [[nodiscard]] bool updatesOneElement(const Code& code) const {
     const Action& action = code.action;
-    if (code.kind != Kind::Statement || !isSimpleStore(action.body)) return false;
+    if (code.kind != Code::Kind::Statement || !isSimpleStore(action.body)) return false;
     const Expr& target = action.body.operands[0];
     const auto isFixed = [&](const Expr& subscript) {
       return subscript.kind == Expr::Kind::Index && !action.indices[subscript.access].uses(copy_);
@@ -175,7 +174,7 @@ private:
 };
 
 void jamBelow(Code& code, Kernel& kernel, int arrays, int copy) {
-  if (code.kind != Kind::Loop || code.loop.jam == 1 || code.step != 1 ||
+  if (code.kind != Code::Kind::Loop || code.loop.jam == 1 || code.step != 1 ||
       code.loop.mode != Node::Mode::Serial) {
     for (Code& child : code.children) jamBelow(child, kernel, arrays, copy);
     return;
