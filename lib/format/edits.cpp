@@ -7,9 +7,7 @@
 namespace polyloom {
 namespace {
 
-using Kind = LoopEdit::Kind;
-
-constexpr std::array<std::string_view, 6> kindWords = {"interchange", "skew", "reverse",
+constexpr std::array<std::string_view, 6> editWords = {"interchange", "skew", "reverse",
                                                        "shift",       "fuse", "distribute"};
 constexpr std::int64_t largestFactor = 1'000'000;
 
@@ -25,16 +23,16 @@ public:
 
   LoopEdit read() {
     LoopEdit edit{.location = in_.location()};
-    edit.kind = static_cast<Kind>(in_.expectOneOf(kindWords));
+    edit.kind = static_cast<LoopEdit::Kind>(in_.expectOneOf(editWords));
     edit.other = edit.loop = readLoop();
-    if (edit.kind == Kind::Interchange || edit.kind == Kind::Skew) {
+    if (edit.kind == LoopEdit::Kind::Interchange || edit.kind == LoopEdit::Kind::Skew) {
       if (in_.nextName() == edit.loop) in_.expected("another loop");
       edit.other = readLoop();
     }
-    if (edit.kind == Kind::Fuse && hasOperand()) edit.other = readLoop();
-    if (edit.kind == Kind::Skew && hasOperand())
+    if (edit.kind == LoopEdit::Kind::Fuse && hasOperand()) edit.other = readLoop();
+    if (edit.kind == LoopEdit::Kind::Skew && hasOperand())
       edit.factor = in_.number("a factor", -largestFactor, largestFactor);
-    if (edit.kind == Kind::Shift) readAmount(edit);
+    if (edit.kind == LoopEdit::Kind::Shift) readAmount(edit);
     for (bool more = in_.accept("in"); more; more = in_.accept(","))
       edit.statements.push_back(readStatementNumber());
     if (!in_.atLineEnd() && !in_.accept(";")) in_.expected("'in', ';' or the end of the step");

@@ -18,6 +18,7 @@ std::string summaryOf(const Node& node) {
 /// `S1 (line 12), S2 (line 14)`.
 std::string statementsText(const Region& region, const Node& part) {
   std::vector<std::string> names;
+  names.reserve(part.members.size());
   for (const auto& [s, condition] : part.members)
     names.push_back(region.statements[s].name() + " (line " +
                     std::to_string(region.statements[s].line) + ")");

@@ -17,28 +17,28 @@ struct Operator {
 };
 
 /// A symbol stands before those that it starts with.
-constexpr std::array<Operator, 18> binaryOperators = {{{"||", 1},
-                                                       {"&&", 2},
-                                                       {"|", 3},
-                                                       {"^", 4},
-                                                       {"&", 5},
-                                                       {"==", 6},
-                                                       {"!=", 6},
-                                                       {"<<", 8},
-                                                       {">>", 8},
-                                                       {"<=", 7},
-                                                       {">=", 7},
-                                                       {"<", 7},
-                                                       {">", 7},
-                                                       {"+", 9},
-                                                       {"-", 9},
-                                                       {"*", 10},
-                                                       {"/", 10},
-                                                       {"%", 10}}};
-constexpr std::array<std::string_view, 4> unaryOperators = {"-", "+", "!", "~"};
+constexpr std::array<Operator, 18> infixes = {{{"||", 1},
+                                               {"&&", 2},
+                                               {"|", 3},
+                                               {"^", 4},
+                                               {"&", 5},
+                                               {"==", 6},
+                                               {"!=", 6},
+                                               {"<<", 8},
+                                               {">>", 8},
+                                               {"<=", 7},
+                                               {">=", 7},
+                                               {"<", 7},
+                                               {">", 7},
+                                               {"+", 9},
+                                               {"-", 9},
+                                               {"*", 10},
+                                               {"/", 10},
+                                               {"%", 10}}};
+constexpr std::array<std::string_view, 4> prefixes = {"-", "+", "!", "~"};
 constexpr std::array<std::string_view, 13> sideEffects = {
     "++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "="};
-constexpr std::array<std::string_view, 8> typeWords = {"signed", "unsigned", "char",  "short",
+constexpr std::array<std::string_view, 8> castWords = {"signed", "unsigned", "char",  "short",
                                                        "int",    "long",     "float", "double"};
 
 /// The compiler finds the types of the other nodes, since no pass takes the expression apart.
@@ -87,9 +87,9 @@ private:
   Expr binary(int leastStrength) {
     for (Expr left = unary();;) {
       refuseSideEffect();
-      const auto next = std::ranges::find_if(
-          binaryOperators, [&](const Operator& op) { return in_.sees(op.symbol); });
-      if (next == binaryOperators.end() || next->strength < leastStrength) return left;
+      const auto next =
+          std::ranges::find_if(infixes, [&](const Operator& op) { return in_.sees(op.symbol); });
+      if (next == infixes.end() || next->strength < leastStrength) return left;
       in_.expect(next->symbol);
       left = node(Kind::Binary, next->symbol, {std::move(left), binary(next->strength + 1)});
     }
@@ -99,8 +99,8 @@ private:
     if (++operands_ > mostOperands)
       in_.fail("a condition may have at most " + counted(mostOperands, "operand"));
     refuseSideEffect();
-    if (const auto op = in_.acceptOneOf(unaryOperators))
-      return node(Kind::Unary, unaryOperators.at(*op), {unary()});
+    if (const auto op = in_.acceptOneOf(prefixes))
+      return node(Kind::Unary, prefixes.at(*op), {unary()});
     if (seesCast()) return cast();
     Expr expr = primary();
     while (in_.sees("[")) expr = node(Kind::Binary, "[]", {std::move(expr), enclosed("[", "]")});
@@ -109,13 +109,13 @@ private:
 
   [[nodiscard]] bool seesCast() const {
     Cursor ahead = in_;
-    return ahead.accept("(") && ahead.acceptOneOf(typeWords);
+    return ahead.accept("(") && ahead.acceptOneOf(castWords);
   }
 
   Expr cast() {
     std::vector<std::string> words;
     in_.open("(");
-    while (const auto word = in_.acceptOneOf(typeWords)) words.emplace_back(typeWords.at(*word));
+    while (const auto word = in_.acceptOneOf(castWords)) words.emplace_back(castWords.at(*word));
     in_.close(")");
     Expr expr = node(Kind::Convert, "cast", {unary()});
     const bool isReal = contains(words, "float") || contains(words, "double");

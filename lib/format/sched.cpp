@@ -32,6 +32,7 @@ std::string lineText(const Region& region, const Portion& portion, const Stateme
   const Statement& statement = region.statements[portion.statement];
   const std::vector<std::string> names = islNames(region, statement);
   std::vector<std::string> rows;
+  rows.reserve(map.rows.size());
   for (int k = 0; k < count(map.rows); ++k)
     rows.push_back(rowText(map.rows[k], map.denominator, map.qualities[k], names));
   return instanceText(region, statement) + " -> [" + join(rows, ", ") + "]" +

@@ -9,11 +9,9 @@
 namespace polyloom {
 namespace {
 
-using Kind = Node::Kind;
-
 constexpr int deepestTree = 512;
 constexpr int widestJam = 64;
-constexpr std::array<std::string_view, 6> kindWords = {"region", "loop", "part",
+constexpr std::array<std::string_view, 6> nodeWords = {"region", "loop", "part",
                                                        "pack",   "hold", "full"};
 constexpr std::array<std::string_view, 4> modeWords = {"serial", "parallel", "vector", "unrolled"};
 
@@ -23,10 +21,10 @@ std::string noteText(const Node& node) {
 
 /// The line of a node up to its braces, if it has any.
 std::string headText(const Region& region, const Node& node) {
-  const std::string word = wordFor(kindWords, node.kind);
-  if (node.kind == Kind::Part) return word;
-  if (node.kind == Kind::Full) return word + " " + join(node.loops, ", ");
-  if (node.kind == Kind::Loop)
+  std::string word = wordFor(nodeWords, node.kind);
+  if (node.kind == Node::Kind::Part) return word;
+  if (node.kind == Node::Kind::Full) return word + " " + join(node.loops, ", ");
+  if (node.kind == Node::Kind::Loop)
     return word + " " + node.name +
            (node.mode == Node::Mode::Serial ? "" : " " + wordFor(modeWords, node.mode)) +
            (node.isPadded ? " padded" : "") +
@@ -59,7 +57,7 @@ void writeNode(const Region& region, const Node& node, int indent, std::string& 
   const std::string head = margin + headText(region, node);
   const std::vector<std::string> entries = entryTexts(region, node);
   const std::string line = head + " { " + join(entries, "; ") + " }";
-  if (node.kind != Kind::Loop && node.kind != Kind::Part) {
+  if (node.kind != Node::Kind::Loop && node.kind != Node::Kind::Part) {
     text += head + noteText(node) + "\n";
   } else if (count(line) <= lineWidth || count(entries) < 2) {
     text += line + noteText(node) + "\n";
@@ -141,9 +139,9 @@ private:
         in_.fail("a tree may be at most " + std::to_string(deepestTree) + " nodes deep");
       Node node = readNode();
       if (!parent.children.empty() &&
-          (node.kind != Kind::Part || parent.children.back().kind != Kind::Part))
+          (node.kind != Node::Kind::Part || parent.children.back().kind != Node::Kind::Part))
         throw Error(node.location, "expected more indentation: only parts can follow each other");
-      const bool isLoop = node.kind == Kind::Loop;
+      const bool isLoop = node.kind == Node::Kind::Loop;
       if (isLoop) loops_.push_back(node.name);
       readChildren(node, indentation, depth + 1);
       if (isLoop) loops_.pop_back();
@@ -153,12 +151,12 @@ private:
 
   Node readNode() {
     Node node{.location = in_.location()};
-    node.kind = static_cast<Kind>(1 + in_.expectOneOf(std::span(kindWords).subspan(1)));
-    if (node.kind == Kind::Loop)
+    node.kind = static_cast<Node::Kind>(1 + in_.expectOneOf(std::span(nodeWords).subspan(1)));
+    if (node.kind == Node::Kind::Loop)
       readLoop(node);
-    else if (node.kind == Kind::Part)
+    else if (node.kind == Node::Kind::Part)
       readEntries(node);
-    else if (node.kind == Kind::Full)
+    else if (node.kind == Node::Kind::Full)
       node.loops = readLoopNames();
     else
       readBuffer(node);
@@ -194,7 +192,7 @@ private:
     if (node.values.contains(s) || node.members.contains(s))
       in_.fail("expected " + region_.statements[s].name() + " only once in these braces");
     const std::vector<std::string> names = readCounters(in_, region_, region_.statements[s]);
-    if (node.kind == Kind::Part) {
+    if (node.kind == Node::Kind::Part) {
       node.members[s] = in_.accept(":") ? readConjunction(in_, names) : Conjunction();
       return;
     }

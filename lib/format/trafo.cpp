@@ -149,6 +149,7 @@ std::vector<Mapping> readTrafo(const Section& trafo, const Program& target) {
     entries.emplace_back(id, place, EntryReader(in, target, place).readMatrices());
   }
   std::vector<Mapping> mappings;
+  mappings.reserve(target.regions.size());
   for (const Region& region : target.regions)
     mappings.push_back({std::vector<StatementMap>(region.statements.size())});
   in.expect("the count of usages", count(entries), "as for the matrices");

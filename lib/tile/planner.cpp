@@ -7,7 +7,7 @@ namespace {
 
 using Mode = Node::Mode;
 
-constexpr int accumulatedRows = 8;
+constexpr int jammedUpdates = 4;
 
 /// Whether some group would have a parallel loop next, once it is on its own.
 bool gainsByDistribution(const Site& site, const std::vector<std::vector<int>>& groups) {
@@ -34,7 +34,7 @@ Nodes serialLoop(Site site, const Values& row) {
   if (site.unrollsWhole()) {
     site.loop(row, Mode::Unrolled);
   } else if (accumulatesVectors(site, row)) {
-    site.loop(row, Mode::Serial, accumulatedRows / 2);
+    site.loop(row, Mode::Serial, jammedUpdates);
   } else {
     if (site.freeCounters(site.deepest()[0]).size() == 1) holdSums(site, {});
     site.loop(row);

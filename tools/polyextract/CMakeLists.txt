@@ -25,7 +25,6 @@ get_filename_component(clang_resources "${header}/../.." ABSOLUTE)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(polyextract ${sources})
-compile_by_folder(polyextract)
 target_include_directories(polyextract PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_include_directories(polyextract SYSTEM PRIVATE "${clang_prefix}/include")
 set_property(SOURCE c/unit.cpp
