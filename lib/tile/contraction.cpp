@@ -113,14 +113,11 @@ std::vector<Tiled> tilesFor(const Site& site, const Product& product, bool isSqu
                                std::max(product.update.element->type.bytes, 4);
   if (isSquare) {
     const std::int64_t unit = std::lcm(std::lcm(block.rows, block.columns), cornerTile);
-    const std::int64_t side =
-        tunable("TS", multipleBelow(std::min<std::int64_t>(columns, 192), unit));
+    const std::int64_t side = multipleBelow(std::min<std::int64_t>(columns, 192), unit);
     return {{product.row.row, side}, {product.column.row, side}};
   }
-  return {{product.row.row,
-           tunable("TI", multipleBelow(std::min<std::int64_t>(2 * columns, 256), block.rows))},
-          {product.column.row,
-           tunable("TJ", multipleBelow(std::min<std::int64_t>(columns, 256), block.columns))}};
+  return {{product.row.row, multipleBelow(std::min<std::int64_t>(2 * columns, 256), block.rows)},
+          {product.column.row, multipleBelow(std::min<std::int64_t>(columns, 256), block.columns)}};
 }
 
 /// Where the statements share only some outputs, strips of those run group by group.

@@ -4,7 +4,8 @@ namespace polyloom {
 namespace {
 
 std::vector<Affine> boundsOfSum(const Site& site, const Core& core) {
-  std::vector<Affine> bounds = site.statement(core.statement).domain.pieces()[0].system().inequalities;
+  std::vector<Affine> bounds =
+      site.statement(core.statement).domain.pieces()[0].system().inequalities;
   std::erase_if(bounds, [&](const Affine& row) { return !row.uses(core.sum); });
   return bounds;
 }
@@ -74,7 +75,8 @@ std::vector<Phase> cutCorners(const Site& site, const std::vector<Core>& cores,
   for (std::vector<int> group : components(count(atoms), partition.edges)) {
     std::erase_if(group, [&](int a) { return partition.parts[a].pieces().empty(); });
     if (group.empty()) continue;
-    Phase phase{{}, site.at(partition.parts[group[0]]), {}, group.size() == 1 && atoms[group[0]].isBulk};
+    Phase phase{
+        {}, site.at(partition.parts[group[0]]), {}, group.size() == 1 && atoms[group[0]].isBulk};
     for (const int a : group) {
       const Atom& atom = atoms[a];
       // Several atoms of one statement can only be named as all that is left of it.
@@ -83,7 +85,8 @@ std::vector<Phase> cutCorners(const Site& site, const std::vector<Core>& cores,
         phase.members[atom.statement].clear();
         exhausted.push_back(atom.statement);
       }
-      if (atom.core != nullptr) phase.cores.push_back({atom.statement, atom.core->sum, atom.condition});
+      if (atom.core != nullptr)
+        phase.cores.push_back({atom.statement, atom.core->sum, atom.condition});
     }
     phases.push_back(std::move(phase));
   }

@@ -33,8 +33,8 @@ struct Phase {
 /// Whether a bound of the core's sum depends on the counter that `row` follows.
 bool hasCorner(const Site& site, const Core& core, const Values& row);
 
-/// Cuts each core of a tile into its bulk and its corners, where the range of the sum depends on the
-/// place in the tile, and orders these and the other statements by their dependences.
+/// Cuts each core of a tile into its bulk and its corners, where the range of the sum depends on
+/// the place in the tile, and orders these and the other statements by their dependences.
 ///
 ///     k < j   =>   k < 32 * floor(j / 32) (bulk),   32 * floor(j / 32) <= k < j (corner)
 ///

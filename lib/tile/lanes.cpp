@@ -35,12 +35,7 @@ public:
                              element != nullptr &&
                              !variesWith(site.job(), s, *element, site.counterOf(s, *row));
     const Mode mode = site.unrollsWhole() && !accumulates ? Mode::Unrolled : Mode::Serial;
-    site.loop(*row, mode,
-              accumulates
-                  ? accumulatedRows
-                  : (!isNarrow_ && site.freeCounters(s).size() == 1 && site.nest().isParallel(*row)
-                         ? tunable("LJ", 1)
-                         : 1));
+    site.loop(*row, mode, accumulates ? accumulatedRows : 1);
     return sunk(std::move(site), false);
   }
 
@@ -86,17 +81,6 @@ bool streams(const Site& site, const Values& row) {
   return walksColumns;
 }
 
-/// The loops around statement `s` among `nodes`, outermost first.
-std::vector<const Node*> loopsAround(const Nodes& nodes, int s) {
-  for (const Node& node : nodes) {
-    if (node.kind == Node::Kind::Part && !node.members.contains(s)) continue;
-    std::vector<const Node*> loops = loopsAround(node.children, s);
-    if (node.kind == Node::Kind::Loop) loops.insert(loops.begin(), &node);
-    return loops;
-  }
-  return {};
-}
-
 /// Elements that the lanes would gather again in each iteration of a loop below are gathered once.
 void packOperands(Site& site, const Values& row, const Nodes& below) {
   for (const int s : site.deepest()) {
@@ -109,35 +93,25 @@ void packOperands(Site& site, const Values& row, const Nodes& below) {
       if (strideOf(site.job(), s, *element, lane) != Stride::Far ||
           std::erase_if(moving, isStill) == 0 || moving.size() > 2)
         continue;
-      std::vector<std::string> names;
-      for (const Node* loop : loopsAround(below, s)) {
-        const Affine& value = loop->values.at(s).affine;
-        const int counter = site.counterOf(s, loop->values);
-        if (counter >= 0 &&
-            site.nest().isFixed(s, value - Affine::variable(counter, value[counter])) &&
-            std::erase(moving, counter) > 0)
-          names.push_back(loop->name);
-      }
-      if (!moving.empty()) continue;
-      if (std::optional<Node> pack = buffered(site, Node::Kind::Pack, s, *element, names))
-        site.add(std::move(*pack));
+      packAlong(site, s, *element, below);
     }
   }
 }
 
 } // namespace
 
-Nodes lanes(Site site, const Values& row) {
+Nodes lanes(Site site, const Values& row, int width) {
   const int bytes = std::max(elementBytes(site), 4);
-  const bool isNarrow = !streams(site, row);
+  const bool isNarrow = width > 0 || !streams(site, row);
   constexpr int light = 4;
-  const int vectors = operationsOf(site) <= light ? 8 : tunable("LV", 2);
-  const int width =
-      std::max<int>(isNarrow ? vectors * site.machine().vectorBytes : tunable("SB", streamBytes),
-                    bytes) /
-      bytes;
+  constexpr int heavy = 24;
+  const int operations = operationsOf(site);
+  const int vectors = operations <= light ? 8 : operations >= heavy && bytes == 8 ? 4 : 2;
+  const int stream = operations <= light * 2 ? streamBytes : streamBytes / 2;
+  if (width == 0)
+    width = std::max((isNarrow ? vectors * site.machine().vectorBytes : stream) / bytes, 1);
   site.explain("strips of " + std::to_string(width) + " independent iterations, as vector lanes");
-  if (isNarrow && site.hasThreads() && vectors > 2)
+  if (isNarrow && site.hasThreads() && operations <= light)
     site.tiles(row, std::int64_t{width} * stripsPerTask, true);
   site.tiles(row, width, site.hasThreads());
   site.enterTile();

@@ -128,7 +128,7 @@ Nodes outer(Site site, const Values& row) {
       site.deepest(), [&](int s) { return sharesReads(site.job(), s, site.counterOf(s, row)); });
   constexpr int light = 8;
   if (depth == 2 && shares && site.deepest().size() == 1)
-    return interleaved(site, row, tunable("J", operationsOf(site) <= light ? 4 : 2));
+    return interleaved(site, row, operationsOf(site) <= light ? 4 : 2);
   if (site.hasThreads() && depth > 2 && hasSecond) {
     site.tiles(row, 1, true);
     const Site inner = site.at(site.nest().inside(band[1]));

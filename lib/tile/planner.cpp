@@ -55,6 +55,7 @@ std::optional<Nodes> tuned(const Site& site, const Values& row) {
     for (const Values& other : band)
       if (site.nest().isParallel(other)) return parallelNest(site, other);
     if (std::optional<Nodes> nodes = timeTiles(site)) return nodes;
+    if (std::optional<Nodes> nodes = panels(site)) return nodes;
   }
   if (const auto groups = site.nest().groups(true); gainsByDistribution(site, groups))
     return inGroups(site, groups);

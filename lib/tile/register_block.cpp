@@ -69,9 +69,8 @@ Block blockFor(const Machine& machine, const Update& update, const Operands& ope
 
 std::int64_t panelDepth(const Machine& machine, const Update& update) {
   constexpr std::int64_t deepest = 256;
-  return tunable("KC", std::clamp<std::int64_t>(machine.level1Bytes / 16 /
-                                                    std::max(update.element->type.bytes, 8),
-                                                2, deepest));
+  return std::clamp<std::int64_t>(
+      machine.level1Bytes / 16 / std::max(update.element->type.bytes, 8), 2, deepest);
 }
 
 std::optional<Nodes> registerBlock(Site site, int s, const Values& rowLoop,

@@ -10,7 +10,8 @@ struct Block {
   std::int64_t columns = 0;
 };
 
-/// The largest block that leaves registers for the operands. If `tile` is not 0, its sides divide it.
+/// The largest block that leaves registers for the operands. If `tile` is not 0, its sides divide
+/// it.
 Block blockFor(const Machine& machine, const Update& update, const Operands& operands,
                std::int64_t tile);
 
@@ -25,7 +26,7 @@ std::int64_t panelDepth(const Machine& machine, const Update& update);
 ///           for k: for i (unrolled): for j (vector): x[i][j] += a[k][i] * b[jr][k][j]
 ///
 /// Partial blocks are padded, so that one kernel serves. Nothing if a dependence is in the way.
-std::optional<Nodes> registerBlock(Site site, int s, const Values& rowLoop, const Values& columnLoop,
-                                   std::int64_t tile);
+std::optional<Nodes> registerBlock(Site site, int s, const Values& rowLoop,
+                                   const Values& columnLoop, std::int64_t tile);
 
 } // namespace polyloom

@@ -40,7 +40,14 @@ Nodes parallelNest(Site site, const Values& row);
 ///     for i (parallel)                for ii step W
 ///       for j (carries p[j-1])   =>     for j
 ///         S(i, j)                         for i in ii .. ii+W-1 (simd)
-Nodes lanes(Site site, const Values& row);
+///
+/// Unless `width` gives it, W suits the registers, or else the prefetcher.
+Nodes lanes(Site site, const Values& row, int width = 0);
+
+/// Panels of steps, for a serial loop in each step of which the columns after it are updated in
+/// parallel, as in an orthogonalisation. A strip of columns takes a whole panel while it is in
+/// cache.
+std::optional<Nodes> panels(Site site);
 
 /// A loop whose only dependences are those of reductions into single elements.
 std::optional<Nodes> reductionLoop(Site site);

@@ -14,8 +14,8 @@ struct Job {
   const Region& region;
   const Dependences& dependences;
   const TileOptions& options;
-  /// The rows of the mapping, then those of the original order. Whatever legal loops and parts stand
-  /// around some instances, these rows are a legal order for them.
+  /// The rows of the mapping, then those of the original order. Whatever legal loops and parts
+  /// stand around some instances, these rows are a legal order for them.
   std::vector<Values> order;
 };
 
@@ -92,11 +92,6 @@ private:
   bool isInTile_ = false;
   bool isJammed_ = false;
 };
-
-inline std::int64_t tunable(const char* name, std::int64_t value) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::atol(text) : value;
-}
 
 bool isConstant(const Values& row);
 Values tilesOf(Values row, std::int64_t size);

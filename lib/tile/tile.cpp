@@ -29,7 +29,8 @@ std::vector<Values> orderOf(const Region& region, const Mapping& mapping) {
     for (int d = 0; d <= statement.depth(); ++d) {
       rows.emplace_back(statement.position[d]);
       if (d < statement.depth())
-        rows.push_back(Affine::variable(region.parameterCount() + d, statement.counters[d].direction));
+        rows.push_back(
+            Affine::variable(region.parameterCount() + d, statement.counters[d].direction));
     }
     rows.resize(order.size());
     for (int r = 0; r < count(order); ++r) order[r][s] = rows[r];

@@ -19,7 +19,8 @@ std::optional<Update> updateOf(const Site& site, const std::vector<Values>& rows
     const Affine& value = row.at(s).affine;
     const int counter = site.counterOf(s, row);
     if (std::ranges::none_of(left, [&](int v) { return value.uses(v); })) continue;
-    if (!value[counter].isUnit() || !site.nest().isFixed(s, value - Affine::variable(counter, value[counter])))
+    if (!value[counter].isUnit() ||
+        !site.nest().isFixed(s, value - Affine::variable(counter, value[counter])))
       return std::nullopt;
     std::erase(left, counter);
     const bool chooses = variesWith(site.job(), s, *update.element, counter);
@@ -28,7 +29,9 @@ std::optional<Update> updateOf(const Site& site, const std::vector<Values>& rows
   if (!left.empty() || update.sums.empty() || update.outputs.empty()) return std::nullopt;
   // One output in each subscript, so that different outputs are different elements.
   for (const Expr& subscript : update.element->operands) {
-    const auto isUsed = [&](const Update::Loop& loop) { return subscript.index.uses(loop.counter); };
+    const auto isUsed = [&](const Update::Loop& loop) {
+      return subscript.index.uses(loop.counter);
+    };
     if (subscript.kind != Expr::Kind::Index || std::ranges::count_if(update.outputs, isUsed) > 1)
       return std::nullopt;
   }
@@ -43,12 +46,14 @@ std::optional<Operands> operandsOf(const Site& site, const Update& update, int r
   Operands operands;
   const auto isOperand = [&](const Expr& part) {
     if (part == *update.element) return true;
-    if (part.kind >= Expr::Kind::Assign || (varies(part, row) && varies(part, column))) return false;
+    if (part.kind >= Expr::Kind::Assign || (varies(part, row) && varies(part, column)))
+      return false;
     const auto reads = [](const Expr& leaf) {
       return leaf.kind == Expr::Kind::Element || leaf.kind == Expr::Kind::Index;
     };
     if (!anyExpr(part, reads)) return false;
-    std::vector<const Expr*>& list = varies(part, column) ? operands.withoutRow : operands.withoutColumn;
+    std::vector<const Expr*>& list =
+        varies(part, column) ? operands.withoutRow : operands.withoutColumn;
     if (std::ranges::none_of(list, [&](const Expr* known) { return *known == part; }))
       list.push_back(&part);
     return true;
@@ -57,7 +62,8 @@ std::optional<Operands> operandsOf(const Site& site, const Update& update, int r
   const auto isReused = [&](const std::vector<const Expr*>& list, int counter) {
     return std::ranges::any_of(list, [&](const Expr* part) {
       return varies(*part, counter) &&
-             std::ranges::any_of(update.sums, [&](const Update::Loop& sum) { return varies(*part, sum.counter); });
+             std::ranges::any_of(
+                 update.sums, [&](const Update::Loop& sum) { return varies(*part, sum.counter); });
     });
   };
   if (!isReused(operands.withoutColumn, row) || !isReused(operands.withoutRow, column))

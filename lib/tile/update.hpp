@@ -20,8 +20,8 @@ struct Update {
   std::vector<Loop> sums;
 };
 
-/// Nothing unless `s` is such a statement with a convex domain, and each of `rows` that is a loop for
-/// it follows one counter.
+/// Nothing unless `s` is such a statement with a convex domain, and each of `rows` that is a loop
+/// for it follows one counter.
 std::optional<Update> updateOf(const Site& site, const std::vector<Values>& rows, int s);
 
 /// The largest parts of an update that lack one of two counters.
@@ -30,8 +30,8 @@ struct Operands {
   std::vector<const Expr*> withoutRow;
 };
 
-/// Nothing unless all the rest is plain arithmetic on the element, and a register block over the two
-/// counters would reuse an operand along each.
+/// Nothing unless all the rest is plain arithmetic on the element, and a register block over the
+/// two counters would reuse an operand along each.
 std::optional<Operands> operandsOf(const Site& site, const Update& update, int row, int column);
 
 } // namespace polyloom

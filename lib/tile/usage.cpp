@@ -30,6 +30,17 @@ bool isNear(const Expr& a, const Expr& b, int counter) {
   return differs;
 }
 
+/// The loops around statement `s` among `nodes`, outermost first.
+std::vector<const Node*> loopsAround(const Nodes& nodes, int s) {
+  for (const Node& node : nodes) {
+    if (node.kind == Node::Kind::Part && !node.members.contains(s)) continue;
+    std::vector<const Node*> loops = loopsAround(node.children, s);
+    if (node.kind == Node::Kind::Loop) loops.insert(loops.begin(), &node);
+    return loops;
+  }
+  return {};
+}
+
 } // namespace
 
 std::vector<const Expr*> elementsOf(const Statement& statement) {
@@ -113,6 +124,23 @@ bool sharesReads(const Job& job, int s, int counter) {
           isNear(*a, *b, counter))
         return true;
   return false;
+}
+
+void packAlong(Site& site, int s, const Expr& element, const Nodes& below) {
+  std::vector<int> moving = site.freeCounters(s);
+  std::erase_if(moving, [&](int counter) { return !variesWith(site.job(), s, element, counter); });
+  std::vector<std::string> names;
+  for (const Node* loop : loopsAround(below, s)) {
+    const Affine& value = loop->values.at(s).affine;
+    const int counter = site.counterOf(s, loop->values);
+    if (counter >= 0 && value.uses(counter) &&
+        site.nest().isFixed(s, value - Affine::variable(counter, value[counter])) &&
+        std::erase(moving, counter) > 0)
+      names.push_back(loop->name);
+  }
+  if (!moving.empty()) return;
+  if (std::optional<Node> pack = buffered(site, Node::Kind::Pack, s, element, names))
+    site.add(std::move(*pack));
 }
 
 std::optional<Node> buffered(const Site& site, Node::Kind kind, int s, const Expr& expr,

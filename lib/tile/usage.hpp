@@ -32,6 +32,9 @@ int operationsOf(const Site& site);
 /// Whether an instance reads what one a few steps of `counter` away reads too.
 bool sharesReads(const Job& job, int s, int counter);
 
+/// Packs an element of statement `s`, indexed by those of the loops `below` that it depends on.
+void packAlong(Site& site, int s, const Expr& element, const Nodes& below);
+
 /// A Hold or Pack of `expr`, if the tree can name it and nothing here is in its way.
 std::optional<Node> buffered(const Site& site, Node::Kind kind, int s, const Expr& expr,
                              std::vector<std::string> loops);

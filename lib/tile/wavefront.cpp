@@ -95,18 +95,21 @@ std::optional<Nodes> timeTiles(Site site) {
   const std::int64_t points = machine.level2Bytes / 2 / pointBytes(site);
   std::int64_t width = machine.level1Bytes / pointBytes(site);
   if (dimensions == 2) width = space == 2 ? planeWidth : planeWidth / 2;
-  if (dimensions > 2) width = tunable("PW", solidWidth);
+  if (dimensions > 2) width = solidWidth;
   width = std::max<std::int64_t>(dimensions == 1 ? width : std::min(width, points / 16), 2);
   site.explain("diamonds of time and space: those of one wave are independent");
   site.wavefront({tilesOf(band[1], width), tilesOf(*mirror, width)}, {"rising", "falling"});
   if (space == 2)
-    site.tiles(band[2], tunable("PL", std::max<std::int64_t>(points / width, 2)), false);
-  for (int r = 2; r < space; ++r) site.tiles(band[r], tunable("PL", 16), false);
+    site.tiles(band[2],
+               std::max<std::int64_t>(machine.level1Bytes / pointBytes(site) / 128, 1) * 16, false);
+  for (int r = 2; r < space; ++r) site.tiles(band[r], solidWidth / 2, false);
   site.enterTile();
-  if (tunable("PT", 0)) site.tiles(band[0], tunable("PT", 0), false);
-  if (tunable("PU", 0)) site.tiles(band[1], tunable("PU", 0), false);
+  if (space == 2) {
+    site.explain("two steps on four rows stay in the level 1 cache");
+    site.tiles(band[0], 2, false);
+    site.tiles(band[1], 4, false);
+  }
   site.loop(band[0]);
-  if (tunable("PS", 0)) site.tiles(band[1], tunable("PS", 0), false);
   return inGroups(site, site.nest().groups(true));
 }
 
@@ -115,8 +118,8 @@ std::optional<Nodes> wavefrontTiles(Site site) {
   if (band.size() < 2 || !site.hasThreads()) return std::nullopt;
   const bool isInnermost = count(site.freeCounters(site.deepest()[0])) == count(band);
   const bool isPlane = band.size() == 2 && isInnermost;
-  const std::int64_t height = tunable("PH", isPlane ? 128 : 16);
-  const std::int64_t width = tunable("PW", isPlane ? 1024 : 64);
+  const std::int64_t height = isPlane ? 128 : 16;
+  const std::int64_t width = isPlane ? 1024 : 64;
   site.explain("waves of independent tiles");
   site.wavefront({tilesOf(band[0], height), tilesOf(band[1], isInnermost ? width : height)},
                  {tileName(site, band[0]), tileName(site, band[1])});
@@ -131,7 +134,7 @@ std::optional<Nodes> wavefrontTiles(Site site) {
       std::ranges::any_of(elementsOf(site.statement(site.deepest()[0])),
                           [](const Expr* element) { return !element->type.isInteger(); });
   site.explain("skewed rows, interleaved to overlap their recurrences");
-  site.loop(plane[0], Mode::Serial, static_cast<int>(tunable("PJ", isReal ? 8 : 4)));
+  site.loop(plane[0], Mode::Serial, isReal ? 8 : 4);
   site.loop(plane[0] + plane[1]);
   return planned(site);
 }
