@@ -1,18 +1,9 @@
 #include "emit/lines.hpp"
 
 #include "support/ranges.hpp"
-#include "support/text.hpp"
 
 namespace polyloom {
-namespace {
-
-constexpr int pageWidth = 100;
-/// A line keeps this much room, however deep it is nested.
-constexpr int leastRoom = 30;
-
-/// The blank within the first `room` characters that is best for a break: late, shallow, and after
-/// an operator that binds loosely. Failing that, the first one after them; or -1.
-int breakIn(const std::string& line, int room) {
+int Lines::breakIn(const std::string& line, int room) {
   int best = -1;
   int bestScore = 0;
   int depth = 0;
@@ -37,23 +28,6 @@ int breakIn(const std::string& line, int room) {
   return best;
 }
 
-} // namespace
-
-void Lines::add(const std::string& line) {
-  const std::string ending = line.starts_with('#') ? " \\\n" : "\n";
-  std::string indent = indent_;
-  std::string rest = line;
-  while (true) {
-    const int room = std::max(pageWidth - count(indent), leastRoom);
-    const int at = count(rest) <= room ? -1 : breakIn(rest, room + 1 - count(ending));
-    if (at < 0) break;
-    text_.append(indent).append(rest, 0, at).append(ending);
-    rest.erase(0, at + 1);
-    indent = indent_ + "    ";
-  }
-  text_ += indent + rest + "\n";
-}
-
 void Lines::enter(const std::string& line) {
   add(line);
   indent_ += "  ";
@@ -62,17 +36,6 @@ void Lines::enter(const std::string& line) {
 void Lines::leave(const std::string& line) {
   indent_.resize(indent_.size() - 2);
   if (!line.empty()) add(line);
-}
-
-void Lines::comment(const std::string& text) {
-  std::string safe;
-  for (const char c : text) {
-    const char last = safe.empty() ? ' ' : safe.back();
-    if ((last == '*' && c == '/') || (last == '/' && c == '*') || (last == '?' && c == '?'))
-      safe += ' ';
-    safe += isPrintable(c) && c != '\\' ? c : ' ';
-  }
-  add("/* " + safe + " */");
 }
 
 } // namespace polyloom

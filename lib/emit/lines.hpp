@@ -5,23 +5,31 @@
 
 namespace polyloom {
 
-/// Lines of C, indented by nesting and broken to fit the page.
+/// Lines of source code, indented by nesting and broken to fit the page.
 class Lines {
 public:
   explicit Lines(std::string indent) : indent_(std::move(indent)) {}
+  virtual ~Lines() = default;
 
-  void add(const std::string& line);
+  virtual void add(const std::string& line) = 0;
   /// Adds `line`, and indents what follows until `leave`.
   void enter(const std::string& line);
   /// Adds `line`, unless it is empty, one level further out.
   void leave(const std::string& line = "");
   /// Any text as a comment.
-  void comment(const std::string& text);
+  virtual void comment(const std::string& text) = 0;
   /// Adds lines that are laid out already.
   void addVerbatim(const std::string& text) { text_ += text; }
 
   [[nodiscard]] const std::string& indent() const { return indent_; }
   [[nodiscard]] const std::string& text() const { return text_; }
+
+protected:
+  static constexpr int pageWidth = 100;
+
+  /// The blank within the first `room` characters that is best for a break: late, shallow, and
+  /// after an operator that binds loosely. Failing that, the first one after them; or -1.
+  static int breakIn(const std::string& line, int room);
 
 private:
   std::string indent_;

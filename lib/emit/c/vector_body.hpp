@@ -1,6 +1,6 @@
 #pragma once
 
-#include "emit/statements.hpp"
+#include "emit/c/statements.hpp"
 
 namespace polyloom {
 

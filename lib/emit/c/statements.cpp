@@ -1,31 +1,11 @@
-#include "emit/statements.hpp"
+#include "emit/c/statements.hpp"
 
+#include "emit/pattern.hpp"
 #include "model/cost.hpp"
-#include "support/text.hpp"
 
 namespace polyloom {
 
 using Kind = Expr::Kind;
-
-std::string filledIn(const std::string& pattern, int subscripts,
-                     const std::function<Phrase(int, bool)>& subscript) {
-  std::string text;
-  for (std::size_t at = 0; at < pattern.size();) {
-    std::size_t end = at + 1;
-    const bool opens = pattern[at] == '$' && (at == 0 || !isNameCharacter(pattern[at - 1]));
-    while (opens && end < at + 4 && isDigit(pattern[end])) ++end;
-    const int k = end > at + 1 ? std::stoi(pattern.substr(at + 1, end - at - 1)) : subscripts;
-    if (k >= subscripts) {
-      text += pattern[at++];
-      continue;
-    }
-    const bool isAlone = text.ends_with('[') && pattern[end] == ']';
-    const Phrase value = subscript(k, isAlone);
-    text += isAlone ? value.text : value.within(Precedence::Prefix);
-    at = end;
-  }
-  return text;
-}
 
 Speller Statements::speller(const Action& action) const {
   return [this, &action](const Expr& expr) -> std::optional<Phrase> {

@@ -1,6 +1,7 @@
-#include "emit/replacement.hpp"
+#include "emit/c/replacement.hpp"
 
-#include "emit/printer.hpp"
+#include "emit/c/printer.hpp"
+#include "emit/pattern.hpp"
 
 namespace polyloom {
 namespace {
@@ -27,7 +28,7 @@ public:
         lines_(indent + "  "), safe_(runtime.own("safe")) {}
 
   std::string write(const std::string& original) {
-    Lines code(lines_.indent() + "  ");
+    CLines code(lines_.indent() + "  ");
     printer_.print(kernel_.code, code);
     writeExits(code);
 
@@ -68,7 +69,7 @@ private:
     if (!contains(kernel_.context, Conjunction()))
       tests.push_back(variables_.condition(kernel_.context).within(Precedence::LogicalAnd));
     if (plan_.leastWork > 0)
-      tests.push_back(variables_.work(kernel_.work) + " >= " + std::to_string(plan_.leastWork));
+      tests.push_back(variables_.reaches(kernel_.work, plan_.leastWork));
     lines_.comment("The new loops run if the sizes suit them; otherwise the original ones do.");
     lines_.add("int " + safe_ + " = " + join(tests, " && ") + ";");
     for (const BuildCheck& check : region_.checks) {
@@ -153,9 +154,9 @@ private:
   const Plan& plan_;
   const Kernel& kernel_;
   Runtime& runtime_;
-  Variables variables_;
+  CVariables variables_;
   Printer printer_;
-  Lines lines_;
+  CLines lines_;
   std::string safe_;
 };
 

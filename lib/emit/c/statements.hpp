@@ -1,6 +1,6 @@
 #pragma once
 
-#include "emit/variables.hpp"
+#include "emit/c/variables.hpp"
 
 #include <map>
 
@@ -29,10 +29,5 @@ private:
 
   std::map<int, std::string> names_;
 };
-
-/// `pattern` with `$0`, `$1`, ... replaced. `subscript(k, isAlone)` gives each; one that does not
-/// stand alone between brackets must be a `long`.
-std::string filledIn(const std::string& pattern, int subscripts,
-                     const std::function<Phrase(int, bool)>& subscript);
 
 } // namespace polyloom

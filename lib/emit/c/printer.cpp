@@ -1,42 +1,11 @@
-#include "emit/printer.hpp"
+#include "emit/c/printer.hpp"
+
+#include "emit/directives.hpp"
 
 namespace polyloom {
 namespace {
 
 using Mode = Node::Mode;
-
-/// Larger buffers, and those that would pass the total, go to the heap.
-constexpr std::int64_t largestOnStack = 8192;
-constexpr std::int64_t mostStack = 32768;
-constexpr std::int64_t largestInArena = std::int64_t{1} << 26;
-constexpr std::int64_t cacheLine = 64;
-
-std::optional<std::int64_t> constantBytes(const Buffer& buffer) {
-  Int bytes = buffer.type.bytes;
-  for (const Limit& limit : buffer.extents) {
-    const std::optional<Int> extent = constantOf(limit);
-    if (!extent || *extent < 1) return std::nullopt;
-    bytes *= *extent;
-  }
-  return bytes <= largestInArena ? std::optional(bytes.small()) : std::nullopt;
-}
-
-bool mentions(const Code& code, int memory) {
-  return anyCode(code, [memory](const Code& part) {
-    return anyExpr(part.action.body, [memory](const Expr& expr) {
-      return expr.kind == Expr::Kind::Element && expr.access == memory;
-    });
-  });
-}
-
-int widestElement(const Code& code) {
-  int bytes = 1;
-  forEachExpr(code.action.body, [&bytes](const Expr& expr) {
-    if (expr.kind == Expr::Kind::Element) bytes = std::max(bytes, expr.type.bytes);
-  });
-  for (const Code& child : code.children) bytes = std::max(bytes, widestElement(child));
-  return bytes;
-}
 
 std::string bracketed(const std::vector<std::string>& extents, int first) {
   std::string text;
@@ -44,15 +13,10 @@ std::string bracketed(const std::vector<std::string>& extents, int first) {
   return text;
 }
 
-bool isParallel(const Code& code) {
-  return code.kind == Code::Kind::Loop && code.loop.mode == Mode::Parallel;
-}
-
 } // namespace
 
 std::string Printer::unrolling(std::int64_t times) {
-  constexpr std::int64_t longestUnrolled = 64;
-  return times > 1 && times <= longestUnrolled ? "#pragma GCC unroll " + std::to_string(times) : "";
+  return isWorthUnrolling(times) ? "#pragma GCC unroll " + std::to_string(times) : "";
 }
 
 Printer::Printer(const Region& region, const Plan& plan, const Kernel& kernel, Variables& variables,
@@ -97,7 +61,7 @@ void Printer::body(const std::string& head, const Code& code, Lines& lines) {
 
 void Printer::contents(const Code& code, Lines& lines) {
   if (!code.note.empty()) lines.comment(code.note);
-  const std::pair<std::int64_t, std::int64_t> bytesBefore = {stackBytes_, arenaBytes_};
+  const Occupancy before = occupancy_;
   std::vector<std::string> names;
   for (const int buffer : code.buffers) {
     if (!mentions(code, count(region_.arrays) + buffer)) continue;
@@ -125,7 +89,7 @@ void Printer::contents(const Code& code, Lines& lines) {
           : print(child, lines);
   }
   for (const std::string& name : names) variables_.release(name);
-  std::tie(stackBytes_, arenaBytes_) = bytesBefore;
+  occupancy_ = before;
 }
 
 std::string Printer::declaration(int buffer, const std::string& name) {
@@ -136,8 +100,7 @@ std::string Printer::declaration(int buffer, const std::string& name) {
   extents.reserve(own.extents.size());
   for (const Limit& extent : own.extents) extents.push_back(variables_.upper(extent));
   const std::optional<std::int64_t> bytes = constantBytes(own);
-  if (bytes && *bytes <= largestOnStack && stackBytes_ + *bytes <= mostStack) {
-    stackBytes_ += *bytes;
+  if (bytes && occupancy_.takeStack(*bytes)) {
     const bool isAligned = plan_.vectorBytes > 0 && *bytes >= 2 * plan_.vectorBytes;
     return type + " " + name + bracketed(extents, 0) +
            (isAligned ? " __attribute__((__aligned__(64)))" : "") +
@@ -147,9 +110,8 @@ std::string Printer::declaration(int buffer, const std::string& name) {
   std::string memory = runtime_.own("arena");
   std::int64_t offset = 0;
   if (bytes) {
-    offset =
-        std::exchange(arenaBytes_, (arenaBytes_ + *bytes + cacheLine - 1) / cacheLine * cacheLine);
-    arenaSize_ = std::max(arenaSize_, arenaBytes_);
+    offset = occupancy_.takeArena(*bytes);
+    arenaSize_ = std::max(arenaSize_, occupancy_.arenaBytes);
     isArenaPerThread_ = isArenaPerThread_ || isInParallel_;
   } else {
     memory = runtime_.own((isInParallel_ ? "copies" : "store") + std::to_string(buffer + 1));
@@ -223,44 +185,14 @@ void Printer::jammedLoop(const Code& code, const std::string& name, Lines& lines
   body("for (; " + test(code, name, 0) + "; " + name + "++)", code.children[1], lines);
 }
 
-std::string Printer::parallelDirective(const Code& code) const {
-  int depth = 0;
-  bool hasTiles = false;
-  for (const Code* part = &code; isParallel(*part); part = part->children.data()) {
-    ++depth;
-    hasTiles = hasTiles || part->loop.isTile;
-  }
-  std::string text = "#pragma omp parallel for";
-  if (depth > 1) text += " collapse(" + std::to_string(depth) + ")";
-  if (hasTiles) text += " schedule(dynamic)";
-  const Work& work = code.loop.work;
-  if (work.empty()) return text;
-  if (work.size() == 1 && work[0].size() == 1 &&
-      work[0][0].affine.constant() >= plan_.leastParallelWork)
-    return text;
-  return text + " if (" + variables_.work(work) + " >= " + std::to_string(plan_.leastParallelWork) +
-         ")";
-}
-
 std::string Printer::directive(const Code& code) const {
-  std::string text;
-  std::vector<Combined> reductions = code.loop.reductions;
   if (code.loop.mode == Mode::Unrolled) return unrolling(code.fixedLength());
-  if (code.loop.mode == Mode::Vector) {
-    text = "#pragma omp simd";
-    const int lanes = plan_.vectorBytes / widestElement(code);
-    if (lanes > 1 && (code.fixedLength() == 0 || code.fixedLength() >= lanes))
-      text += " simdlen(" + std::to_string(lanes) + ")";
-  } else if (isParallel(code) && !isInParallel_) {
-    text = parallelDirective(code);
-    for (const Code* part = &code; isParallel(*part); part = part->children.data())
-      for (const Combined& combined : part->loop.reductions) addOnce(reductions, combined);
-  } else {
-    return "";
-  }
-  for (const Combined& combined : reductions)
-    text += " reduction(" + combined.op + ": " + statements_.nameOf(combined.memory) + ")";
-  return text;
+  const auto reduction = [this](const Combined& combined) {
+    return combined.op + ": " + statements_.nameOf(combined.memory);
+  };
+  if (code.loop.mode == Mode::Vector) return "#pragma omp simd" + simdClauses(code, plan_, reduction);
+  if (!isParallel(code) || isInParallel_) return "";
+  return "#pragma omp parallel for" + parallelClauses(code, plan_, variables_, reduction);
 }
 
 } // namespace polyloom

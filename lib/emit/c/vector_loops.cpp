@@ -1,5 +1,5 @@
-#include "emit/printer.hpp"
-#include "emit/vector_body.hpp"
+#include "emit/c/printer.hpp"
+#include "emit/c/vector_body.hpp"
 
 namespace polyloom {
 

@@ -1,4 +1,4 @@
-#include "emit/runtime.hpp"
+#include "emit/c/runtime.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "emit/vector_body.hpp"
+#include "emit/c/vector_body.hpp"
 
 namespace polyloom {
 namespace {

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "emit/lines.hpp"
-#include "emit/statements.hpp"
+#include "emit/buffers.hpp"
+#include "emit/c/lines.hpp"
+#include "emit/c/statements.hpp"
 
 namespace polyloom {
 
@@ -39,7 +40,6 @@ private:
   bool wholeVectors(const Code& code, const std::string& name, Lines& lines);
   bool overlappingVectors(const Code& code, const std::string& name, Lines& lines);
   [[nodiscard]] std::string directive(const Code& code) const;
-  [[nodiscard]] std::string parallelDirective(const Code& code) const;
   [[nodiscard]] std::string test(const Code& code, const std::string& name, const Int& room) const;
   [[nodiscard]] bool isOneStatement(const Code& code) const;
   static std::string unrolling(std::int64_t times);
@@ -53,9 +53,7 @@ private:
   Statements statements_;
   const StatementWriter* writer_ = nullptr;
   bool isInParallel_ = false;
-  /// Bytes of the buffers in scope that have a constant size.
-  std::int64_t stackBytes_ = 0;
-  std::int64_t arenaBytes_ = 0;
+  Occupancy occupancy_;
   /// The scratch that all large buffers of constant size share.
   std::int64_t arenaSize_ = 0;
   bool isArenaPerThread_ = false;

@@ -1,0 +1,62 @@
+#include "emit/directives.hpp"
+
+namespace polyloom {
+namespace {
+
+int widestElement(const Code& code) {
+  int bytes = 1;
+  forEachExpr(code.action.body, [&bytes](const Expr& expr) {
+    if (expr.kind == Expr::Kind::Element) bytes = std::max(bytes, expr.type.bytes);
+  });
+  for (const Code& child : code.children) bytes = std::max(bytes, widestElement(child));
+  return bytes;
+}
+
+std::string reductionClauses(const std::vector<Combined>& all, const ReductionSpeller& reduction) {
+  std::string text;
+  for (const Combined& combined : all) text += " reduction(" + reduction(combined) + ")";
+  return text;
+}
+
+bool isAlwaysEnough(const Work& work, std::int64_t least) {
+  return work.empty() ||
+         (work.size() == 1 && work[0].size() == 1 && work[0][0].affine.constant() >= least);
+}
+
+} // namespace
+
+bool isParallel(const Code& code) {
+  return code.kind == Code::Kind::Loop && code.loop.mode == Node::Mode::Parallel;
+}
+
+bool isWorthUnrolling(std::int64_t times) {
+  constexpr std::int64_t longestUnrolled = 64;
+  return times > 1 && times <= longestUnrolled;
+}
+
+std::string simdClauses(const Code& loop, const Plan& plan, const ReductionSpeller& reduction) {
+  const int lanes = plan.vectorBytes / widestElement(loop);
+  const bool fills = lanes > 1 && (loop.fixedLength() == 0 || loop.fixedLength() >= lanes);
+  return (fills ? " simdlen(" + std::to_string(lanes) + ")" : "") +
+         reductionClauses(loop.loop.reductions, reduction);
+}
+
+std::string parallelClauses(const Code& loop, const Plan& plan, const Variables& variables,
+                            const ReductionSpeller& reduction) {
+  int depth = 0;
+  bool hasTiles = false;
+  std::vector<Combined> reductions;
+  for (const Code* part = &loop; isParallel(*part); part = part->children.data()) {
+    ++depth;
+    hasTiles = hasTiles || part->loop.isTile;
+    for (const Combined& combined : part->loop.reductions) addOnce(reductions, combined);
+  }
+  std::string text;
+  if (depth > 1) text += " collapse(" + std::to_string(depth) + ")";
+  if (hasTiles) text += " schedule(dynamic)";
+  if (!isAlwaysEnough(loop.loop.work, plan.leastParallelWork))
+    text += " if (" + variables.reaches(loop.loop.work, plan.leastParallelWork) + ")";
+  return text + reductionClauses(reductions, reduction);
+}
+
+} // namespace polyloom

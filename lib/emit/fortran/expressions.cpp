@@ -1,0 +1,222 @@
+// Fortran's operators have these places among C's: `.eqv.` is Conditional, `.not.` is BitOr, a sign
+// is Sum, and `**` is Prefix. The opaque conditions of mappings have C's operators and truth
+// values.
+
+#include "emit/fortran/statements.hpp"
+#include "support/text.hpp"
+
+namespace polyloom {
+namespace {
+
+constexpr int widestInteger = 16;
+
+bool isComparison(const std::string& op) {
+  return op == "==" || op == "!=" || op == "<" || op == "<=" || op == ">" || op == ">=";
+}
+
+bool isLogical(const Expr& expr) {
+  if (expr.type.kind == Type::Kind::Bool) return true;
+  if (expr.kind == Expr::Kind::Unary) return expr.text == "!";
+  return expr.kind == Expr::Kind::Binary &&
+         (isComparison(expr.text) || expr.text == "&&" || expr.text == "||");
+}
+
+/// Fortran may evaluate an operand that C skips.
+void requireHarmless(const Expr& whole, const Expr& skipped) {
+  const auto mayFail = [](const Expr& part) {
+    if (part.kind != Expr::Kind::Binary) return part.kind == Expr::Kind::Call;
+    return part.text == "[]" || ((part.text == "/" || part.text == "%") &&
+                                 part.operands[1].kind != Expr::Kind::Constant);
+  };
+  if (whole.type.kind != Type::Kind::Bool && anyExpr(skipped, mayFail))
+    throw Unscannable(
+        "a condition may rely on an operand being skipped, which Fortran need not do");
+}
+
+/// Groups to the left.
+Phrase infix(const Phrase& left, const std::string& op, const Phrase& right, Precedence own) {
+  const Precedence tighter{static_cast<std::uint8_t>(static_cast<int>(own) + 1)};
+  return {left.within(own) + " " + op + " " + right.within(tighter), own};
+}
+
+Phrase arithmetic(const Phrase& left, const std::string& op, const Phrase& right) {
+  return infix(left, op, right, op == "+" || op == "-" ? Precedence::Sum : Precedence::Product);
+}
+
+Phrase withSign(const std::string& sign, const Phrase& operand) {
+  return {sign + operand.within(Precedence::Product), Precedence::Sum};
+}
+
+bool isFortranType(const Type& type) {
+  const std::string text = lowerCase(type.spelling);
+  return std::ranges::any_of(std::array{"integer", "real", "double ", "complex", "logical"},
+                             [&](const char* word) { return text.starts_with(word); });
+}
+
+int kindOf(const Type& type) {
+  return type.kind == Type::Kind::Complex ? type.bytes / 2 : type.bytes;
+}
+
+/// Whether `wrapping` has made it an operation that must not overflow.
+bool wrapsAround(const Expr& expr) {
+  return expr.type.kind == Type::Kind::Unsigned &&
+         (expr.kind == Expr::Kind::Binary || expr.kind == Expr::Kind::Unary);
+}
+
+} // namespace
+
+std::string fortranType(const Type& type) {
+  if (isFortranType(type)) return type.spelling;
+  if (type.kind == Type::Kind::Bool) return "logical";
+  const std::string kind = "(" + std::to_string(kindOf(type)) + ")";
+  return (type.isInteger() ? "integer" : type.kind == Type::Kind::Real ? "real" : "complex") + kind;
+}
+
+std::string fortranZero(const Type& type) {
+  return type.kind == Type::Kind::Bool ? ".false." : "0";
+}
+
+/// The default kinds are named as such, since a compiler's options may change them.
+Phrase FortranStatements::converted(const std::string& value, const Type& type) const {
+  const std::string spelling = lowerCase(fortranType(type));
+  std::string kind = std::to_string(kindOf(type));
+  if (const std::size_t open = spelling.find('('); open != std::string::npos)
+    kind = spelling.substr(open + 1, spelling.size() - open - 2);
+  if (spelling == "real" || spelling == "complex") kind = variables_.call("kind", {"0.0"});
+  if (spelling.starts_with("double")) kind = variables_.call("kind", {"0d0"});
+  if (spelling == "integer") return {variables_.call("int", {value})};
+  if (spelling == "logical") return {variables_.call("logical", {value})};
+  if (type.kind == Type::Kind::Complex) return {variables_.call("cmplx", {value, "kind=" + kind})};
+  return {variables_.call(type.isInteger()                ? "int"
+                          : type.kind == Type::Kind::Real ? "real"
+                                                          : "logical",
+                          {value, kind})};
+}
+
+Phrase FortranStatements::integer(const Quasi& value, const Type& type) const {
+  if (fortranType(type) == FortranVariables::type) return variables_.wideValue(value);
+  Phrase plain = variables_.value(value);
+  if (value.isConstant() && fortranType(type) == "integer" && !plain.text.ends_with("_8"))
+    return plain;
+  return converted(plain.text, type);
+}
+
+Phrase FortranStatements::constantOf(const Expr& expr) const {
+  std::string text = expr.text;
+  const bool isName = isNameCharacter(text[0]) && !isDigit(text[0]);
+  if (isName) std::ranges::replace(text, '.', '%');
+  // What a macro stands for may pass the last column, where it would be cut off without a word.
+  if (isName && form_.isPreprocessed && form_.isFixed) return {"\n" + text + "\n"};
+  return {text, text.starts_with('-') ? Precedence::Sum : Precedence::Primary};
+}
+
+Phrase FortranStatements::truth(const Expr& expr) const {
+  if (isLogical(expr)) return spelt(expr);
+  return {spelt(expr).within(Precedence::Sum) + " /= 0", Precedence::Relation};
+}
+
+Phrase FortranStatements::numeric(const Expr& expr) const {
+  if (!isLogical(expr)) return spelt(expr);
+  return {variables_.call("merge", {"1_8", "0_8", spelt(expr).text})};
+}
+
+/// Fortran has no unsigned types. A sum of products is exact in twice the bits, and is then cut.
+Phrase FortranStatements::unbounded(const Expr& expr) const {
+  if (2 * expr.type.bytes > widestInteger)
+    throw Unscannable("an integer sum could overflow in its new order");
+  const auto operand = [&](const Expr& part) {
+    if (wrapsAround(part) && part.type == expr.type && expr.text != "*" && part.text != "*")
+      return unbounded(part);
+    const bool widens = part.kind == Expr::Kind::Convert && part.operands[0].type.isInteger() &&
+                        part.operands[0].type.bytes <= part.type.bytes;
+    return converted(spelt(widens ? part.operands[0] : part).text,
+                     {Type::Kind::Signed, 2 * expr.type.bytes, ""});
+  };
+  if (expr.kind == Expr::Kind::Unary) return withSign(expr.text, operand(expr.operands[0]));
+  return arithmetic(operand(expr.operands[0]), expr.text, operand(expr.operands[1]));
+}
+
+Phrase FortranStatements::unary(const Expr& expr) const {
+  const Expr& operand = expr.operands[0];
+  if (expr.text == "()") return {"(" + spelt(operand).text + ")"};
+  if (expr.text == "!")
+    return {".not. " + truth(operand).within(Precedence::Relation), Precedence::BitOr};
+  if (expr.text == "~") return {variables_.call("not", {numeric(operand).text})};
+  return withSign(expr.text, numeric(operand));
+}
+
+Phrase FortranStatements::logical(const Expr& expr) const {
+  const Expr& left = expr.operands[0];
+  const Expr& right = expr.operands[1];
+  const std::string& op = expr.text;
+  if (!isComparison(op)) {
+    requireHarmless(expr, right);
+    return op == "&&" ? infix(truth(left), ".and.", truth(right), Precedence::LogicalAnd)
+                      : infix(truth(left), ".or.", truth(right), Precedence::LogicalOr);
+  }
+  if ((op == "==" || op == "!=") && isLogical(left) && isLogical(right))
+    return infix(spelt(left), op == "==" ? ".eqv." : ".neqv.", spelt(right),
+                 Precedence::Conditional);
+  return infix(numeric(left), op == "!=" ? "/=" : op, numeric(right), Precedence::Relation);
+}
+
+Phrase FortranStatements::binary(const Expr& expr) const {
+  static const std::map<std::string, std::string> functions = {
+      {"%", "mod"}, {"&", "iand"}, {"|", "ior"}, {"^", "ieor"}, {"<<", "shiftl"}, {">>", "shifta"}};
+  const std::string& op = expr.text;
+  if (isLogical(expr)) return logical(expr);
+  if (op == ",") throw Unscannable("the comma operator has no form in Fortran");
+  const Phrase left = numeric(expr.operands[0]);
+  const Phrase right = numeric(expr.operands[1]);
+  if (op == "[]") return {left.text + "(" + right.text + ")"};
+  if (op == "**")
+    return {left.within(Precedence::Primary) + op + right.within(Precedence::Prefix),
+            Precedence::Prefix};
+  const auto function = functions.find(op);
+  if (function == functions.end()) return arithmetic(left, op, right);
+  return {variables_.call(function->second, {converted(left.text, expr.type).text,
+                                             converted(right.text, expr.type).text})};
+}
+
+Phrase FortranStatements::selection(const Expr& expr) const {
+  std::vector<std::string> arguments;
+  for (const int k : {1, 2}) {
+    const Expr& value = expr.operands[k];
+    requireHarmless(expr, value);
+    const bool isOpaque = !isFortranType(expr.type);
+    arguments.push_back(isOpaque ? converted(numeric(value).text, expr.type).text
+                                 : spelt(value).text);
+  }
+  arguments.push_back(truth(expr.operands[0]).text);
+  return {variables_.call("merge", arguments)};
+}
+
+Phrase FortranStatements::spelt(const Expr& expr) const {
+  if (wrapsAround(expr)) return converted(unbounded(expr).text, expr.type);
+  switch (expr.kind) {
+  case Expr::Kind::Constant: return constantOf(expr);
+  case Expr::Kind::Index: return integer(action_->indices[expr.access], expr.type);
+  case Expr::Kind::Element: return {elementOf(expr)};
+  case Expr::Kind::Unary: return unary(expr);
+  case Expr::Kind::Binary: return binary(expr);
+  case Expr::Kind::Select: return selection(expr);
+  case Expr::Kind::Convert: {
+    const Expr& operand = expr.operands[0];
+    if (expr.text.empty()) return spelt(operand);
+    return converted((wrapsAround(operand) && operand.type.bytes >= expr.type.bytes
+                          ? unbounded(operand)
+                          : spelt(operand))
+                         .text,
+                     expr.type);
+  }
+  case Expr::Kind::Call: {
+    std::vector<std::string> arguments;
+    arguments.reserve(expr.operands.size());
+    for (const Expr& operand : expr.operands) arguments.push_back(spelt(operand).text);
+    return {expr.text + "(" + join(arguments, ", ") + ")"};
+  }
+  default: throw Unscannable("an expression has no form in Fortran");
+  }
+}
+
+} // namespace polyloom

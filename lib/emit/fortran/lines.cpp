@@ -1,0 +1,80 @@
+#include "emit/fortran/lines.hpp"
+
+#include "support/text.hpp"
+
+namespace polyloom {
+namespace {
+
+/// Columns 1 to 5 of fixed form.
+constexpr std::size_t labelField = 5;
+/// Indentation stops where it would leave less room than this.
+constexpr int leastFortranRoom = 40;
+
+} // namespace
+
+int FortranLines::width() const {
+  return std::min(form_.lineLength, pageWidth);
+}
+
+std::string FortranLines::margin(const std::string& sentinel, bool continues, bool indents) const {
+  const std::string blanks =
+      indents ? indent().substr(0, width() - leastFortranRoom) + (continues ? "    " : "") : "";
+  if (form_.isFixed)
+    return sentinel + std::string(labelField - sentinel.size(), ' ') + (continues ? "&" : " ") +
+           blanks;
+  if (sentinel.empty()) return blanks;
+  return indent().substr(0, width() - leastFortranRoom) + sentinel + (continues ? " & " : " ");
+}
+
+void FortranLines::add(const std::string& line) {
+  const std::string sentinel = line.starts_with('!') ? line.substr(0, line.find(' ')) : "";
+  std::string rest = sentinel.empty() ? line : line.substr(sentinel.size() + 1);
+  const std::string ending = form_.isFixed ? "" : " &";
+  std::string head = margin(sentinel, false, true);
+  while (true) {
+    const int room = width() - count(head);
+    const int forced = static_cast<int>(std::min(rest.find('\n'), rest.size()));
+    if (forced == count(rest) && forced <= room) break;
+    const int most = room - count(ending);
+    const int at = forced <= most ? forced : breakIn(rest, most);
+    if (at >= 0 && at <= most) {
+      if (at > 0) addVerbatim(head + std::string(trimmed(rest.substr(0, at))) + ending + "\n");
+      head = margin(sentinel, true, at != forced);
+      rest.erase(0, at + 1);
+      continue;
+    }
+    // Both forms can split a token, or a character constant, if the next line goes on at once.
+    const int columns = form_.isFixed ? form_.lineLength - count(head) : room - 1;
+    const int split = std::min({columns, forced, count(rest) - 1});
+    addVerbatim(head + rest.substr(0, split) + (form_.isFixed ? "\n" : "&\n"));
+    head = form_.isFixed ? margin(sentinel, true, false)
+                         : indent().substr(0, labelField) + sentinel + "&";
+    rest.erase(0, split);
+  }
+  addVerbatim(head + rest + "\n");
+}
+
+void FortranLines::comment(const std::string& text) {
+  // The preprocessor reads comments too.
+  std::string rest;
+  for (const char c : text)
+    rest += isPrintable(c) && !contains(std::string_view("\\*\"?"), c) ? c : ' ';
+  const std::string head = margin("", false, true) + "! ";
+  const std::size_t room = width() - head.size();
+  while (!rest.empty()) {
+    const std::size_t at =
+        rest.size() <= room ? rest.size() : std::min(rest.rfind(' ', room), room);
+    addVerbatim(head + rest.substr(0, at) + "\n");
+    rest.erase(0, rest.find_first_not_of(' ', at));
+  }
+}
+
+FortranLines FortranLines::nested(int levels) const {
+  return {form_, indent() + std::string(2 * levels, ' ')};
+}
+
+void FortranLines::declare(const std::string& type, const std::vector<std::string>& names) {
+  if (!names.empty()) add(type + " :: " + join(names, ", "));
+}
+
+} // namespace polyloom

@@ -1,0 +1,142 @@
+#include "emit/fortran/printer.hpp"
+
+#include "emit/directives.hpp"
+
+#include <utility>
+
+namespace polyloom {
+namespace {
+
+/// Whether `code` calls a function of which gfortran knows a vector form that rounds otherwise.
+bool callsRoundedFunction(const Code& code) {
+  static const std::set<std::string> exact = {
+      "abs",   "aimag",  "aint", "amax1",  "amin1", "anint", "ceiling", "cmplx", "conjg", "dabs",
+      "dble",  "dfloat", "dim",  "dmax1",  "dmin1", "dsign", "dsqrt",   "float", "floor", "max",
+      "merge", "min",    "mod",  "modulo", "real",  "sign",  "sngl",    "sqrt"};
+  const auto isRounded = [](const Expr& expr) {
+    if (expr.kind == Expr::Kind::Binary)
+      return expr.text == "**" && !expr.operands[1].type.isInteger();
+    return expr.kind == Expr::Kind::Call && expr.type.kind == Type::Kind::Real &&
+           !exact.contains(expr.text);
+  };
+  return anyCode(code, [&](const Code& part) { return anyExpr(part.action.body, isRounded); });
+}
+
+} // namespace
+
+void FortranPrinter::print(const Code& code, const StatementWriter& writer, FortranLines& lines) {
+  writer_ = &writer;
+  counters_.clear();
+  if (!anyCode(code, [](const Code& part) { return part.kind == Code::Kind::Loop; })) {
+    contents(code, lines);
+    return;
+  }
+  FortranLines inner = lines.nested(1);
+  contents(code, inner);
+  lines.enter("block");
+  lines.declare(FortranVariables::type, counters_);
+  lines.addVerbatim(inner.text());
+  lines.leave("end block");
+}
+
+void FortranPrinter::contents(const Code& code, FortranLines& lines) {
+  if (!code.note.empty()) lines.comment(code.note);
+  const Occupancy before = occupancy_;
+  FortranStorage::Opening opening;
+  for (const int buffer : code.buffers)
+    if (const int memory = count(region_.arrays) + buffer; mentions(code, memory))
+      statements_.put(memory,
+                      storage_.place(kernel_.buffers[buffer], isInParallel_, occupancy_, opening));
+  if (code.kind == Code::Kind::Let) {
+    const std::string name =
+        opening.names.emplace_back(variables_.bind(code.variable, code.loop.name));
+    opening.declarations.push_back(FortranVariables::type + (" :: " + name));
+    opening.statements.push_back(name + " = " + variables_.lower(code.lower));
+  }
+  if (!opening.declarations.empty()) lines.enter("block");
+  for (const std::string& line : opening.declarations) lines.add(line);
+  for (const std::string& line : opening.statements) lines.add(line);
+  bare(code, lines);
+  if (!opening.declarations.empty()) lines.leave("end block");
+  for (const std::string& name : opening.names) variables_.release(name);
+  occupancy_ = before;
+}
+
+void FortranPrinter::bare(const Code& code, FortranLines& lines) {
+  switch (code.kind) {
+  case Code::Kind::Loop: loop(code, lines); break;
+  case Code::Kind::Statement: (*writer_)(code.action, lines); break;
+  case Code::Kind::If:
+    lines.enter("if (" + variables_.condition(code.condition).text + ") then");
+    contents(code.children[0], lines);
+    if (code.children.size() > 1) {
+      lines.leave();
+      lines.enter("else");
+      contents(code.children[1], lines);
+    }
+    lines.leave("end if");
+    break;
+  default:
+    for (const Code& child : code.children) contents(child, lines);
+  }
+}
+
+void FortranPrinter::loop(const Code& code, FortranLines& lines) {
+  const std::string name = variables_.bind(code.variable, code.loop.name);
+  addOnce(counters_, name);
+  if (code.children.size() > 1) {
+    repeat(name + " = " + variables_.lower(code.lower) + ", " +
+               variables_.upper(code.upper, 1 - code.step) + ", " + code.step.str(),
+           code.children[0], lines);
+    repeat(name + " = " + name + ", " + variables_.upper(code.upper), code.children[1], lines);
+  } else if (isParallel(code) && !isInParallel_) {
+    parallelLoop(code, name, lines);
+  } else {
+    if (code.loop.mode == Node::Mode::Unrolled && isWorthUnrolling(code.fixedLength()))
+      lines.add("!GCC$ unroll " + std::to_string(code.fixedLength()));
+    if (code.loop.mode == Node::Mode::Vector && (plan_.reassociate || !callsRoundedFunction(code)))
+      lines.add("!$omp simd" + simdClauses(code, plan_, [this](const Combined& combined) {
+                  return reduction(combined);
+                }));
+    plainLoop(code, name, lines);
+  }
+  variables_.release(name);
+}
+
+void FortranPrinter::parallelLoop(const Code& code, const std::string& name, FortranLines& lines) {
+  const std::string clauses = parallelClauses(
+      code, plan_, variables_, [this](const Combined& combined) { return reduction(combined); });
+  std::vector<std::string> outer = std::exchange(counters_, {});
+  FortranLines inner = lines.nested(0);
+  isInParallel_ = true;
+  plainLoop(code, name, inner);
+  isInParallel_ = false;
+  lines.add("!$omp parallel do" + clauses +
+            (counters_.empty() ? "" : " private(" + join(counters_, ", ") + ")"));
+  lines.addVerbatim(inner.text());
+  for (const std::string& counter : counters_) addOnce(outer, counter);
+  counters_ = std::move(outer);
+}
+
+void FortranPrinter::plainLoop(const Code& code, const std::string& name, FortranLines& lines) {
+  std::vector<std::string> control = {variables_.lower(code.lower), variables_.upper(code.upper)};
+  if (code.step.sign() < 0) std::swap(control[0], control[1]);
+  if (code.step != 1) control.push_back(variables_.value(constant(code.step)).text);
+  repeat(name + " = " + join(control, ", "), code.children[0], lines);
+}
+
+void FortranPrinter::repeat(const std::string& control, const Code& body, FortranLines& lines) {
+  lines.enter("do " + control);
+  contents(body, lines);
+  lines.leave("end do");
+}
+
+std::string FortranPrinter::reduction(const Combined& combined) const {
+  static const std::map<std::string, std::string> functions = {
+      {"&", "iand"}, {"|", "ior"}, {"^", "ieor"}, {"min", "min"}, {"max", "max"}};
+  const auto function = functions.find(combined.op);
+  return (function == functions.end() ? combined.op : variables_.intrinsic(function->second)) +
+         ": " + statements_.nameOf(combined.memory);
+}
+
+} // namespace polyloom

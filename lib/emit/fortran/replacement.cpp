@@ -1,0 +1,168 @@
+#include "emit/fortran/replacement.hpp"
+
+#include "emit/fortran/printer.hpp"
+#include "support/text.hpp"
+
+namespace polyloom {
+namespace {
+
+/// The blanks before the first statement, not counting the six columns of fixed form.
+std::string indentOf(const std::string& text, const SourceForm& form) {
+  if (form.isFixed) return "";
+  for (const std::string_view line : linesOf(text))
+    if (const std::string_view own = trimmed(line); !own.empty() && own[0] != '!' && own[0] != '#')
+      return {std::string(line.find_first_not_of(" \t"), ' ')};
+  return "";
+}
+
+class FortranReplacer {
+public:
+  FortranReplacer(const Region& region, const Plan& plan, const Kernel& kernel,
+                  const SourceForm& form)
+      : region_(region), plan_(plan), kernel_(kernel), form_(form), variables_(region),
+        statements_(region, form, variables_), storage_(variables_),
+        printer_(region, plan, kernel, variables_, statements_, storage_),
+        safe_(variables_.own("safe")) {}
+
+  std::string write(const std::string& original) {
+    FortranLines lines(form_, indentOf(original, form_));
+    FortranLines code = lines.nested(2);
+    printer_.print(
+        kernel_.code,
+        [this](const Action& action, Lines& into) { statements_.write(action, into); }, code);
+    writeExits(code);
+
+    FortranLines guard = lines.nested(1);
+    test(guard);
+    storage_.allocate(safe_, guard);
+    FortranLines branch = lines.nested(2);
+    storage_.prepare(branch);
+    branch.addVerbatim(code.text());
+
+    FortranLines body = lines.nested(1);
+    body.comment("The new loops run if the sizes suit them; otherwise the original ones do.");
+    if (std::ranges::count(region_.checks, BuildCheck::Kind::Preprocessor, &BuildCheck::kind) > 0)
+      body.add(safe_ + " = .false.");
+    addIfBuiltAlike(guard, body);
+    body.enter("if (" + safe_ + ") then");
+    addIfBuiltAlike(branch, body);
+    body.leave("else");
+    body.addVerbatim(original.ends_with('\n') ? original : original + "\n");
+    body.add("end if");
+
+    nameScalars(lines);
+    lines.enter("block");
+    declare(lines);
+    lines.addVerbatim(body.text());
+    lines.leave("end block");
+    return lines.text();
+  }
+
+private:
+  /// gfortran takes an implicitly typed variable that first occurs in a BLOCK for the block's own.
+  void nameScalars(FortranLines& lines) const {
+    std::vector<std::string> names;
+    const auto add = [&names](const std::string& text) {
+      if (!text.empty() && !isDigit(text[0]) && std::ranges::all_of(text, isNameCharacter))
+        addOnce(names, text);
+    };
+    for (const Parameter& parameter : region_.parameters) add(parameter.text);
+    for (const Array& array : region_.arrays) add(array.element);
+    for (const LoopExit& exit : region_.exits) add(exit.variable);
+    if (names.empty()) return;
+    lines.comment("These variables belong outside the block, declared or not.");
+    lines.add("if (.false.) print *, " + join(names, ", "));
+  }
+
+  void declare(FortranLines& lines) const {
+    storage_.use(lines);
+    lines.declare("intrinsic", variables_.usedIntrinsics());
+    storage_.declare(lines);
+    std::vector<std::string> sizes;
+    sizes.reserve(region_.parameters.size());
+    for (int p = 0; p < region_.parameterCount(); ++p) sizes.push_back(variables_.name(p));
+    lines.declare(FortranVariables::type, sizes);
+    lines.declare("logical", {safe_});
+  }
+
+  /// Lines that the compiler sees only if the preprocessor's checks hold.
+  void addIfBuiltAlike(const FortranLines& text, FortranLines& lines) const {
+    std::vector<std::string> conditions;
+    for (const BuildCheck& check : region_.checks)
+      if (check.kind == BuildCheck::Kind::Preprocessor) conditions.push_back("(" + check.text + ")");
+    for (const std::string& condition : conditions) lines.addVerbatim("#if " + condition + "\n");
+    lines.addVerbatim(text.text());
+    for (int k = 0; k < count(conditions); ++k) lines.addVerbatim("#endif\n");
+  }
+
+  /// Each test is a statement of its own, since it may only be defined where the earlier ones hold.
+  void test(FortranLines& lines) const {
+    std::vector<std::string> checks;
+    for (const BuildCheck& check : region_.checks) {
+      if (check.kind == BuildCheck::Kind::Expansion)
+        throw Unscannable("Fortran cannot compare the expansions of macros");
+      if (check.kind == BuildCheck::Kind::Condition) checks.push_back(check.text);
+    }
+    if (!checks.empty()) {
+      require(checks, lines);
+      if (region_.parameters.empty() && sizeTests().empty()) return;
+      lines.enter("if (" + safe_ + ") then");
+    }
+    for (int p = 0; p < region_.parameterCount(); ++p)
+      lines.add(variables_.name(p) + " = " + region_.parameters[p].text);
+    require(sizeTests(), lines);
+    if (!checks.empty()) lines.leave("end if");
+  }
+
+  void require(const std::vector<std::string>& tests, FortranLines& lines) const {
+    lines.add(safe_ + " = " + (tests.empty() ? ".true." : tests[0]));
+    for (int t = 1; t < count(tests); ++t) lines.add("if (" + safe_ + ") " + safe_ + " = " + tests[t]);
+  }
+
+  [[nodiscard]] std::vector<std::string> sizeTests() const {
+    std::vector<std::string> ranges;
+    const std::string limit = "2_8**" + std::to_string(kernel_.parameterBits);
+    for (int p = 0; p < region_.parameterCount(); ++p) {
+      const Parameter& parameter = region_.parameters[p];
+      const std::string value = parameter.type.bytes > 8 ? "(" + parameter.text + ")" : variables_.name(p);
+      if (8 * parameter.type.bytes > kernel_.parameterBits) append(ranges, {value + " > -" + limit, value + " < " + limit});
+    }
+    std::vector<std::string> tests;
+    if (!ranges.empty()) tests.push_back(join(ranges, " .and. "));
+    if (!contains(kernel_.context, Conjunction())) tests.push_back(variables_.condition(kernel_.context).text);
+    if (plan_.leastWork > 0) tests.push_back(variables_.reaches(kernel_.work, plan_.leastWork));
+    return tests;
+  }
+
+  void writeExits(FortranLines& code) {
+    if (kernel_.exits.isEmpty()) return;
+    for (const LoopExit& exit : region_.exits) variables_.take(exit.variable);
+    code.comment("the counters' last values");
+    printer_.print(
+        kernel_.exits,
+        [this](const Action& action, Lines& lines) {
+          const LoopExit& exit = region_.exits[action.body.operands[0].access];
+          lines.add(exit.variable + " = " + statements_.integer(action.indices[0], exit.type).text);
+        },
+        code);
+  }
+
+  const Region& region_;
+  const Plan& plan_;
+  const Kernel& kernel_;
+  const SourceForm& form_;
+  FortranVariables variables_;
+  FortranStatements statements_;
+  FortranStorage storage_;
+  FortranPrinter printer_;
+  std::string safe_;
+};
+
+} // namespace
+
+std::string fortranReplacement(const Region& region, const Plan& plan, const Kernel& kernel,
+                               const std::string& original, const SourceForm& form) {
+  return FortranReplacer(region, plan, kernel, form).write(original);
+}
+
+} // namespace polyloom

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "scan/code.hpp"
+
+namespace polyloom {
+
+/// The lines that take a region's place: a BLOCK that runs the kernel if its assumptions hold and
+/// there is memory for it, and otherwise the lines `original`.
+std::string fortranReplacement(const Region& region, const Plan& plan, const Kernel& kernel,
+                               const std::string& original, const SourceForm& form);
+
+} // namespace polyloom

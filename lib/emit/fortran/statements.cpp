@@ -1,0 +1,101 @@
+#include "emit/fortran/statements.hpp"
+
+#include "emit/pattern.hpp"
+
+namespace polyloom {
+
+void FortranStatements::write(const Action& action, Lines& lines) {
+  action_ = &action;
+  statement(action.body, lines);
+}
+
+void FortranStatements::statement(const Expr& expr, Lines& lines) const {
+  const std::vector<Expr>& parts = expr.operands;
+  switch (expr.kind) {
+  case Expr::Kind::Block:
+    for (const Expr& part : parts) statement(part, lines);
+    return;
+  case Expr::Kind::If:
+    lines.enter("if (" + truth(parts[0]).text + ") then");
+    statement(parts[1], lines);
+    if (parts.size() > 2) {
+      lines.leave();
+      lines.enter("else");
+      statement(parts[2], lines);
+    }
+    lines.leave("end if");
+    return;
+  case Expr::Kind::For:
+    statement(parts[0], lines);
+    lines.enter(parts[1].kind == Expr::Kind::Block ? "do"
+                                                   : "do while (" + truth(parts[1]).text + ")");
+    statement(parts[3], lines);
+    statement(parts[2], lines);
+    lines.leave("end do");
+    return;
+  case Expr::Kind::Break: lines.add("exit"); return;
+  case Expr::Kind::Continue: lines.add("cycle"); return;
+  default:
+    if (expr.kind != Expr::Kind::Assign || expr.text != "=")
+      throw Unscannable("a statement has no form in Fortran");
+    assign(parts[0], parts[1], lines);
+  }
+}
+
+/// MERGE may evaluate both of its values, so it stands for a branch only if that is harmless.
+void FortranStatements::assign(const Expr& target, const Expr& value, Lines& lines) const {
+  const std::vector<Expr>& parts = value.operands;
+  if (value.kind == Expr::Kind::Select && parts[2] == target && !isSafeAhead(parts[1])) {
+    lines.add("if (" + truth(parts[0]).text + ") " + elementOf(target) + " = " +
+              spelt(parts[1]).text);
+    return;
+  }
+  const bool isZero = value.kind == Expr::Kind::Constant && value.text == "0";
+  lines.add(elementOf(target) + " = " + (isZero ? fortranZero(target.type) : spelt(value).text));
+}
+
+bool FortranStatements::isSafeAhead(const Expr& expr) const {
+  if (expr.kind == Expr::Kind::Convert) return isSafeAhead(expr.operands[0]);
+  if (expr.kind == Expr::Kind::Element)
+    return expr.operands.empty() && places_.contains(expr.access);
+  return expr.kind == Expr::Kind::Constant || expr.kind == Expr::Kind::Index;
+}
+
+Phrase FortranStatements::subscript(const Expr& expr) const {
+  return expr.kind == Expr::Kind::Index ? variables_.value(action_->indices[expr.access])
+                                        : spelt(expr);
+}
+
+std::string FortranStatements::offsetIn(const Place& place, const Expr& expr) const {
+  Quasi known;
+  std::string text = place.start;
+  for (int d = 0; d < count(expr.operands); ++d) {
+    const Expr& operand = expr.operands[d];
+    if (operand.kind == Expr::Kind::Index)
+      known = known + place.strides[d] * action_->indices[operand.access];
+    else
+      text += " + " + place.strides[d].str() + "_8 * " + spelt(operand).within(Precedence::Prefix);
+  }
+  if (known == Quasi()) return text;
+  const Phrase sum = variables_.value(known);
+  return text + " + " + (sum.text.starts_with("-") ? "(" + sum.text + ")" : sum.text);
+}
+
+std::string FortranStatements::elementOf(const Expr& expr) const {
+  const auto found = places_.find(expr.access);
+  if (found == places_.end()) {
+    const Array& array = region_.arrays[expr.access];
+    if (array.element.empty()) throw Unscannable(array.name + " has no storage");
+    return filledIn(array.element, count(expr.operands),
+                    [&](int k, bool) { return subscript(expr.operands[k]); }, {"(,", ",)"});
+  }
+  const Place& place = found->second;
+  if (!place.start.empty()) return place.name + "(" + offsetIn(place, expr) + ")";
+  std::vector<std::string> subscripts;
+  for (int d = count(expr.operands) - 1; d >= 0; --d)
+    subscripts.push_back(subscript(expr.operands[d]).text);
+  if (!place.copy.empty()) subscripts.push_back(place.copy);
+  return subscripts.empty() ? place.name : place.name + "(" + join(subscripts, ", ") + ")";
+}
+
+} // namespace polyloom
