@@ -49,7 +49,8 @@ std::vector<Scratch> Printer::scratch() const {
 bool Printer::isOneStatement(const Code& code) const {
   if (code.kind == Code::Kind::Statement)
     return code.action.body.kind < Expr::Kind::Block || writer_ != nullptr;
-  return code.kind == Code::Kind::Loop && code.children.size() == 1 && isOneStatement(code.children[0]);
+  return code.kind == Code::Kind::Loop && code.children.size() == 1 &&
+         isOneStatement(code.children[0]);
 }
 
 void Printer::body(const std::string& head, const Code& code, Lines& lines) {
@@ -190,7 +191,8 @@ std::string Printer::directive(const Code& code) const {
   const auto reduction = [this](const Combined& combined) {
     return combined.op + ": " + statements_.nameOf(combined.memory);
   };
-  if (code.loop.mode == Mode::Vector) return "#pragma omp simd" + simdClauses(code, plan_, reduction);
+  if (code.loop.mode == Mode::Vector)
+    return "#pragma omp simd" + simdClauses(code, plan_, reduction);
   if (!isParallel(code) || isInParallel_) return "";
   return "#pragma omp parallel for" + parallelClauses(code, plan_, variables_, reduction);
 }

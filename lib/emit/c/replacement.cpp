@@ -68,8 +68,7 @@ private:
     }
     if (!contains(kernel_.context, Conjunction()))
       tests.push_back(variables_.condition(kernel_.context).within(Precedence::LogicalAnd));
-    if (plan_.leastWork > 0)
-      tests.push_back(variables_.reaches(kernel_.work, plan_.leastWork));
+    if (plan_.leastWork > 0) tests.push_back(variables_.reaches(kernel_.work, plan_.leastWork));
     lines_.comment("The new loops run if the sizes suit them; otherwise the original ones do.");
     lines_.add("int " + safe_ + " = " + join(tests, " && ") + ";");
     for (const BuildCheck& check : region_.checks) {

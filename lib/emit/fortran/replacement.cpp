@@ -89,7 +89,8 @@ private:
   void addIfBuiltAlike(const FortranLines& text, FortranLines& lines) const {
     std::vector<std::string> conditions;
     for (const BuildCheck& check : region_.checks)
-      if (check.kind == BuildCheck::Kind::Preprocessor) conditions.push_back("(" + check.text + ")");
+      if (check.kind == BuildCheck::Kind::Preprocessor)
+        conditions.push_back("(" + check.text + ")");
     for (const std::string& condition : conditions) lines.addVerbatim("#if " + condition + "\n");
     lines.addVerbatim(text.text());
     for (int k = 0; k < count(conditions); ++k) lines.addVerbatim("#endif\n");
@@ -116,7 +117,8 @@ private:
 
   void require(const std::vector<std::string>& tests, FortranLines& lines) const {
     lines.add(safe_ + " = " + (tests.empty() ? ".true." : tests[0]));
-    for (int t = 1; t < count(tests); ++t) lines.add("if (" + safe_ + ") " + safe_ + " = " + tests[t]);
+    for (int t = 1; t < count(tests); ++t)
+      lines.add("if (" + safe_ + ") " + safe_ + " = " + tests[t]);
   }
 
   [[nodiscard]] std::vector<std::string> sizeTests() const {
@@ -124,12 +126,15 @@ private:
     const std::string limit = "2_8**" + std::to_string(kernel_.parameterBits);
     for (int p = 0; p < region_.parameterCount(); ++p) {
       const Parameter& parameter = region_.parameters[p];
-      const std::string value = parameter.type.bytes > 8 ? "(" + parameter.text + ")" : variables_.name(p);
-      if (8 * parameter.type.bytes > kernel_.parameterBits) append(ranges, {value + " > -" + limit, value + " < " + limit});
+      const std::string value =
+          parameter.type.bytes > 8 ? "(" + parameter.text + ")" : variables_.name(p);
+      if (8 * parameter.type.bytes > kernel_.parameterBits)
+        append(ranges, {value + " > -" + limit, value + " < " + limit});
     }
     std::vector<std::string> tests;
     if (!ranges.empty()) tests.push_back(join(ranges, " .and. "));
-    if (!contains(kernel_.context, Conjunction())) tests.push_back(variables_.condition(kernel_.context).text);
+    if (!contains(kernel_.context, Conjunction()))
+      tests.push_back(variables_.condition(kernel_.context).text);
     if (plan_.leastWork > 0) tests.push_back(variables_.reaches(kernel_.work, plan_.leastWork));
     return tests;
   }

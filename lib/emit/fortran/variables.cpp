@@ -59,7 +59,8 @@ FortranVariables::FortranVariables(const Region& region)
   for (const Array& array : region.arrays)
     if (array.reach == Array::Reach::Local) replaced.insert(lowerCase(array.name));
   usersNames_.insert(replaced.begin(), replaced.end());
-  for (const LoopExit& exit : region.exits) replaced.insert(*usersNames_.insert(lowerCase(exit.variable)).first);
+  for (const LoopExit& exit : region.exits)
+    replaced.insert(*usersNames_.insert(lowerCase(exit.variable)).first);
   for (const std::string& name : usersNames_)
     if (!replaced.contains(name)) reserve(name);
   const std::set<std::string> copied = namesCopiedFrom(region);
