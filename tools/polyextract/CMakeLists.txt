@@ -30,4 +30,5 @@ target_include_directories(polyextract SYSTEM PRIVATE "${clang_prefix}/include")
 set_property(SOURCE c/unit.cpp
              PROPERTY COMPILE_DEFINITIONS POLYLOOM_CLANG_RESOURCES="${clang_resources}")
 target_link_libraries(polyextract PRIVATE polyloom_tool "${clang_library}")
+compile_by_folder(polyextract)
 install(TARGETS polyextract)

@@ -6,7 +6,7 @@
 #include "c/prune.hpp"
 #include "c/variability.hpp"
 #include "deps/aliasing.hpp"
-#include "format/scop.hpp"
+#include "region/statements.hpp"
 #include "support/text.hpp"
 #include "symbolic/spelling.hpp"
 
@@ -14,18 +14,6 @@ namespace polyloom::c {
 namespace {
 
 using Reach = Array::Reach;
-
-constexpr int mostRegionParameters = 64;
-constexpr int mostDomainPieces = 64;
-constexpr std::int64_t domainBudget = 4'000'000;
-constexpr int mostPairs = 30'000;
-constexpr int mostPairsOfNests = 12'000;
-
-int depthOf(const Expr& expr) {
-  int depth = 0;
-  for (const Expr& operand : expr.operands) depth = std::max(depth, depthOf(operand));
-  return depth + 1;
-}
 
 class Assembler {
 public:
@@ -88,26 +76,9 @@ private:
         bound_.push_back(bindAccesses(evaluator_, objects_, draft, coordinates_));
   }
 
-  /// The work of all later stages grows with the pairs of accesses that may depend on each other.
   void checkSize() const {
-    const int limit = excerpt_.statements.size() > 1 ? mostPairsOfNests : mostPairs;
-    std::vector<int> accesses(objects_.all.size());
-    std::vector<int> writes(objects_.all.size());
-    int pairs = 0;
-    for (const Bound& bound : bound_) {
-      for (const Access& access : bound.accesses) {
-        pairs += writes[access.array];
-        ++accesses[access.array];
-        if (!access.writes()) continue;
-        pairs += accesses[access.array];
-        ++writes[access.array];
-      }
-      if (pairs > limit)
-        throw Refusal{bound.draft->offset, "a nest may have at most " + counted(mostPairs, "pair") +
-                                               " of a write and an access to the same array"};
-      if (depthOf(bound.body) > deepestExpression)
-        throw Refusal{bound.draft->offset, "this statement is nested too deeply"};
-    }
+    SizeCheck size(excerpt_.statements.size() > 1);
+    for (const Bound& bound : bound_) size.add(bound.body, bound.accesses, bound.draft->offset);
   }
 
   /// Notes that the text of `symbol` is evaluated at the start of the region.
@@ -142,9 +113,8 @@ private:
         std::ranges::for_each(dimension.stride.symbols(), useInStride);
     }
     parameters_.assign(used.begin(), used.end());
-    if (count(parameters_) > mostRegionParameters)
-      throw Refusal{excerpt_.statements[excerpt_.statements.size() / 2].begin,
-                    "a nest may have at most " + counted(mostRegionParameters, "parameter")};
+    checkParameterCount(count(parameters_),
+                        excerpt_.statements[excerpt_.statements.size() / 2].begin);
   }
 
   /// A single bound on parameters goes into the context, where it simplifies the other sets.
@@ -305,13 +275,7 @@ private:
       result.counters.push_back(
           {around.back(), loop.direction, excerpt_.source.text.locate(loop.node->begin).line});
     }
-    result.domain = symbols_.toSet(draft.domain, dimensionsOf(draft));
-    if (count(result.domain.pieces()) > 1) {
-      Budget budget(domainBudget);
-      result.domain = result.domain.coalesced().disjoint(budget).coalesced();
-    }
-    if (count(result.domain.pieces()) > mostDomainPieces)
-      throw Refusal{draft.offset, "the conditions around this statement have too many cases"};
+    result.domain = disjointDomain(symbols_, draft.domain, dimensionsOf(draft), draft.offset);
     return result;
   }
 
@@ -329,22 +293,12 @@ private:
       std::vector<int> dimensions = dimensionsOf(draft);
       dimensions.insert(dimensions.end(), coordinates_.begin(),
                         coordinates_.begin() + region_.arrays[access.array].rank);
-      access.relation = simplified(symbols_.toSet(bound.relations[k], dimensions), statement);
+      access.relation =
+          simplifiedRelation(symbols_.toSet(bound.relations[k], dimensions), statement);
       statement.accesses.push_back(std::move(access));
     }
     renumber(statement.body, bound, accessOf, symbols_.renumbering(dimensionsOf(draft)));
     region_.statements.push_back(std::move(statement));
-  }
-
-  static Set simplified(const Set& relation, const Statement& statement) {
-    const std::vector<Polyhedron>& pieces = relation.pieces();
-    if (count(pieces) == 1 && pieces[0].system().inequalities.empty()) return relation;
-    const Set joined = relation.coalesced();
-    if (count(statement.domain.pieces()) > 1) return joined;
-    Set result(relation.dims());
-    for (const Polyhedron& piece : joined.pieces())
-      result.addUnchecked(piece.gist(statement.domain.pieces()[0]));
-    return result;
   }
 
   void renumber(Expr& expr, const Bound& bound, const std::vector<int>& accessOf,

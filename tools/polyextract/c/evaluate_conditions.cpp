@@ -7,9 +7,6 @@ namespace {
 
 using Kind = Node::Kind;
 
-/// A condition that would cut a domain into more pieces is left to be tested where it stands.
-constexpr int mostCases = 24;
-
 bool isComparison(const Node& node) {
   static constexpr std::string_view operators[] = {"<", "<=", ">", ">=", "==", "!="};
   return node.is(Kind::Binary) && contains(operators, node.text);
@@ -19,34 +16,13 @@ bool isNull(const Node& node) {
   return node.is(Kind::Cast) ? isNull(node[0]) : node.is(Kind::Literal, "0");
 }
 
-Condition negation(Condition condition) {
-  std::swap(condition.holds, condition.fails);
-  condition.expr = operation(Expr::Kind::Unary, "!", intType(), {std::move(condition.expr)});
-  if (condition.slacks.size() == 1)
-    condition.slacks[0] = -condition.slacks[0] - 1;
-  else
-    condition.slacks.clear();
-  return condition;
-}
-
 } // namespace
 
 Condition Evaluator::comparison(const std::string& op, const Value& a, const Value& b) {
-  const Polynomial lead = op[0] == '<' ? b.polynomial - a.polynomial : a.polynomial - b.polynomial;
-  const bool isOrder = op[0] == '<' || op[0] == '>';
-  const Polynomial slack = op.size() == 1 ? lead - 1 : lead;
-  std::optional<Cases> holds = isOrder ? symbols.whereNonNegative(slack) : symbols.whereZero(slack);
-  std::optional<Cases> fails = symbols.whereNonNegative(-slack - 1);
-  const std::optional<Cases> above = isOrder ? Cases() : symbols.whereNonNegative(slack - 1);
-  if (!holds || !fails || !above) return {};
-  append(*fails, *above);
-  if (op == "!=") std::swap(holds, fails);
-  Condition result{*holds, *fails, true,
-                   operation(Expr::Kind::Binary, op, intType(),
-                             {symbols.expr(a.polynomial), symbols.expr(b.polynomial)}),
-                   a.needs};
+  Condition result = compared(symbols, op, a.polynomial, b.polynomial);
+  if (!result.isExact) return result;
+  result.needs = a.needs;
   append(result.needs, b.needs);
-  if (isOrder) result.slacks = {slack};
   return result;
 }
 
@@ -73,7 +49,6 @@ Condition Evaluator::pointerTest(const Node& pointer) {
   return isSet ? comparison(">", *isSet, {}) : Condition();
 }
 
-// `a || b` is `!(!a && !b)`.
 Condition Evaluator::logical(const Node& node) {
   const bool isAnd = node.text == "&&";
   Condition left = condition(node[0]);
@@ -84,36 +59,12 @@ Condition Evaluator::logical(const Node& node) {
   Condition right = condition(node[1]);
   scope.domain = domain;
   scope.isSure = wasSure;
-  if (!isAnd) {
-    std::swap(left.holds, left.fails);
-    std::swap(right.holds, right.fails);
-  }
-  Condition result{symbols.intersection(left.holds, right.holds), left.fails,
-                   left.isExact && right.isExact};
-  append(result.fails, right.fails);
-  if (contains(result.fails, Conjunction())) result.fails = always();
-  if (count(result.holds) > mostCases || count(result.fails) > mostCases) return {};
-  result.needs = std::move(left.needs);
-  for (const Need& need : right.needs)
-    result.needs.push_back({need.value, symbols.intersection(need.when, left.holds)});
-  if (isAnd && !left.slacks.empty() && !right.slacks.empty()) {
-    result.slacks = std::move(left.slacks);
-    append(result.slacks, std::move(right.slacks));
-  }
-  if (!isAnd) std::swap(result.holds, result.fails);
-  result.expr = operation(Expr::Kind::Binary, node.text, intType(),
-                          {std::move(left.expr), std::move(right.expr)});
-  return result;
+  return combined(symbols, node.text, std::move(left), std::move(right));
 }
 
 Condition Evaluator::decided(const Node& node) {
   Condition result = condition(node);
-  const auto isFine = [this](const Cases& cases) {
-    return count(cases) * count(scope.domain) <= mostCases ||
-           count(symbols.intersection(cases, scope.domain)) <= mostCases;
-  };
-  if (isFine(result.holds) && isFine(result.fails) &&
-      assumptions.assume(result.needs, scope.domain))
+  if (cutsCleanly(symbols, result, scope.domain) && assumptions.assume(result.needs, scope.domain))
     return result;
   return {};
 }

@@ -2,7 +2,7 @@
 
 #include "c/excerpt.hpp"
 #include "c/place.hpp"
-#include "symbolic/assumptions.hpp"
+#include "symbolic/conditions.hpp"
 
 #include <variant>
 
@@ -13,18 +13,6 @@ namespace polyloom::c {
 struct Value {
   Polynomial polynomial;
   std::vector<Need> needs;
-};
-
-struct Condition {
-  /// Where it may hold, and where it may fail.
-  Cases holds = always();
-  Cases fails = always();
-  /// Whether these two do not overlap. Only then is there an `expr`.
-  bool isExact = false;
-  Expr expr;
-  std::vector<Need> needs;
-  /// If it says just that some values are not negative, these.
-  std::vector<Polynomial> slacks;
 };
 
 /// What is known at one point of a region.

@@ -6,14 +6,6 @@
 
 namespace polyloom::c {
 
-/// Thrown when code cannot be part of a region.
-struct Refusal {
-  int offset = 0;
-  std::string cause;
-  /// Whether nothing is lost: the code around it is as well off in regions of its own.
-  bool isQuiet = false;
-};
-
 Refusal refusalOf(const Node& unknownCall);
 
 /// The statements that are to become a region, and what their syntax alone tells.

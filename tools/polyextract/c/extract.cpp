@@ -5,33 +5,19 @@
 #include "c/flow.hpp"
 #include "c/nest.hpp"
 #include "c/reader.hpp"
+#include "region/search.hpp"
 
 namespace polyloom::c {
 namespace {
 
 using Kind = Node::Kind;
-using Run = std::span<const Node>;
 
-/// Nests that were found by search share a region only up to this many statements: fusion gains
-/// little beyond, while scheduling gets slow and one failed guard costs them all.
-constexpr int longestFoundRun = 24;
-
-int assignmentsIn(const Node& node) {
-  int found = 0;
-  forEachNode(node, [&found](const Node& part) {
-    const bool isStep = part.parent != nullptr && part.parent->is(Kind::For) &&
-                        &part != &part.parent->operands.back();
-    found += (part.is(Kind::Assign) || part.is(Kind::Declare)) && !isStep ? 1 : 0;
-  });
-  return found;
-}
-
-/// Finds the regions of one function. What cannot be modelled is cut out, and the loops around it
-/// are searched for smaller regions.
-class Search {
+class FunctionSearch : public Search<Node> {
 public:
-  Search(Source& source, Calls& calls, const Function& function, bool isMarked, Extraction& result)
-      : source_(source), calls_(calls), function_(function), isMarked_(isMarked), result_(result) {}
+  FunctionSearch(Source& source, Calls& calls, const Function& function, bool isMarked,
+                 Extraction& result)
+      : Search(source.text.lines(), isMarked, result), source_(source), calls_(calls),
+        function_(function) {}
 
   void inMarkedSpan(const Node& node, Span span) {
     if (isLeftParallel(node)) return;
@@ -43,7 +29,7 @@ public:
       if (part.is(Kind::Empty) || isInside(part) || part.begin > span.begin) continue;
       const int end = endOf(source_, part);
       if (end > span.begin && inside.empty()) return inMarkedSpan(part, span);
-      if (end > span.begin) return omitCut(span);
+      if (end > span.begin) return omitCut(span.begin);
     }
     if (source_.text.tokenFrom(span.begin)->begin >= span.end) return;
     const bool isOne = inside.size() == 1 && (node.is(Kind::Label) || node.is(Kind::If) ||
@@ -51,51 +37,35 @@ public:
     if (inside.empty() || (!node.is(Kind::Block) && !isOne) ||
         endOf(source_, inside.back()) > span.end ||
         source_.text.tokenFrom(endOf(source_, inside.back()))->begin < span.end)
-      return omitCut(span);
+      return omitCut(span.begin);
     attempt(inside);
   }
 
-  void within(const Node& node) {
+  void within(const Node& node) override {
     if (node.is(Kind::Block)) return among(node.operands);
     if (node.isExpression() || node.is(Kind::Declarations) || node.is(Kind::Other)) return;
     for (const Node& part : node.operands) among({&part, 1});
   }
 
 private:
-  void omit(int offset, const std::string& cause) {
-    if (omitted_.insert(offset).second)
-      result_.omissions.push_back({source_.text.locate(offset), cause, isMarked_});
+  [[nodiscard]] bool hasLoop(const Node& node) const override { return loopDepth(node) > 0; }
+  [[nodiscard]] bool isCountedLoop(const Node& node) const override { return node.is(Kind::For); }
+  [[nodiscard]] bool isAssignment(const Node& node) const override { return node.is(Kind::Assign); }
+  [[nodiscard]] bool isEmpty(const Node& node) const override { return node.is(Kind::Empty); }
+  [[nodiscard]] int endOffset(const Node& node) const override { return endOf(source_, node); }
+
+  [[nodiscard]] int assignmentsIn(const Node& node) const override {
+    int found = 0;
+    forEachNode(node, [&found](const Node& part) {
+      const bool isStep = part.parent != nullptr && part.parent->is(Kind::For) &&
+                          &part != &part.parent->operands.back();
+      found += (part.is(Kind::Assign) || part.is(Kind::Declare)) && !isStep ? 1 : 0;
+    });
+    return found;
   }
 
-  void omitCut(Span span) { omit(span.begin, "markers that do not enclose whole statements"); }
-
-  bool isLeftParallel(const Node& statement) {
-    const std::optional<int> directive = parallelDirectiveOf(source_, statement);
-    if (directive) omit(*directive, "a loop that is parallel already");
-    return directive.has_value();
-  }
-
-  /// Takes runs of loops, with the plain statements between them.
-  void among(Run statements) {
-    for (std::size_t first = 0; first < statements.size(); ++first) {
-      const Node& head = statements[first];
-      if (loopDepth(head) == 0) continue;
-      if (!head.is(Kind::For)) {
-        if (!isLeftParallel(head)) within(head);
-        continue;
-      }
-      std::size_t last = first;
-      int size = assignmentsIn(head);
-      for (std::size_t next = first + 1; next < statements.size(); ++next) {
-        const Node& statement = statements[next];
-        size += assignmentsIn(statement);
-        if (size > longestFoundRun || !(statement.is(Kind::For) || statement.is(Kind::Assign)))
-          break;
-        if (statement.is(Kind::For)) last = next;
-      }
-      attempt(statements.subspan(first, last - first + 1));
-      first = last;
-    }
+  [[nodiscard]] std::optional<int> parallelDirective(const Node& node) const override {
+    return parallelDirectiveOf(source_, node);
   }
 
   /// An unknown call stays outside, unless it is in a marked loop: that is a region of its own.
@@ -104,7 +74,7 @@ private:
       const Node* call = calls_.unknownCallIn(statement);
       if (call == nullptr) continue;
       if (run.size() > 1 || loopDepth(statement) == 0) throw Refusal{statement.begin, "", true};
-      if (!isMarked_) throw refusalOf(*call);
+      if (!isMarked()) throw refusalOf(*call);
     }
   }
 
@@ -137,51 +107,15 @@ private:
     }
   }
 
-  void attempt(Run run) {
-    while (!run.empty() && run.front().is(Kind::Empty)) run = run.subspan(1);
-    while (!run.empty() && run.back().is(Kind::Empty)) run = run.first(run.size() - 1);
-    if (run.empty()) return;
-    if (count(run) > mostStatements) {
-      retry(run.first(run.size() / 2));
-      return retry(run.subspan(run.size() / 2));
-    }
-    if (isLeftParallel(run[0])) return retry(run.subspan(1));
-    try {
-      const Span span = replaceableSpan(source_, run);
-      checkDeclarations(run, span);
-      Region region = model(run, span, true);
-      region.isMarked = isMarked_;
-      if (!region.statements.empty()) result_.program.regions.push_back(std::move(region));
-    } catch (const Refusal& refusal) {
-      split(run, refusal);
-    }
-  }
-
-  void split(Run run, const Refusal& refusal) {
-    if (run.size() == 1) {
-      if (!refusal.isQuiet) omit(refusal.offset, refusal.cause);
-      return within(run[0]);
-    }
-    std::size_t k = 0;
-    while (k + 1 < run.size() && endOf(source_, run[k]) <= refusal.offset) ++k;
-    retry(run.first(k));
-    if (isMarked_ || run[k].is(Kind::For)) attempt(run.subspan(k, 1));
-    retry(run.subspan(k + 1));
-  }
-
-  /// A part of a run. Without a loop it gains nothing from a region.
-  void retry(Run run) {
-    if (!isMarked_) return among(run);
-    if (std::ranges::any_of(run, [](const Node& node) { return loopDepth(node) > 0; }))
-      attempt(run);
+  Region regionOf(Run run) override {
+    const Span span = replaceableSpan(source_, run);
+    checkDeclarations(run, span);
+    return model(run, span, true);
   }
 
   Source& source_;
   Calls& calls_;
   const Function& function_;
-  const bool isMarked_;
-  Extraction& result_;
-  std::set<int> omitted_;
 };
 
 bool hasLoopKeyword(const Source& source, Span span) {
@@ -206,7 +140,7 @@ Extraction extract(const std::string& path, const std::string& contents,
           {source.text.locate(*function.tooDeepAt),
            "code that is nested more than " + std::to_string(deepestSyntax) + " deep",
            marked != nullptr});
-    Search finder(source, calls, function, marked != nullptr, result);
+    FunctionSearch finder(source, calls, function, marked != nullptr, result);
     marked != nullptr ? finder.inMarkedSpan(function.body, *marked) : finder.within(function.body);
   };
   const std::vector<Span> marked = source.text.markedSpans();
@@ -222,9 +156,7 @@ Extraction extract(const std::string& path, const std::string& contents,
   }
   for (const Source::Definition& definition : source.definitions())
     if (marked.empty() && hasLoopKeyword(source, definition)) search(definition, nullptr);
-  int number = 0;
-  for (Region& region : result.program.regions)
-    for (Statement& statement : region.statements) statement.number = ++number;
+  numberStatements(result.program);
   return result;
 }
 

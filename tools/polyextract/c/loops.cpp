@@ -9,8 +9,6 @@ namespace {
 
 using Kind = Node::Kind;
 
-constexpr int mostDomainPieces = 32;
-
 const Variable* targetVariable(const Node& node) {
   if (node.is(Kind::Declare)) return node.variable;
   return node.is(Kind::Assign) ? node[0].variable : nullptr;
@@ -89,7 +87,7 @@ public:
     if (loop_.stepsFirst) scope_.bindings[variable] = Value{counter_ + 1};
     const Condition condition = readCondition();
     scope_.bindings[variable] = Value{counter_};
-    findDomains(condition);
+    findIterations(symbols_, result_, outer_, condition, loop_.condition->begin);
     // With `n-- > 0` the last step wraps around, after the last test.
     const std::vector<Need> stepNeeds = loop_.stepsFirst ? std::vector<Need>() : next.needs;
     Cases tested = result_.domain;
@@ -151,47 +149,7 @@ private:
     if (!condition.isExact) refuse(node, "the bound of this loop is not affine");
     if (!endsForGood(condition.holds, result_.counter, direction()))
       refuse(node, "the condition of this loop does not bound its counter");
-    for (const Polynomial& slack : condition.slacks) {
-      const Polynomial limit = counter_ + Int(direction()) * slack;
-      if (symbols_.levelOf(limit) == symbols_[result_.counter].level) {
-        result_.limits.clear();
-        break;
-      }
-      result_.limits.push_back(limit);
-    }
-    Symbol& counter = symbols_[result_.counter];
-    (direction() > 0 ? counter.least : counter.greatest) = result_.start;
-    if (!result_.limits.empty())
-      (direction() > 0 ? counter.greatest : counter.least) = result_.limits[0];
     return condition;
-  }
-
-  void findDomains(const Condition& condition) {
-    const Polynomial distance = Int(direction()) * (counter_ - result_.start);
-    std::optional<Cases> reached = symbols_.whereNonNegative(distance);
-    const std::optional<std::vector<Piece>> distances = symbols_.piecesOf(distance, outer_);
-    if (!reached || !distances) refuse(*loop_.variable, "the start of this loop is not affine");
-    Cases first;
-    Cases strided;
-    for (const auto& [when, value] : *distances) {
-      first.emplace_back(when).push_back({value, true});
-      append(strided.emplace_back(when), {{value}, {floorMod(value, abs(result_.step)), true}});
-    }
-    if (!result_.step.isUnit()) reached = strided;
-    result_.domain =
-        symbols_.intersection(symbols_.intersection(outer_, *reached), condition.holds);
-    if (count(result_.domain) > mostDomainPieces)
-      refuse(*loop_.condition, "the bounds of this loop have too many cases");
-    std::vector<Quasi> previous;
-    previous.reserve(symbols_.size());
-    for (int v = 0; v < symbols_.size(); ++v) previous.emplace_back(Affine::variable(v));
-    previous[result_.counter] = previous[result_.counter] - result_.step;
-    Cases tested = symbols_.intersection(outer_, first);
-    for (Conjunction part : result_.domain) {
-      for (Constraint& constraint : part) constraint.value = constraint.value.composed(previous);
-      tested.push_back(std::move(part));
-    }
-    result_.exit = symbols_.intersection(tested, condition.fails);
   }
 
   Evaluator& evaluator_;
@@ -248,18 +206,6 @@ CountedLoop countedLoop(Excerpt& excerpt, const Node& loop) {
 
 Iterations iterationsOf(Evaluator& evaluator, const CountedLoop& loop) {
   return Header(evaluator, loop).read();
-}
-
-std::optional<Polynomial> tripCount(Symbols& symbols, const Iterations& iterations) {
-  const Int stride = abs(iterations.step);
-  std::optional<Polynomial> span;
-  for (const Polynomial& limit : iterations.limits) {
-    const Polynomial own = Int(iterations.step.sign()) * (limit - iterations.start) + stride;
-    span = span ? symbols.extremum(-1, *span, own) : own;
-    if (!span) return span;
-  }
-  if (span) span = symbols.extremum(1, *span, {});
-  return span && stride != 1 ? symbols.divided("/", *span, stride) : span;
 }
 
 } // namespace polyloom::c

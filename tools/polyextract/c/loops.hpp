@@ -1,6 +1,7 @@
 #pragma once
 
 #include "c/evaluator.hpp"
+#include "symbolic/iterations.hpp"
 
 namespace polyloom::c {
 
@@ -19,25 +20,9 @@ struct CountedLoop {
   bool stepsFirst = false;
 };
 
-/// The iterations of an affine loop.
-struct Iterations {
-  int counter = 0;
-  Int step;
-  Polynomial start;
-  /// Over the counters around the loop and its own.
-  Cases domain;
-  /// One point for each run of the loop, with the value that ends it.
-  Cases exit;
-  /// If the condition is that the counter has not passed any of some values, these.
-  std::vector<Polynomial> limits;
-};
-
 /// Both throw a Refusal that says why the loop is not affine.
 CountedLoop countedLoop(Excerpt& excerpt, const Node& loop);
 /// Leaves the evaluator's scope as it is when an iteration starts.
 Iterations iterationsOf(Evaluator& evaluator, const CountedLoop& loop);
-
-/// How often the body runs.
-std::optional<Polynomial> tripCount(Symbols& symbols, const Iterations& iterations);
 
 } // namespace polyloom::c

@@ -1,20 +1,10 @@
 #include "c/names.hpp"
 
+#include "region/statements.hpp"
 #include "support/ranges.hpp"
 #include "support/text.hpp"
 
 namespace polyloom::c {
-namespace {
-
-/// The first of `wanted`, `wanted_2`, `wanted_3`, ... that `fits`.
-std::string numbered(const std::string& wanted,
-                     const std::function<bool(const std::string&)>& fits) {
-  std::string name = wanted;
-  for (int k = 2; !fits(name); ++k) name = wanted + "_" + std::to_string(k);
-  return name;
-}
-
-} // namespace
 
 Names::Names(const Excerpt& excerpt) : excerpt_(excerpt) {
   for (const Macro* macro : excerpt.source.macros.usedIn(excerpt.span))

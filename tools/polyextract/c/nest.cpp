@@ -64,8 +64,7 @@ private:
   }
 
   Draft newDraft(int offset) {
-    if (count(drafts_.statements) == mostStatements)
-      throw Refusal{offset, "a nest may have at most " + counted(mostStatements, "statement")};
+    checkRoomForStatement(count(drafts_.statements), offset);
     Draft draft{loops_, position_, scope_.domain, offset};
     ++position_.back();
     return draft;
@@ -133,9 +132,7 @@ private:
   }
 
   void visitFor(const Node& node) {
-    if (count(loops_) == deepestNest)
-      throw Refusal{node.begin,
-                    "loops may be nested at most " + std::to_string(deepestNest) + " deep"};
+    checkRoomForLoop(count(loops_), node.begin);
     const Scope before = scope_;
     const std::size_t drafted = drafts_.statements.size();
     const std::size_t assumed = evaluator_.assumptions.clauses.size();

@@ -5,9 +5,6 @@
 
 namespace polyloom::c {
 
-inline constexpr int deepestNest = 16;
-inline constexpr int mostStatements = 256;
-
 /// Splits the evaluator's excerpt into affine loops and conditions, and the statements inside them.
 /// Throws a Refusal.
 Drafts draftStatements(Evaluator& evaluator);

@@ -5,10 +5,8 @@
 namespace polyloom::c {
 namespace {
 
-using Kind = Expr::Kind;
-
 bool isNothing(const Expr& expr) {
-  return expr.kind == Kind::Block && expr.operands.empty();
+  return expr.kind == Expr::Kind::Block && expr.operands.empty();
 }
 
 class Pruner {
@@ -29,17 +27,17 @@ private:
     const bool callsAnything = std::ranges::any_of(
         draft.references, [](const Reference& x) { return x.place.root == nullptr; });
     return anyExpr(expr, [&](const Expr& part) {
-      return part.kind == Kind::Assign || (part.kind == Kind::Call && callsAnything);
+      return part.kind == Expr::Kind::Assign || (part.kind == Expr::Kind::Call && callsAnything);
     });
   }
 
   bool isDead(const Draft& draft, const Expr& expr) {
-    if (expr.kind == Kind::Block)
+    if (expr.kind == Expr::Kind::Block)
       return std::ranges::all_of(expr.operands, [&](const Expr& x) { return isDead(draft, x); });
-    if (expr.kind == Kind::If)
+    if (expr.kind == Expr::Kind::If)
       return !hasEffects(draft, expr.operands[0]) && isDead(draft, expr.operands[1]) &&
              isDead(draft, expr.operands.back());
-    if (expr.kind != Kind::Assign) return false;
+    if (expr.kind != Expr::Kind::Assign) return false;
     const Place& place = draft.references[expr.operands[0].access].place;
     const auto acts = [&draft](const Expr& operand) { return hasEffects(draft, operand); };
     if (needed_.contains({place.root, place.name()}) || std::ranges::any_of(expr.operands, acts))
@@ -53,18 +51,18 @@ private:
 
   /// Whether operand `k` of `expr` is a statement.
   static bool isStatement(const Expr& expr, int k) {
-    if (expr.kind == Kind::If) return k > 0;
-    return expr.kind >= Kind::Block && (expr.kind == Kind::Block || k != 1);
+    if (expr.kind == Expr::Kind::If) return k > 0;
+    return expr.kind >= Expr::Kind::Block && (expr.kind == Expr::Kind::Block || k != 1);
   }
 
   void mark(const Draft& draft, const Expr& statement) {
     if (isDead(draft, statement)) return;
     const auto need = [&](const Expr& part) {
-      if (part.kind != Kind::Element) return;
+      if (part.kind != Expr::Kind::Element) return;
       const Place& place = draft.references[part.access].place;
       needed_.emplace(place.root, place.name());
     };
-    if (statement.kind < Kind::Block) return forEachExpr(statement, need);
+    if (statement.kind < Expr::Kind::Block) return forEachExpr(statement, need);
     for (int k = 0; k < count(statement.operands); ++k)
       isStatement(statement, k) ? mark(draft, statement.operands[k])
                                 : forEachExpr(statement.operands[k], need);
@@ -74,7 +72,7 @@ private:
     if (isDead(draft, statement)) statement = {};
     for (int k = 0; k < count(statement.operands); ++k)
       if (isStatement(statement, k)) sweep(draft, statement.operands[k]);
-    if (statement.kind != Kind::Block) return;
+    if (statement.kind != Expr::Kind::Block) return;
     std::erase_if(statement.operands, isNothing);
     if (statement.operands.size() == 1) statement = Expr(std::move(statement.operands[0]));
   }
@@ -90,7 +88,7 @@ private:
 std::vector<const Reference*> referencesOf(const Draft& draft) {
   std::vector<const Reference*> found;
   forEachExpr(draft.body, [&](const Expr& part) {
-    if (part.kind == Kind::Element) found.push_back(&draft.references[part.access]);
+    if (part.kind == Expr::Kind::Element) found.push_back(&draft.references[part.access]);
   });
   for (const Reference& reference : draft.references)
     if (reference.isInCall) found.push_back(&reference);

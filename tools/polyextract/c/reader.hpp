@@ -4,9 +4,6 @@
 
 namespace polyloom::c {
 
-/// How deeply a function's statements and expressions may nest.
-inline constexpr int deepestSyntax = 800;
-
 /// The value of a constant integer expression, or of a variable's initialiser if it is one.
 std::optional<Int> integerValue(CXCursor cursor);
 

@@ -55,10 +55,7 @@ std::string spelling(std::span<const Token> tokens) {
 }
 
 Text::Text(const Unit& unit, std::string path, const std::string& source)
-    : path_(std::move(path)), size_(count(source)), lineStarts_{0} {
-  for (int k = 0; k < size_; ++k)
-    if (source[k] == '\n' || (source[k] == '\r' && source[k + 1] != '\n'))
-      lineStarts_.push_back(k + 1);
+    : lines_(std::move(path), source), size_(count(source)) {
   splitLines(unit.tokens(), source);
   findBranches(unit.skippedRanges());
 }
@@ -114,11 +111,6 @@ void Text::findBranches(const std::vector<std::pair<int, int>>& skipped) {
   }
 }
 
-Location Text::locate(int offset) const {
-  const auto next = std::ranges::upper_bound(lineStarts_, std::max(offset, 0));
-  return {path_, static_cast<int>(next - lineStarts_.begin()), offset - *std::prev(next) + 1};
-}
-
 std::span<const Token> Text::codeIn(Span span) const {
   return startingIn(code_, span);
 }
@@ -171,20 +163,13 @@ std::vector<std::string> Text::conditionsAround(int offset) const {
 }
 
 std::vector<Span> Text::markedSpans() const {
+  std::vector<Marker> markers;
+  for (const Directive& directive : directives_)
+    if (directive.isMarker() && !isSkipped(directive.begin))
+      markers.push_back({directive.word(0) == "scop", directive.begin, directive.end});
   std::vector<Span> spans;
-  const Directive* open = nullptr;
-  for (const Directive& directive : directives_) {
-    if (!directive.isMarker() || isSkipped(directive.begin)) continue;
-    const bool opens = directive.word(0) == "scop";
-    if (opens && open != nullptr)
-      throw Error(locate(directive.begin), "expected '#pragma endscop' before another region");
-    if (!opens && open == nullptr)
-      throw Error(locate(directive.begin), "'#pragma endscop' has no '#pragma scop' before it");
-    if (!opens) spans.push_back({open->end, directive.begin});
-    open = opens ? &directive : nullptr;
-  }
-  if (open != nullptr)
-    throw Error(locate(open->begin), "'#pragma scop' has no '#pragma endscop' after it");
+  for (const auto& [begin, end] : betweenMarkers(markers, lines_, "#pragma"))
+    spans.push_back({begin, end});
   return spans;
 }
 

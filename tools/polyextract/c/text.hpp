@@ -1,6 +1,7 @@
 #pragma once
 
 #include "c/unit.hpp"
+#include "region/extraction.hpp"
 
 #include <set>
 #include <span>
@@ -36,7 +37,8 @@ class Text {
 public:
   Text(const Unit& unit, std::string path, const std::string& source);
 
-  [[nodiscard]] Location locate(int offset) const;
+  [[nodiscard]] Location locate(int offset) const { return lines_.locate(offset); }
+  [[nodiscard]] const LineTable& lines() const { return lines_; }
   [[nodiscard]] Span whole() const { return {0, size_}; }
   /// The tokens outside directives that start in `span`, skipped ones too.
   [[nodiscard]] std::span<const Token> codeIn(Span span) const;
@@ -73,9 +75,8 @@ private:
   void splitLines(std::vector<Token> tokens, const std::string& source);
   void findBranches(const std::vector<std::pair<int, int>>& skipped);
 
-  std::string path_;
+  LineTable lines_;
   int size_;
-  std::vector<int> lineStarts_;
   std::vector<Token> code_;
   std::vector<Directive> directives_;
   std::vector<Branch> branches_{1};

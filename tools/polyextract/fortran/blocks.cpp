@@ -1,0 +1,467 @@
+#include "fortran/blocks.hpp"
+
+#include "fortran/declarations.hpp"
+#include "support/text.hpp"
+
+namespace polyloom::fortran {
+namespace {
+
+/// Follows the OpenMP and OpenACC directives of a procedure.
+class Directives {
+public:
+  void read(const Line& line) {
+    Phrases in(line);
+    in.acceptAny({"omp", "acc"});
+    const bool ends = in.accept("end");
+    bool forks = false;
+    while (!in.acceptAny({"parallel", "target", "teams", "kernels", "serial", "workshare"}).empty())
+      forks = true;
+    in.acceptAny({"masked", "master"});
+    if (!in.acceptAny({"do", "simd", "loop", "taskloop", "distribute", "tile", "unroll"}).empty()) {
+      if (!ends) nextLoop_ = line.offsetOf(0);
+    } else if (forks && in.acceptAny({"data", "update", "enter", "exit"}).empty()) {
+      if (!ends) open_.push_back(line.offsetOf(0));
+      if (ends && !open_.empty()) open_.pop_back();
+    }
+  }
+
+  /// Where the directive stands that governs the next statement.
+  std::optional<int> take() {
+    const std::optional<int> own = std::exchange(nextLoop_, {});
+    return open_.empty() ? own : open_.back();
+  }
+
+private:
+  std::vector<int> open_;
+  std::optional<int> nextLoop_;
+};
+
+class BlockParser {
+public:
+  BlockParser(std::span<const Line> lines, Scope& unit) : lines_(lines), scope_(&unit) {}
+
+  Block run() {
+    Block body = readBlock();
+    if (!lines_.empty())
+      throw Fault{lines_[0].offsetOf(0), shown(lines_[0].spelt) + " belongs to no open construct"};
+    return body;
+  }
+
+private:
+  using Kind = Node::Kind;
+
+  struct Loop {
+    std::string name;
+    int label = 0;
+    /// The label of the CONTINUE or END DO that ends it, if a jump there only ends an iteration.
+    int quietEnd = 0;
+  };
+
+  [[nodiscard]] bool seesWord(std::string_view word) const {
+    return !lines_.empty() && lines_[0].kind == Line::Kind::Statement &&
+           lines_[0].text.starts_with(word) && !Phrases(lines_[0]).seesAssignment() &&
+           Phrases(lines_[0]).constructName().empty();
+  }
+
+  [[nodiscard]] bool seesEndOfBlock() const {
+    return lines_.empty() || (seesWord("end") && !seesWord("endfile")) || seesWord("else") ||
+           seesWord("case") || seesWord("typeis(") || seesWord("classis(") ||
+           seesWord("classdefault") || seesWord("rank");
+  }
+
+  Phrases take() {
+    last_ = lines_.data();
+    lines_ = lines_.subspan(1);
+    return Phrases(*last_);
+  }
+
+  /// Up to a line that ends it, or through the statement with the label `label`.
+  Block readBlock(int label = 0) {
+    if (++depth_ > deepestSyntax / 4)
+      throw Fault{last_->offsetOf(0), "constructs may be nested at most " +
+                                          std::to_string(deepestSyntax / 4) + " deep"};
+    Block block;
+    while (!seesEndOfBlock()) {
+      block.push_back(readStatement());
+      if (label == 0 || last_->label != label) continue;
+      block.back().sharesEnd = true;
+      break;
+    }
+    --depth_;
+    return block;
+  }
+
+  void readEnd(const Node& opening, std::string_view word, const std::string& spelling) {
+    if (!seesWord(word))
+      throw Fault{opening.offset, "this construct has no " + spelling +
+                                      (lines_.empty() ? "" : " before " + shown(lines_[0].spelt))};
+    take();
+  }
+
+  [[nodiscard]] Node newNode(Kind kind, int offset, std::string text = "") const {
+    return {.kind = kind,
+            .text = std::move(text),
+            .offset = offset,
+            .first = last_,
+            .last = last_,
+            .scope = scope_};
+  }
+
+  /// What `read` cannot read makes `node` an Other or an Invalid.
+  static void tolerate(Node& node, const std::function<void()>& read) {
+    const auto spoil = [&node](Kind kind, int offset, const std::string& cause) {
+      node.kind = kind;
+      node.offset = offset;
+      node.text = cause;
+    };
+    try {
+      read();
+    } catch (const Refusal& refusal) {
+      spoil(Kind::Other, refusal.offset, refusal.cause);
+    } catch (const Fault& fault) {
+      spoil(Kind::Invalid, fault.offset, fault.cause);
+    }
+  }
+
+  Node readStatement() {
+    Phrases in = take();
+    const Line& line = in.line();
+    Node node = newNode(Kind::Other, in.offset());
+    if (line.kind == Line::Kind::Statement) {
+      node.directive = directives_.take();
+      readConstruct(in, node);
+    } else if (line.kind == Line::Kind::MissingFile) {
+      node.kind = Kind::Jump;
+      scope_->obstacle = node.text = "the included file " + shown(line.text) + " was not found";
+    } else {
+      node.text =
+          line.kind == Line::Kind::Conditional ? "a line that only OpenMP compiles" : "a directive";
+      if (line.kind == Line::Kind::Directive) directives_.read(line);
+    }
+    node.last = last_;
+    if (!line.fault.empty() && !line.text.starts_with("format("))
+      tolerate(node, [&] { throw Fault{line.begin, line.fault}; });
+    return node;
+  }
+
+  void readConstruct(Phrases& in, Node& node) {
+    const std::string name = in.constructName();
+    Phrases after = in;
+    const std::string_view word =
+        in.seesAssignment()
+            ? "="
+            : after.acceptAny({"if", "selectcase", "selecttype", "selectrank", "associate", "where",
+                               "forall", "critical", "block", "do"});
+    if (word == "do") return readDo(after, name, node);
+    Phrases head = after;
+    after.skipList();
+    if (word == "if" && after.rest() == "then") return readIf(head, node);
+    if (word.empty() || word == "=" || !after.atEnd())
+      return tolerate(node, [&] { readAction(in, node); });
+    if (word == "selectcase") return readSelect(head, node);
+    if (word == "if") return tolerate(node, [&] { after.expected("a statement"); });
+    readOpaque(std::string(word), head, node);
+  }
+
+  /// A construct that no region holds, though its blocks may hold regions.
+  void readOpaque(const std::string& word, Phrases& in, Node& node) {
+    const std::string end = word.starts_with("select") ? "select" : word;
+    node.text = "the construct " + shown(word);
+    Scope* const outer = std::exchange(scope_, &scope_->library->newScope(scope_, false));
+    // No directive may stand in these.
+    scope_->isPure = scope_->isPure || word == "where" || word == "forall";
+    if (word == "block") {
+      const std::span<const Line> rest = parseSpecification(lines_, *scope_);
+      Block& declarations = node.blocks.emplace_back();
+      while (lines_.size() > rest.size())
+        declarations.push_back(newNode(Kind::Other, take().offset(), "a declaration"));
+    } else if (word == "associate" || end == "select") {
+      const std::string text(in.rest());
+      for (const std::string& name : namesIn(text))
+        if (end == "select" ? text == "(" + name + ")" || text.starts_with("(" + name + "=>")
+                            : text.find(name + "=>") != std::string::npos)
+          scope_->declare(name).obstacle = "is an associate name";
+    }
+    node.blocks.push_back(readBlock());
+    while (!lines_.empty() && !seesWord("end") && word != "block") {
+      const Node guard = newNode(Kind::Other, take().offset(), node.text);
+      append(node.blocks.emplace_back(1, guard), readBlock());
+    }
+    scope_ = outer;
+    readEnd(node, "end" + end, "END " + end);
+  }
+
+  static void readCondition(Phrases& in, Node& node) {
+    in.expect("(");
+    node.terms.push_back(in.expression());
+    in.expect(")");
+  }
+
+  /// Each ELSE IF is an If in the second block of the one before.
+  void readIf(Phrases& in, Node& node) {
+    node.kind = Kind::If;
+    tolerate(node, [&] { readCondition(in, node); });
+    node.blocks.resize(2);
+    node.blocks[0] = readBlock();
+    if (seesWord("elseif(")) {
+      Phrases next = take();
+      next.accept("elseif");
+      Node inner = newNode(Kind::If, last_->offsetOf(0));
+      if (++depth_ < deepestSyntax / 4)
+        readIf(next, inner);
+      else
+        readBlock();
+      --depth_;
+      inner.last = last_;
+      inner.sharesEnd = true;
+      node.blocks[1].push_back(std::move(inner));
+      return;
+    }
+    if (seesWord("else")) {
+      take();
+      node.blocks[1] = readBlock();
+    }
+    readEnd(node, "endif", "END IF");
+  }
+
+  static Term caseTest(const Term& selector, const std::vector<Term>& values) {
+    const auto both = [](const std::string& op, Term a, Term b) {
+      const int offset = b.offset;
+      if (a.is(Term::Kind::Missing) || b.is(Term::Kind::Missing))
+        return a.is(Term::Kind::Missing) ? b : a;
+      return termOf(Term::Kind::Binary, op, offset, {std::move(a), std::move(b)});
+    };
+    const auto compare = [&](const std::string& op, const Term& value) {
+      return value.is(Term::Kind::Missing) ? value : both(op, selector, value);
+    };
+    Term test;
+    for (const Term& value : values)
+      test = both("||", test,
+                  value.is(Term::Kind::Range)
+                      ? both("&&", compare(">=", value[0]), compare("<=", value[1]))
+                      : compare("==", value));
+    return test;
+  }
+
+  /// A chain of Ifs, which ends in the default case. Without other cases, an Other.
+  void readSelect(Phrases& in, Node& node) {
+    constexpr int mostCases = 64;
+    Node head = newNode(Kind::If, node.offset);
+    tolerate(head, [&] { readCondition(in, head); });
+    readBlock();
+    Block cases;
+    Block rest;
+    while (seesWord("case")) {
+      Phrases line = take();
+      line.accept("case");
+      Node branch = head;
+      branch.sharesEnd = true;
+      if (line.sees("(") && head.is(Kind::If))
+        tolerate(branch, [&] { branch.terms[0] = caseTest(head.terms[0], line.list()); });
+      branch.blocks = {readBlock()};
+      if (line.sees("default"))
+        rest = std::move(branch.blocks[0]);
+      else
+        cases.push_back(std::move(branch));
+    }
+    readEnd(node, "endselect", "END SELECT");
+    node.text = "the construct 'select case'";
+    if (cases.empty() || count(cases) > mostCases) {
+      for (Node& branch : cases) node.blocks.push_back(std::move(branch.blocks[0]));
+      node.blocks.push_back(std::move(rest));
+      return;
+    }
+    for (auto branch = cases.rbegin(); branch != cases.rend(); ++branch) {
+      branch->last = last_;
+      branch->blocks.push_back(std::exchange(rest, {}));
+      rest.push_back(std::move(*branch));
+    }
+    rest[0].directive = node.directive;
+    rest[0].sharesEnd = false;
+    node = std::move(rest[0]);
+  }
+
+  void readDo(Phrases& in, const std::string& name, Node& node) {
+    const int label = in.number();
+    in.accept(",");
+    Scope* const outer = scope_;
+    Block inner;
+    tolerate(node, [&] { readControl(in, node, inner); });
+    const auto end = std::ranges::find(label == 0 ? lines_.first(0) : lines_, label, &Line::label);
+    const bool isQuiet = label != 0 && end != lines_.end() &&
+                         (end->text == "continue" || end->text.starts_with("enddo"));
+    loops_.push_back({name, label, isQuiet ? label : 0});
+    Block body = readBlock(label);
+    loops_.pop_back();
+    scope_ = outer;
+    if (label == 0 || last_->label != label) {
+      readEnd(node, "enddo",
+              label == 0 ? "END DO" : "statement with the label " + std::to_string(label));
+      if (label != 0 && last_->label != label)
+        throw Fault{node.offset,
+                    "this loop has no statement with the label " + std::to_string(label)};
+    }
+    for (Node& part : inner) {
+      part.blocks = {std::exchange(body, {})};
+      if (part.is(Kind::If)) part.blocks.emplace_back();
+      part.last = last_;
+      body.push_back(std::move(part));
+    }
+    node.blocks.push_back(std::move(body));
+  }
+
+  /// `inner` gets the mask and the other loops of a DO CONCURRENT, innermost first.
+  void readControl(Phrases& in, Node& node, Block& inner) {
+    if (in.atEnd() || in.accept("while(")) {
+      node.kind = Kind::While;
+      node.terms = {in.atEnd() ? Term{Term::Kind::Literal, ".true.", node.offset, {}, ".true."}
+                               : in.expression()};
+      in.accept(")");
+    } else if (in.sees("concurrent(")) {
+      readConcurrent(in, node, inner);
+    } else {
+      node.kind = Kind::Do;
+      node.terms.resize(4);
+      node.terms[0] = in.designator();
+      in.expect("=");
+      node.terms[1] = in.expression();
+      in.expect(",");
+      node.terms[2] = in.expression();
+      if (in.accept(",")) node.terms[3] = in.expression();
+    }
+    in.expectEnd();
+  }
+
+  void readConcurrent(Phrases& in, Node& node, Block& inner) {
+    scope_ = &scope_->library->newScope(scope_, false);
+    scope_->isPure = true;
+    in.accept("concurrent");
+    if (Phrases ahead = in; ahead.accept("(") && ahead.holds("::"))
+      throw Refusal{in.offset(), "a DO CONCURRENT that declares its counters"};
+    Block parts;
+    for (Term& item : in.list()) {
+      Node part = newNode(item.keyword.empty() ? Kind::If : Kind::Do, node.offset);
+      if (part.is(Kind::If)) {
+        part.terms = {item};
+        parts.insert(parts.begin(), std::move(part));
+        continue;
+      }
+      if (!item.is(Term::Kind::Range)) throw Fault{item.offset, "expected the range of a counter"};
+      const Term name{Term::Kind::Part, item.keyword, item.offset, {}, item.keyword};
+      part.terms = {termOf(Term::Kind::Designator, "", item.offset, {name}), item[0], item[1],
+                    item[2]};
+      part.isConcurrent = true;
+      parts.push_back(std::move(part));
+    }
+    if (parts.empty() || !parts.back().is(Kind::Do) || count(parts) > deepestNest)
+      in.expected("1 to 16 counters");
+    while (!in.acceptAny({"shared", "default"}).empty()) in.skipList();
+    if (!in.atEnd()) throw Refusal{in.offset(), "a DO CONCURRENT with variables of its own"};
+    node.kind = Kind::Do;
+    node.terms = std::move(parts.back().terms);
+    node.isConcurrent = true;
+    parts.pop_back();
+    inner = std::move(parts);
+  }
+
+  /// The rank of the array that `target` seems to be.
+  [[nodiscard]] int rankOf(const Term& target) const {
+    const Entity* entity = target.isName() ? meaningOf(*scope_, target[0].text).entity : nullptr;
+    int rank = entity == nullptr ? 0 : entity->rank();
+    for (const Term& part : target.operands)
+      rank += static_cast<int>(std::ranges::count(part.operands, Term::Kind::Range, &Term::kind));
+    return rank;
+  }
+
+  void readAction(Phrases& in, Node& node) {
+    if (in.seesAssignment()) {
+      node.terms.push_back(in.designator());
+      if (in.accept("=>")) throw Refusal{node.offset, "a pointer assignment"};
+      in.expect("=");
+      node.terms.push_back(in.expression());
+      in.expectEnd();
+      node.kind = Kind::Assign;
+      node.rank = rankOf(node.terms[0]);
+    } else if (in.atEnd() || in.rest() == "continue") {
+      node.kind = Kind::Nothing;
+    } else if (in.accept("if")) {
+      readOneLineIf(in, node);
+    } else {
+      readKeywordStatement(in, node);
+    }
+  }
+
+  void readOneLineIf(Phrases& in, Node& node) {
+    Phrases action = in;
+    action.skipList();
+    Node part = newNode(Kind::Other, action.offset());
+    Phrases again = action;
+    const bool isIf = !again.seesAssignment() && again.accept("if") && again.skipList();
+    if (!again.atEnd() && isDigit(again.rest()[0]))
+      noteJumps(again, part, "an arithmetic IF");
+    else if (isIf)
+      action.expected("a statement other than IF");
+    else
+      tolerate(part, [&] { readAction(action, part); });
+    node.kind = Kind::If;
+    node.blocks = {{std::move(part)}, {}};
+    readCondition(in, node);
+  }
+
+  /// Any number in the rest of the statement may be a label.
+  void noteJumps(Phrases& in, Node& node, const std::string& what) {
+    node.kind = Kind::Jump;
+    node.text = what;
+    while (!in.atEnd())
+      if (isDigit(in.rest()[0]))
+        scope_->unit->jumps.emplace(in.number(), node.offset);
+      else
+        in.accept(in.rest().substr(0, 1));
+  }
+
+  void readKeywordStatement(Phrases& in, Node& node) {
+    const std::string_view word = in.acceptAny(
+        {"exit",      "cycle",   "goto",   "return", "stop",     "errorstop",  "call",
+         "read",      "write",   "print",  "open",   "close",    "inquire",    "rewind",
+         "backspace", "endfile", "flush",  "wait",   "allocate", "deallocate", "nullify",
+         "where",     "forall",  "format", "data",   "entry",    "assign",     "pause",
+         "sync",      "lock",    "unlock", "event",  "namelist", "type",       "encode",
+         "decode",    "accept"});
+    if (word.empty()) in.expected("an executable statement");
+    node.text = "the statement " + shown(word);
+    if (word == "call" && in.seesName()) node.text = "a call of " + shown(Phrases(in).name());
+    if (word == "return" || word.ends_with("stop")) node.kind = Kind::Return;
+    if (word == "exit" || word == "cycle") {
+      const bool isNearest = !loops_.empty() && (in.atEnd() || in.rest() == loops_.back().name);
+      node.kind = !isNearest ? Kind::Jump : word == "exit" ? Kind::Exit : Kind::Cycle;
+      if (loops_.empty() && in.atEnd())
+        throw Fault{node.offset, shown(word) + " must be in a loop"};
+      return;
+    }
+    if (word == "goto" && !loops_.empty() && in.rest() == std::to_string(loops_.back().quietEnd)) {
+      node.kind = Kind::Cycle;
+      return;
+    }
+    const auto has = [&](std::string_view part) {
+      return in.rest().find(part) != std::string::npos;
+    };
+    if (word == "goto" || word == "assign" || has("end=") || has("err=") || has("eor=") ||
+        (word == "call" && (has(",*") || has("(*") || has("&"))))
+      noteJumps(in, node, node.text);
+  }
+
+  std::span<const Line> lines_;
+  Scope* scope_;
+  const Line* last_ = nullptr;
+  std::vector<Loop> loops_;
+  Directives directives_;
+  int depth_ = 0;
+};
+
+} // namespace
+
+Block parseBlock(std::span<const Line> lines, Scope& unit) {
+  return BlockParser(lines, unit).run();
+}
+
+} // namespace polyloom::fortran

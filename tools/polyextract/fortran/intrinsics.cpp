@@ -1,0 +1,133 @@
+#include "fortran/intrinsics.hpp"
+
+#include "fortran/types.hpp"
+#include "support/text.hpp"
+
+namespace polyloom::fortran {
+namespace {
+
+enum class Result : std::uint8_t {
+  /// The type of the first argument, or of arithmetic on all.
+  First,
+  Promoted,
+  /// The real type with the first argument's kind, if that is complex.
+  Magnitude,
+  /// Likewise, but otherwise default real.
+  RealPart,
+  Integer,
+  Single,
+  Double,
+  Complex,
+  DoubleComplex,
+  Logical,
+};
+
+struct Family {
+  std::string_view names;
+  Result result;
+  int fewest;
+  int most;
+  /// The place of its `kind` argument, which comes on top of the others.
+  int kindAt = -1;
+  bool isInquiry = false;
+};
+
+constexpr Family families[] = {
+    {"sqrt exp log log10 sin cos tan asin acos sinh cosh tanh asinh acosh atanh erf erfc "
+     "erfc_scaled gamma log_gamma conjg not fraction spacing rrspacing bessel_j0 bessel_j1 "
+     "bessel_y0 bessel_y1 "
+     "alog alog10 dsqrt dexp dlog dlog10 dsin dcos dtan dasin dacos datan dsinh dcosh dtanh derf "
+     "derfc dint dnint csqrt cexp clog csin ccos zsqrt zexp zlog cdsqrt cdexp dconjg",
+     Result::First, 1, 1},
+    {"atan", Result::First, 1, 2},
+    {"aint anint", Result::First, 1, 1, 1},
+    {"sign isign dsign atan2 datan2 hypot ishft shiftl shiftr shifta ibset ibclr scale nearest "
+     "set_exponent",
+     Result::First, 2, 2},
+    {"ishftc", Result::First, 2, 3},
+    {"ibits merge", Result::First, 3, 3},
+    {"mod modulo amod dmod dim idim ddim iand ior ieor", Result::Promoted, 2, 2},
+    {"max min max0 min0 amax1 amin1 dmax1 dmin1", Result::Promoted, 2, deepestSyntax},
+    {"abs iabs dabs cabs zabs cdabs aimag dimag", Result::Magnitude, 1, 1},
+    {"real", Result::RealPart, 1, 1, 1},
+    {"int nint floor ceiling", Result::Integer, 1, 1, 1},
+    {"ifix idint idnint exponent popcnt poppar leadz trailz", Result::Integer, 1, 1},
+    {"float sngl", Result::Single, 1, 1},
+    {"dble dfloat dreal", Result::Double, 1, 1},
+    {"dprod", Result::Double, 2, 2},
+    {"cmplx", Result::Complex, 1, 2, 2},
+    {"dcmplx", Result::DoubleComplex, 1, 2},
+    {"btest", Result::Logical, 2, 2},
+    {"isnan", Result::Logical, 1, 1},
+    {"logical", Result::Logical, 1, 1, 1},
+    {"epsilon huge tiny bit_size", Result::First, 1, 1, -1, true},
+    {"kind digits precision range radix maxexponent minexponent", Result::Integer, 1, 1, -1, true},
+    {"present allocated associated", Result::Logical, 1, 1, -1, true}};
+
+const Family* familyOf(const std::string& name) {
+  static const std::map<std::string, const Family*> table = [] {
+    std::map<std::string, const Family*> all;
+    for (const Family& family : families)
+      for (const std::string& member : namesIn(family.names)) all[member] = &family;
+    return all;
+  }();
+  const auto found = table.find(name);
+  return found == table.end() ? nullptr : found->second;
+}
+
+Type resultOf(Result result, const std::vector<Term>& arguments) {
+  using Base = Type::Kind;
+  Type type = arguments[0].type;
+  const bool takesPart = result == Result::Magnitude || result == Result::RealPart;
+  if (takesPart && type.kind == Base::Complex) return typeOfKind(Base::Real, kindOf(type), 0);
+  switch (result) {
+  case Result::Promoted:
+    for (const Term& argument : arguments) type = promoted(type, argument.type);
+    return type;
+  case Result::RealPart:
+  case Result::Single: return defaultType(Base::Real);
+  case Result::Integer: return defaultType(Base::Signed);
+  case Result::Double: return {Base::Real, 8, "double precision"};
+  case Result::Complex: return defaultType(Base::Complex);
+  case Result::DoubleComplex: return typeOfKind(Base::Complex, 8, 0);
+  case Result::Logical: return defaultType(Base::Bool);
+  default: return type;
+  }
+}
+
+} // namespace
+
+bool isElementalIntrinsic(const std::string& name) {
+  return familyOf(name) != nullptr && !familyOf(name)->isInquiry;
+}
+
+bool isFixedInquiry(const std::string& name) {
+  return familyOf(name) != nullptr && familyOf(name)->isInquiry;
+}
+
+int kindArgument(const std::string& name, const std::vector<Term>& arguments) {
+  const int place = familyOf(name)->kindAt;
+  const int last = count(arguments) - 1;
+  return place > 0 && last > 0 && (last == place || arguments[last].keyword == "kind") ? last : -1;
+}
+
+Type checkIntrinsic(Term& call, const std::optional<Int>& kind) {
+  const Family& family = *familyOf(call.text);
+  const int given = count(call.operands) - static_cast<int>(kind.has_value());
+  if (given > family.most && family.isInquiry)
+    throw Refusal{call.offset, "a call of " + shown(call.text) + " with several arguments"};
+  if (given < family.fewest || given > family.most)
+    throw Fault{call.offset, shown(call.text) + " cannot take " + counted(given, "argument")};
+  for (int k = 0; k < given; ++k) {
+    if (!call[k].keyword.empty())
+      throw Refusal{call[k].offset, "the argument keyword " + shown(call[k].keyword)};
+    if (!isNumber(call[k].type) && !family.isInquiry && call.text != "merge" &&
+        call.text != "logical")
+      throw Refusal{call[k].offset, "a call of " + shown(call.text) + " with no number"};
+  }
+  if (!kind) return resultOf(family.result, call.operands);
+  if (given == family.kindAt) call.operands.back().keyword.clear();
+  return typeOfKind(resultOf(family.result, call.operands).kind, *kind, call.offset);
+}
+
+} // namespace polyloom::fortran

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "fortran/preprocess.hpp"
+
+namespace polyloom::fortran {
+
+/// One statement or directive, free of its source form.
+struct Line {
+  enum class Kind : std::uint8_t {
+    Statement,
+    /// OpenMP or OpenACC. The text starts with `omp` or `acc`.
+    Directive,
+    /// A statement after `!$`, which only a build with OpenMP sees.
+    Conditional,
+    Preprocessor,
+    /// An INCLUDE line; the text names the file that was not found.
+    MissingFile,
+  };
+
+  Kind kind = Kind::Statement;
+  /// In lower case, without blanks and comments. A character constant is `''`.
+  std::string text;
+  /// The same in the user's case.
+  std::string spelt;
+  /// For each character, its byte in the main file, and whether a blank that counts precedes it.
+  std::vector<int> offsets;
+  std::vector<bool> followsBlank;
+  int label = 0;
+  std::vector<MacroUse> macros;
+  /// The bytes of the whole lines that it stands in, and whether other statements share these.
+  int begin = 0;
+  int end = 0;
+  bool sharesFirstLine = false;
+  bool sharesLastLine = false;
+  /// What is wrong with its layout, if anything.
+  std::string fault;
+
+  [[nodiscard]] int offsetOf(int at) const {
+    return offsets.empty() ? begin : offsets[std::min(at, count(offsets) - 1)];
+  }
+  /// True if it has the name `name`, and perhaps also where a keyword ends in those letters.
+  [[nodiscard]] bool mayMention(const std::string& name) const;
+};
+
+struct File {
+  std::vector<Line> lines;
+  std::vector<Marker> markers;
+  Macros macros;
+  std::vector<std::string> included;
+};
+
+/// Preprocesses if need be, follows INCLUDE lines, and joins and splits lines into statements.
+File readLines(const std::string& path, const std::string& contents, const Options& options);
+
+} // namespace polyloom::fortran

@@ -1,0 +1,303 @@
+#include "fortran/phrases.hpp"
+
+#include "support/text.hpp"
+
+namespace polyloom::fortran {
+namespace {
+
+struct Operator {
+  std::string_view spelling;
+  std::string_view name;
+  int strength;
+};
+
+constexpr int negationStrength = 4;
+constexpr int relationStrength = 5;
+constexpr int sumStrength = 7;
+constexpr int powerStrength = 9;
+
+/// Longer ones first.
+constexpr Operator operators[] = {
+    {"**", "**", 9},    {"//", "//", 6},     {"==", "==", 5},    {"/=", "!=", 5},
+    {"<=", "<=", 5},    {">=", ">=", 5},     {"<", "<", 5},      {">", ">", 5},
+    {"*", "*", 8},      {"/", "/", 8},       {"+", "+", 7},      {"-", "-", 7},
+    {".eq.", "==", 5},  {".ne.", "!=", 5},   {".le.", "<=", 5},  {".ge.", ">=", 5},
+    {".lt.", "<", 5},   {".gt.", ">", 5},    {".and.", "&&", 3}, {".or.", "||", 2},
+    {".eqv.", "==", 1}, {".neqv.", "!=", 1}, {".xor.", "!=", 1}};
+
+bool isLetter(char c) {
+  return c >= 'a' && c <= 'z';
+}
+
+bool isNamePart(char c) {
+  return isLetter(c) || isDigit(c) || c == '_' || c == '$';
+}
+
+/// The length of the `.word.` that starts `text`, or 0.
+int dottedLength(std::string_view text) {
+  if (!text.starts_with('.')) return 0;
+  const auto* const end = std::find_if_not(text.begin() + 1, text.end(), isLetter);
+  const int length = static_cast<int>(end - text.begin());
+  return length > 1 && end != text.end() && *end == '.' ? length + 1 : 0;
+}
+
+} // namespace
+
+char Phrases::peek(int ahead) const {
+  return at_ + ahead < count(line_->text) ? line_->text[at_ + ahead] : '\0';
+}
+
+/// Whether the next character passes `test`, and belongs to the same token.
+bool Phrases::goesOn(bool (*test)(char)) const {
+  return test(peek()) && (at_ >= count(line_->followsBlank) || !line_->followsBlank[at_]);
+}
+
+bool Phrases::seesName() const {
+  return isLetter(peek());
+}
+
+/// Where `word` next stands outside the lists that open from `from` on, or the end.
+int Phrases::nextOutside(int from, std::string_view word) const {
+  const std::string_view text = line_->text;
+  int depth = 0;
+  for (; from < count(text); ++from) {
+    if (depth == 0 && text.substr(from).starts_with(word)) break;
+    if (text[from] == '(' || text[from] == '[') ++depth;
+    if (text[from] == ')' || text[from] == ']') --depth;
+  }
+  return from;
+}
+
+bool Phrases::holds(std::string_view word) const {
+  return nextOutside(at_, word) < count(line_->text);
+}
+
+bool Phrases::seesAssignment() const {
+  Phrases ahead = *this;
+  do {
+    if (!ahead.seesName()) return false;
+    ahead.name();
+    while (ahead.skipList()) {
+    }
+  } while (ahead.accept("%"));
+  return ahead.sees("=") && !ahead.holds(",");
+}
+
+bool Phrases::accept(std::string_view word) {
+  if (!sees(word)) return false;
+  at_ += count(word);
+  return true;
+}
+
+std::string_view Phrases::acceptAny(std::initializer_list<std::string_view> words) {
+  for (const std::string_view word : words)
+    if (accept(word)) return word;
+  return {};
+}
+
+void Phrases::expect(std::string_view word) {
+  if (!accept(word)) expected(shown(word));
+}
+
+void Phrases::expectEnd() const {
+  if (!atEnd()) expected("the end of the statement");
+}
+
+void Phrases::expected(const std::string& what) const {
+  throw Fault{offset(),
+              "expected " + what +
+                  (atEnd() ? " before the statement ends" : ", but found " + shown(rest()))};
+}
+
+std::string Phrases::name() {
+  if (!seesName()) expected("a name");
+  const int from = at_++;
+  while (goesOn(isNamePart)) ++at_;
+  return line_->text.substr(from, at_ - from);
+}
+
+/// A name and `mark`, unless that starts a longer token.
+std::string Phrases::nameBefore(char mark) {
+  if (!seesName()) return "";
+  const int from = at_;
+  std::string word = name();
+  const bool isFound = peek() == mark && peek(1) != mark && peek(1) != '>';
+  at_ = isFound ? at_ + 1 : from;
+  return isFound ? word : "";
+}
+
+int Phrases::number() {
+  constexpr int largest = 100'000'000;
+  int value = 0;
+  for (; isDigit(peek()); ++at_) value = std::min(10 * value + (peek() - '0'), largest);
+  return value;
+}
+
+bool Phrases::skipList() {
+  if (peek() != '(' && peek() != '[') return false;
+  at_ = std::min(nextOutside(at_ + 1, peek() == '(' ? ")" : "]") + 1, count(line_->text));
+  return true;
+}
+
+void Phrases::skipItem() {
+  at_ = nextOutside(at_, ",");
+}
+
+Term Phrases::spelt(Term::Kind kind, int from) const {
+  Term term{kind, line_->text.substr(from, at_ - from), line_->offsetOf(from)};
+  term.spelt = line_->spelt.substr(from, at_ - from);
+  return term;
+}
+
+Term Phrases::expression() {
+  return binary(0);
+}
+
+// As in gfortran, a sign may follow another operator: `a * -b` and `a ** -b`.
+Term Phrases::binary(int least) {
+  if (++depth_ > deepestSyntax) throw Refusal{offset(), "this statement is nested too deeply"};
+  const int start = offset();
+  Term left;
+  const auto prefix = [&](std::string_view op, int strength) {
+    std::vector<Term> operands(1);
+    operands[0] = binary(std::max(least, strength));
+    left = termOf(Term::Kind::Unary, std::string(op), start, std::move(operands));
+  };
+  if (const std::string_view sign = acceptAny({"-", "+"}); !sign.empty())
+    prefix(sign, sumStrength + 1);
+  else if (accept(".not."))
+    prefix("!", negationStrength);
+  else
+    left = primary();
+  while (!sees("/)")) {
+    const auto* const op =
+        std::ranges::find_if(operators, [this](const Operator& x) { return sees(x.spelling); });
+    if (op == std::end(operators) && dottedLength(rest()) > 0)
+      throw Refusal{offset(), "the operator " + shown(rest().substr(0, dottedLength(rest())))};
+    if (op == std::end(operators) || op->strength < least) break;
+    const int place = offset();
+    accept(op->spelling);
+    std::vector<Term> operands(2);
+    operands[0] = std::move(left);
+    operands[1] = binary(op->strength + static_cast<int>(op->strength != powerStrength));
+    left = termOf(Term::Kind::Binary, std::string(op->name), place, std::move(operands));
+    // The resolver tells `.eqv.` from `==` by this.
+    left.spelt = op->strength < relationStrength ? op->spelling : "";
+  }
+  --depth_;
+  return left;
+}
+
+Term Phrases::primary() {
+  const int from = at_;
+  const int start = offset();
+  if (sees("(/") || sees("[")) {
+    throw Refusal{start, "an array constructor"};
+  }
+  if (sees("(")) return parenthesised();
+  if (sees("''") || (seesName() && peek(1) == '\'')) {
+    accept(std::string(1, peek()));
+    while (accept("'")) {
+    }
+    return termOf(Term::Kind::Other, "a constant in quotes", start);
+  }
+  if (seesName()) return designator();
+  if (!acceptAny({".true.", ".false."}).empty()) {
+    if (accept("_")) seesName() ? static_cast<void>(name()) : static_cast<void>(number());
+    return spelt(Term::Kind::Literal, from);
+  }
+  if (dottedLength(rest()) > 0)
+    throw Refusal{start, "the operator " + shown(rest().substr(0, dottedLength(rest())))};
+  if (!isDigit(peek()) && !(peek() == '.' && isDigit(peek(1)))) expected("an expression");
+  return literal();
+}
+
+Term Phrases::literal() {
+  const int from = at_;
+  const auto digits = [this] {
+    while (goesOn(isDigit)) ++at_;
+  };
+  if (peek() != '.') ++at_;
+  digits();
+  if (dottedLength(rest()) == 0 && accept(".")) digits();
+  const int sign = static_cast<int>(peek(1) == '+' || peek(1) == '-');
+  if (contains(std::string_view("edq"), peek()) && isDigit(peek(1 + sign))) {
+    at_ += 2 + sign;
+    digits();
+  }
+  if (accept("_"))
+    while (goesOn(isNamePart)) ++at_;
+  if (goesOn([](char c) { return c == 'h'; })) throw Refusal{offset(), "a Hollerith constant"};
+  Term term = spelt(Term::Kind::Literal, from);
+  for (const MacroUse& use : line_->macros)
+    if (use.at == from && use.expansion == term.spelt &&
+        std::ranges::all_of(use.call, isNameCharacter)) {
+      term.spelt = use.call;
+      term.isMacro = true;
+    }
+  return term;
+}
+
+/// An expression in parentheses, or a complex constant: a Literal whose operands are its parts.
+Term Phrases::parenthesised() {
+  const int start = offset();
+  expect("(");
+  std::vector<Term> operands(1);
+  operands[0] = expression();
+  if (accept(",")) operands.push_back(expression());
+  expect(")");
+  if (operands.size() == 1) return termOf(Term::Kind::Unary, "()", start, std::move(operands));
+  Term term = termOf(Term::Kind::Literal, "complex", start, std::move(operands));
+  term.spelt = "(" + textOf(term[0]) + ", " + textOf(term[1]) + ")";
+  return term;
+}
+
+Term Phrases::designator() {
+  const int start = offset();
+  std::vector<Term> parts;
+  do {
+    const int from = at_;
+    name();
+    const Term word = spelt(Term::Kind::Part, from);
+    const bool hasList = sees("(");
+    parts.push_back(
+        termOf(word.kind, word.text, word.offset, hasList ? list() : std::vector<Term>()));
+    parts.back().spelt = word.spelt;
+    parts.back().hasList = hasList;
+    if (sees("(")) throw Refusal{offset(), "a substring"};
+    if (sees("[")) throw Refusal{offset(), "a coarray"};
+  } while (accept("%"));
+  return termOf(Term::Kind::Designator, "", start, std::move(parts));
+}
+
+std::vector<Term> Phrases::list() {
+  std::vector<Term> items;
+  expect("(");
+  if (accept(")")) return items;
+  do {
+    std::string word = keyword();
+    items.push_back(item());
+    items.back().keyword = std::move(word);
+  } while (accept(","));
+  expect(")");
+  return items;
+}
+
+Term Phrases::item() {
+  const int start = offset();
+  const auto bound = [this] {
+    if (accept("*")) return termOf(Term::Kind::Other, "'*'", offset());
+    return sees(":") || sees(",") || sees(")") ? Term() : expression();
+  };
+  std::vector<Term> parts(3);
+  parts[0] = bound();
+  if (!accept(":")) {
+    if (parts[0].is(Term::Kind::Missing)) expected("an expression");
+    return std::move(parts[0]);
+  }
+  parts[1] = bound();
+  if (accept(":")) parts[2] = expression();
+  return termOf(Term::Kind::Range, "", start, std::move(parts));
+}
+
+} // namespace polyloom::fortran

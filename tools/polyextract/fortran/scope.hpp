@@ -1,0 +1,132 @@
+#pragma once
+
+#include "fortran/syntax.hpp"
+
+#include <deque>
+#include <set>
+
+namespace polyloom::fortran {
+
+/// A type as it is declared.
+struct TypeSpec {
+  /// Void for a derived type, a character, or none.
+  Type::Kind base = Type::Kind::Void;
+  /// Of the type without `kind`. Empty if no type is declared.
+  std::string spelling;
+  /// The kind, unless `kind` computes it.
+  int number = 4;
+  Term kind;
+  /// The name of a derived type.
+  std::string derived;
+  /// Where it is declared.
+  int offset = 0;
+};
+
+struct Entity {
+  enum class Role : std::uint8_t {
+    Variable,
+    Constant,
+    StatementFunction,
+    Procedure,
+    Intrinsic,
+    Type
+  };
+
+  std::string name;
+  const Scope* scope = nullptr;
+  Role role = Role::Variable;
+  TypeSpec type;
+  /// Each dimension's bounds: a Range, or the upper one alone.
+  std::vector<Term> bounds;
+  /// Of a Constant or a StatementFunction.
+  Term value;
+  std::vector<std::string> arguments;
+  /// Of a Type.
+  const Scope* components = nullptr;
+  /// The name of its COMMON block.
+  std::optional<std::string> common;
+  bool isDummy = false;
+  bool isIntentIn = false;
+  bool isOptional = false;
+  bool isAllocatable = false;
+  bool isPointer = false;
+  bool isTarget = false;
+  bool isEquivalenced = false;
+  /// Whether it may be read where its name does not stand, or after its procedure returns.
+  bool outlasts = false;
+  /// Why no region may use it, if none may: `is volatile`.
+  std::string obstacle;
+
+  [[nodiscard]] int rank() const { return count(bounds); }
+  [[nodiscard]] bool isAssumedSize() const;
+};
+
+struct Use {
+  std::string module;
+  bool isOnly = false;
+  /// For each name here, the module's.
+  std::map<std::string, std::string> names;
+};
+
+class Library;
+
+/// A program unit, a procedure, a construct with names of its own, or a derived type.
+struct Scope {
+  Library* library = nullptr;
+  Scope* host = nullptr;
+  /// Itself, or the nearest scope around it that is no construct.
+  Scope* unit = nullptr;
+  /// It gains the variables with implicit types as they are met.
+  mutable std::map<std::string, Entity> entities;
+  std::vector<Use> uses;
+  /// By first letter. Without a spelling, the host's rule holds.
+  std::map<char, TypeSpec> implicit;
+  bool isImplicitNone = false;
+  bool isModule = false;
+  bool isPure = false;
+  bool savesAll = false;
+  bool isPrivateByDefault = false;
+  std::map<std::string, bool> isPrivate;
+  std::set<std::string> threadPrivateBlocks;
+  /// Why its declarations are not all known, if they are not.
+  std::string obstacle;
+
+  /// Of a unit: its lines before CONTAINS, its statements, and the procedures after CONTAINS.
+  std::span<const Line> lines;
+  Block body;
+  std::vector<const Scope*> contained;
+  /// The labels that statements refer to, with the offsets of these.
+  std::multimap<int, int> jumps;
+  /// Where its constructs do not match up. Its body is then empty.
+  std::optional<Fault> fault;
+
+  Entity& declare(const std::string& name) const;
+  [[nodiscard]] bool mayMention(const std::string& name) const;
+};
+
+/// What a name stands for in a scope.
+struct Meaning {
+  const Entity* entity = nullptr;
+  /// Why it is not known, if it may be declared in a place that was not read.
+  std::string doubt;
+};
+
+Meaning meaningOf(const Scope& scope, const std::string& name);
+/// Null under IMPLICIT NONE.
+const TypeSpec* implicitType(const Scope& scope, const std::string& name);
+
+/// Owns the files and scopes that have been read.
+class Library {
+public:
+  Library();
+
+  Scope& newScope(Scope* host, bool isUnit);
+
+  std::deque<File> files;
+  std::map<std::string, const Scope*> modules;
+
+private:
+  std::deque<Scope> scopes_;
+};
+
+} // namespace polyloom::fortran
