@@ -111,7 +111,7 @@ bool isCurrent(const Section& dep, const Section& scop) {
 
 std::vector<Dependences> readDep(const Section& dep, const Program& program) {
   Cursor in = dep.cursor();
-  Lines lines(in);
+  KeywordLines lines(in);
   lines.expect("checksum");
   in.until("#");
   std::vector<Dependences> all;

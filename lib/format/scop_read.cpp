@@ -11,7 +11,7 @@
 namespace polyloom {
 namespace {
 
-/// Lines, columns and positions stay far enough below the largest `int` to be counted on.
+/// KeywordLines, columns and positions stay far enough below the largest `int` to be counted on.
 constexpr int largestPlace = 1'000'000'000;
 constexpr int shortestFortranLine = 72;
 
@@ -229,7 +229,7 @@ private:
   }
 
   Cursor in_;
-  Lines lines_;
+  KeywordLines lines_;
   TypeTable types_;
   Program program_;
   std::int64_t sourceBytes_ = 0;

@@ -252,11 +252,11 @@ private:
     const int variable = outer.context.dims();
     Code code{.kind = Code::Kind::Loop, .variable = variable, .loop = outline.loop};
     LoopTraits& traits = code.loop;
-    std::vector<Stride> strides;
+    std::vector<Congruence> strides;
     for (const Shadowed* leaf : stretch.leaves)
       addOnce(strides, strideOf(leaf->leaf->domain, variable));
     // In a team it would have to visit the points between its strides.
-    const bool isSparse = !contains(strides, Stride());
+    const bool isSparse = !contains(strides, Congruence());
     if (traits.mode == Mode::Parallel && outer.isInParallel && (outer.team.empty() || isSparse))
       traits.mode = Mode::Serial;
     const bool isParallel = traits.mode == Mode::Parallel;
@@ -275,7 +275,7 @@ private:
     place.isInParallel = place.isInParallel || isParallel;
     place.keepsShape = place.keepsShape || (traits.jam > 1 && traits.carries);
     const bool interleaves = strides.size() > 1 && traits.jam == 1 && !place.keepsShape;
-    const std::optional<Stride> period =
+    const std::optional<Congruence> period =
         interleaves ? commonPeriod(strides, code.lower) : std::nullopt;
     if (!period) {
       for (const Affine& row : range.rows) place.context.addInequality(row);
@@ -318,7 +318,7 @@ private:
   ///     for j                         for j step 3
   ///       if (j % 3 == 1) S(j)   =>     S(j + 1)
   ///       if (j % 3 == 2) T(j)          T(j + 2)
-  Code periodicBody(Code& code, const Stride& period, const std::vector<Affine>& rows,
+  Code periodicBody(Code& code, const Congruence& period, const std::vector<Affine>& rows,
                     const Outline& outline, Place place) {
     code.step = period.step;
     for (std::vector<Quasi>& list : code.lower)
@@ -351,7 +351,8 @@ private:
     return tidied(std::move(block));
   }
 
-  static void useStride(Code& code, const Stride& stride, Place& place, const Polyhedron& outer) {
+  static void useStride(Code& code, const Congruence& stride, Place& place,
+                        const Polyhedron& outer) {
     code.step = stride.step;
     for (std::vector<Quasi>& list : code.lower)
       for (Quasi& first : list) {

@@ -9,9 +9,9 @@ namespace polyloom {
 
 /// Reads lines that each start with a keyword. It remembers the keywords that were tried on a
 /// line, so that a message can list them all.
-class Lines {
+class KeywordLines {
 public:
-  explicit Lines(Cursor& in) : in_(in) { in_.findLine(); }
+  explicit KeywordLines(Cursor& in) : in_(in) { in_.findLine(); }
 
   /// Ends the current line, and takes the next one's keyword if it is `keyword`.
   bool accept(std::string_view keyword) {

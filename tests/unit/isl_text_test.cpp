@@ -13,13 +13,6 @@ namespace {
 
 using oracle::IslSet;
 
-Set randomSet(Dice& dice, int dims) {
-  Set set(dims);
-  for (int pieces = dice.between(0, 3); pieces > 0; --pieces)
-    set.add(samples::polyhedronOf(dims, samples::randomCondition(dice, dims)));
-  return set;
-}
-
 /// What isl makes of `text`, without the name of the tuple.
 IslSet readByIsl(const std::string& text) {
   isl_set* any = IslSet(Set(0)).copy();
@@ -41,7 +34,7 @@ std::string refusal(const std::string& text) {
 TEST(IslText, BothReadersGetBackWhatWasWritten) {
   forEachSeed(150, [](Dice& dice) {
     const Space space{{}, {{"S1", {"i", "floor", "e0"}}}};
-    const Set set = randomSet(dice, 3);
+    const Set set = samples::randomSet(dice, 3, dice.between(0, 3));
     const std::string text = writeSet(set, space);
     EXPECT_EQ(IslSet(readSet(text, space)), IslSet(set)) << text;
     EXPECT_EQ(readByIsl(text), IslSet(set)) << text;
@@ -50,7 +43,7 @@ TEST(IslText, BothReadersGetBackWhatWasWritten) {
 
 TEST(IslText, ReadsWhatIslWrites) {
   forEachSeed(150, [](Dice& dice) {
-    const IslSet set(randomSet(dice, 3));
+    const IslSet set(samples::randomSet(dice, 3, dice.between(0, 3)));
     std::ostringstream text;
     text << set;
     EXPECT_EQ(IslSet(readSet(text.str(), {{}, {{"", {"i", "j", "k"}}}})), set) << text.str();

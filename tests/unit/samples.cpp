@@ -113,6 +113,12 @@ Polyhedron polyhedronOf(int dims, const Conjunction& condition) {
   return polyhedron;
 }
 
+Set randomSet(Dice& dice, int dims, int pieces) {
+  Set set(dims);
+  for (; pieces > 0; --pieces) set.addUnchecked(polyhedronOf(dims, randomCondition(dice, dims)));
+  return set;
+}
+
 Region randomRegion(Dice& dice) {
   Region region{.parameters = {{"n", "n", {Type::Kind::Signed, 4, "int"}}},
                 .context = Polyhedron(1)};

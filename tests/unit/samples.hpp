@@ -15,6 +15,7 @@ Affine randomAffine(Dice& dice, int dims, int largest);
 /// A few inequalities, equalities, floors and remainders.
 Conjunction randomCondition(Dice& dice, int dims);
 Polyhedron polyhedronOf(int dims, const Conjunction& condition);
+Set randomSet(Dice& dice, int dims, int pieces);
 
 /// An imperfect nest with one parameter: triangular bounds, strides, conditions and downward loops,
 /// around statements with certain, conditional and unknown accesses. Bodies are empty.

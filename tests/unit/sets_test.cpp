@@ -33,12 +33,6 @@ Polyhedron randomPolyhedron(Dice& dice, int dims) {
   return polyhedronOf(dims, randomCondition(dice, dims));
 }
 
-Set randomSet(Dice& dice, int dims) {
-  Set set(dims);
-  for (int k = dice.between(1, 2); k > 0; --k) set.addUnchecked(randomPolyhedron(dice, dims));
-  return set;
-}
-
 Points pointsOf(const Set& set) {
   return IslSet(set).points();
 }
@@ -190,8 +184,8 @@ TEST(SetsByIsl, ProjectionAndItsQuantifierFreeForm) {
 TEST(SetsByIsl, DifferenceAndCoalescing) {
   forEachSeed(150, [](Dice& dice) {
     const int dims = dice.between(1, 3);
-    const Set a = randomSet(dice, dims);
-    const Set b = randomSet(dice, dims);
+    const Set a = randomSet(dice, dims, dice.between(1, 2));
+    const Set b = randomSet(dice, dims, dice.between(1, 2));
     Budget budget(plenty);
     Set parts = a.minus(b, budget);
     EXPECT_EQ(IslSet(parts), IslSet(a) - IslSet(b));

@@ -26,9 +26,9 @@ Range rangeOf(Symbols& symbols, const Polynomial& subscript, const Cases& domain
   std::erase_if(unknowns, [&](int v) { return symbols[v].kind != Symbol::Kind::Unknown; });
   const bool isBounded = std::ranges::all_of(unknowns, [&](int v) { return !!symbols[v].least; });
   // The guard visits every row within a table's bounds, so those must not be estimates.
-  const std::optional<std::vector<Piece>> pieces = range.isExact || (isBounded && !isInTable)
-                                                       ? symbols.piecesOf(subscript, domain)
-                                                       : std::nullopt;
+  const std::optional<std::vector<Alternative>> pieces = range.isExact || (isBounded && !isInTable)
+                                                             ? symbols.piecesOf(subscript, domain)
+                                                             : std::nullopt;
   range.isExact = range.isExact && pieces;
   if (pieces) {
     range.cases.clear();

@@ -97,10 +97,10 @@ private:
 
   /// The least value of `value`, if it is bounded by a constant.
   std::optional<Int> leastOver(const Polynomial& value, const Cases& domain) {
-    const std::optional<std::vector<Piece>> pieces = symbols_.piecesOf(value, domain);
+    const std::optional<std::vector<Alternative>> pieces = symbols_.piecesOf(value, domain);
     if (!pieces) return std::nullopt;
     std::optional<Int> least;
-    for (const Piece& piece : *pieces)
+    for (const Alternative& piece : *pieces)
       for (const Conjunction& part : symbols_.intersection({piece.when}, domain)) {
         const Polyhedron points = symbols_.polyhedron(part);
         const std::optional<Int> bound = points.lowerBound(piece.value);

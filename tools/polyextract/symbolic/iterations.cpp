@@ -23,7 +23,7 @@ void findIterations(Symbols& symbols, Iterations& loop, const Cases& outer,
 
   const Polynomial distance = Int(direction) * (counter - loop.start);
   std::optional<Cases> reached = symbols.whereNonNegative(distance);
-  const std::optional<std::vector<Piece>> distances = symbols.piecesOf(distance, outer);
+  const std::optional<std::vector<Alternative>> distances = symbols.piecesOf(distance, outer);
   if (!reached || !distances) throw Refusal{offset, "the start of this loop is not affine"};
   Cases first;
   Cases strided;

@@ -103,10 +103,11 @@ Polynomial Symbols::withPins(Polynomial value) const {
   return value;
 }
 
-std::optional<Polynomial> Symbols::derived(Expr expr, std::vector<Piece> pieces) {
+std::optional<Polynomial> Symbols::derived(Expr expr, std::vector<Alternative> pieces) {
   constexpr int mostNodes = 400;
   Symbol symbol{.kind = Kind::Derived, .type = longType(), .name = "value"};
-  std::erase_if(pieces, [this](const Piece& x) { return polyhedron(x.when).isIntegerEmpty(); });
+  std::erase_if(pieces,
+                [this](const Alternative& x) { return polyhedron(x.when).isIntegerEmpty(); });
   if (pieces.size() == 1 && pieces[0].value.isAffine()) return Polynomial(pieces[0].value.affine);
   int nodes = 0;
   forEachExpr(expr, [&](const Expr& part) {
@@ -122,13 +123,13 @@ std::optional<Polynomial> Symbols::derived(Expr expr, std::vector<Piece> pieces)
 
 std::optional<Polynomial> Symbols::divided(const std::string& op, const Polynomial& a,
                                            const Int& divisor) {
-  const std::optional<std::vector<Piece>> dividends = piecesOf(a);
+  const std::optional<std::vector<Alternative>> dividends = piecesOf(a);
   if (!dividends) return std::nullopt;
   const bool isRemainder = op == "%" || op == "&";
   const auto result = [&](const Quasi& x) {
     return isRemainder ? floorMod(x, divisor) : floorDiv(x, divisor);
   };
-  std::vector<Piece> pieces;
+  std::vector<Alternative> pieces;
   for (const auto& [when, x] : *dividends) {
     if (op == ">>" || op == "&") {
       pieces.push_back({when, result(x)});
@@ -137,7 +138,7 @@ std::optional<Polynomial> Symbols::divided(const std::string& op, const Polynomi
       pieces.push_back({both(when, {{-x - 1}}), -result(-x)});
     }
   }
-  for (Piece& piece : pieces)
+  for (Alternative& piece : pieces)
     if (piece.value.size() == 0) piece.value = Affine(piece.value.at({}));
   Int operand = op == "&" ? divisor - 1 : divisor;
   if (op == ">>") {
@@ -150,27 +151,29 @@ std::optional<Polynomial> Symbols::divided(const std::string& op, const Polynomi
 
 std::optional<Polynomial> Symbols::wrapped(const Polynomial& a, const Polynomial& modulus,
                                            int turns) {
-  std::vector<Piece> pieces;
+  std::vector<Alternative> pieces;
   for (int k = 0; k < turns; ++k) {
     const Polynomial rest = a - Int(k) * modulus;
     const std::optional<Cases> above = whereNonNegative(rest);
     const std::optional<Cases> below = whereNonNegative(modulus - rest - 1);
-    const std::optional<std::vector<Piece>> values = piecesOf(rest);
+    const std::optional<std::vector<Alternative>> values = piecesOf(rest);
     if (!above || !below || !values) return std::nullopt;
     for (const Conjunction& when : intersection(*above, *below))
-      for (const Piece& piece : *values) pieces.push_back({both(when, piece.when), piece.value});
+      for (const Alternative& piece : *values)
+        pieces.push_back({both(when, piece.when), piece.value});
   }
   return derived(binary("%", expr(a), expr(modulus)), std::move(pieces));
 }
 
 std::optional<Polynomial> Symbols::selected(Expr test, const Cases& holds, const Polynomial& a,
                                             const Cases& fails, const Polynomial& b) {
-  std::vector<Piece> pieces;
+  std::vector<Alternative> pieces;
   for (const auto& [cases, value] : {std::pair(&holds, &a), std::pair(&fails, &b)}) {
-    const std::optional<std::vector<Piece>> values = piecesOf(*value, *cases);
+    const std::optional<std::vector<Alternative>> values = piecesOf(*value, *cases);
     if (!values) return std::nullopt;
     for (const Conjunction& when : *cases)
-      for (const Piece& piece : *values) pieces.push_back({both(when, piece.when), piece.value});
+      for (const Alternative& piece : *values)
+        pieces.push_back({both(when, piece.when), piece.value});
   }
   return derived(operation(Expr::Kind::Select, "", longType(), {std::move(test), expr(a), expr(b)}),
                  std::move(pieces));
@@ -226,21 +229,22 @@ std::optional<Polynomial> Symbols::linearised(const Polynomial& value) {
   return linear;
 }
 
-std::optional<std::vector<Piece>> Symbols::piecesOf(const Polynomial& value, const Cases& within) {
+std::optional<std::vector<Alternative>> Symbols::piecesOf(const Polynomial& value,
+                                                          const Cases& within) {
   const std::optional<Polynomial> linear = linearised(value);
   if (!linear) return std::nullopt;
-  std::vector<Piece> sums{{{}, Affine(linear->constant())}};
+  std::vector<Alternative> sums{{{}, Affine(linear->constant())}};
   for (const auto& [monomial, coefficient] : linear->terms()) {
     if (monomial.empty()) continue;
     const Symbol& symbol = table_[monomial[0]];
     if (symbol.kind != Kind::Derived) {
-      for (Piece& sum : sums)
+      for (Alternative& sum : sums)
         sum.value.affine.set(monomial[0], sum.value.affine[monomial[0]] + coefficient);
       continue;
     }
-    std::vector<Piece> longer;
-    for (const Piece& sum : sums)
-      for (const Piece& piece : symbol.pieces)
+    std::vector<Alternative> longer;
+    for (const Alternative& sum : sums)
+      for (const Alternative& piece : symbol.pieces)
         if (Conjunction when = both(sum.when, piece.when); !intersection({when}, within).empty())
           longer.push_back({std::move(when), sum.value + coefficient * piece.value});
     if (count(longer) > mostPieces) return std::nullopt;
@@ -252,7 +256,7 @@ std::optional<std::vector<Piece>> Symbols::piecesOf(const Polynomial& value, con
 Polynomial Symbols::resolved(Polynomial value, const Cases& within) {
   for (const int symbol : value.symbols()) {
     if (table_[symbol].kind != Kind::Derived) continue;
-    const std::optional<std::vector<Piece>> pieces = piecesOf(Polynomial::of(symbol), within);
+    const std::optional<std::vector<Alternative>> pieces = piecesOf(Polynomial::of(symbol), within);
     if (pieces && pieces->size() == 1 && pieces->front().value.isAffine())
       value = value.substituted(symbol, Polynomial(pieces->front().value.affine));
   }
@@ -276,10 +280,10 @@ std::optional<Cases> Symbols::whereNonNegative(const Polynomial& value) {
         std::ranges::any_of(*a, [](const auto& x) { return count(x) > mostPieces; });
     return count(*a) > mostPieces || isLong ? std::nullopt : a;
   }
-  const std::optional<std::vector<Piece>> pieces = piecesOf(value);
+  const std::optional<std::vector<Alternative>> pieces = piecesOf(value);
   if (!pieces) return std::nullopt;
   Cases cases;
-  for (const Piece& piece : *pieces) {
+  for (const Alternative& piece : *pieces) {
     if (!piece.value.isConstant())
       cases.push_back(both(piece.when, {{piece.value}}));
     else if (piece.value.affine.constant().sign() >= 0)
@@ -289,10 +293,10 @@ std::optional<Cases> Symbols::whereNonNegative(const Polynomial& value) {
 }
 
 std::optional<Cases> Symbols::whereZero(const Polynomial& value) {
-  const std::optional<std::vector<Piece>> pieces = piecesOf(value);
+  const std::optional<std::vector<Alternative>> pieces = piecesOf(value);
   if (!pieces) return std::nullopt;
   Cases cases;
-  for (const Piece& piece : *pieces) cases.push_back(both(piece.when, {{piece.value, true}}));
+  for (const Alternative& piece : *pieces) cases.push_back(both(piece.when, {{piece.value, true}}));
   return cases;
 }
 

@@ -18,7 +18,7 @@ inline Cases always() {
   return Cases(1);
 }
 
-struct Piece {
+struct Alternative {
   Conjunction when;
   Quasi value;
 };
@@ -54,7 +54,7 @@ struct Symbol {
 
   /// Of a Derived.
   Expr expr;
-  std::vector<Piece> pieces;
+  std::vector<Alternative> pieces;
   /// If it is the least (-1) or the greatest (1) of `choices`.
   int extremum = 0;
   std::vector<Polynomial> choices;
@@ -105,8 +105,8 @@ public:
 
   /// The pieces of `value` that meet `within`. Unknowns stay as variables. A product of parameters
   /// becomes a parameter, and a named constant that multiplies a counter is pinned.
-  std::optional<std::vector<Piece>> piecesOf(const Polynomial& value,
-                                             const Cases& within = always());
+  std::optional<std::vector<Alternative>> piecesOf(const Polynomial& value,
+                                                   const Cases& within = always());
   /// `value` without the derived symbols that are affine all over `within`.
   Polynomial resolved(Polynomial value, const Cases& within);
   std::optional<Cases> whereNonNegative(const Polynomial& value);
@@ -129,7 +129,7 @@ public:
   [[nodiscard]] Expr expr(const Polynomial& value, const Unknowns& unknowns = {}) const;
 
 private:
-  std::optional<Polynomial> derived(Expr expr, std::vector<Piece> pieces);
+  std::optional<Polynomial> derived(Expr expr, std::vector<Alternative> pieces);
   std::optional<Polynomial> linearised(const Polynomial& value);
   Polynomial product(const Monomial& factors);
 
