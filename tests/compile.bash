@@ -1,4 +1,4 @@
-# How the tests compile C. CC names the compiler.
+# How the tests compile C and Fortran. CC and FC name the compilers.
 
 # Tests run more threads than there are cores, where spinning would take most of the time.
 export OMP_WAIT_POLICY=passive
@@ -16,16 +16,17 @@ fail() {
 # build_exactly SOURCE PROGRAM [FLAG...]: with OpenMP, and without fusing multiplications into
 # additions. Later flags win, so -O0 or -fno-openmp may be among them.
 build_exactly() {
-  local libraries=(-lm)
+  local libraries=(-lm) compiler=${CC:-gcc}
+  [[ ${1,,} != *.f?(90|or) ]] || compiler=${FC:-gfortran}
   [[ " ${*:3} " != *' -'@(c|fsyntax-only)' '* ]] || libraries=()
-  "${CC:-gcc}" -O1 -fopenmp -ffp-contract=off "${@:3}" "$1" -o "$2" "${libraries[@]}"
+  "$compiler" -O1 -fopenmp -ffp-contract=off "${@:3}" "$1" -o "$2" "${libraries[@]}"
 }
 
 # build_noting_warnings SOURCE PROGRAM [FLAG...]: also lists the kinds of warning in
 # PROGRAM.warnings. Those about the markers do not count.
 build_noting_warnings() {
   build_exactly "$@" -Wall -Wextra 2>"$2.log" || fail "$(<"$2.log")" || return
-  sed -n '/pragma \(end\)\?scop/d; s/.*warning: .*\[\(-W.*\)\]$/\1/p' "$2.log" | sort -u >"$2.warnings"
+  sed -n '/pragma \(end\)\?scop/d; s/.*[Ww]arning: .*\[\(-W.*\)\]$/\1/p' "$2.log" | sort -u >"$2.warnings"
 }
 
 # assert_no_new_warnings ORIGINAL RESULT: both were built by build_noting_warnings.

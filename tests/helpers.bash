@@ -36,8 +36,9 @@ assert_same_output() {
 }
 
 # assert_preserved ORIGINAL.c [OPTION...]: polyloom's result with these options prints the same as
-# the original. The result stays in $BATS_TEST_TMPDIR/result.c.
+# the original. The result stays in $BATS_TEST_TMPDIR/result.c, or with the original's
+# suffix.
 assert_preserved() {
-  polyloom "${@:2}" "$1" -o "$BATS_TEST_TMPDIR/result.c" &&
-    assert_same_output "$1" "$BATS_TEST_TMPDIR/result.c"
+  polyloom "${@:2}" "$1" -o "$BATS_TEST_TMPDIR/result.${1##*.}" &&
+    assert_same_output "$1" "$BATS_TEST_TMPDIR/result.${1##*.}"
 }

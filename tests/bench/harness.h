@@ -7,7 +7,12 @@
 #include <cblas.h>
 #endif
 
+// A kernel in Fortran takes the place of the one in C.
+#ifdef FORTRAN
+#define KERNEL __attribute__((noinline, weak))
+#else
 #define KERNEL __attribute__((noinline))
+#endif
 
 typedef struct Bench Bench;
 

@@ -29,7 +29,8 @@ BEGIN {
   columns = split(contenders, names, " ")
   printf "%-20s", "kernel"
   for (k = 1; k <= columns; k++) cell(names[k])
-  cell("x gcc"); cell("x peer"); cell("x openblas")
+  plain = names[1] == "gfortran" ? "gfortran" : "gcc"
+  cell("x " plain); cell("x peer"); cell("x openblas")
   print ""
 }
 
@@ -50,9 +51,9 @@ $1 != group {
       continue
     }
     cell(duration(time[names[k]] = result + 0))
-    if (names[k] !~ /^(polyloom|openblas)$/ && (!peer || result + 0 < peer)) peer = result + 0
+    if (names[k] !~ /^(polyloom|openblas|gfortran)$/ && (!peer || result + 0 < peer)) peer = result + 0
   }
-  ratio(1, time["gcc"], time["polyloom"])
+  ratio(1, time[plain], time["polyloom"])
   ratio(2, peer, time["polyloom"])
   ratio(3, time["openblas"], time["polyloom"])
   print ""

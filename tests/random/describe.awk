@@ -1,10 +1,10 @@
 # Reads a batch, its result and the harness's outcomes. To each `SEED ok NEW` it adds the program's
 # shape, and whether it was transformed, has threads, and has vector loops.
 FNR == 1 { file++; seed = "" }
-file < 3 && /^\/\* seed [0-9]+: / { seed = $3 + 0; shape[seed] = $4 }
+file < 3 && /^(\/\*|!) seed [0-9]+: / { seed = $3 + 0; shape[seed] = $4 }
 file < 3 && /^static void call_/ { seed = "" }
 file < 3 && seed != "" {
-  guards[file, seed] += /if \(!polyloom_safe\)/
+  guards[file, seed] += /if \(!polyloom_safe\)|:: polyloom_safe/
   threads[file, seed] += /omp parallel/
   vectors[file, seed] += /omp simd/
 }

@@ -76,7 +76,7 @@ public:
     }
     while (statementsLeft_ > 0) {
       if (dice_.chance(8)) statement();
-      if (dice_.chance(2)) loopUnderOpenMp();
+      if (dice_.chance(2) && !kernel_.style.isFortran) loopUnderOpenMp();
       loop();
     }
     for (auto& [name, array] : kernel_.arrays)
@@ -395,7 +395,8 @@ private:
   void statement() {
     --statementsLeft_;
     const int kind = counters_.empty() ? 0 : dice_.between(0, 99);
-    if (kind < 52)
+    const bool isOnlyC = kind >= 81 && kind != 96;
+    if (kind < 52 || (isOnlyC && kernel_.style.isFortran))
       assignment();
     else if (kind < 67)
       temporary();

@@ -158,6 +158,14 @@ void record(double value) {
   run->recorded = (run->recorded ^ bits ^ bits >> 32) * 1099511628211ULL + 1;
 }
 
+void record_(const double* value) {
+  record(*value);
+}
+
+void fell_back_(void) {
+  fallbacks++;
+}
+
 static long double real_at(const struct block* block, long k) {
   if (block->bytes == sizeof(float)) return ((float*)block->memory)[k];
   if (block->bytes == sizeof(double)) return ((double*)block->memory)[k];

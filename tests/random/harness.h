@@ -29,4 +29,8 @@ void record(double value);
 /* Also records an element of an array that may overlap, so it has to run in its original order. */
 void observe(double value);
 
+/* The same for Fortran, and its way to count a use of the original code. */
+void record_(const double* value);
+void fell_back_(void);
+
 #endif

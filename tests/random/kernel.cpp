@@ -48,7 +48,9 @@ const Element& randomElement(Dice& dice) {
 Kernel::Kernel(int seed, Style chosen)
     : dice(seed), style(chosen), seed_(seed),
       index_(dice.among({"int", "int", "int", "int", "int", "long", "size_t", "unsigned"})),
-      declaresInside_(dice.chance(55)) {}
+      declaresInside_(dice.chance(55)) {
+  if (style.isFortran && isUnsigned()) index_ = "int";
+}
 
 void Kernel::line(const Text& pattern, const Texts& values) {
   body_.push_back(Text(2 * static_cast<std::size_t>(indent_), ' ') + filled(pattern, values));
@@ -72,7 +74,13 @@ Text Kernel::start(const Text& counter, const Text& value) {
   return counter + " = " + value;
 }
 
+void Kernel::openDo(const Text& counter, const Text& first, const Text& last, int step) {
+  scalar({index_}, counter, "7");
+  open(filled("do ($0; $1; $2; $3)", {counter, first, last, std::to_string(step)}));
+}
+
 void Kernel::loop(const Text& counter, const Text& low, const Text& end, int margin, int step) {
+  if (style.isFortran) return openDo(counter, low, minus(end, margin + 1), step);
   Text test = filled(dice.chance(92) ? "$0 < $1" : "$1 > $0", {counter, minus(end, margin)});
   if (margin > 0 && (isUnsigned() || dice.chance(10)))
     test = filled("$0 + $1 < $2", {counter, std::to_string(margin), end});
@@ -85,6 +93,7 @@ void Kernel::loop(const Text& counter, const Text& low, const Text& end, int mar
 }
 
 void Kernel::loopDown(const Text& counter, const Text& low, const Text& end, int margin, int step) {
+  if (style.isFortran) return openDo(counter, minus(end, margin + 1), low, -step);
   if (isUnsigned()) {
     const Text top =
         margin == 0 ? end : filled("$0 > $1 ? $0 - $1 : 0", {end, std::to_string(margin)});

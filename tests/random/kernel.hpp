@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-/// Random C programs, each a function and a caller for the harness.
+/// Random C or Fortran programs, each a function and a caller for the harness.
 namespace polyloom::random {
 
 using Text = std::string;
@@ -40,6 +40,10 @@ struct Style {
   bool isMarked = true;
   /// Only programs whose sums of real numbers are exact in any order.
   bool isExact = false;
+  bool isFortran = false;
+  bool isFixedForm = false;
+  /// Whether to write the caller of a Fortran subroutine, which is in C, instead of the subroutine.
+  bool isCaller = false;
 };
 
 /// A function under construction. Its body is written plainly, with sizes `n`, `m` and `p` and
@@ -90,10 +94,14 @@ public:
 
   /// The function, and a function `call_SEED` that runs it.
   [[nodiscard]] Text source(const Text& shape);
+  /// The subroutine, or its caller.
+  [[nodiscard]] Text fortranSource(const Text& shape);
 
 private:
   friend class Spelling;
+  friend class FortranSpelling;
 
+  void openDo(const Text& counter, const Text& first, const Text& last, int step);
   Text start(const Text& counter, const Text& value);
 
   int seed_;

@@ -1,4 +1,4 @@
-// Writes one C file with the random programs of some seeds.
+// Writes one C or Fortran file with the random programs of some seeds.
 
 #include "shapes.hpp"
 #include "support/ranges.hpp"
@@ -29,18 +29,21 @@ Text program(int seed, Style style) {
   Kernel kernel(seed, style);
   const Shape shape = kernel.dice.among(shapes);
   shape.write(kernel);
-  return kernel.source(shape.name);
+  return style.isFortran ? kernel.fortranSource(shape.name) : kernel.source(shape.name);
 }
 
 Text batch(const Texts& seeds, Style style) {
   Text text = "#include \"harness.h\"\n#include <math.h>\n#include <stddef.h>\n"
               "#define MIN(x, y) ((x) < (y) ? (x) : (y))\n"
               "#define MAX(x, y) ((x) > (y) ? (x) : (y))\n\n";
+  const bool isC = !style.isFortran || style.isCaller;
+  if (!isC) text.clear();
   Text list;
   for (const Text& seed : seeds) {
     text += program(std::stoi(seed), style);
     list += filled("  {$0, call_$0},\n", {seed});
   }
+  if (!isC) return text;
   return text + "const struct program BATCH[] = {\n" + list + "  {0, NULL}};\n";
 }
 
@@ -56,9 +59,13 @@ int main(int argc, char** argv) {
   using namespace polyloom::random;
   Texts seeds(argv + 1, argv + argc);
   const Style style{.isMarked = std::erase(seeds, "--unmarked") == 0,
-                    .isExact = std::erase(seeds, "--exact") > 0};
+                    .isExact = std::erase(seeds, "--exact") > 0,
+                    .isFortran = std::erase(seeds, "--fortran") > 0,
+                    .isFixedForm = std::erase(seeds, "--fixed") > 0,
+                    .isCaller = std::erase(seeds, "--callers") > 0};
   if (seeds.empty() || !std::ranges::all_of(seeds, isSeed)) {
-    std::cerr << "usage: random-programs [--unmarked] [--exact] SEED...\n";
+    std::cerr << "usage: random-programs [--unmarked] [--exact] [--fortran [--fixed] [--callers]] "
+                 "SEED...\n";
     return 2;
   }
   std::cout << batch(seeds, style);

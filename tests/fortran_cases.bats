@@ -1,0 +1,100 @@
+#!/usr/bin/env bats
+# Fortran programs of the kinds that break loop optimizers, and the form of Fortran output. A case
+# is named after its file in cases/. One that starts with `! expect: transform` must be modelled.
+
+load helpers
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" || return
+}
+
+check_case() {
+  local file=$ROOT/tests/cases/$BATS_TEST_DESCRIPTION suffix=${BATS_TEST_DESCRIPTION##*.} options=()
+  [[ $(head -n 1 "$file") != *'expect: transform' ]] || options=(--strict)
+  polyloom "${options[@]}" "$file" -o "default.$suffix"
+  polyloom "${options[@]}" --always "$file" -o "always.$suffix"
+  [[ ${#options[@]} == 0 ]] || grep -q 'end block' "always.$suffix"
+
+  build_noting_warnings "$file" original
+  ./original >expected
+
+  build_exactly "default.$suffix" serial -O0 -fno-openmp
+  ./serial | diff expected -
+
+  build_noting_warnings "always.$suffix" always
+  assert_no_new_warnings original always
+  assert_prints expected ./always
+
+  build_exactly "always.$suffix" checked -O0 -fcheck=all -ftrapv
+  assert_prints expected ./checked
+}
+
+# A product of matrices, as product.f90.
+write_product() {
+  cat >product.f90 <<'END'
+program product
+  implicit none
+  integer :: i, j, k, n
+  real(8) :: a(300, 300), b(300, 300), c(300, 300)
+  n = 291
+  a = reshape([(1d0 / i, i = 1, size(a))], shape(a))
+  b = transpose(a)
+  c = 0
+  !$pragma scop
+  do j = 1, n
+    do i = 1, n
+      do k = 1, n
+        c(i, j) = c(i, j) + a(i, k) * b(k, j)
+      end do
+    end do
+  end do
+  !$pragma endscop
+  print *, c(:, 290), sum(c)
+end program product
+END
+}
+
+@test "every Fortran case has a test" {
+  for file in "$ROOT"/tests/cases/*.[fF]*; do
+    grep -qF "\"${file##*/}\"" "$BATS_TEST_FILENAME" || fail "no test for $file"
+  done
+}
+
+@test "the output is standard Fortran 2008 within 100 columns" {
+  write_product
+  assert_preserved product.f90
+  mv result.f90 standard.f90
+  assert_contains "$(<standard.f90)" 'omp parallel do'
+  assert_contains "$(<standard.f90)" 'allocate ('
+  gfortran -std=f2008 -pedantic -Werror -fopenmp -ffree-line-length-100 -fsyntax-only standard.f90
+}
+
+@test "flang builds the output, in both forms" {
+  write_product
+  FC=flang-new-19 assert_preserved product.f90 --strict
+  FC=flang-new-19 assert_preserved "$ROOT/tests/cases/implicit-names-first-in-region.f" --always
+}
+
+@test "new lines end as the file's do" {
+  write_product
+  polyloom product.f90 | sed 's/$/\r/' >expected.f90
+  sed -i 's/$/\r/' product.f90
+  polyloom product.f90 | cmp - expected.f90
+}
+
+@test "array-sections-overlap.f90" { check_case; }
+@test "column-72-continuation.f" { check_case; }
+@test "equivalence-common.f" { check_case; }
+@test "functions-like-arrays.f" { check_case; }
+@test "implicit-names-first-in-region.f" { check_case; }
+@test "implicit-typing-mixed-case.f90" { check_case; }
+@test "integer-sums-near-overflow.f90" { check_case; }
+@test "labelled-do-shared-label.f" { check_case; }
+@test "long-names-fixed-form.f" { check_case; }
+@test "lower-bounds-integer-division.f90" { check_case; }
+@test "module-assumed-shape-one-line-if.f90" { check_case; }
+@test "names-hide-intrinsics.f90" { check_case; }
+@test "negative-steps-final-values.f90" { check_case; }
+@test "operators-logical-complex.f90" { check_case; }
+@test "pointer-target-overlap.f90" { check_case; }
+@test "runtime-step-unknown-sign.f90" { check_case; }
