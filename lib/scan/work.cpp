@@ -44,11 +44,23 @@ std::pair<Int, std::vector<Quasi>> sizeOf(const Piece& piece, const std::vector<
     if (abs(length.affine.constant()) <= 4) length.affine.setConstant(0);
     factors.push_back(std::move(length));
   }
+  std::ranges::sort(factors, {}, &Quasi::affine);
   return {weight, factors};
 }
 
 std::vector<int> countersOf(const Piece& piece, const Scope& scope) {
   return consecutive(scope.parameters(), scope.region->statements[piece.statement].depth());
+}
+
+/// The domains of the statements below `step`, without the cuts that parts make.
+std::vector<Piece> wholeDomains(const Step& step, const Scope& scope) {
+  std::vector<int> statements;
+  for (const Reached& reached : piecesBelow(step)) addOnce(statements, reached.piece->statement);
+  std::vector<Piece> pieces;
+  for (const int s : statements)
+    for (const Polyhedron& domain : scope.region->statements[s].domain.pieces())
+      pieces.push_back({s, domain});
+  return pieces;
 }
 
 /// Adds, for each parallel loop, a term for how often it starts. Where the loops around it are
@@ -60,11 +72,10 @@ void addStarts(const Step& step, Scope scope, Work& starts) {
     for (const Step& child : step.children) addStarts(child, scope, starts);
     return;
   }
-  const std::vector<Reached> below = piecesBelow(step);
+  const std::vector<Piece> below = wholeDomains(step, scope);
   if (scope.loops.empty() || below.empty()) return;
-  const Piece& piece = *std::ranges::max(below, {}, [&](const Reached& reached) {
-                          return countersOf(*reached.piece, scope).size();
-                        }).piece;
+  const Piece& piece =
+      *std::ranges::max_element(below, {}, [](const Piece& own) { return own.domain.dims(); });
   const Placement placement = scope.placement(piece.statement, scope.valuesOf(piece.statement));
   std::vector<int> counters = countersOf(piece, scope);
   std::erase_if(counters, [&](int v) { return !placement.express(Affine::variable(v)); });
@@ -79,9 +90,9 @@ void addStarts(const Step& step, Scope scope, Work& starts) {
 Work workOf(const Step& step, const Scope& scope) {
   std::vector<std::pair<std::vector<Quasi>, Int>> terms;
   std::size_t degree = 0;
-  for (const Reached& reached : piecesBelow(step)) {
-    const Statement& statement = scope.region->statements[reached.piece->statement];
-    auto [weight, factors] = sizeOf(*reached.piece, countersOf(*reached.piece, scope), scope);
+  for (const Piece& piece : wholeDomains(step, scope)) {
+    const Statement& statement = scope.region->statements[piece.statement];
+    auto [weight, factors] = sizeOf(piece, countersOf(piece, scope), scope);
     weight *= operationsIn(statement.body);
     degree = std::max(degree, factors.size());
     auto same = std::ranges::find(terms, factors, [](const auto& term) { return term.first; });
