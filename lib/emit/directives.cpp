@@ -18,6 +18,18 @@ std::string reductionClauses(const std::vector<Combined>& all, const ReductionSp
   return text;
 }
 
+/// Small tiles are handed out several at a time when there are very many.
+std::string chunkOf(const Code& loop, const Variables& variables) {
+  constexpr int mostChunks = 512;
+  if (!constantOf(loop.lower) || loop.upper.size() != 1 || loop.upper[0].size() != 1) return "";
+  Quasi chunk = loop.upper[0][0];
+  if (chunk.floors.size() != 1 || !chunk.affine.isConstant()) return "";
+  const Quasi::Floor& tiles = chunk.floors[0];
+  if (tiles.divisor > mostChunks) return "";
+  return ", " +
+         variables.upper({{floorDiv(tiles.numerator, tiles.divisor * mostChunks)}, {constant(1)}});
+}
+
 bool isAlwaysEnough(const Work& work, std::int64_t least) {
   return work.empty() ||
          (work.size() == 1 && work[0].size() == 1 && work[0][0].affine.constant() >= least);
@@ -53,7 +65,7 @@ std::string parallelClauses(const Code& loop, const Plan& plan, const Variables&
   }
   std::string text;
   if (depth > 1) text += " collapse(" + std::to_string(depth) + ")";
-  if (hasTiles) text += " schedule(dynamic)";
+  if (hasTiles) text += " schedule(dynamic" + (depth == 1 ? chunkOf(loop, variables) : "") + ")";
   if (!isAlwaysEnough(loop.loop.work, plan.leastParallelWork))
     text += " if (" + variables.reaches(loop.loop.work, plan.leastParallelWork) + ")";
   return text + reductionClauses(reductions, reduction);

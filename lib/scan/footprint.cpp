@@ -1,6 +1,7 @@
 #include "scan/footprint.hpp"
 
 #include "deps/aliasing.hpp"
+#include "model/cost.hpp"
 #include "scan/loops.hpp"
 #include "scan/ranges.hpp"
 
@@ -40,7 +41,8 @@ std::vector<Use> usesOf(const Region& region) {
 /// Visits the rows in use. Reading a pointer is safe only where the original reads it too.
 Code rowsOf(const Array& array, const Use& use, const Polyhedron& context) {
   Action action;
-  for (const int v : consecutive(context.dims(), array.tableDims)) action.index(Affine::variable(v));
+  for (const int v : consecutive(context.dims(), array.tableDims))
+    action.index(Affine::variable(v));
   const bool readsPointer = array.tableDims > 0 || array.address.find("->") != std::string::npos ||
                             array.address.find_first_of("[*") != std::string::npos;
   if (!readsPointer || !use.isAccessed) return {.kind = Code::Kind::Statement};
@@ -60,7 +62,8 @@ void findLimits(Footprint& footprint, const Array& array, const Use& use,
   for (int d = array.tableDims; d < array.rank; ++d) {
     std::vector<Polyhedron> shadows;
     for (const Polyhedron& piece : use.elements)
-      addOnce(shadows, imageOf(piece, context.dims(), {Affine::variable(context.dims() + d)}).shadow());
+      addOnce(shadows,
+              imageOf(piece, context.dims(), {Affine::variable(context.dims() + d)}).shadow());
     Range range = rangeOf(shadows, context);
     if (d > array.tableDims && use.isWritten && (range.lower.empty() || range.upper.empty()))
       throw Unscannable("a subscript of " + array.name + " may run past its row");
@@ -96,7 +99,8 @@ std::vector<Footprint> footprintsOf(const Region& region, const Polyhedron& cont
       if (mayShare && isMeasured(b) && (uses[a].isWritten || uses[b].isWritten))
         footprint.apart.push_back(b);
     }
-    if (footprint.apart.empty() && !(footprint.isWritten && array.rank > 1)) continue;
+    const bool mayFold = array.rank > 1 || (array.rank == 1 && !isDense(array));
+    if (footprint.apart.empty() && !(footprint.isWritten && mayFold)) continue;
     findLimits(footprint, array, uses[a], context);
     footprint.rows = rowsOf(array, uses[a], context);
     footprints.push_back(std::move(footprint));

@@ -1,5 +1,6 @@
 #include "scan/scan.hpp"
 
+#include "scan/carrying.hpp"
 #include "scan/exits.hpp"
 #include "scan/footprint.hpp"
 #include "scan/jam.hpp"
@@ -56,6 +57,7 @@ Kernel scan(const Region& region, const Dependences& dependences, const Plan& pl
   kernel.code = writeLoops(lowered(region, dependences, plan, proof, kernel), context);
   forEachCode(kernel.code, countFromZero);
   jamLoops(kernel, count(region.arrays));
+  carryInScalars(kernel, region);
   forEachCode(kernel.code, countDown);
   kernel.exits = writeLoops(exitValues(region), context);
   kernel.footprints = footprintsOf(region, context);

@@ -105,6 +105,17 @@ std::int64_t multipleBelow(std::int64_t size, std::int64_t unit) {
   return std::max<std::int64_t>(size / unit, 1) * unit;
 }
 
+/// A multiple of `unit` near `size`. Where the loop's length can be guessed, it gives an even
+/// number of tiles of about the same size.
+std::int64_t evenSize(const Site& site, const Product& product, const Update::Loop& loop,
+                      std::int64_t size, std::int64_t unit) {
+  size = multipleBelow(size, unit);
+  const std::int64_t length = likelyLength(site, product.update.statement, loop.counter);
+  if (length < size) return size;
+  const std::int64_t tiles = (length + 2 * size - 1) / (2 * size) * 2;
+  return multipleBelow((length + tiles - 1) / tiles + unit - 1, unit);
+}
+
 /// The packed panel takes most of the level 2 cache. Tiles that depend on each other are square.
 std::vector<Tiled> tilesFor(const Site& site, const Product& product, bool isSquare) {
   const Machine& machine = site.machine();
@@ -116,8 +127,12 @@ std::vector<Tiled> tilesFor(const Site& site, const Product& product, bool isSqu
     const std::int64_t side = multipleBelow(std::min<std::int64_t>(columns, 192), unit);
     return {{product.row.row, side}, {product.column.row, side}};
   }
-  return {{product.row.row, multipleBelow(std::min<std::int64_t>(2 * columns, 256), block.rows)},
-          {product.column.row, multipleBelow(std::min<std::int64_t>(columns, 256), block.columns)}};
+  // Outputs are likely to be short where there are many loops.
+  const std::int64_t tallest = product.update.sums.size() > 1 ? 96 : 256;
+  return {{product.row.row,
+           evenSize(site, product, product.row, std::min(2 * columns, tallest), block.rows)},
+          {product.column.row, evenSize(site, product, product.column,
+                                        std::min<std::int64_t>(columns, 256), block.columns)}};
 }
 
 /// Where the statements share only some outputs, strips of those run group by group.

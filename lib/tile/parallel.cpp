@@ -64,8 +64,12 @@ bool suitsLanes(const Site& site, const Values& row) {
       const Stride stride = strideOf(site.job(), s, *element, counter);
       unit += static_cast<int>(stride == Stride::Unit &&
                                std::ranges::count_if(site.freeCounters(s), moves) > 1);
-      far += static_cast<int>(stride == Stride::Far &&
-                              std::ranges::all_of(site.freeCounters(s), moves));
+      const auto reuses = [&](int other) {
+        return !moves(other) && site.constantLength(s, other).value_or(chains) >= chains;
+      };
+      const bool isPacked = std::ranges::any_of(site.freeCounters(s), reuses) &&
+                            std::ranges::count_if(site.freeCounters(s), moves) <= 2;
+      far += static_cast<int>(stride == Stride::Far && !isPacked);
     }
   }
   return far == 0 || unit > far || operationsOf(site) >= 5 * far;
@@ -153,7 +157,12 @@ Nodes parallelNest(Site site, const Values& row) {
   const bool isLanes = suitsLanes(site, row);
   if (inside.freeCounters(deepest[0]).empty() || (inside.unrollsWhole() && isLanes))
     return innermost(site, row);
-  if (inside.unrollsWhole() || callsFunctions(site)) return outer(site, row);
+  const auto isShort = [&](int counter) {
+    return site.constantLength(deepest[0], counter).value_or(chains) < chains;
+  };
+  if (inside.unrollsWhole() || callsFunctions(site) ||
+      (!isLanes && std::ranges::all_of(inside.freeCounters(deepest[0]), isShort)))
+    return outer(site, row);
 
   // Once a pivot is cut out, the loop below runs in vectors.
   if (inside.freeCounters(deepest[0]).size() == 1 &&

@@ -32,6 +32,7 @@ bool accumulatesVectors(const Site& site, const Values& row) {
 
 Nodes serialLoop(Site site, const Values& row) {
   if (site.unrollsWhole()) {
+    if (!site.isUnrolled()) holdSums(site, {});
     site.loop(row, Mode::Unrolled);
   } else if (accumulatesVectors(site, row)) {
     site.loop(row, Mode::Serial, jammedUpdates);

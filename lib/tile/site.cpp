@@ -124,6 +124,7 @@ std::vector<int> Site::deepest() const {
 }
 
 std::optional<std::int64_t> Site::constantLength(int s, int counter) const {
+  if (counter < 0) return 1;
   std::int64_t longest = 0;
   for (const Polyhedron& piece : statement(s).domain.pieces()) {
     const std::optional<Int> length = polyloom::constantLength(piece, counter);
@@ -161,6 +162,7 @@ Node& Site::named(std::string name, const Values& row, Mode mode, int jam) {
   nest_ = nest_.inside(node.values, jam);
   if (mode != Mode::Serial) hasThreads_ = false;
   isRepeated_ = true;
+  isUnrolled_ = mode == Mode::Unrolled;
   isJammed_ = isJammed_ || jam > 1;
   return chain_.emplace_back(std::move(node));
 }

@@ -72,6 +72,7 @@ public:
   /// Whether the instances here are those of one cache tile.
   [[nodiscard]] bool isInTile() const { return isInTile_; }
   [[nodiscard]] bool isJammed() const { return isJammed_; }
+  [[nodiscard]] bool isUnrolled() const { return isUnrolled_; }
   void enterTile() {
     isInTile_ = true;
     hasThreads_ = false;
@@ -91,6 +92,7 @@ private:
   bool isRepeated_ = false;
   bool isInTile_ = false;
   bool isJammed_ = false;
+  bool isUnrolled_ = false;
 };
 
 bool isConstant(const Values& row);

@@ -3,6 +3,8 @@
 #include "deps/staging.hpp"
 #include "model/cost.hpp"
 
+#include <limits>
+
 namespace polyloom {
 namespace {
 
@@ -90,6 +92,18 @@ Strides stridesOf(const Job& job, int s, int counter) {
     strides.far += static_cast<int>(stride == Stride::Far);
   }
   return strides;
+}
+
+std::int64_t likelyLength(const Site& site, int s, int counter) {
+  const Statement& statement = site.statement(s);
+  std::int64_t length = 0;
+  for (const Expr* element : elementsOf(statement)) {
+    const Array& array = site.region().arrays[statement.accesses[element->access].array];
+    for (int d = 0; d < std::min(count(element->operands), count(array.extentHints)); ++d)
+      if (element->operands[d].index[counter].isUnit() && array.extentHints[d] > 0)
+        length = length == 0 ? array.extentHints[d] : std::min(length, array.extentHints[d]);
+  }
+  return std::min<std::int64_t>(length, std::numeric_limits<int>::max());
 }
 
 const Expr* updatedElement(const Statement& statement) {

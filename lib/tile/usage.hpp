@@ -23,6 +23,9 @@ struct Strides {
 };
 Strides stridesOf(const Job& job, int s, int counter);
 
+/// The declared extent of a dimension that `counter` runs along, or 0.
+std::int64_t likelyLength(const Site& site, int s, int counter);
+
 /// The Element that a statement of one assignment both reads and writes, or null.
 const Expr* updatedElement(const Statement& statement);
 /// The size of the widest element that the statements here touch.

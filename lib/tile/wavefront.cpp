@@ -85,6 +85,9 @@ std::optional<Nodes> timeTiles(Site site) {
   const std::vector<Values> band = site.band();
   const int space = count(band) - 1;
   if (space < 1 || !site.hasThreads()) return std::nullopt;
+  const int first = site.deepest()[0];
+  if (site.constantLength(first, site.counterOf(first, band[0])).value_or(4) < 4)
+    return std::nullopt;
   const Nest step = site.nest().inside(band[0]);
   if (!sweepsInParallel(step, band.back()) || !sweepsInParallel(step, band[1])) return std::nullopt;
   const std::optional<Values> mirror = mirrored(site.nest(), band[0], band[1]);
@@ -93,7 +96,7 @@ std::optional<Nodes> timeTiles(Site site) {
   const Machine& machine = site.machine();
   const int dimensions = std::max(space, longCounters(site) - 1);
   const std::int64_t points = machine.level2Bytes / 2 / pointBytes(site);
-  std::int64_t width = machine.level1Bytes / pointBytes(site);
+  std::int64_t width = machine.level1Bytes * 3 / 4 / pointBytes(site);
   if (dimensions == 2) width = space == 2 ? planeWidth : planeWidth / 2;
   if (dimensions > 2) width = solidWidth;
   width = std::max<std::int64_t>(dimensions == 1 ? width : std::min(width, points / 16), 2);
@@ -118,8 +121,8 @@ std::optional<Nodes> wavefrontTiles(Site site) {
   if (band.size() < 2 || !site.hasThreads()) return std::nullopt;
   const bool isInnermost = count(site.freeCounters(site.deepest()[0])) == count(band);
   const bool isPlane = band.size() == 2 && isInnermost;
-  const std::int64_t height = isPlane ? 128 : 16;
-  const std::int64_t width = isPlane ? 1024 : 64;
+  const std::int64_t height = isPlane ? 96 : 16;
+  const std::int64_t width = isPlane ? 2048 : 64;
   site.explain("waves of independent tiles");
   site.wavefront({tilesOf(band[0], height), tilesOf(band[1], isInnermost ? width : height)},
                  {tileName(site, band[0]), tileName(site, band[1])});
@@ -134,7 +137,7 @@ std::optional<Nodes> wavefrontTiles(Site site) {
       std::ranges::any_of(elementsOf(site.statement(site.deepest()[0])),
                           [](const Expr* element) { return !element->type.isInteger(); });
   site.explain("skewed rows, interleaved to overlap their recurrences");
-  site.loop(plane[0], Mode::Serial, isReal ? 8 : 4);
+  site.loop(plane[0], Mode::Serial, isReal ? 8 : 3);
   site.loop(plane[0] + plane[1]);
   return planned(site);
 }

@@ -1,0 +1,1 @@
+polyloom_end
