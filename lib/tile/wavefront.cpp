@@ -69,6 +69,12 @@ int longCounters(const Site& site) {
   return most;
 }
 
+bool hasFewSteps(const Site& site, const Values& row) {
+  constexpr std::int64_t few = 4;
+  const int s = site.deepest()[0];
+  return site.constantLength(s, site.counterOf(s, row)).value_or(few) < few;
+}
+
 /// The bytes of arrays that one point of space takes.
 std::int64_t pointBytes(const Site& site) {
   std::set<int> arrays;
@@ -85,9 +91,7 @@ std::optional<Nodes> timeTiles(Site site) {
   const std::vector<Values> band = site.band();
   const int space = count(band) - 1;
   if (space < 1 || !site.hasThreads()) return std::nullopt;
-  const int first = site.deepest()[0];
-  if (site.constantLength(first, site.counterOf(first, band[0])).value_or(4) < 4)
-    return std::nullopt;
+  if (hasFewSteps(site, band[0])) return std::nullopt;
   const Nest step = site.nest().inside(band[0]);
   if (!sweepsInParallel(step, band.back()) || !sweepsInParallel(step, band[1])) return std::nullopt;
   const std::optional<Values> mirror = mirrored(site.nest(), band[0], band[1]);
@@ -118,7 +122,7 @@ std::optional<Nodes> timeTiles(Site site) {
 
 std::optional<Nodes> wavefrontTiles(Site site) {
   const std::vector<Values> band = site.band();
-  if (band.size() < 2 || !site.hasThreads()) return std::nullopt;
+  if (band.size() < 2 || !site.hasThreads() || hasFewSteps(site, band[0])) return std::nullopt;
   const bool isInnermost = count(site.freeCounters(site.deepest()[0])) == count(band);
   const bool isPlane = band.size() == 2 && isInnermost;
   const std::int64_t height = isPlane ? 96 : 16;
