@@ -1,1 +1,0 @@
-polyloom_end
