@@ -60,7 +60,7 @@ std::string parallelClauses(const Code& loop, const Plan& plan, const Variables&
   std::vector<Combined> reductions;
   for (const Code* part = &loop; isParallel(*part); part = part->children.data()) {
     ++depth;
-    hasTiles = hasTiles || part->loop.isTile;
+    hasTiles = hasTiles || (part->loop.isTile && !part->loop.sharesLines);
     for (const Combined& combined : part->loop.reductions) addOnce(reductions, combined);
   }
   std::string text;

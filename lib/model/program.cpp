@@ -38,7 +38,7 @@ std::optional<std::vector<Affine>> affineSubscripts(const Region& region, const 
     const auto pivot = std::ranges::find_if(
         rows, [&](const Affine& row) { return row[v].isUnit() && row.size() <= relation.dims(); });
     if (pivot == rows.end()) return std::nullopt;
-    const Affine equality = *pivot;
+    const Affine equality = std::exchange(*pivot, Affine());
     subscripts[v - first] = Affine::variable(v);
     for (Affine& row : rows) cancel(row, v, equality);
     for (Affine& subscript : subscripts) cancel(subscript, v, equality);

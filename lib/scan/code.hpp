@@ -56,6 +56,8 @@ struct LoopTraits {
   Node::Mode mode = Node::Mode::Serial;
   /// Whether an iteration is a whole tile, and so takes long.
   bool isTile = false;
+  /// Whether neighbouring tiles write the same cache lines, so that one thread should take both.
+  bool sharesLines = false;
   /// Whether the variable stands for the negatives of counters.
   bool isMirrored = false;
   bool carries = false;

@@ -47,6 +47,21 @@ Expr withoutBranch(Expr body, const Scope& scope, Outline& sequence) {
   return {.operands = std::move(stores)};
 }
 
+/// Whether a loop's tiles are narrow strips of the columns of a matrix that is written.
+bool cutsNarrowColumns(const Node& loop, const Region& region) {
+  constexpr int narrowBytes = 512;
+  return std::ranges::any_of(loop.values, [&](const auto& entry) {
+    const Statement& statement = region.statements[entry.first];
+    const std::vector<Quasi::Floor>& floors = entry.second.floors;
+    return floors.size() == 1 && anyExpr(statement.body, [&](const Expr& part) {
+             return part.kind == Expr::Kind::Element && part.operands.size() > 1 &&
+                    statement.accesses[part.access].writes() &&
+                    part.operands.back().index.hasSameTerms(floors[0].numerator.affine) &&
+                    floors[0].divisor * part.type.bytes <= narrowBytes;
+           });
+  });
+}
+
 class Lowering {
 public:
   Lowering(const Dependences& dependences, const Plan& plan, const Proof& proof)
@@ -55,6 +70,7 @@ public:
   [[nodiscard]] Outline lower(const Step& step, Scope scope) const {
     Outline sequence{.note = step.node.note};
     std::vector<Outline> after;
+    after.reserve(step.temporaries.size());
     for (const int t : step.temporaries)
       after.push_back(storeTemporary(dependences_.temporaries[t], step, scope, sequence));
     if (step.kind == Step::Kind::Leaf) {
@@ -123,6 +139,7 @@ private:
       const Affine& value = entry.second.affine;
       return value.size() <= scope.parameters() || value[value.size() - 1].sign() < 0;
     });
+    traits.sharesLines = cutsNarrowColumns(node, *scope.region);
     for (const int s : step.reducing) {
       const std::optional<Combined> combined = combinedBy(s, scope);
       if (combined) addOnce(traits.reductions, *combined);

@@ -111,7 +111,8 @@ std::int64_t evenSize(const Site& site, const Product& product, const Update::Lo
                       std::int64_t size, std::int64_t unit) {
   size = multipleBelow(size, unit);
   const std::int64_t length = likelyLength(site, product.update.statement, loop.counter);
-  if (length < size) return size;
+  const bool isOnlyTile = loop.counter == product.row.counter && product.update.outputs.size() == 2;
+  if (length < (isOnlyTile ? 8 * unit : size)) return size;
   const std::int64_t tiles = (length + 2 * size - 1) / (2 * size) * 2;
   return multipleBelow((length + tiles - 1) / tiles + unit - 1, unit);
 }

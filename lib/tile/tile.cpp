@@ -24,6 +24,7 @@ std::vector<Values> orderOf(const Region& region, const Mapping& mapping) {
     const StatementMap& map = mapping.statements[s];
     const Statement& statement = region.statements[s];
     std::vector<Affine> rows;
+    rows.reserve(order.size());
     for (const Affine& row : map.rows) rows.push_back(floorDiv(common, map.denominator) * row);
     rows.resize(mapped);
     for (int d = 0; d <= statement.depth(); ++d) {

@@ -1,0 +1,160 @@
+#!/usr/bin/env bats
+# tile finds each shape from dependences and accesses, and scan writes it right or refuses it.
+
+load helpers
+
+setup_file() {
+  gcc -O1 -c "$ROOT/tests/bench/harness.c" -o "$BATS_FILE_TMPDIR/harness.o"
+}
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" || return
+}
+
+# plan KERNEL [OPTION...]: the tree for a kernel of the benchmark, on a machine with 512-bit vectors.
+plan() {
+  polyextract "$ROOT/tests/bench/$1.c" | schedule |
+    tile --l1 48K --l2 1M --vector-bits 512 "${@:2}" --emit tile
+}
+
+# keeps_bits KERNEL OPTION...
+keeps_bits() {
+  local source=$ROOT/tests/bench/$1.c
+  local flags=(-iquote "${source%/*}" "$BATS_FILE_TMPDIR/harness.o")
+  polyloom --strict --always "${@:2}" "$source" -o result.c
+  build_exactly "$source" original "${flags[@]}"
+  build_exactly result.c result "${flags[@]}"
+  ./original small check >expected
+  assert_prints expected ./result small check
+}
+
+# scan_edited KERNEL SED-SCRIPT
+scan_edited() {
+  polyextract "$ROOT/tests/bench/$1.c" >k.scop
+  plan "$1" | sed -E "$2" >k.tile
+  scan k.scop k.tile
+}
+
+@test "a product gets packed operands and a block that suits the registers" {
+  run -0 plan classical/gemm
+  assert_contains "$output" "a block of 6 x 32 in registers"
+  assert_contains "$output" "vector padded"
+  [[ $(grep -c '^ *pack ' <<<"$output") == 2 ]]
+}
+
+@test "convolutions and integer products get the block too" {
+  for kernel in conv-layer int8-gemm attention-scores; do
+    run -0 plan "applied/$kernel"
+    assert_contains "$output" "in registers"
+  done
+}
+
+@test "a factorisation runs in waves, with its corners cut again" {
+  run -0 plan classical/cholesky
+  assert_contains "$output" "loop wave"
+  assert_contains "$output" "the corners, in smaller tiles"
+}
+
+@test "a stencil gets diamonds and jammed rows" {
+  run -0 plan classical/jacobi-2d
+  assert_contains "$output" "loop rising parallel"
+  assert_contains "$output" "jam 4"
+}
+
+@test "a sweep in place gets waves and interleaved rows" {
+  run -0 plan classical/gauss-seidel
+  assert_contains "$output" "loop wave"
+  assert_contains "$output" "jam 8"
+}
+
+@test "sums and recurrences run as lanes" {
+  for kernel in fir iir-bank nbody; do
+    run -0 plan "applied/$kernel"
+    assert_contains "$output" "as vector lanes"
+  done
+}
+
+@test "an orthogonalisation runs in panels" {
+  run -0 plan classical/orthogonalise
+  assert_contains "$output" "a panel of steps"
+}
+
+@test "the shapes keep their bits on other machines" {
+  for kernel in classical/{gemm-odd,cholesky,jacobi-2d} applied/nbody; do
+    keeps_bits "$kernel" --l1 48K --l2 1M --vector-bits 512
+    keeps_bits "$kernel" --l1 1K --l2 4K --vector-bits 128
+  done
+}
+
+@test "a loop that gains nothing stays as it was" {
+  cat >chain.c <<'C'
+void chain(int n, double* x) {
+  for (int i = 1; i < n; i++)
+    x[i] = x[i] * x[i - 1] + 1;
+}
+C
+  polyloom chain.c | cmp - chain.c
+}
+
+@test "an edited tree is refused if its buffers do not fit" {
+  run -1 scan_edited classical/gemm 's/(hold [a-z_]+)\[i, j\]/\1[i]/'
+  assert_contains "$output" "depends on more than the named loops"
+  run -1 scan_edited classical/gemm 's/loop k \{/loop k padded {/'
+  assert_contains "$output" "k.tile:"
+  assert_contains "$output" "padded"
+  run -1 scan_edited classical/gemm 's/loop kk \{/loop kk parallel {/'
+  assert_contains "$output" "is not parallel"
+}
+
+@test "a stride of zero falls back to the original" {
+  cat >strided.c <<'C'
+#include <stdio.h>
+static void scale(int n, double* x, int step) {
+#pragma scop
+  for (int i = 0; i < n; i++)
+    x[i * step] = x[i * step] * 0.999 + i;
+#pragma endscop
+}
+int main(void) {
+  static double x[200000];
+  for (int step = 0; step < 3; step++) {
+    scale(100000, x, step);
+    printf("%a %a\n", x[0], x[2]);
+  }
+}
+C
+  assert_preserved strided.c --strict --always
+}
+
+@test "the original runs if there is no scratch memory" {
+  cat >refuse.c <<'C'
+#include <stdio.h>
+void* __real_malloc(size_t size);
+void* __wrap_malloc(size_t size) {
+  if (size < 20000) return __real_malloc(size);
+  fputs("refused\n", stderr);
+  return NULL;
+}
+C
+  cat >product.c <<'C'
+#include <stdio.h>
+static double a[90][90], b[90][90], c[90][90];
+int main(void) {
+  for (int i = 0; i < 8100; i++)
+    a[i / 90][i % 90] = b[i % 90][i / 90] = 1.0 / (i + 1);
+#pragma scop
+  for (int i = 0; i < 90; i++)
+    for (int j = 0; j < 90; j++)
+      for (int k = 0; k < 90; k++)
+        c[i][j] += a[i][k] * b[k][j];
+#pragma endscop
+  printf("%a %a\n", c[0][0], c[89][50]);
+}
+C
+  polyloom --strict product.c -o result.c
+  build_exactly product.c original
+  build_exactly result.c result refuse.c -Wl,--wrap=malloc
+  ./original >expected
+  OMP_NUM_THREADS=4 ./result 2>log | diff expected -
+  [[ $(<log) == refused ]]
+}
