@@ -91,6 +91,27 @@ public:
     return result;
   }
 
+  /// Whether all the named loops are padded, and reach one convex set.
+  [[nodiscard]] bool isPaddedBlock() const {
+    return images_.size() == 1 && !loops_.empty() && std::ranges::all_of(loops_, &Node::isPadded);
+  }
+
+  /// `direct` at every point if the block is whole; otherwise `edge`.
+  [[nodiscard]] Outline wholeOr(const Action& direct, Outline edge) const {
+    return {.kind = Outline::Kind::Versions,
+            .condition = isWhole(images_[0]),
+            .children = {atPoints(direct), std::move(edge)}};
+  }
+
+  [[nodiscard]] Outline atPoints(const Action& action) const {
+    Outline code = Outline::leaf(images_[0], action);
+    for (int l = count(loops_) - 1; l >= 0; --l)
+      code = Outline::around(loopFor(l), std::move(code));
+    return code;
+  }
+
+  [[nodiscard]] Outline inWholeBox(const Action& action) const { return cleared(action, 0); }
+
   /// Whether two points of the named loops, or of jammed loops around, may hold the same element.
   [[nodiscard]] bool mayRepeat(const std::vector<Quasi>& subscripts) const {
     const int dims = first() + count(loops_);
@@ -210,6 +231,27 @@ private:
   std::vector<int> layout_;
 };
 
+/// A partial block goes through a second buffer. The block itself then has only constant subscripts
+/// once its loops are unrolled, so compilers keep it in registers.
+Copies blockCopies(const Stager& stager, const Action& copy, const Expr& slot, const Expr& real,
+                   Buffer edge, const Scope& scope) {
+  const auto moving = [&copy](const Expr& target, const Expr& value) {
+    return Action{assignment(target, value), copy.indices};
+  };
+  edge.name = "edge";
+  edge.isFilled = false;
+  Expr part = slot;
+  Outline load;
+  part.access = scope.declare(edge, load);
+  load.children = {stager.atPoints(moving(part, real)), stager.inWholeBox(moving(slot, part))};
+  edge.isFilled = true;
+  Outline store;
+  part.access = scope.declare(edge, store);
+  store.children = {stager.inWholeBox(moving(part, slot)), stager.atPoints(moving(real, part))};
+  return {stager.wholeOr(moving(slot, real), std::move(load)),
+          stager.wholeOr(moving(real, slot), std::move(store))};
+}
+
 } // namespace
 
 Copies stageBuffer(const Step& step, Scope& scope, Outline& sequence) {
@@ -238,8 +280,11 @@ Copies stageBuffer(const Step& step, Scope& scope, Outline& sequence) {
   staged.layout = stager.layout();
   buffer.extents = picked(buffer.extents, staged.layout);
   const bool clears = stager.isPadded();
-  staged.memory = scope.declare(std::move(buffer), sequence);
+  staged.memory = scope.declare(buffer, sequence);
   const Expr slot = element(staged.memory, real->type, picked(subscripts, staged.layout));
+
+  scope.staged.push_back(std::move(staged));
+  if (holds && stager.isPaddedBlock()) return blockCopies(stager, copy, slot, *real, buffer, scope);
 
   Action clearing = copy;
   clearing.body = assignment(slot, {.kind = Expr::Kind::Constant, .type = slot.type, .text = "0"});
@@ -247,7 +292,6 @@ Copies stageBuffer(const Step& step, Scope& scope, Outline& sequence) {
   Copies copies{.load = stager.nest(copy, clears ? &clearing : nullptr)};
   copy.body = assignment(*real, slot);
   if (holds) copies.store = stager.nest(copy, nullptr);
-  scope.staged.push_back(std::move(staged));
   return copies;
 }
 

@@ -100,8 +100,9 @@ std::optional<Nodes> registerBlock(Site site, int s, const Values& rowLoop,
 
   const std::string i = site.reserve(row);
   const std::string j = site.reserve(column);
-  site.reserve(tilesOf(row, block.rows), "_block");
-  std::vector<std::string> panel = {site.reserve(tilesOf(column, block.columns), "_block")};
+  site.reserve(tilesOf(row, block.rows), i.size() == 1 ? "b" : "_block");
+  std::vector<std::string> panel = {
+      site.reserve(tilesOf(column, block.columns), j.size() == 1 ? "b" : "_block")};
   std::vector<std::string> strip;
   for (int k = tiled; k < count(update->sums); ++k)
     strip.push_back(site.reserve(update->sums[k].row));
