@@ -61,7 +61,7 @@ struct LoopTraits {
   /// Whether the variable stands for the negatives of counters.
   bool isMirrored = false;
   bool carries = false;
-  /// Whether it is the main part of a jammed loop's body, and so worth more code.
+  /// Whether it does most of the work of a jammed loop or of a time tile, and is worth more code.
   bool isHot = false;
   int jam = 1;
   std::vector<Combined> reductions;

@@ -13,6 +13,8 @@ using Mode = Node::Mode;
 constexpr int mostParts = 7;
 /// After this many statements have been written, loops are not cut any more.
 constexpr int mostStatements = 600;
+/// The same for cuts through the statements of a loop that is not innermost.
+constexpr int mostInOuterCuts = 60;
 
 /// The one value that `rows` can leave for `variable`.
 std::optional<Quasi> onlyValue(const std::vector<Affine>& rows, int variable) {
@@ -29,6 +31,19 @@ std::optional<Quasi> onlyValue(const std::vector<Affine>& rows, int variable) {
 
 bool hasLoop(const Outline& outline) {
   return outline.kind == Outline::Kind::Loop || std::ranges::any_of(outline.children, hasLoop);
+}
+
+int leavesIn(const Outline& outline) {
+  int leaves = outline.kind == Outline::Kind::Leaf ? 1 : 0;
+  for (const Outline& child : outline.children) leaves += leavesIn(child);
+  return leaves;
+}
+
+/// Whether several statements lie in one innermost loop, where their tests would run at each point.
+bool sharesInnermost(const Outline& outline) {
+  if (outline.kind == Outline::Kind::Loop && !hasLoop(outline.children[0]))
+    return leavesIn(outline) > 1;
+  return std::ranges::any_of(outline.children, sharesInnermost);
 }
 
 /// A leaf, with the shadows of its domain by their number of dimensions.
@@ -216,7 +231,9 @@ private:
                             statements_ > mostStatements;
     if (staysWhole) return loop(outline, whole, place);
     std::vector<Stretch> parts;
-    if (traits.jam > 1 || !hasLoop(outline.children[0])) parts = stretches(whole, place, true);
+    const bool hasRoom = statements_ < mostInOuterCuts;
+    if (traits.jam > 1 || !hasLoop(outline.children[0]) || (hasRoom && sharesInnermost(outline)))
+      parts = stretches(whole, place, true);
     if (parts.empty()) parts = stretches(whole, place, false);
     Code block;
     for (const Stretch& part : parts) block.children.push_back(loop(outline, part, place));

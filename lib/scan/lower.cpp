@@ -139,6 +139,11 @@ private:
       const Affine& value = entry.second.affine;
       return value.size() <= scope.parameters() || value[value.size() - 1].sign() < 0;
     });
+    const auto isWave = [](const Step* loop) {
+      return loop->carries && !loop->node.values.begin()->second.isAffine();
+    };
+    traits.isHot = node.mode == Node::Mode::Vector && std::ranges::any_of(scope.loops, isWave) &&
+                   scope.region->statements[node.values.begin()->first].depth() == 2;
     traits.sharesLines = cutsNarrowColumns(node, *scope.region);
     for (const int s : step.reducing) {
       const std::optional<Combined> combined = combinedBy(s, scope);

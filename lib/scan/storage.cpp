@@ -96,7 +96,8 @@ Outline lastValues(const std::vector<Touch>& touches, const Stored& stored, cons
   std::vector<Expr> copy;
   copy.reserve(stored.coordinates.size());
   for (int d = 0; d < count(stored.coordinates); ++d)
-    copy.push_back(action.index(Affine::variable(first + stored.coordinates[d]) - stored.offsets[d]));
+    copy.push_back(
+        action.index(Affine::variable(first + stored.coordinates[d]) - stored.offsets[d]));
   action.body = assignment(element(temporary.array, array.type, std::move(real)),
                            element(stored.memory, array.type, std::move(copy)));
   Outline result{.note = "the last value of " + array.name};
@@ -115,13 +116,20 @@ Outline storeTemporary(const Temporary& temporary, const Step& step, Scope& scop
   const std::vector<Touch> touches = touchesOf(temporary, step, *scope.region);
   Stored stored{&temporary};
   Buffer buffer{array.reach == Array::Reach::Local ? array.name : array.name + "_own", array.type};
+  buffer.isFilled = std::ranges::all_of(temporary.statements, [&](int s) {
+    return std::ranges::all_of(scope.region->statements[s].accesses, [&](const Access& access) {
+      return access.array != temporary.array ||
+             (access.isCertain && access.write != Access::Write::May);
+    });
+  });
   for (const int coordinate : layoutOf(touches, temporary.depth + array.rank)) {
     const auto isRepeatedBy = [&](int other) {
       return std::ranges::all_of(touches, [&](const Touch& touch) {
         return touch.coordinates[other] == touch.coordinates[coordinate];
       });
     };
-    if (std::ranges::any_of(stored.coordinates, isRepeatedBy) || isFixed(touches, coordinate, scope))
+    if (std::ranges::any_of(stored.coordinates, isRepeatedBy) ||
+        isFixed(touches, coordinate, scope))
       continue;
     std::vector<Polyhedron> pieces;
     for (const Touch& touch : touches)

@@ -31,6 +31,9 @@ std::pair<Int, std::vector<Quasi>> sizeOf(const Piece& piece, const std::vector<
   std::vector<Quasi> factors;
   for (const int v : counters) {
     std::vector<Quasi> values = scope.valuesOf(piece.statement);
+    // A wave says little about the lengths of the loops.
+    for (Quasi& value : values)
+      if (value.floors.size() > 1) value = Quasi();
     std::optional<Int> fixed = constantLength(piece.domain, v);
     values.emplace_back(Affine::variable(v));
     if (scope.placement(piece.statement, scope.valuesOf(piece.statement)).express(values.back()))

@@ -146,34 +146,4 @@ std::optional<Nodes> wavefrontTiles(Site site) {
   return planned(site);
 }
 
-std::optional<Nodes> plainTiles(Site site) {
-  const std::vector<int>& sizes = site.job().options.sizes;
-  const std::vector<Values> band = site.band();
-  if (band.empty()) return std::nullopt;
-  if (!site.isInTile() && (band.size() > 1 || site.freeCounters(site.deepest()[0]).size() == 1)) {
-    std::vector<Values> tiles;
-    std::vector<std::string> names;
-    const auto sizeOf = [&](int r) { return sizes[std::min(r, count(sizes) - 1)]; };
-    for (int r = 0; r < count(band); ++r) {
-      tiles.push_back(tilesOf(band[r], sizeOf(r)));
-      names.push_back(tileName(site, band[r]));
-    }
-    std::vector<int> order = consecutive(0, count(band));
-    const auto serial = std::ranges::stable_partition(
-        order, [&](int r) { return site.nest().isParallel(band[r]); });
-    if (serial.size() == band.size() && band.size() > 1 && site.hasThreads()) {
-      site.wavefront({tiles[0], tiles[1]}, names);
-      order.erase(order.begin(), order.begin() + 2);
-    }
-    for (const int r : order) site.tiles(band[r], sizeOf(r), site.nest().isParallel(band[r]));
-    site.enterTile();
-    return planned(site);
-  }
-  if (!site.nest().isParallel(band[0])) return std::nullopt;
-  const bool isInnermost = site.freeCounters(site.deepest()[0]).size() == 1;
-  const Mode outer = site.hasThreads() ? Mode::Parallel : Mode::Serial;
-  site.loop(band[0], isInnermost ? Mode::Vector : outer);
-  return planned(site);
-}
-
 } // namespace polyloom

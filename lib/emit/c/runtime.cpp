@@ -20,12 +20,13 @@ constexpr std::array helpers = {
 #define @pragma(text_) _Pragma(#text_)
 #define @ignore(warning_) @pragma(GCC diagnostic ignored warning_)
 #ifdef __clang__
-#define @ignore_more @ignore("-Wpass-failed") @ignore("-Wsource-uses-openmp") \
-  @ignore("-Wtautological-compare") @ignore("-Wconstant-logical-operand")
+#define @ignore_more @ignore("-Wpass-failed") \
+  @ignore("-Wsource-uses-openmp") @ignore("-Wtautological-compare") \
+  @ignore("-Wconstant-logical-operand")
 #else
-#define @ignore_more @ignore("-Wmaybe-uninitialized") @ignore("-Wtype-limits") \
+#define @ignore_more @ignore("-Wmaybe-uninitialized") \
   @ignore("-Wstringop-overflow") @ignore("-Waggressive-loop-optimizations") \
-  @ignore("-Wrestrict")
+  @ignore("-Wrestrict") @ignore("-Wtype-limits")
 #endif
 #define @begin @pragma(GCC diagnostic push) @ignore_more \
   @ignore("-Wunknown-pragmas") @ignore("-Warray-bounds") \
@@ -36,7 +37,8 @@ constexpr std::array helpers = {
 )"},
     Helper{"same", R"(#define @text(...) #__VA_ARGS__
 #define @expansion(...) @text(__VA_ARGS__)
-#define @same(a_, b_) (__builtin_strcmp(@expansion(a_), @expansion(b_)) == 0)
+#define @same(a_, b_) \
+  (__builtin_strcmp(@expansion(a_), @expansion(b_)) == 0)
 )"},
     Helper{"min", "static inline long @min(long a_, long b_) { return a_ < b_ ? a_ : b_; }\n"},
     Helper{"max", "static inline long @max(long a_, long b_) { return a_ > b_ ? a_ : b_; }\n"},
