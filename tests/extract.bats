@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016,SC2154 # `$0` is a subscript; Bats sets `stderr`.
 
 load helpers
+load model
 
 setup() {
   cd "$BATS_TEST_TMPDIR" || return
@@ -19,20 +20,6 @@ model() {
   polyextract --strict k.c >k.scop
   schedule --algorithm identity k.scop >/dev/null
   output=$(sed -n '/^%% scop/,/^%% end/p' k.scop)
-}
-
-has() {
-  local part
-  for part; do assert_contains "$output" "$part" || return; done
-}
-
-lacks() {
-  [[ $output != *"$1"* ]] || fail "did not expect: $1" "in: $output"
-}
-
-# occurs COUNT PATTERN
-occurs() {
-  [[ $(grep -c -- "$2" <<<"$output") == "$1" ]] || fail "expected $1 lines with: $2" "in: $output"
 }
 
 # refuses MESSAGE PARAMETERS BODY [BEFORE [AFTER]]

@@ -48,11 +48,11 @@ std::optional<Int> constantLength(const Polyhedron& domain, int counter) {
 }
 
 bool isDense(const Array& array) {
-  // Fortran's fastest subscript comes first, and no component may follow the list.
-  const std::size_t list = array.element.rfind("($" + std::to_string(array.rank - 1));
-  if (list != std::string::npos && array.element.ends_with("$0)") &&
-      array.element.find(')', list) + 1 == array.element.size())
-    return true;
+  // Fortran's fastest subscript comes first, or ends a flat one. No component may follow the list.
+  const std::string fastest = "$" + std::to_string(array.rank - 1);
+  for (const std::string& form : {"(" + fastest + ",", "(" + fastest + ")", " + " + fastest + ")"})
+    if (const std::size_t at = array.element.find(form); at != std::string::npos)
+      return array.element.find('%', at) == std::string::npos && array.element.ends_with(')');
   const std::string last = "$" + std::to_string(array.rank - 1) + "]";
   return array.rank > array.tableDims &&
          (array.element.ends_with("[" + last) || array.element.ends_with("+ " + last)) &&

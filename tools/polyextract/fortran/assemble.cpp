@@ -1,6 +1,7 @@
 #include "fortran/assemble.hpp"
 
 #include "fortran/checks.hpp"
+#include "fortran/flat.hpp"
 #include "fortran/intrinsics.hpp"
 #include "fortran/prune.hpp"
 #include "region/statements.hpp"
@@ -27,10 +28,11 @@ public:
   /// Notes the variables and constants in source text that the generated code will hold.
   void reserveIn(const std::string& text, const Excerpt& excerpt) {
     std::string words = lowerCase(text);
-    for (std::size_t at = 0; at + 1 < words.size(); ++at)
-      if (words[at + 1] == '_' && (isDigit(words[at]) || words[at] == '.') &&
-          (isDigit(words[0]) || words[0] == '.'))
-        words[at + 1] = ' ';
+    // The kind of a literal is a name of its own.
+    for (std::size_t at = 1, token = 0; at < words.size(); ++at) {
+      if (!isNameCharacter(words[at - 1])) token = at;
+      if (words[at] == '_' && (isDigit(words[token]) || words[at - 1] == '.')) words[at] = ' ';
+    }
     for (const std::string& name : namesIn(words)) {
       mentioned_.insert(name);
       const Entity* entity = meaningOf(excerpt.scope(), name).entity;
@@ -94,6 +96,8 @@ public:
 
   Region run() {
     drafts_ = draftStatements(evaluator_);
+    std::erase_if(drafts_.statements, [](const Draft& draft) { return draft.domain.empty(); });
+    unflatten(evaluator_, drafts_);
     pruneAssignments(excerpt_, liveness_, drafts_);
     localiseTemporaries(excerpt_, liveness_, drafts_);
     for (const Draft& draft : drafts_.statements)
@@ -162,6 +166,7 @@ private:
     }
     parameters_.assign(used.begin(), used.end());
     checkParameterCount(count(parameters_), excerpt_.middle());
+    for (const auto& [path, flat] : drafts_.flat) names_.reserveIn(flat.pattern, excerpt_);
     for (const BuildCheck& check : region_.checks) names_.reserveIn(check.text, excerpt_);
     for (const int v : parameters_) names_.reserveIn(evaluator_.textOf(v), excerpt_);
     for (const int v : parameters_) {
@@ -193,10 +198,16 @@ private:
   }
 
   void describeVariable(Array& array, Term designator) {
+    const auto flat = drafts_.flat.find(pathOf(designator));
     std::vector<std::string> words;
     for (Term& part : designator.operands) {
       words.push_back(part.spelt);
       for (int d = count(part.operands) - 1; d >= 0; --d) {
+        if (flat != drafts_.flat.end() && array.extentHints.empty()) {
+          part.operands[d] = {.kind = Term::Kind::Literal, .spelt = flat->second.pattern};
+          array.extentHints.resize(flat->second.dimensions);
+          continue;
+        }
         part.operands[d] = {.kind = Term::Kind::Literal,
                             .spelt = "$" + std::to_string(array.extentHints.size())};
         array.extentHints.push_back(extentHint(*part.entity, d));
@@ -236,7 +247,9 @@ private:
   }
 
   void addExit(const Draft& draft) {
-    const Term& counter = draft.references[0].designator;
+    // Each exit of a variable must spell it in the same way.
+    const Term& counter =
+        *std::ranges::find(excerpt_.designators, draft.references[0].path, pathOf);
     region_.exits.push_back({placed(draft), textOf(counter), counter.type});
   }
 

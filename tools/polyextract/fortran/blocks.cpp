@@ -134,8 +134,9 @@ private:
       node.kind = Kind::Jump;
       scope_->obstacle = node.text = "the included file " + shown(line.text) + " was not found";
     } else {
-      node.text =
-          line.kind == Line::Kind::Conditional ? "a line that only OpenMP compiles" : "a directive";
+      node.text = line.kind == Line::Kind::Conditional ? "a line that only some builds compile"
+                  : line.kind == Line::Kind::Directive ? "an OpenMP or OpenACC directive"
+                                                       : "a directive for the preprocessor";
       if (line.kind == Line::Kind::Directive) directives_.read(line);
     }
     node.last = last_;
@@ -176,11 +177,7 @@ private:
       while (lines_.size() > rest.size())
         declarations.push_back(newNode(Kind::Other, take().offset(), "a declaration"));
     } else if (word == "associate" || end == "select") {
-      const std::string text(in.rest());
-      for (const std::string& name : namesIn(text))
-        if (end == "select" ? text == "(" + name + ")" || text.starts_with("(" + name + "=>")
-                            : text.find(name + "=>") != std::string::npos)
-          scope_->declare(name).obstacle = "is an associate name";
+      readAssociations(in, end == "select");
     }
     node.blocks.push_back(readBlock());
     while (!lines_.empty() && !seesWord("end") && word != "block") {
@@ -189,6 +186,27 @@ private:
     }
     scope_ = outer;
     readEnd(node, "end" + end, "END " + end);
+  }
+
+  /// Only a whole variable is followed, and only where it keeps its type and rank.
+  void readAssociations(Phrases& in, bool selects) {
+    in.accept("(");
+    while (in.seesName()) {
+      Entity& entity = scope_->declare(in.name());
+      entity.role = Entity::Role::Associate;
+      in.accept("=>");
+      Phrases selector = in;
+      in.skipItem();
+      const std::string_view text =
+          selector.rest().substr(0, selector.rest().size() - in.rest().size());
+      const auto isPlain = [](char c) { return isNameCharacter(c) || c == '%' || c == ')'; };
+      Node attempt;
+      if (!selects && std::ranges::all_of(text, isPlain))
+        tolerate(attempt, [&] { entity.value = selector.designator(); });
+      if (entity.value.is(Term::Kind::Missing))
+        entity.obstacle = "is associated with other than a whole variable";
+      in.accept(",");
+    }
   }
 
   static void readCondition(Phrases& in, Node& node) {
@@ -419,6 +437,18 @@ private:
         in.accept(in.rest().substr(0, 1));
   }
 
+  [[noreturn]] void refuseUnknown(Phrases& in) {
+    if (Scope scratch; readDeclaration(in.line(), scratch)) {
+      scope_->unit->obstacle = "declarations follow a statement that is not understood";
+    } else if (in.seesName() && in.rest().find_first_of("(=") != std::string::npos) {
+      in.designator();
+      in.expect("=");
+      in.expression();
+      in.expectEnd();
+    }
+    in.expected("an executable statement");
+  }
+
   void readKeywordStatement(Phrases& in, Node& node) {
     const std::string_view word = in.acceptAny(
         {"exit",      "cycle",   "goto",   "return", "stop",     "errorstop",  "call",
@@ -427,7 +457,7 @@ private:
          "where",     "forall",  "format", "data",   "entry",    "assign",     "pause",
          "sync",      "lock",    "unlock", "event",  "namelist", "type",       "encode",
          "decode",    "accept"});
-    if (word.empty()) in.expected("an executable statement");
+    if (word.empty()) refuseUnknown(in);
     node.text = "the statement " + shown(word);
     if (word == "call" && in.seesName()) node.text = "a call of " + shown(Phrases(in).name());
     if (word == "return" || word.ends_with("stop")) node.kind = Kind::Return;

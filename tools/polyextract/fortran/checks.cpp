@@ -16,6 +16,7 @@ public:
 
   std::vector<BuildCheck> run(const Drafts& drafts) {
     for (const Term& designator : excerpt_.designators) testKind(designator);
+    joinChecks();
     for (const Term& designator : excerpt_.designators) testExistence(designator);
     for (const Line& line : excerpt_.lines())
       for (const MacroUse& use : line.macros) testMacro(line, use);
@@ -34,6 +35,13 @@ public:
 private:
   void add(const std::string& text, BuildCheck::Kind kind = BuildCheck::Kind::Condition) {
     if (known_.insert(text).second) checks_.push_back({kind, text});
+  }
+
+  /// Those so far are constants, which need no order.
+  void joinChecks() {
+    std::vector<std::string> texts;
+    for (const BuildCheck& check : std::exchange(checks_, {})) texts.push_back(check.text);
+    if (!texts.empty()) checks_.push_back({BuildCheck::Kind::Condition, join(texts, " .and. ")});
   }
 
   void testExistence(const Term& designator) {
@@ -140,14 +148,14 @@ private:
   /// elements. The model takes them for different ones.
   void assumeInColumn(const Draft& draft, const Reference& reference) {
     const int rank = reference.path.back()->rank();
-    if (rank < 2 || rank < count(reference.subscripts) ||
+    if (rank < 2 || rank < count(subscriptsOf(reference.designator)) ||
         !excerpt_.written.contains(reference.path))
       return;
     Term array = reference.designator;
     array.operands.back().hasList = false;
     array.operands.back().operands.clear();
     for (int d = 0; d + 1 < rank; ++d) {
-      const std::optional<Polynomial>& subscript = reference.subscripts[rank - 1 - d];
+      const std::optional<Polynomial>& subscript = reference.subscripts.rbegin()[d];
       if (!subscript || !symbols_.piecesOf(*subscript, draft.domain)) continue;
       const auto [lower, upper] = boundsOf(excerpt_, array, d);
       const std::optional<Polynomial> least = evaluator_.value(lower);

@@ -37,9 +37,16 @@ struct Draft {
 };
 
 struct Drafts {
+  /// The first `dimensions` of the model that stand for one subscript, and the text of that.
+  struct Flat {
+    int dimensions = 1;
+    std::string pattern;
+  };
+
   std::vector<Draft> statements;
   /// The variables that only the region has, with the number of loops around their scope.
   std::map<const Entity*, int> locals;
+  std::map<Path, Flat> flat;
 };
 
 /// The subscripts of `designator` in the model's order: each part's backwards.

@@ -195,6 +195,12 @@ bool Evaluator::makeSafeToRead(const Term& designator) {
   return true;
 }
 
+std::optional<Affine> Evaluator::affine(const Polynomial& value, const Cases& domain) {
+  const std::optional<std::vector<Alternative>> pieces = symbols.piecesOf(value, domain);
+  if (!pieces || count(*pieces) != 1 || !pieces->front().value.isAffine()) return std::nullopt;
+  return pieces->front().value.affine;
+}
+
 Condition Evaluator::condition(const Term& term) {
   if (term.is(Term::Kind::Unary))
     return term.text == "!" ? negation(condition(term[0])) : condition(term[0]);

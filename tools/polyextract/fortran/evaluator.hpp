@@ -32,6 +32,8 @@ public:
 
   /// Nothing if the value depends on data.
   std::optional<Polynomial> value(const Term& term);
+  /// `value`, if it is one affine expression all over `domain`.
+  std::optional<Affine> affine(const Polynomial& value, const Cases& domain);
   Condition condition(const Term& term);
   /// An exact condition for `term`, if its outcome can be found at the start of the region.
   Condition invariantCondition(const Term& term);

@@ -153,11 +153,12 @@ bool Excerpt::hides(const std::string& name) const {
   const auto usesAsVariable = [&](const Line& line) {
     return line.mayMention(name) && line.text.find(name + "(") == std::string::npos;
   };
-  for (const Scope* around = scope().unit; around != nullptr; around = around->host)
+  const auto [entry, isNew] = isImplied_.try_emplace(name);
+  for (const Scope* around = scope().unit; isNew && around != nullptr; around = around->host)
     if (implicitType(*around, name) != nullptr &&
         std::ranges::any_of(around->lines, usesAsVariable))
-      return true;
-  return false;
+      entry->second = true;
+  return entry->second;
 }
 
 std::string Excerpt::intrinsic(const std::string& name) const {

@@ -54,6 +54,8 @@ public:
 
 private:
   std::deque<Entity> made_;
+  /// Whether a name may be a variable without a declaration.
+  mutable std::map<std::string, bool> isImplied_;
 };
 
 } // namespace polyloom::fortran

@@ -74,6 +74,10 @@ private:
       line.kind = Line::Kind::Directive;
       line.text = words.substr(1);
       addAside(std::move(line));
+    } else if (first == 0 && (row.text[0] == 'd' || row.text[0] == 'D')) {
+      line.kind = Line::Kind::Conditional;
+      line.text = words;
+      addAside(std::move(line));
     } else if (rest.size() > 1 && rest[0] == '$' && words.size() > 1 &&
                (contains(std::string_view(" \t&"), rest[1]) ||
                 (form_.isFixed && isDigit(rest[1])))) {

@@ -10,7 +10,7 @@ struct Line {
     Statement,
     /// OpenMP or OpenACC. The text starts with `omp` or `acc`.
     Directive,
-    /// A statement after `!$`, which only a build with OpenMP sees.
+    /// A statement after `!$`, or a `D` in column 1, which only some builds see.
     Conditional,
     Preprocessor,
     /// An INCLUDE line; the text names the file that was not found.

@@ -1,4 +1,5 @@
 #include "fortran/draft.hpp"
+#include "fortran/inductions.hpp"
 #include "fortran/sections.hpp"
 #include "symbolic/iterations.hpp"
 
@@ -173,15 +174,27 @@ private:
 
   void visitIterations(const Node& node, const Iterations& iterations) {
     const Term& counter = node.terms[0];
-    evaluator_.forget(node);
-    inside(node, iterations, scalarOf(counter), iterations.domain, [&] { visit(node.blocks[0]); });
+    const std::vector<Induction> inductions = enterLoop(evaluator_, node);
+    const auto advance = [&](const std::optional<Polynomial>& trips) {
+      for (const auto& [variable, start, amount] : inductions)
+        if (trips) state_.bindings[variable] = start + *trips * amount;
+    };
+    inside(node, iterations, scalarOf(counter), iterations.domain, [&] {
+      const Polynomial distance =
+          Int(iterations.step.sign()) * (Polynomial::of(iterations.counter) - iterations.start);
+      if (!inductions.empty())
+        advance(iterations.step.isUnit() ? distance
+                                         : symbols_.divided("/", distance, abs(iterations.step)));
+      visit(node.blocks[0]);
+    });
+    const std::optional<Polynomial> trips = tripCount(symbols_, iterations);
+    advance(trips);
     if (node.isConcurrent) return;
     const Term last = excerpt_.newVariable("last", counter.type, node.offset);
     inside(node, iterations, scalarOf(last), iterations.exit, [&] {
       add(assignmentNode(counter, last, node.offset));
       drafts_.statements.back().isExit = !guard_;
     });
-    const std::optional<Polynomial> trips = tripCount(symbols_, iterations);
     if (trips && isTracked(scalarOf(counter)))
       state_.bindings[scalarOf(counter)] = iterations.start + iterations.step * *trips;
   }

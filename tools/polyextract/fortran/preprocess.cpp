@@ -45,6 +45,8 @@ std::string restOf(std::FILE* stream) {
     const std::size_t colon = line.find(':');
     if (line.starts_with(inputName) && colon != std::string::npos)
       std::istringstream(std::string(line.substr(colon + 1))) >> where.line;
+    // A file that cannot be included is reported at the line after its directive.
+    if (line.starts_with("Fatal Error") && where.line > 1) --where.line;
     if (const std::size_t word = line.find("rror: "); word != std::string::npos)
       throw Error(where, onOneLine(trimmed(line.substr(word + 6))));
   }

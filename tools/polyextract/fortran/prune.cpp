@@ -18,7 +18,7 @@ const Entity* onlyTargetOf(const Draft& draft) {
 
 void pruneAssignments(const Excerpt& excerpt, Liveness& liveness, Drafts& drafts) {
   std::vector<Draft>& statements = drafts.statements;
-  std::erase_if(statements, [](const Draft& draft) { return draft.domain.empty(); });
+
   std::set<const Entity*> needed = {nullptr};
   for (const Draft& draft : statements)
     if (const Entity* target = onlyTargetOf(draft);

@@ -87,7 +87,7 @@ private:
     const bool isText = isKnown && specOf(*meaning.entity) != nullptr &&
                         specOf(*meaning.entity)->base == Base::Void;
     if (name.hasList && meaning.doubt.empty() && !isText &&
-        (!isKnown || (meaning.entity->rank() == 0 && meaning.entity->role != Role::Procedure &&
+        (!isKnown || (meaning.entity->rank() == 0 && meaning.entity->role == Role::Variable &&
                       meaning.entity->obstacle.empty())))
       throw Fault{term.offset, shown(name.spelt) + " is not an array"};
     Term result = value(term);
@@ -151,7 +151,8 @@ private:
     const Type& last = result.operands.back().type;
     result.type = promoted(result[0].type, last);
     if (term.text == "()") return result;
-    const bool isLogical = term.text == "!" || !term.spelt.empty();
+    const bool isLogical =
+        term.text == "!" || term.text == "&&" || term.text == "||" || !term.spelt.empty();
     if (term.text == "//" || isNumber(result[0].type) == isLogical || isNumber(last) == isLogical)
       throw Fault{term.offset, "this operator cannot take " +
                                    (term.is(Kind::Unary) ? "" : result[0].type.spelling + " and ") +
@@ -176,6 +177,7 @@ private:
                     shown(name.spelt) + " means something else in a statement function"};
     if (entity != nullptr && !entity->obstacle.empty())
       throw Refusal{term.offset, shown(name.spelt) + " " + entity->obstacle};
+    if (entity != nullptr && entity->role == Role::Associate) return associated(term, *entity);
     if (name.hasList && term.operands.size() == 1 && (entity == nullptr || entity->rank() == 0))
       return called(name, entity);
     if (entity == nullptr) entity = &implied(name);
@@ -184,6 +186,26 @@ private:
     if (entity->common && entity->scope->threadPrivateBlocks.contains(*entity->common))
       throw Refusal{term.offset, shown(name.spelt) + " is private to each thread"};
     return designator(term, *entity);
+  }
+
+  /// `term` with the variable that its first name stands for in its place.
+  Term associated(const Term& term, const Entity& name) {
+    Term whole = name.value;
+    const std::string& root = whole[0].text;
+    const bool isHidden =
+        meaningOf(*scope_, root).entity != meaningOf(*name.scope->host, root).entity ||
+        locals_.contains(root);
+    // A pointer may have moved since the construct began.
+    if (isHidden || std::ranges::any_of(pathOf(named(whole)), &Entity::isPointer))
+      throw Refusal{term.offset,
+                    shown(term[0].spelt) +
+                        " is associated with a pointer, or a name that is hidden here"};
+    whole.offset = term.offset;
+    for (Term& part : whole.operands) part.offset = term.offset;
+    whole.operands.back().hasList = term[0].hasList;
+    whole.operands.back().operands = term[0].operands;
+    whole.operands.insert(whole.operands.end(), term.operands.begin() + 1, term.operands.end());
+    return named(whole);
   }
 
   /// An undeclared name is the host's if the host uses it too.

@@ -29,7 +29,8 @@ struct Entity {
     StatementFunction,
     Procedure,
     Intrinsic,
-    Type
+    Type,
+    Associate
   };
 
   std::string name;
@@ -38,7 +39,7 @@ struct Entity {
   TypeSpec type;
   /// Each dimension's bounds: a Range, or the upper one alone.
   std::vector<Term> bounds;
-  /// Of a Constant or a StatementFunction.
+  /// Of a Constant, a StatementFunction or an Associate.
   Term value;
   std::vector<std::string> arguments;
   /// Of a Type.

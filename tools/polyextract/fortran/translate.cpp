@@ -140,9 +140,7 @@ private:
   }
 
   std::optional<Affine> affine(const std::optional<Polynomial>& value) {
-    const auto pieces = value ? evaluator_.symbols.piecesOf(*value, state_.domain) : std::nullopt;
-    if (!pieces || count(*pieces) != 1 || !pieces->front().value.isAffine()) return std::nullopt;
-    return pieces->front().value.affine;
+    return value ? evaluator_.affine(*value, state_.domain) : std::nullopt;
   }
 
   Expr variable(const Term& term) {

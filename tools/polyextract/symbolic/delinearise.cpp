@@ -95,21 +95,6 @@ private:
     return strides;
   }
 
-  /// The least value of `value`, if it is bounded by a constant.
-  std::optional<Int> leastOver(const Polynomial& value, const Cases& domain) {
-    const std::optional<std::vector<Alternative>> pieces = symbols_.piecesOf(value, domain);
-    if (!pieces) return std::nullopt;
-    std::optional<Int> least;
-    for (const Alternative& piece : *pieces)
-      for (const Conjunction& part : symbols_.intersection({piece.when}, domain)) {
-        const Polyhedron points = symbols_.polyhedron(part);
-        const std::optional<Int> bound = points.lowerBound(piece.value);
-        if (!bound) return std::nullopt;
-        least = std::min(least.value_or(*bound), *bound);
-      }
-    return least;
-  }
-
   void splitByConstant(const Int& stride) {
     if (count(result_.strides) == mostDimensions) return;
     std::vector<Polynomial> rows;
@@ -124,8 +109,8 @@ private:
         if (!monomial.empty())
           row.add(monomial, coefficient.sign() * floorDiv(abs(coefficient), stride));
       const Polynomial rest = value - stride * row;
-      const std::optional<Int> least = leastOver(rest, flat_[k].domain);
-      const std::optional<Int> negatedGreatest = leastOver(-rest, flat_[k].domain);
+      const std::optional<Int> least = symbols_.leastOver(rest, flat_[k].domain);
+      const std::optional<Int> negatedGreatest = symbols_.leastOver(-rest, flat_[k].domain);
       const bool isBounded = least && negatedGreatest;
       if (isBounded && -*negatedGreatest - *least >= stride) return;
       const bool fits =

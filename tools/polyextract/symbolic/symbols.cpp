@@ -306,6 +306,20 @@ bool Symbols::provesNonNegative(const Polynomial& value, const Cases& within) {
   return negative && intersection(*negative, within).empty();
 }
 
+std::optional<Int> Symbols::leastOver(const Polynomial& value, const Cases& domain) {
+  const std::optional<std::vector<Alternative>> pieces = piecesOf(value, domain);
+  if (!pieces) return std::nullopt;
+  std::optional<Int> least;
+  for (const Alternative& piece : *pieces)
+    for (const Conjunction& part : intersection({piece.when}, domain)) {
+      const Polyhedron points = polyhedron(part);
+      const std::optional<Int> bound = points.lowerBound(piece.value);
+      if (!bound) return std::nullopt;
+      least = std::min(least.value_or(*bound), *bound);
+    }
+  return least;
+}
+
 Polyhedron Symbols::polyhedron(const Conjunction& condition) const {
   Polyhedron result(size());
   result.add(condition);

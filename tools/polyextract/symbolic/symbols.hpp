@@ -112,6 +112,8 @@ public:
   std::optional<Cases> whereNonNegative(const Polynomial& value);
   std::optional<Cases> whereZero(const Polynomial& value);
   bool provesNonNegative(const Polynomial& value, const Cases& within);
+  /// The least value of `value`, if it is bounded by a constant.
+  std::optional<Int> leastOver(const Polynomial& value, const Cases& domain);
 
   /// With the knowledge that unsigned parameters are not negative.
   [[nodiscard]] Polyhedron polyhedron(const Conjunction& condition) const;

@@ -1,0 +1,231 @@
+#!/usr/bin/env bats
+# What polyextract makes of Fortran, and that the constructs in fortran/ keep their results.
+# shellcheck disable=SC2016,SC2154 # `$0` is a subscript; Bats sets `stderr`.
+
+load helpers
+load model
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" || return
+  file=k.f90
+}
+
+# kernel DECLARATIONS BODY [BEFORE [AFTER]]: writes $file, in which BODY starts in line 5.
+kernel() {
+  printf '%s\n' "${3:-}" '      subroutine kernel(n, a, b)' "$1" '!$pragma scop' "$2" \
+    '!$pragma endscop' "${4:-}" '      end' >"$file"
+}
+
+# read_model [OPTION...]: leaves the section scop of $file in `output`.
+read_model() {
+  polyextract --strict "$@" "$file" >k.scop
+  schedule --algorithm identity k.scop >/dev/null
+  output=$(sed -n '/^%% scop/,/^%% end/p' k.scop)
+}
+
+model() {
+  kernel "$@"
+  read_model
+}
+
+# refuses MESSAGE DECLARATIONS BODY [BEFORE [AFTER]]: only a warning without --strict.
+refuses() {
+  kernel "${@:2}"
+  run -1 polyextract --strict "$file"
+  has "$1"
+  polyextract "$file" >/dev/null 2>&1
+}
+
+# rejects MESSAGE DECLARATIONS BODY
+rejects() {
+  kernel "${@:2}"
+  run -1 polyextract "$file"
+  has "$1"
+}
+
+# The model without the places in the file.
+essence() {
+  polyextract --strict --emit scop "$@" | sed '/^file /d; s/ at [0-9:]*.*//; s/ line [0-9]*//'
+}
+
+# keeps_results FILE
+keeps_results() {
+  local flags=(-O0 -fopenmp -ffp-contract=off -w -std=legacy) result=result.${1##*.}
+  polyloom --strict --always "$1" -o "$result"
+  gfortran "${flags[@]}" "$1" -o original
+  gfortran "${flags[@]}" "${@:2}" "$result" -o result
+  ./original >expected
+  assert_prints expected ./result
+}
+
+LOOP=$'do i = 1, n\n a(i) = b(i)\nend do'
+
+@test "sections, components, pointers and constructs keep their results" {
+  keeps_results "$ROOT/tests/fortran/modern.f90" -fcheck=all
+}
+
+@test "flat subscripts, strides, statement functions and jumps keep their results" {
+  keeps_results "$ROOT/tests/fortran/legacy.f"
+}
+
+@test "subscripts are listed backwards, and parentheses and conversions stay" {
+  model 'real(8) :: a(-1:n, n); real b(n)' '
+    do j = n, 1, -2
+      do i = 0, j
+        a(i, j) = (a(i - 1, j) + b(j))**2 - (i + 1)/2
+      end do
+    end do'
+  has 'language Fortran free 132' 'element "a($1, $0)"' 'loop j down' 'S1[j, i] -> a[j, i - 1]' \
+    '(unary real_8_ "()"' '"**"' '(convert real_8_ (element real b@1'
+  lacks exit
+}
+
+@test "fixed form: tabs, columns past 72, blanks, case, CRLF and a byte-order mark" {
+  printf '%s\n' '      subroutine s(n, a)' '      real*8 a(n)' '      do 10 i = 1, n' \
+    '      a(i) = a(i)*1.5d0' '   10 continue' '      end' >clean.f
+  printf '%b\r\n' '\xef\xbb\xbfC caf\xc3\xa9' '\tSUBROUTINE s(n,' '\t1 a)' '      RE AL * 8 a(n)' '' \
+    "$(printf '%-72s%s' '      D O1 0i=1,n' '+1')" '     0a(i) = a(i)*1. ! one' '* and' '     !5d0' \
+    ' 1 0\tCONTINUE' '      END' >messy.for
+  assert_contains "$(essence clean.f)" 'S1[i] : 1 <= i <= n'
+  diff <(essence clean.f) <(essence messy.for)
+}
+
+@test "free form: semicolons, split names, comments and strings" {
+  printf '%s\n' 'subroutine s(n, alpha)' 'real alpha(n)' 'do i = 1, n' 'alpha(i) = 1' 'end do' 'end' >clean.f90
+  printf '%s\n' 'subroutine s(n, alpha); real alpha(n)' "print *, 'a ! &" "  &; do' ! it's" \
+    'outer: do i = 1, & ! to' '' '! the end' ' n; al&' ' &pha(i) = 1; enddo outer' 'end' >messy.f90
+  assert_contains "$(essence clean.f90)" 'S1[i] -> alpha[i]'
+  diff <(essence clean.f90) <(essence messy.f90)
+}
+
+@test "options set the form and the line length" {
+  printf '%s\n' '      real a(9)' '      do i = 1, 9' "$(printf '%-72s%s' '      a(i) = 1' '2')" \
+    '      end do' '      end' >k.txt
+  assert_contains "$(essence --form fixed k.txt)" '"1"'
+  assert_contains "$(essence --form fixed --line-length 132 k.txt)" '"12"'
+  run -2 polyextract --form card k.txt
+  run -2 polyextract --form free --line-length 10 k.txt
+}
+
+@test "INCLUDE files are found beside the source and with -I, and are not overwritten" {
+  mkdir inc
+  echo 'double precision a(n), b(n)' >inc/types.inc
+  refuses "the included file 'types.inc' was not found" "include 'types.inc'" "$LOOP"
+  read_model -I inc
+  has '"double precision"'
+  run -2 polyextract -I inc k.f90 -o inc/types.inc
+  echo "include 'types.inc'" >types.inc
+  run -1 polyextract k.f90
+  has 'may nest 16 deep'
+}
+
+@test "modules come from the file or from --module, with renames and private names" {
+  printf '%s\n' 'module sizes' 'integer, parameter :: dp = kind(1d0)' 'real(dp) :: x(9), i' \
+    'private i' 'end module' >sizes.f90
+  refuses "'y' cannot be resolved: it may come from the module 'sizes'" \
+    'use sizes, y => x; integer i' 'do i = 1, n; y(i) = 1; end do'
+  kernel 'use sizes, y => x' 'do i = 1, n; y(i) = x; end do'
+  read_model --module sizes.f90
+  has 'array y real_8_ rank 1' 'array x real rank 0' 'digits(y) == 53' 'extents 9'
+}
+
+@test "a macro that is a number stays symbolic, and the guard tests the others" {
+  file=k.F90
+  kernel 'REAL_T a(n), b(n)' $'do i = 1, LAST\n a(i) = TWICE(b(i)) + b(SHIFT)\nend do' \
+    '#define TWICE(x) (2*(x))'
+  read_model -DREAL_T='real(8)' -DLAST=n-1 -DSHIFT=100
+  has preprocessed 'text "(SHIFT)" hint 100' '"(LAST) == (n - 1)"' 'digits(a) == 53' 'at 6:2'
+  kernel 'real a(n), b(n)' $'do i = 1, n\n a(i) = AT(i)\nend do'
+  run -1 polyextract --strict '-DAT(k)=b(k)' k.F90
+  has "k.F90:6:9: error: cannot model this: other options may change the macro 'AT'"
+  kernel '#include "missing.h"' "$LOOP"
+  run -1 polyextract k.F90
+  has 'k.F90:3: error: missing.h'
+}
+
+@test "a counter gets its last value only if that may be read" {
+  model 'real a(n), b(n)' "$LOOP" '' 'do i = 1, 2; print *, i; end do'
+  lacks 'exit "i"'
+  for use in 'print*,i' 'if (n > 0) call f(i)' $'contains\nsubroutine inner; b(1) = i; end subroutine'; do
+    model 'real a(n), b(n)' "$LOOP" '' "$use"
+    has 'exit "i"'
+  done
+  for declaration in 'save' 'common i' 'data i /1/' 'target i' 'namelist /g/ i' 'f(x) = x + i'; do
+    model "real a(n), b(n); $declaration" "$LOOP"
+    has 'exit "i"'
+  done
+}
+
+@test "flat subscripts, stepped variables and unknown steps become affine" {
+  model 'real a(*), b(*)' 'k = 0
+    do j = 1, m; do i = 1, n; k = k + 1; a(k) = b(i + (j - 1)*ld); end do; end do'
+  has 'S1[j, i] -> a[j, i]' 'S1[j, i] -> b[j, i]'
+  lacks 'array k'
+  model 'real a(*)' 'do i = n, 1, inc; a(i) = 0; end do'
+  has 'element "a((n) + inc*$0)"' 'check condition "inc /= 0"'
+}
+
+@test "a section goes through a new array only if it may read what it has set" {
+  model 'real a(n, n)' 'do j = 2, n; a(j:, j) = a(j:, j) - a(j:, j - 1)*a(j - 1, j); end do'
+  lacks local
+  model 'real a(n)' 'a(2:n) = a(1:n - 1)'
+  has 'array a_new real rank 1 local'
+}
+
+@test "a temporary under a condition on data is local, and a hoisted product goes back" {
+  model 'real a(n, n), b(n)' 'do j = 1, n
+      if (b(j) > 0) then
+        t = sqrt(b(j)); s = 2.5
+        a(:, j) = t*s
+      end if
+      u = alpha*b(j)
+      do i = 1, n; a(i, j) = a(i, j) + u; end do
+    end do'
+  has 'real rank 0 local scope 1' 'array taken logical' '+ (alpha * b[j])'
+  lacks 'array u '
+}
+
+@test "what may overlap or has unknown effects is named" {
+  refuses "5:1: error: cannot model this: an OpenMP or OpenACC directive" 'real a(n), b(n)' $'!$omp simd\n'"$LOOP"
+  refuses "may make 'x' overlap 'y'" 'real x(9), y(9); equivalence (x(2), y)' 'x = y'
+  refuses "a call of the function 'sin'" 'real a(n); external sin' 'do i = 1, n; a(i) = sin(1.); end do'
+  refuses "a call of 'f'" '' 'do i = 1, n; call f(i); end do'
+  refuses "'b' has the attribute 'volatile'" 'real a(n), b(n); volatile b' "$LOOP"
+  refuses "'x' is private to each thread" $'real x(9); common /c/ x\n!$omp threadprivate(/c/)' 'x = 0'
+  refuses "the pointers 'r%p' may overlap" 'type t; real, pointer :: p(:); end type; type(t) r(9)' \
+    'do i = 1, 9; r(i)%p(1) = 0; end do'
+  refuses 'a jump leads to the label 7' 'real a(n), b(n); goto 7' "7 $LOOP"
+  refuses 'declarations follow' $'record /r/ s\nreal(8) a(n), b(n)' "$LOOP"
+  refuses "the statement 'print'" '' 'do i = 1, n; print *, i; end do'
+  refuses 'markers that do not enclose whole statements' 'real a(n)' 'do i = 1, n; a(i) = 0' '' 'end do'
+}
+
+@test "invalid Fortran in a region is an error with its place" {
+  rejects "k.f90:5:10: error: expected an expression, but found '*2'" 'real a(n)' 'a(1) = 1+*2'
+  rejects "k.f90:5:3: error: expected ')'" 'real a(n)' 'a(1'
+  rejects "k.f90:5:1: error: 'a' has rank 1, but 2 subscripts" 'real a(n)' 'a(1, 2) = 0'
+  rejects "k.f90:5:8: error: 'x' is not declared" 'implicit none; integer n; real a(n), b' 'a(1) = x'
+  rejects "k.f90:5:8: error: 'b' is not an array" '' 'n = 1; b(1) = 0'
+  rejects 'k.f90:5:1: error: this construct has no END DO' '' 'do i = 1, n'
+  rejects "k.f90:5:14: error: the counter 'i' is changed" '' 'do i = 1, n; i = 2; end do'
+  rejects 'k.f90:5:5: error: a condition must be one truth value' '' 'if (n) a = 1'
+  rejects 'k.f90:5:7: error: expected the end of the statement' '' 'a = b c'
+  rejects 'k.f90:5:1: error: expected an executable statement' '' 'loop over i'
+}
+
+@test "without markers, nests are found around what is not understood" {
+  printf '%s\n' 'subroutine s(n, a)' 'real a(n, n)' 'what is this?' 'do k = 1, n' 'call f(a)' \
+    'do i = 1, n' 'a(i, k) = 0' 'end do' 'end do' '!$omp parallel' 'do i = 1, n' 'a(i, 1) = 1' \
+    'end do' '!$omp end parallel' 'a = a*a' 'end' 'pure subroutine p(a)' \
+    'real, intent(out) :: a(9)' 'do i = 1, 9' 'a(i) = 0' 'end do' 'end' >k.f90
+  run -0 polyextract --verbose --emit scop k.f90
+  has 'region 1 at 6:1' 'region 2 at 15:1' "5:1: note: left as it is: a call of 'f'" 'parallel already' 'pure'
+  lacks 'region 3'
+}
+
+@test "input past the limits is refused quickly" {
+  refuses 'nested too deeply' 'real a(n)' "a = $(printf '(%.0s' {1..5000})1$(printf ')%.0s' {1..5000})"
+  refuses 'nested too deeply' 'real a(n)' "a = 1$(printf '+1%.0s' {1..5000})"
+  rejects 'nested at most 200 deep' '' "$(printf 'if (n > 0) then\n%.0s' {1..5000})"
+  refuses 'expand to too much' "real a(n); f0(x) = x$(printf '+x%.0s' {1..30})" 'a = f0(f0(f0(f0(b))))'
+}
