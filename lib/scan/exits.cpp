@@ -19,7 +19,8 @@ Set lastEnds(const Region& region, const LoopExit& exit, Budget& budget) {
         other.domain.moved(dims + other.depth(), parametersThen(region, dims, other.depth()))
             .intersected(exit.domain);
     for (int level = 0; level <= commonDepth(exit, other); ++level)
-      if (const std::optional<Conjunction> before = runsBefore(exit, parameters, other, dims, level))
+      if (const std::optional<Conjunction> before =
+              runsBefore(exit, parameters, other, dims, level))
         last = last.minus(pairs.where(*before).projected(dims), budget).coalesced();
   }
   return last;

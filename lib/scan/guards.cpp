@@ -28,7 +28,8 @@ Conjunction sharedTests(const std::vector<Code>& codes) {
   if (!std::ranges::all_of(codes, isPlainGuard)) return {};
   Conjunction shared = codes[0].condition[0];
   for (const Code& code : codes)
-    std::erase_if(shared, [&](const Constraint& test) { return !contains(code.condition[0], test); });
+    std::erase_if(shared,
+                  [&](const Constraint& test) { return !contains(code.condition[0], test); });
   return shared;
 }
 

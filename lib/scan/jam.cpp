@@ -5,7 +5,6 @@
 namespace polyloom {
 namespace {
 
-
 /// Adds `value` to a list of which only the maximum (`side` 1) or the minimum (-1) counts.
 void addExtreme(std::vector<Quasi>& list, const Quasi& value, int side) {
   for (Quasi& known : list) {
@@ -31,7 +30,8 @@ public:
       : kernel_(kernel), arrays_(arrays), loop_(loop), copy_(copy) {}
 
   Code jammed(Code code) {
-    if (!isInLanes_ && !anyCode(code, [](const Code& part) { return part.kind == Code::Kind::Loop; }))
+    if (!isInLanes_ &&
+        !anyCode(code, [](const Code& part) { return part.kind == Code::Kind::Loop; }))
       return singly(code, Node::Mode::Unrolled);
     switch (code.kind) {
     case Code::Kind::Statement: return copies(code);

@@ -16,8 +16,8 @@ struct Range {
   std::vector<Affine> rows;
 };
 
-/// A range that holds each of `shadows` within `context`. They have no locals, and the context lacks
-/// their last dimension.
+/// A range that holds each of `shadows` within `context`. They have no locals, and the context
+/// lacks their last dimension.
 Range rangeOf(const std::vector<Polyhedron>& shadows, const Polyhedron& context);
 
 /// The values `offset .. offset + extent - 1`.

@@ -27,7 +27,8 @@ Conjunction interiorOf(const Region& region, const Statement& statement, int v) 
       for (const Affine& bound : piece.system().inequalities)
         if (isNearEnd(bound, v, region.parameterCount(), statement.domain.pieces()[0]))
           bounds.inequalities.push_back(bound);
-  if (!bounds.normalize() || !bounds.equalities.empty() || count(bounds.inequalities) > 2) return {};
+  if (!bounds.normalize() || !bounds.equalities.empty() || count(bounds.inequalities) > 2)
+    return {};
   Conjunction interior;
   for (const Affine& bound : bounds.inequalities) interior.push_back({bound});
   return interior;
@@ -52,7 +53,8 @@ Mapping withBordersPeeled(const Region& region, Mapping mapping) {
       result.statements.push_back(mapping.statements[p]);
     }
   }
-  return result.statements.size() > mapping.statements.size() ? std::move(result) : std::move(mapping);
+  return result.statements.size() > mapping.statements.size() ? std::move(result)
+                                                              : std::move(mapping);
 }
 
 } // namespace polyloom

@@ -110,10 +110,11 @@ DependenceGraph::DependenceGraph(const Task& task, bool keepsBodies)
     const int order = orderIndex(region, dependence);
     const int tiedDepth =
         binding.temporary < 0 ? 0 : dependences.temporaries[binding.temporary].depth;
-    if (seen.emplace(dependence.source, dependence.target, order, tiedDepth, binding.isReduction, dependence.pairs.system())
+    if (seen.emplace(dependence.source, dependence.target, order, tiedDepth, binding.isReduction,
+                     dependence.pairs.system())
             .second)
-      edges_.push_back({dependence.source, dependence.target, order, tiedDepth, false, binding.isReduction,
-                        dependence.pairs, &dependence});
+      edges_.push_back({dependence.source, dependence.target, order, tiedDepth, false,
+                        binding.isReduction, dependence.pairs, &dependence});
   }
   outlines_.resize(edges_.size());
   markLocalEdges(keepsBodies);

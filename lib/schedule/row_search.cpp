@@ -16,7 +16,8 @@ RowSearch::RowSearch(ScheduleState& state, const Group& group, Backwards backwar
       legal_(unknowns_.unconstrained()) {
   for (const RowProblem::Witness& witness : unknowns_.witnesses(group.edges)) {
     const Int& weight = witness.generator->weight;
-    const auto bound = weight.isZero() ? Lexmin::Term{rayBound, 1} : Lexmin::Term{vertexBound, weight};
+    const auto bound =
+        weight.isZero() ? Lexmin::Term{rayBound, 1} : Lexmin::Term{vertexBound, weight};
     Lexmin::Terms aboveLeast = unknowns_.distance(witness, 1);
     if (backwards == Backwards::Dependences) aboveLeast.push_back(bound);
     legal_.addInequality(aboveLeast);
@@ -64,7 +65,8 @@ Lexmin RowSearch::problemFor(const Trial& trial, const std::vector<int>& advanci
   }
   std::vector<int> tied = group_.edges;
   std::erase_if(tied, [&](int e) { return !trial.isTied(state_.graph.edge(e)); });
-  for (const RowProblem::Witness& witness : unknowns_.witnesses(tied)) problem.addInequality(unknowns_.distance(witness, -1));
+  for (const RowProblem::Witness& witness : unknowns_.witnesses(tied))
+    problem.addInequality(unknowns_.distance(witness, -1));
   return problem;
 }
 

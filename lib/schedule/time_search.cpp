@@ -14,7 +14,8 @@ constexpr RowProblem::Freedom freedom{true, 1 << 10, 1 << 16};
 /// large: every parameter is 1, and so is every large constant.
 System limitShape(const Polyhedron& piece, int parameters) {
   std::vector<Affine> values(parameters, Affine(1));
-  for (int v = parameters; v < piece.dims(); ++v) values.push_back(Affine::variable(v - parameters));
+  for (int v = parameters; v < piece.dims(); ++v)
+    values.push_back(Affine::variable(v - parameters));
   const auto scale = [&](Affine& row) {
     row.setConstant(abs(row.constant()) > greatestSmallBound ? row.constant().sign() : 0);
     row = row.composed(values);

@@ -6,10 +6,12 @@ namespace {
 /// The value of an index, or of a short decimal literal.
 std::optional<Affine> affineValueOf(const Expr& expr) {
   if (expr.kind == Expr::Kind::Index) return expr.index;
-  const bool widens = expr.kind == Expr::Kind::Convert && expr.type.isInteger() && expr.type.bytes >= 4;
+  const bool widens =
+      expr.kind == Expr::Kind::Convert && expr.type.isInteger() && expr.type.bytes >= 4;
   const Expr& literal = widens ? expr.operands[0] : expr;
   const std::string& digits = literal.text;
-  if (literal.kind != Expr::Kind::Constant || digits.size() > 9 || (digits.size() > 1 && digits[0] == '0'))
+  if (literal.kind != Expr::Kind::Constant || digits.size() > 9 ||
+      (digits.size() > 1 && digits[0] == '0'))
     return std::nullopt;
   const std::optional<Int> value = Int::parse(digits);
   return value && value->sign() >= 0 ? std::optional(Affine(*value)) : std::nullopt;
@@ -40,7 +42,9 @@ std::optional<Affine> onlyValueOf(const Set& relation, int v, int dims) {
   for (const Affine& row : relation.pieces()[0].system().equalities) {
     if (!row[v].isUnit()) continue;
     Affine value = Affine::variable(v) - row[v] * row;
-    const auto holds = [&](const Polyhedron& piece) { return piece.implies(Constraint{row, true}); };
+    const auto holds = [&](const Polyhedron& piece) {
+      return piece.implies(Constraint{row, true});
+    };
     if (value.size() <= dims && std::ranges::all_of(relation.pieces(), holds)) return value;
   }
   return std::nullopt;
@@ -48,7 +52,8 @@ std::optional<Affine> onlyValueOf(const Set& relation, int v, int dims) {
 
 bool onlyComputes(const Expr& expr) {
   return !anyExpr(expr, [](const Expr& part) {
-    return part.kind == Expr::Kind::Element || part.kind == Expr::Kind::Call || part.kind == Expr::Kind::Assign;
+    return part.kind == Expr::Kind::Element || part.kind == Expr::Kind::Call ||
+           part.kind == Expr::Kind::Assign;
   });
 }
 

@@ -5,8 +5,8 @@ KERNEL void kernel(int h, int w, const unsigned char* image, unsigned* sum) {
 #pragma scop
   for (int y = 1; y < h; y++)
     for (int x = 1; x < w; x++)
-      sum[y * w + x] = image[y * w + x] + sum[(y - 1) * w + x] + sum[y * w + x - 1] -
-                       sum[(y - 1) * w + x - 1];
+      sum[y * w + x] =
+          image[y * w + x] + sum[(y - 1) * w + x] + sum[y * w + x - 1] - sum[(y - 1) * w + x - 1];
 #pragma endscop
 }
 
