@@ -1,5 +1,6 @@
 #include "format/stream.hpp"
 
+#include "support/encoding.hpp"
 #include "support/ranges.hpp"
 #include "support/text.hpp"
 
@@ -44,30 +45,12 @@ bool isDerived(std::string_view name, std::string_view origin) {
   return stageOf(origin) > 0 && stageOf(name) > stageOf(origin);
 }
 
-std::string_view withoutLineEnd(std::string_view line) {
-  return line.substr(0, line.find_last_not_of("\r\n") + 1);
-}
-
 bool isMarker(std::string_view line) {
   return trimmed(line).starts_with("%%");
 }
 
 bool isBlank(std::string_view line) {
   return trimmed(line).empty() || trimmed(line).starts_with('#');
-}
-
-std::vector<std::string_view> textLines(const InputFile& file) {
-  std::string_view text = file.contents;
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") ||
-      text.substr(0, 2).find('\0') != std::string_view::npos)
-    throw Error({file.name, 1}, "expected text in UTF-8, but found UTF-16 or binary data");
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  if (trimmed(text).find('\r') != std::string_view::npos &&
-      trimmed(text).find('\n') == std::string_view::npos)
-    throw Error({file.name, 1}, "expected lines that end in LF or CRLF, but found CR alone");
-  std::vector<std::string_view> lines = linesOf(text);
-  for (std::string_view& line : lines) line = withoutLineEnd(line);
-  return lines;
 }
 
 /// The section that `line` opens.
@@ -136,7 +119,7 @@ Section readBare(const std::string& file, const std::vector<std::string_view>& l
 Stream::Stream(const std::vector<InputFile>& files) {
   std::vector<Section> bare;
   for (const InputFile& file : files) {
-    const std::vector<std::string_view> lines = textLines(file);
+    const std::vector<std::string_view> lines = textLines(file.name, file.contents);
     end_ = {file.name, std::max(count(lines), 1)};
     const auto first = std::ranges::find_if_not(lines, isBlank);
     if (first != lines.end() && isMarker(*first)) {

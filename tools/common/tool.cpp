@@ -44,7 +44,8 @@ void run(const Tool& tool, const Invocation& invocation,
     return writeFile("-", tool.name + " (polyloom) " POLYLOOM_VERSION "\n");
   const std::string output = invocation.value("-o").value_or("-");
   if (output.empty()) throw UsageError("-o needs the name of a file");
-  if (const auto name = invocation.value("--emit"); name && !contains(sectionNames(), *name))
+  if (const auto name = invocation.value("--emit");
+      tool.writesStream && name && !contains(sectionNames(), *name))
     throw UsageError("--emit takes " + alternatives(sectionNames()) + ", not " + shown(*name));
   for (const std::string& operand : invocation.operands) invocation.protect(operand);
   writeFile(output, job(invocation));

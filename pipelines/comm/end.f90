@@ -1,0 +1,2 @@
+  end subroutine
+end subroutine

@@ -1,0 +1,7 @@
+    interface
+      function @OP@(left, right)
+        import
+        @TYPE@, intent(in) :: left, right
+        @TYPE@ :: @OP@
+      end function
+    end interface

@@ -1,0 +1,16 @@
+add_executable(commgen main.cpp programs.cpp)
+compile_by_folder(commgen)
+target_link_libraries(commgen PRIVATE polyloom_tool)
+install(TARGETS commgen)
+
+# The templates lie at the same place relative to the tool, in the build tree and once installed.
+set(fromTools ../share/polyloom/comm)
+target_compile_definitions(commgen PRIVATE POLYLOOM_TEMPLATES_FROM_TOOLS="${fromTools}")
+file(GLOB templates CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/pipelines/comm/*")
+foreach(template IN LISTS templates)
+  cmake_path(GET template FILENAME name)
+  configure_file("${template}" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${fromTools}/${name}" COPYONLY)
+endforeach()
+cmake_path(APPEND CMAKE_INSTALL_BINDIR "${fromTools}" OUTPUT_VARIABLE installed)
+cmake_path(NORMAL_PATH installed)
+install(FILES ${templates} DESTINATION "${installed}")
