@@ -42,6 +42,20 @@ bench_with() {
   check_group applied
 }
 
+@test "the Fortran kernels compute the bits of those in C" {
+  local dir=$BATS_TEST_TMPDIR kernel name
+  cd "$dir"
+  for kernel in "$ROOT"/tests/bench/fortran/*; do
+    name=${kernel##*/}
+    polyloom --strict --always "$kernel" -o "$name"
+    build_exactly "$ROOT/tests/bench/classical/${name%.*}.c" caller.o -DFORTRAN -c
+    build_exactly caller.o original "$BATS_FILE_TMPDIR/harness.o"
+    build_exactly "$name" result -O0 -fcheck=all caller.o "$BATS_FILE_TMPDIR/harness.o"
+    ./original small check >expected
+    assert_prints expected ./result small check
+  done
+}
+
 @test "the runner prints a time for each contender, and the ratios" {
   run -0 bench_with "$(command -v polyloom)" --only gcc,polly,openblas,polyloom gemm-nt
   [[ ${lines[2]} =~ ^gemm-nt(\ +[0-9.]+\ [um]s){4}(\ +[0-9.]+){3}$ ]]

@@ -21,7 +21,7 @@ check_case() {
   build_exactly "default.$suffix" serial -O0 -fno-openmp
   ./serial | diff expected -
 
-  build_noting_warnings "always.$suffix" always
+  build_noting_warnings "always.$suffix" always -Wno-function-elimination
   assert_no_new_warnings original always
   assert_prints expected ./always
 
@@ -73,6 +73,24 @@ END
   write_product
   FC=flang-new-19 assert_preserved product.f90 --strict
   FC=flang-new-19 assert_preserved "$ROOT/tests/cases/implicit-names-first-in-region.f" --always
+}
+
+@test "the original runs if the compiler reads past the column at which polyloom stopped" {
+  {
+    printf '      %s\n' 'REAL A(99)' 'A = 1' 'DO I = 1, 99'
+    printf '%-72s%s\n' '      A(I) = A(I) + I' '* 2'
+    printf '      %s\n' 'END DO' 'PRINT *, SUM(A)' END
+  } | sed -e "3i!\$pragma scop" -e "5a!\$pragma endscop" >cut.f
+  assert_preserved cut.f --strict --always
+  assert_same_output cut.f result.f -ffixed-line-length-132
+}
+
+@test "Make builds the parallel program" {
+  write_product
+  printf '%s\n' "include $ROOT/pipelines/polyloom.mk" 'FC = gfortran' >Makefile
+  make product.par.o
+  polyloom product.f90 | diff - product.par.f90
+  assert_contains "$(nm product.par.o)" GOMP_parallel
 }
 
 @test "new lines end as the file's do" {

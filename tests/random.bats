@@ -25,6 +25,13 @@ spoil() {
   ((BASH_REMATCH[1] >= 90 && BASH_REMATCH[2] >= 75))
 }
 
+@test "random programs in Fortran keep their bits, and most are transformed" {
+  run -0 random_run --fortran --batch 5 1 34
+  assert_contains "$output" "34 passed, 0 failed"
+  [[ $output =~ all\ +34\ +([0-9]+)\.[0-9]%\ +([0-9]+) ]]
+  ((BASH_REMATCH[1] >= 80 && BASH_REMATCH[2] >= 65))
+}
+
 @test "the runner finds the one program of a batch whose loops go wrong" {
   spoil '/void kernel_2(/,/void call_2(/s/ -= / += /'
   run -1 random_run --variant 0 --compiler 0 1 3

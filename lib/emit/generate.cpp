@@ -39,7 +39,7 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
       std::string block =
           isC ? replacement(region, plans[r], kernel, place + indent + original + "\n", indent,
                             runtime)
-              : fortranReplacement(region, plans[r], kernel, place + original, program.form);
+              : fortranReplacement(region, plans[r], kernel, place + original, program);
       if (hasLineDirectives) block += page.lineDirective(region.end);
       text += source.substr(done, begin - done) + page.fitted(block);
       done = region.end;

@@ -15,13 +15,29 @@ std::string indentOf(const std::string& text, const SourceForm& form) {
   return "";
 }
 
+/// Whether a line of fixed form goes on past the last column, other than with a comment.
+bool hasCutLines(const Program& program) {
+  constexpr int columnsOfTab = 5;
+  return program.form.isFixed &&
+         std::ranges::any_of(linesOf(program.source), [&](std::string_view line) {
+           const std::size_t last =
+               program.form.lineLength -
+               (contains(line.substr(0, columnsOfTab + 1), '\t') ? columnsOfTab : 0);
+           if (line.find_first_not_of(" \t\r\n", last) == std::string_view::npos ||
+               contains(std::string_view("Cc*!#"), line[0]))
+             return false;
+           const std::size_t mark = line.find_first_of("!'\"", columnsOfTab + 1);
+           return mark > last || line[mark] != '!';
+         });
+}
+
 class FortranReplacer {
 public:
   FortranReplacer(const Region& region, const Plan& plan, const Kernel& kernel,
-                  const SourceForm& form)
-      : region_(region), plan_(plan), kernel_(kernel), form_(form), variables_(region),
-        statements_(region, form, variables_), storage_(variables_),
-        printer_(region, plan, kernel, variables_, statements_, storage_),
+                  const Program& program)
+      : region_(region), plan_(plan), kernel_(kernel), form_(program.form),
+        isCut_(hasCutLines(program)), variables_(region), statements_(region, form_, variables_),
+        storage_(variables_), printer_(region, plan, kernel, variables_, statements_, storage_),
         safe_(variables_.own("safe")) {}
 
   std::string write(const std::string& original) {
@@ -34,6 +50,7 @@ public:
 
     FortranLines guard = lines.nested(1);
     test(guard);
+    if (isCut_) testLineLength(guard);
     storage_.allocate(safe_, guard);
     FortranLines branch = lines.nested(2);
     storage_.prepare(branch);
@@ -111,8 +128,16 @@ private:
     }
     for (int p = 0; p < region_.parameterCount(); ++p)
       lines.add(variables_.name(p) + " = " + region_.parameters[p].text);
-    require(sizeTests(), lines);
+    if (checks.empty() || !sizeTests().empty()) require(sizeTests(), lines);
     if (!checks.empty()) lines.leave("end if");
+  }
+
+  /// A compiler that reads longer lines sees another program, and here the number 10.
+  void testLineLength(FortranLines& lines) const {
+    lines.comment("The text past column " + std::to_string(form_.lineLength) + " must be ignored.");
+    std::string line = "      if (" + safe_ + ") " + safe_ + " = 1 == 1";
+    line.resize(form_.lineLength, ' ');
+    lines.addVerbatim(line + "0\n");
   }
 
   void require(const std::vector<std::string>& tests, FortranLines& lines) const {
@@ -156,6 +181,7 @@ private:
   const Plan& plan_;
   const Kernel& kernel_;
   const SourceForm& form_;
+  bool isCut_;
   FortranVariables variables_;
   FortranStatements statements_;
   FortranStorage storage_;
@@ -166,8 +192,8 @@ private:
 } // namespace
 
 std::string fortranReplacement(const Region& region, const Plan& plan, const Kernel& kernel,
-                               const std::string& original, const SourceForm& form) {
-  return FortranReplacer(region, plan, kernel, form).write(original);
+                               const std::string& original, const Program& program) {
+  return FortranReplacer(region, plan, kernel, program).write(original);
 }
 
 } // namespace polyloom

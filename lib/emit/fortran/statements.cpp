@@ -50,6 +50,13 @@ void FortranStatements::assign(const Expr& target, const Expr& value, Lines& lin
               spelt(parts[1]).text);
     return;
   }
+  const bool isImplied = value.kind == Expr::Kind::Convert && value.text.empty();
+  const Type& own = (isImplied ? parts[0] : value).type;
+  if (own.isInteger() && target.type.isInteger() && own.bytes > target.type.bytes &&
+      variables_.isFree("int")) {
+    lines.add(elementOf(target) + " = " + converted(spelt(value).text, target.type).text);
+    return;
+  }
   const bool isZero = value.kind == Expr::Kind::Constant && value.text == "0";
   lines.add(elementOf(target) + " = " + (isZero ? fortranZero(target.type) : spelt(value).text));
 }

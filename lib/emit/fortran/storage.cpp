@@ -47,6 +47,7 @@ FortranStatements::Place FortranStorage::inArena(const Buffer& buffer, std::int6
     arena = arenas_.insert(arena, {buffer.type, variables_.lasting("scratch")});
   const std::int64_t offset = occupancy.takeArena(bytes) / buffer.type.bytes;
   arena->bytes = std::max(arena->bytes, occupancy.arenaBytes);
+  arena->isFilled = arena->isFilled && buffer.isFilled;
   arena->isPerThread = arena->isPerThread || isPerThread;
 
   const std::string start = nameIn(opening, variables_, buffer.name);
@@ -136,7 +137,7 @@ void FortranStorage::prepare(FortranLines& lines) const {
   for (const Arena& arena : arenas_) {
     const std::string address =
         variables_.call("transfer", {variables_.own("address") + "(" + arena.name + "(0))", "0_8"});
-    lines.add(arena.name + " = " + fortranZero(arena.type));
+    if (!arena.isFilled) lines.add(arena.name + " = " + fortranZero(arena.type));
     lines.add(
         variables_.own(arena.name + "_start") + " = " +
         variables_.call("modulo", {"-" + address, std::to_string(Occupancy::cacheLine) + "_8"}) +

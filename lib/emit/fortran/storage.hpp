@@ -39,6 +39,7 @@ private:
     /// Of one thread's slice.
     std::int64_t bytes = 0;
     bool isPerThread = false;
+    bool isFilled = true;
   };
 
   struct Allocatable {

@@ -80,7 +80,7 @@ FortranVariables::FortranVariables(const Region& region)
 }
 
 std::string FortranVariables::intrinsic(const std::string& name) const {
-  if (usersNames_.contains(name))
+  if (!isFree(name))
     throw Unscannable("the name " + name + " hides an intrinsic function that the new loops need");
   used_.insert(name);
   return name;
@@ -119,7 +119,7 @@ std::string FortranVariables::quotient(const Quasi& numerator, const Int& diviso
   const std::string dividend = wideValue(numerator).text;
   const std::string wide = wideValue(constant(divisor)).text;
   for (int bits = 1; Int::powerOfTwo(bits) <= divisor; ++bits)
-    if (Int::powerOfTwo(bits) == divisor && !usersNames_.contains("shifta"))
+    if (Int::powerOfTwo(bits) == divisor && isFree("shifta"))
       return call("shifta", {dividend, std::to_string(bits)});
   return "((" + dividend + " - " + call("modulo", {dividend, wide}) + ") / " + number(divisor) +
          ")";
@@ -130,7 +130,7 @@ std::string FortranVariables::folded(const char* function,
   std::vector<std::string> arguments = values;
   for (std::string& argument : arguments)
     if (isIntegerLiteral(argument)) argument += "_8";
-  if (!usersNames_.contains(function)) return call(function, arguments);
+  if (isFree(function)) return call(function, arguments);
   return call(std::string(function) + "val", {"[" + join(arguments, ", ") + "]"});
 }
 

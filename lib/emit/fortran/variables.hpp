@@ -12,6 +12,7 @@ public:
   explicit FortranVariables(const Region& region);
 
   [[nodiscard]] Phrase wideValue(const Quasi& quasi) const override;
+  [[nodiscard]] bool isFree(const std::string& name) const { return !usersNames_.contains(name); }
   /// The name of an intrinsic function, which will then be declared. Throws Unscannable if it is
   /// one of the user's names.
   [[nodiscard]] std::string intrinsic(const std::string& name) const;
