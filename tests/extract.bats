@@ -178,6 +178,28 @@ refuses() {
     'check condition "_Generic(x[0], float: 1, default: 0)"' 'check expansion "SCALE(v)" "2*v"'
 }
 
+@test "sizeof stays symbolic, also in a macro" {
+  model void 'for (unsigned long i = 0; i < LENGTH(a); i++) a[i] = sizeof(int);' \
+    $'#define LENGTH(x) (sizeof(x) / sizeof((x)[0]))\nint a[100];'
+  has '(sizeof a) / ' '# a[i] = (sizeof(int))'
+}
+
+@test "a constant of a called function is not taken for a variable of the same name" {
+  model 'int n, int far, double *x' 'for (int i = 0; i < n; i++) x[shifted(i)] = far;' \
+    'enum { far = 100 }; static int shifted(int i) { return i + far; }'
+  has '# x[(long)shifted(i)] = far'
+}
+
+@test "a temporary goes into the update that alone reads it, with its conversion" {
+  model 'int n, double *x, float *s' \
+    'for (int i = 0; i < n; i++) { float t = x[i] - x[0]; if (t < *s) *s = t; }'
+  has '# if ((float)(x[i] - x[0]) < s) { s = (float)(x[i] - x[0]); }'
+  occurs 1 '^  statement'
+  model 'int n, double *x, double *s' \
+    'for (int i = 0; i < n; i++) { double t = x[i]; if (t > 0) { x[i] += 1; *s += t; } }'
+  has '# t = x[i]'
+}
+
 @test "conditionals inside a region are checked" {
   model 'int n, double *x' \
     $'for (int i = 0; i < n; i++) {\n#ifdef ONE\nx[i] = 1;\n#else\nx[i] = 2;\n#endif\n}'
@@ -278,6 +300,13 @@ END
   echo '#include "k.h"' >k.c
   run -2 polyextract k.c -o k.h
   [[ $(<k.h) == 'int n;' ]]
+}
+
+@test "an expression that exhausts libclang's stack is refused" {
+  kernel 'int *x' "*x = $(head -c 1000000 /dev/zero | tr '\0' '!')1;"
+  ulimit -s 4096
+  run -1 polyextract k.c
+  has 'k.c: error: libclang crashed: the code may be nested too deeply'
 }
 
 @test "code past the limits is left alone, and long regions are split" {

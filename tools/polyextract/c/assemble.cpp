@@ -7,6 +7,7 @@
 #include "c/variability.hpp"
 #include "deps/aliasing.hpp"
 #include "region/statements.hpp"
+#include "region/substitute.hpp"
 #include "support/text.hpp"
 #include "symbolic/spelling.hpp"
 
@@ -42,7 +43,8 @@ public:
     region_.end = excerpt_.span.end;
     region_.location = excerpt_.source.text.locate(excerpt_.span.begin);
     region_.reserved = names_.reserved();
-    return std::move(region_);
+    substituteTemporaries(region_);
+ return std::move(region_);
   }
 
 private:

@@ -50,6 +50,9 @@ Condition Evaluator::pointerTest(const Node& pointer) {
 }
 
 Condition Evaluator::logical(const Node& node) {
+  // A longer condition is left to be tested where it stands.
+  constexpr int largestCondition = 160;
+  if (sizeOf(node) > largestCondition) return {};
   const bool isAnd = node.text == "&&";
   Condition left = condition(node[0]);
   const Cases domain = scope.domain;
@@ -59,7 +62,8 @@ Condition Evaluator::logical(const Node& node) {
   Condition right = condition(node[1]);
   scope.domain = domain;
   scope.isSure = wasSure;
-  return combined(symbols, node.text, std::move(left), std::move(right));
+  budget_.spend(count(left.holds) * (count(right.holds) + count(domain)));
+ return combined(symbols, node.text, std::move(left), std::move(right));
 }
 
 Condition Evaluator::decided(const Node& node) {

@@ -64,9 +64,25 @@ bool Excerpt::sees(const Variable* variable) const {
           std::ranges::none_of(function.variables, hides));
 }
 
+bool Excerpt::sharesNames(const Function& callee) const {
+  const bool isEarlier = callee.span.end <= function.span.begin;
+  const auto differs = [&](const Node& node) {
+    const bool isGlobal = node.is(Kind::Named) || node.is(Kind::Call) ||
+                          (node.is(Kind::Variable) && !node.variable->isAutomatic);
+    const auto hides = [&node](const Variable* own) { return own->name == node.text; };
+    return isGlobal && (!isEarlier || (node.is(Kind::Named) && !node.operands.empty()) ||
+                        std::ranges::any_of(function.variables, hides));
+  };
+  const auto isRedefined = [this](const Macro* macro) {
+    return macro->has("_Pragma") || source.macros.find(macro->name, span.begin) != macro;
+  };
+  return !callee.tooDeepAt && findNode(callee.body, differs) == nullptr &&
+         std::ranges::none_of(source.macros.usedIn(callee.span), isRedefined);
+}
+
 bool Excerpt::isReadAfter(const Node& statement, const Variable* variable) const {
   if (!variable->isHidden() || isLiveAfter(function, statement, variable)) return true;
-  bool isRepeated = holds(function.body, Kind::Goto);
+  bool isRepeated = function.hasGoto;
   for (const Node* outer = statements[0].parent; outer != nullptr; outer = outer->parent)
     isRepeated = isRepeated || outer->isLoop();
   return !declares(variable) && std::ranges::any_of(variable->unseenUses, [&](int offset) {

@@ -22,6 +22,8 @@ public:
   [[nodiscard]] bool mayChange(const Node& place) const;
   /// Whether the name of `variable` means that variable at the start of the region.
   [[nodiscard]] bool sees(const Variable* variable) const;
+  /// Whether the constants, globals and functions that `callee` names mean the same in the region.
+  [[nodiscard]] bool sharesNames(const Function& callee) const;
   /// Whether the value that `variable` has after `statement` may be read.
   [[nodiscard]] bool isReadAfter(const Node& statement, const Variable* variable) const;
   [[nodiscard]] bool isLiveOut(const Variable* variable) const;

@@ -108,7 +108,8 @@ private:
   }
 
   Region regionOf(Run run) override {
-    const Span span = replaceableSpan(source_, run);
+    for (const Node& statement : run) checkRoomForLoop(loopDepth(statement) - 1, statement.begin);
+ const Span span = replaceableSpan(source_, run);
     checkDeclarations(run, span);
     return model(run, span, true);
   }

@@ -87,7 +87,7 @@ private:
 };
 
 bool isLiveAtGoto(const Function& function, const Liveness& liveness) {
-  return holds(function.body, Kind::Goto) && findNode(function.body, [&](const Node& node) {
+  return function.hasGoto && findNode(function.body, [&](const Node& node) {
                                                return node.is(Kind::Label) && liveness.before(node);
                                              }) != nullptr;
 }

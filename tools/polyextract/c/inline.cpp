@@ -48,26 +48,17 @@ private:
     return holds(node, Kind::Assign) || excerpt_.calls.unknownCallIn(node) != nullptr;
   }
 
-  /// Whether the text of `callee` would mean the same, and run the same way, in the region.
+  /// Whether the body of `callee` would run the same way in the region.
   [[nodiscard]] bool isMovable(const Function& callee) const {
     const auto isObstacle = [&](const Node& node) {
-      const bool isGlobal = node.is(Kind::Named) || node.is(Kind::Call) ||
-                            (node.is(Kind::Variable) && !node.variable->isAutomatic);
-      const auto hides = [&node](const Variable* own) { return own->name == node.text; };
-      return (isGlobal && std::ranges::any_of(excerpt_.function.variables, hides)) ||
-             (node.is(Kind::Named) && !node.operands.empty()) || node.is(Kind::Other) ||
-             node.is(Kind::Goto) || (node.begin < 0 && !node.is(Kind::Empty)) ||
+      return node.is(Kind::Other) || node.is(Kind::Goto) ||
+             (node.begin < 0 && !node.is(Kind::Empty)) ||
              (node.is(Kind::Return) && &node != &callee.body.operands.back()) ||
              (node.isLoop() && parallelDirectiveOf(source_, node));
     };
-    const auto isRedefined = [this](const Macro* macro) {
-      return macro->has("_Pragma") ||
-             source_.macros.find(macro->name, excerpt_.span.begin) != macro;
-    };
-    return callee.span.end <= excerpt_.function.span.begin && !callee.tooDeepAt &&
-           source_.text.directivesIn(callee.span).empty() &&
-           findNode(callee.body, isObstacle) == nullptr &&
-           std::ranges::none_of(source_.macros.usedIn(callee.span), isRedefined);
+    return callee.span.end <= excerpt_.function.span.begin &&
+ source_.text.directivesIn(callee.span).empty() &&
+           findNode(callee.body, isObstacle) == nullptr && excerpt_.sharesNames(callee);
   }
 
   /// The function of `call`, if it is worth inlining and can be.

@@ -337,19 +337,24 @@ private:
     node.text = nameOf(node.declaration);
   }
 
-  /// A `sizeof` keeps its text, if the file spells it out and it measures what the region cannot
-  /// declare or change: a built-in type, or a variable with constant subscripts.
+  /// A constant `sizeof` is a Named if the file spells it out, or if it measures a place.
   void readSizeof(Node& node, CXCursor cursor) {
     readOther(node, cursor, "this use of 'sizeof'");
-    const CXSourceRange extent = clang_getCursorExtent(cursor);
-    if (clang_Location_isFromMainFile(clang_getRangeStart(extent)) == 0 ||
-        clang_Location_isFromMainFile(clang_getRangeEnd(extent)) == 0)
-      return;
-    const Span span{node.begin, unit_.offsetOf(clang_getRangeEnd(extent))};
     node.value = integerValue(cursor);
-    if (!node.value || !source_.text.directivesIn(span).empty()) return;
+    const CXSourceRange extent = clang_getCursorExtent(cursor);
+    const Span span{node.begin, unit_.offsetOf(clang_getRangeEnd(extent))};
+    const Token first = unit_.tokenAt(clang_getRangeStart(extent));
+    std::optional<std::string> text;
+    if (clang_Location_isFromMainFile(clang_getRangeStart(extent)) != 0 &&
+        source_.text.directivesIn(span).empty() &&
+        clang_Location_isFromMainFile(clang_getRangeEnd(extent)) != 0)
+      text = spelling(source_.text.codeIn(span));
+    else if (first.text == "sizeof" && node.operands.size() == 1 && node[0].isPlace() &&
+             node.value == Int(clang_Type_getSizeOf(node[0].type)) && (text = textOfSameType(node[0])))
+      text = "sizeof " + *text;
+    if (!node.value || !text) return;
     node.kind = Kind::Named;
-    node.text = "(" + spelling(source_.text.codeIn(span)) + ")";
+    node.text = "(" + *text + ")";
   }
 
   Source& source_;
@@ -381,7 +386,8 @@ Function readFunction(Source& source, CXCursor definition, Span span) {
   } catch (const TooDeep& limit) {
     function.tooDeepAt = limit.offset;
   }
-  function.variables = function.parameters;
+  function.hasGoto = holds(function.body, Kind::Goto);
+ function.variables = function.parameters;
   append(function.variables, std::move(reader.declared));
   findEscapes(source, function);
   return function;

@@ -113,6 +113,18 @@ int sizeOf(const Node& node) {
   return size;
 }
 
+std::optional<std::string> textOfSameType(const Node& node) {
+  if (node.is(Kind::Variable)) return node.variable->name;
+  const bool isMoved = node.is(Kind::Binary, "+") || node.is(Kind::Binary, "-") ||
+                       node.is(Kind::Cast, "") || node.is(Kind::Assign);
+  if (isMoved && isPointerOrArray(node.type)) return textOfSameType(node[0]);
+  std::optional<std::string> base =
+      node.isPlace() || node.is(Kind::Unary, "&") ? textOfSameType(node[0]) : std::nullopt;
+  if (!base) return base;
+  if (node.is(Kind::Unary, "&")) return "(&" + *base + ")";
+  return node.is(Kind::Member) ? *base + "." + node.text : *base + "[0]";
+}
+
 bool Node::isHead(int k) const {
   if (kind == Kind::For) return k < 3;
   if (kind == Kind::Do) return k == 1;

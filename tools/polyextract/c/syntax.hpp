@@ -125,6 +125,7 @@ struct Function {
   /// Its parameters and all that it declares.
   std::vector<const Variable*> variables;
   Node body;
+  bool hasGoto = false;
   /// If it nests too deeply to be read, where; its body is then empty.
   std::optional<int> tooDeepAt;
 };
@@ -147,6 +148,8 @@ std::vector<const Variable*> variablesWrittenIn(const Node& node);
 std::vector<const Node*> commaParts(const Node& node);
 
 int sizeOf(const Node& node);
+/// For a place or an address that starts from a variable, text like it with zero for each subscript.
+std::optional<std::string> textOfSameType(const Node& node);
 
 /// Nodes that are not in the source.
 Node variableNode(const Node& declaration);

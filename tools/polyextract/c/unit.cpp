@@ -1,6 +1,6 @@
 #include "c/unit.hpp"
 
-#include "support/ranges.hpp"
+#include "c/parse_limits.hpp"
 
 #include <span>
 
@@ -72,6 +72,7 @@ Unit::Unit(const std::string& path, const std::string& source,
   const std::string name = path.starts_with('-') ? "./" + path : path;
   CXUnsavedFile contents{name.c_str(), source.data(), source.size()};
   CXTranslationUnit unit = nullptr;
+  const ParseLimits limits(path);
   const CXErrorCode status =
       clang_parseTranslationUnit2(index_.get(), name.c_str(), words.data(), count(words), &contents,
                                   1, CXTranslationUnit_DetailedPreprocessingRecord, &unit);

@@ -33,16 +33,9 @@ Span declarationSpan(const Source& source, CXCursor declaration, int offset) {
 
 /// Text of the same type as the place `node`, which is valid at the start of the region.
 std::optional<std::string> sampleOf(const Excerpt& excerpt, const Node& node) {
-  if (node.is(Kind::Variable))
-    return excerpt.sees(node.variable) ? std::optional(node.variable->name) : std::nullopt;
-  if (node.is(Kind::Binary, "+") || node.is(Kind::Binary, "-") || node.is(Kind::Cast, "") ||
-      node.is(Kind::Assign))
-    return sampleOf(excerpt, node[0]);
-  const std::optional<std::string> base =
-      node.isPlace() || node.is(Kind::Unary, "&") ? sampleOf(excerpt, node[0]) : std::nullopt;
-  if (!base) return base;
-  if (node.is(Kind::Unary, "&")) return "(&" + *base + ")";
-  return node.is(Kind::Member) ? *base + "." + node.text : *base + "[0]";
+  const Node* root = &node;
+  while (!root->is(Kind::Variable) && !root->operands.empty()) root = &(*root)[0];
+  return root->is(Kind::Variable) && excerpt.sees(root->variable) ? textOfSameType(node) : std::nullopt;
 }
 
 class Checks {
@@ -113,6 +106,12 @@ private:
       add(BuildCheck::Kind::Condition, "(const void*)&" + *sample + " == (const void*)" + *sample);
   }
 
+  void checkConstant(const Node& node) {
+    // `sizeof N` is larger than `sizeof (N)` if N is a sum or a product without parentheses.
+    if (node.macro != nullptr && node.macro->mayVary())
+      checkType(node.text, node.type, "sizeof " + node.text + " == sizeof(" + node.text + ")");
+  }
+
   void visit(const Node& node) {
     if (node.isPlace()) checkPlace(node);
     if (node.is(Kind::Cast, "cast")) checkTypedef(node.declaration);
@@ -124,16 +123,20 @@ private:
       checkType("((" + take(clang_getTypeSpelling(record)) + "*)0)->" + node.text, node.type);
     }
     if (node.is(Kind::Literal)) literals_.insert(node.text);
-    // `sizeof N` is larger than `sizeof (N)` if N is a sum or a product without parentheses.
-    if (node.macro != nullptr && node.macro->mayVary())
-      checkType(node.text, node.type, "sizeof " + node.text + " == sizeof(" + node.text + ")");
+    checkConstant(node);
     if (node.is(Kind::Call)) visitCall(node);
   }
 
   void visitCall(const Node& call) {
     const Effects& effects = excerpt_.calls.effectsOf(call);
     if (!effects.isPure || effects.functions.empty()) return;
-    for (const Function* function : effects.functions) addOnce(callees_, function);
+    for (const Function* function : effects.functions) {
+      if (contains(callees_, function)) continue;
+      callees_.push_back(function);
+      // Its value may stand in a subscript or a bound.
+      if (integerType(call.type) && excerpt_.sharesNames(*function))
+        forEachNode(function->body, [this](const Node& node) { checkConstant(node); });
+    }
     for (const Node* place : effects.reads) checkPlace(*place);
     if (varies(call.declaration))
       checkType(call.text + "(" + join({call.operands.size(), "0"}, ", ") + ")", call.type);
