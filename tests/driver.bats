@@ -91,8 +91,8 @@ setup() {
   assert_exits 2 'expected one source file' polyloom k.c k.c
 }
 
-@test "the driver has every option of the filters that shapes the program" {
-  for option in $(for tool in schedule tile scan; do "$tool" --help; done | grep -oE '^  --[a-z0-9-]+'); do
+@test "the driver has every option of the filters that shapes the whole program" {
+  for option in $(for tool in schedule tile scan; do "$tool" --help | sed '/--block/,$d'; done | grep -oE '^  --[a-z0-9-]+'); do
     [[ $option == --emit ]] || assert_contains "$(polyloom --help)" "$option"
   done
 }

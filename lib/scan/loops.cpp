@@ -2,7 +2,7 @@
 
 #include "scan/guards.hpp"
 #include "scan/ranges.hpp"
-#include "scan/strides.hpp"
+#include "sets/lattice.hpp"
 
 namespace polyloom {
 namespace {
@@ -27,6 +27,11 @@ std::optional<Quasi> onlyValue(const std::vector<Affine>& rows, int variable) {
         value = boundFrom(upper, variable);
     }
   return value;
+}
+
+std::optional<Affine> affineLimit(const Limit& limit) {
+  if (limit.size() != 1 || limit[0].size() != 1 || !limit[0][0].isAffine()) return std::nullopt;
+  return limit[0][0].affine;
 }
 
 bool hasLoop(const Outline& outline) {
@@ -269,11 +274,11 @@ private:
     const int variable = outer.context.dims();
     Code code{.kind = Code::Kind::Loop, .variable = variable, .loop = outline.loop};
     LoopTraits& traits = code.loop;
-    std::vector<Congruence> strides;
+    std::vector<Lattice> strides;
     for (const Shadowed* leaf : stretch.leaves)
-      addOnce(strides, strideOf(leaf->leaf->domain, variable));
+      addOnce(strides, latticeOf(leaf->leaf->domain, variable));
     // In a team it would have to visit the points between its strides.
-    const bool isSparse = !contains(strides, Congruence());
+    const bool isSparse = !contains(strides, Lattice());
     if (traits.mode == Mode::Parallel && outer.isInParallel && (outer.team.empty() || isSparse))
       traits.mode = Mode::Serial;
     const bool isParallel = traits.mode == Mode::Parallel;
@@ -292,8 +297,8 @@ private:
     place.isInParallel = place.isInParallel || isParallel;
     place.keepsShape = place.keepsShape || (traits.jam > 1 && traits.carries);
     const bool interleaves = strides.size() > 1 && traits.jam == 1 && !place.keepsShape;
-    const std::optional<Congruence> period =
-        interleaves ? commonPeriod(strides, code.lower) : std::nullopt;
+    const std::optional<Lattice> period =
+        interleaves ? commonPeriod(strides, affineLimit(code.lower)) : std::nullopt;
     if (!period) {
       for (const Affine& row : range.rows) place.context.addInequality(row);
       if (isSparse && strides.size() == 1) useStride(code, strides[0], place, outer.context);
@@ -335,7 +340,7 @@ private:
   ///     for j                         for j step 3
   ///       if (j % 3 == 1) S(j)   =>     S(j + 1)
   ///       if (j % 3 == 2) T(j)          T(j + 2)
-  Code periodicBody(Code& code, const Congruence& period, const std::vector<Affine>& rows,
+  Code periodicBody(Code& code, const Lattice& period, const std::vector<Affine>& rows,
                     const Outline& outline, Place place) {
     code.step = period.step;
     for (std::vector<Quasi>& list : code.lower)
@@ -368,8 +373,7 @@ private:
     return tidied(std::move(block));
   }
 
-  static void useStride(Code& code, const Congruence& stride, Place& place,
-                        const Polyhedron& outer) {
+  static void useStride(Code& code, const Lattice& stride, Place& place, const Polyhedron& outer) {
     code.step = stride.step;
     for (std::vector<Quasi>& list : code.lower)
       for (Quasi& first : list) {

@@ -6,6 +6,7 @@
 #include "support/ranges.hpp"
 #include "support/text.hpp"
 
+#include <charconv>
 #include <cstdio>
 
 namespace polyloom {
@@ -37,21 +38,38 @@ std::string helpText(const Tool& tool) {
          "(1).\n";
 }
 
-void run(const Tool& tool, const Invocation& invocation,
-         const std::function<std::string(const Invocation&)>& job) {
-  if (invocation.has("--help")) return writeFile("-", helpText(tool));
-  if (invocation.has("--version"))
-    return writeFile("-", tool.name + " (polyloom) " POLYLOOM_VERSION "\n");
+Status run(const Tool& tool, const Invocation& invocation,
+           const std::function<std::string(const Invocation&)>& job) {
+  if (invocation.has("--help") || invocation.has("--version")) {
+    writeFile("-", invocation.has("--help") ? helpText(tool)
+                                            : tool.name + " (polyloom) " POLYLOOM_VERSION "\n");
+    return Done;
+  }
   const std::string output = invocation.value("-o").value_or("-");
   if (output.empty()) throw UsageError("-o needs the name of a file");
   if (const auto name = invocation.value("--emit");
       tool.writesStream && name && !contains(sectionNames(), *name))
     throw UsageError("--emit takes " + alternatives(sectionNames()) + ", not " + shown(*name));
   for (const std::string& operand : invocation.operands) invocation.protect(operand);
-  writeFile(output, job(invocation));
+  try {
+    writeFile(output, job(invocation));
+  } catch (const NegativeAnswer& answer) {
+    writeFile(output, answer.what());
+    return Refused;
+  }
+  return Done;
 }
 
 } // namespace
+
+std::optional<std::int64_t> numberIn(std::string_view text, std::int64_t least, std::int64_t most) {
+  std::int64_t value = 0;
+  const char* first = text.data();
+  const char* end = first + text.size();
+  const auto [last, error] = std::from_chars(first, end, value);
+  if (last != end || error != std::errc() || value < least || value > most) return std::nullopt;
+  return value;
+}
 
 std::optional<std::string> Invocation::value(const std::string& name) const {
   std::optional<std::string> last;
@@ -89,8 +107,7 @@ int runTool(const Tool& tool, int argc, char** argv,
     report(diagnostic({tool.name}, "error", text));
   };
   try {
-    run(tool, parseCommandLine(optionsOf(tool), {argv + 1, argv + argc}), job);
-    return Done;
+    return run(tool, parseCommandLine(optionsOf(tool), {argv + 1, argv + argc}), job);
   } catch (const UsageError& error) {
     complain(error.what());
     report("Try '" + tool.name + " --help'.");

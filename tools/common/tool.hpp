@@ -36,6 +36,15 @@ public:
   using std::runtime_error::runtime_error;
 };
 
+/// The answer no to a question: `what()` is the output, and the exit status is 1.
+class NegativeAnswer : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Nothing unless all of `text` is a number in `least .. most`.
+std::optional<std::int64_t> numberIn(std::string_view text, std::int64_t least, std::int64_t most);
+
 /// One run of a tool.
 struct Invocation {
   struct Given {

@@ -1,3 +1,4 @@
+#include "by_hand.hpp"
 #include "common/stage.hpp"
 #include "format/decisions.hpp"
 #include "format/plans.hpp"
@@ -5,7 +6,6 @@
 #include "tile/tile.hpp"
 
 #include <bit>
-#include <charconv>
 
 namespace polyloom {
 namespace {
@@ -13,15 +13,6 @@ namespace {
 constexpr std::int64_t kilobyte = 1024;
 constexpr std::int64_t megabyte = kilobyte * kilobyte;
 constexpr std::int64_t largestTile = 1'000'000;
-
-/// Nothing unless all of `text` is a number in `least .. most`.
-std::optional<std::int64_t> numberIn(std::string_view text, std::int64_t least, std::int64_t most) {
-  std::int64_t value = 0;
-  const char* end = text.data() + text.size();
-  const auto [last, error] = std::from_chars(text.data(), end, value);
-  if (last != end || error != std::errc() || value < least || value > most) return std::nullopt;
-  return value;
-}
 
 std::vector<int> tileSizes(const std::string& text) {
   std::vector<int> sizes;
@@ -80,6 +71,7 @@ TileOptions optionsOf(const Invocation& invocation) {
 
 std::string addPlans(const Invocation& invocation) {
   const TileOptions options = optionsOf(invocation);
+  if (isByHand(invocation)) return runByHand(invocation, options.machine);
   auto [stream, analysis] = StageInput(invocation);
   const auto [target, mappings] =
       mappingsInForce(stream, std::move(analysis), invocation.has("--reassociate"),
@@ -97,15 +89,16 @@ std::string addPlans(const Invocation& invocation) {
 
 int main(int argc, char** argv) {
   using namespace polyloom;
-  const Tool tool{"tile",
-                  "[FILE...]",
-                  "Fit the mapping to a machine, by default this one; add the section tile.",
-                  {{"--sizes", "N,...", "plain tiles of these sizes, outermost loop first"},
-                   {"--l1", "BYTES", "size of a core's level 1 data cache, such as 32K"},
-                   {"--l2", "BYTES", "size of a core's level 2 cache, such as 1M"},
-                   {"--vector-bits", "N", "width of a vector register"},
-                   {"--vector-registers", "N", "number of vector registers"},
-                   {"--always", "", "use the new code and all threads, however little the work"},
-                   reassociateOption()}};
+  Tool tool{"tile",
+            "[FILE...]",
+            "Fit the mapping to a machine, by default this one; add the section tile.",
+            {{"--sizes", "N,...", "plain tiles of these sizes, outermost loop first"},
+             {"--l1", "BYTES", "size of a core's level 1 data cache, such as 32K"},
+             {"--l2", "BYTES", "size of a core's level 2 cache, such as 1M"},
+             {"--vector-bits", "N", "width of a vector register"},
+             {"--vector-registers", "N", "number of vector registers"},
+             {"--always", "", "use the new code and all threads, however little the work"},
+             reassociateOption()}};
+  append(tool.options, byHandOptions());
   return runTool(tool, argc, argv, addPlans);
 }

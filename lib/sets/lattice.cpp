@@ -1,6 +1,8 @@
-#include "scan/strides.hpp"
+#include "sets/lattice.hpp"
 
 #include "solve/elimination.hpp"
+
+#include <algorithm>
 
 namespace polyloom {
 namespace {
@@ -26,16 +28,16 @@ Quasi reduced(Quasi value, const Int& modulus) {
 
 } // namespace
 
-Constraint Congruence::on(int variable, const Int& residue) const {
+Constraint Lattice::on(int variable, const Int& residue) const {
   return {floorMod(Quasi(Affine::variable(variable)) - offset - residue, step), true};
 }
 
 // Each equality says a·v + r ≡ 0 (mod m). With v = offset + step·k so far, and g = gcd(a·step, m),
 // that is (a·step / g)·k ≡ -(a·offset + r) / g (mod m / g), where the division is exact at every
 // point of the domain. Solving for k refines the stride.
-Congruence strideOf(const Polyhedron& domain, int variable) {
+Lattice latticeOf(const Polyhedron& domain, int variable) {
   System lattice{domain.system().equalities, {}};
-  Congruence stride;
+  Lattice stride;
   if (!eliminateEqualities(lattice, variable + 1)) return stride;
   for (Affine row : lattice.equalities) {
     const int last = row.size() - 1;
@@ -54,22 +56,22 @@ Congruence strideOf(const Polyhedron& domain, int variable) {
   return stride;
 }
 
-std::optional<Congruence> commonPeriod(const std::vector<Congruence>& strides, const Limit& lower) {
+std::optional<Lattice> commonPeriod(const std::vector<Lattice>& strides,
+                                    const std::optional<Affine>& first) {
   Int period = 1;
   std::vector<Quasi> starts;
-  if (lower.size() == 1 && lower[0].size() == 1 && lower[0][0].isAffine())
-    starts.push_back(lower[0][0]);
-  for (const Congruence& stride : strides) {
+  if (first) starts.emplace_back(*first);
+  for (const Lattice& stride : strides) {
     if (stride.step == 1) return std::nullopt;
     period = lcm(period, stride.step);
     starts.push_back(stride.offset);
   }
   if (period > longestPeriod) return std::nullopt;
   for (const Quasi& start : starts) {
-    const auto hasFixedPlaces = [&](const Congruence& stride) {
+    const auto hasFixedPlaces = [&](const Lattice& stride) {
       return reduced(stride.offset - start, stride.step).isConstant();
     };
-    if (std::ranges::all_of(strides, hasFixedPlaces)) return Congruence{period, start};
+    if (std::ranges::all_of(strides, hasFixedPlaces)) return Lattice{period, start};
   }
   return std::nullopt;
 }

@@ -1,0 +1,81 @@
+#include "tile/blocking.hpp"
+
+#include "support/text.hpp"
+
+namespace polyloom {
+namespace {
+
+/// The line of the source loop that `loop` follows, or 0.
+int sourceLine(const Region& region, const Node& loop) {
+  for (const auto& [s, value] : loop.values)
+    if (const int counter = value.size() - 1 - region.parameterCount();
+        counter >= 0 && value.isAffine())
+      return region.statements[s].counters[counter].line;
+  return 0;
+}
+
+class LoopFinder {
+public:
+  explicit LoopFinder(std::string wanted) : wanted_(std::move(wanted)) {}
+
+  /// `here` has the loops around `nodes`, and the instances that reach them.
+  void search(std::vector<Node>& nodes, ChosenLoop here) {
+    if (nodes.empty() || here.nest.pieces().empty()) return;
+    if (nodes[0].kind == Node::Kind::Part) return searchParts(nodes, here);
+    Node& node = nodes[0];
+    if (node.kind == Node::Kind::Loop) {
+      const int line = sourceLine(here.nest.region(), node);
+      addOnce(known_, node.name + (line > 0 ? " at line " + std::to_string(line) : ""));
+      if (node.name == wanted_ || (line > 0 && std::to_string(line) == wanted_)) {
+        here.loop = &node;
+        lines_.push_back(std::to_string(line));
+        found_.push_back(std::move(here));
+        return;
+      }
+      here.outer.push_back(&node);
+      here.nest = here.nest.inside(node.values, node.jam);
+    }
+    search(node.children, std::move(here));
+  }
+
+  ChosenLoop theOnlyOne(const Location& where) {
+    constexpr int mostShown = 20;
+    if (count(found_) == 1) return std::move(found_.front());
+    if (!found_.empty())
+      throw Error(where, "expected " + shown(wanted_) +
+                             " to be one loop, but it fits those at lines " + join(lines_, ", "));
+    known_.resize(std::min(count(known_), mostShown));
+    if (count(known_) == mostShown) known_.back() = "...";
+    throw Error(where, "expected the counter or the line of a loop that is modelled (" +
+                           (known_.empty() ? "there is none" : join(known_, ", ")) +
+                           "), but found " + shown(wanted_));
+  }
+
+private:
+  void searchParts(std::vector<Node>& parts, const ChosenLoop& here) {
+    std::vector<Members> members;
+    members.reserve(parts.size());
+    for (const Node& part : parts) members.push_back(part.members);
+    Partition partition = here.nest.partition(members);
+    for (int p = 0; p < count(parts); ++p)
+      search(parts[p].children, {here.region, nullptr, here.outer, std::move(partition.parts[p])});
+  }
+
+  std::string wanted_;
+  std::vector<std::string> known_;
+  std::vector<ChosenLoop> found_;
+  std::vector<std::string> lines_;
+};
+
+} // namespace
+
+ChosenLoop chooseLoop(const Program& program, const std::vector<Dependences>& dependences,
+                      std::vector<Plan>& plans, const std::string& nameOrLine) {
+  LoopFinder finder(nameOrLine);
+  for (int r = 0; r < count(plans); ++r)
+    finder.search(plans[r].tree.children,
+                  {r, nullptr, {}, Nest(program.regions[r], dependences[r], plans[r].reassociate)});
+  return finder.theOnlyOne({program.path});
+}
+
+} // namespace polyloom
