@@ -5,8 +5,15 @@ find_library(PPL_LIBRARY ppl REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(polyloom SHARED ${sources})
 compile_by_folder(polyloom)
-target_include_directories(polyloom PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_include_directories(polyloom PUBLIC
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>"
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/polyloom>")
+target_compile_features(polyloom PUBLIC cxx_std_20)
 target_compile_options(polyloom PRIVATE -fno-semantic-interposition)
 target_link_options(polyloom PRIVATE -Wl,-Bsymbolic-functions)
 target_link_libraries(polyloom PRIVATE ${PPL_LIBRARY} ${GMPXX_LIBRARY} ${GMP_LIBRARY})
-install(TARGETS polyloom)
+
+install(TARGETS polyloom EXPORT polyloom)
+install(DIRECTORY ./ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/polyloom" FILES_MATCHING PATTERN "*.hpp")
+install(EXPORT polyloom NAMESPACE polyloom:: FILE polyloomConfig.cmake
+        DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/polyloom")

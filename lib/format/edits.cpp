@@ -1,6 +1,7 @@
 #include "format/edits.hpp"
 
 #include "format/names.hpp"
+#include "model/naming.hpp"
 
 #include <array>
 
@@ -17,7 +18,9 @@ public:
     for (const Region& region : program.regions) {
       for (const Parameter& parameter : region.parameters) addOnce(parameters_, parameter.name);
       for (const Statement& statement : region.statements)
-        for (const Counter& counter : statement.counters) addOnce(loops_, counter.name);
+        for (const Counter& counter : statement.counters)
+          for (const std::string& name : {sourceName(region, counter.name), counter.name})
+            addOnce(loops_, name);
     }
   }
 

@@ -12,6 +12,16 @@ std::string unusedName(const std::string& wanted, const std::vector<std::string>
   return name;
 }
 
+std::string sourceName(const Region& region, const std::string& counter) {
+  const std::size_t last = counter.find_last_not_of("0123456789");
+  if (last == std::string::npos || last + 1 == counter.size() || counter[last] != '_')
+    return counter;
+  const std::string stem = counter.substr(0, last);
+  const bool isTaken = std::ranges::count(region.arrays, stem, &Array::name) > 0 ||
+                       std::ranges::count(region.parameters, stem, &Parameter::name) > 0;
+  return isTaken ? stem : counter;
+}
+
 std::string loopName(const Region& region, const std::map<int, Quasi>& values) {
   std::string name = "step";
   int deepest = 0;

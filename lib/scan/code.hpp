@@ -90,7 +90,7 @@ struct Code {
   LoopTraits loop;
   Limit lower;
   Limit upper;
-  /// If it is -1, the loop runs from `upper` down to `lower`.
+  /// If it is negative, the loop runs from `upper` down to `lower`.
   Int step = 1;
   std::vector<Conjunction> condition;
   Action action;

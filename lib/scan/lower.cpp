@@ -135,9 +135,12 @@ private:
         .name = node.name, .mode = node.mode, .carries = step.carries, .jam = node.jam};
     traits.isTile = std::ranges::any_of(node.values,
                                         [](const auto& entry) { return !entry.second.isAffine(); });
-    traits.isMirrored = !traits.isTile && std::ranges::all_of(node.values, [&](const auto& entry) {
-      const Affine& value = entry.second.affine;
-      return value.size() <= scope.parameters() || value[value.size() - 1].sign() < 0;
+    traits.isMirrored = std::ranges::all_of(node.values, [&](const auto& entry) {
+      const std::vector<Quasi::Floor>& floors = entry.second.floors;
+      const bool startsBlock = floors.size() == 1 && floors[0].factor == floors[0].divisor;
+      const Affine& value = startsBlock ? floors[0].numerator.affine : entry.second.affine;
+      return (floors.empty() || startsBlock) &&
+             (value.size() <= scope.parameters() || value[value.size() - 1].sign() < 0);
     });
     const auto isWave = [](const Step* loop) {
       return loop->carries && !loop->node.values.begin()->second.isAffine();

@@ -31,7 +31,7 @@ void countFromZero(Code& code) {
 
 /// Lets a loop whose counter fell in the source count down again.
 void countDown(Code& code) {
-  if (code.kind != Code::Kind::Loop || !code.loop.isMirrored || code.step != 1 ||
+  if (code.kind != Code::Kind::Loop || !code.loop.isMirrored || code.children.size() > 1 ||
       code.loop.mode != Node::Mode::Serial)
     return;
   substitute(code.children[0], code.variable, Affine::variable(code.variable, -1));
@@ -39,7 +39,7 @@ void countDown(Code& code) {
   for (Limit* limit : {&code.lower, &code.upper})
     for (std::vector<Quasi>& list : *limit)
       for (Quasi& bound : list) bound = -bound;
-  code.step = -1;
+  code.step = -code.step;
 }
 
 } // namespace

@@ -219,7 +219,7 @@ void Blocking::apply(int verbosity) {
     block.note = "one block of " + top.name + ", which may be the last and shorter";
   top.note = verbosity > 0 ? subject() : "";
   top.values = blockStarts();
-  top.name = unusedName("T" + top.name, taken);
+  top.name = unusedName("T" + sourceName(region(), top.name), taken);
 
   std::vector<Node>& body = chain_[level_ - 1]->children;
   block.children = std::exchange(body, {});

@@ -1,5 +1,6 @@
 #include "tile/blocking.hpp"
 
+#include "model/naming.hpp"
 #include "support/text.hpp"
 
 namespace polyloom {
@@ -26,7 +27,8 @@ public:
     if (node.kind == Node::Kind::Loop) {
       const int line = sourceLine(here.nest.region(), node);
       addOnce(known_, node.name + (line > 0 ? " at line " + std::to_string(line) : ""));
-      if (node.name == wanted_ || (line > 0 && std::to_string(line) == wanted_)) {
+      if (node.name == wanted_ || sourceName(here.nest.region(), node.name) == wanted_ ||
+          (line > 0 && std::to_string(line) == wanted_)) {
         here.loop = &node;
         lines_.push_back(std::to_string(line));
         found_.push_back(std::move(here));

@@ -1,5 +1,6 @@
 #include "transform/edits.hpp"
 
+#include "model/naming.hpp"
 #include "transform/spacetime.hpp"
 
 namespace polyloom {
@@ -25,7 +26,8 @@ Items originalOrder(const Region& region) {
     Items* items = &top;
     for (int d = 0; d < statement.depth(); ++d) {
       const Counter& counter = statement.counters[d];
-      if (d >= shared) items->push_back({.names = {counter.name}});
+      if (d >= shared)
+        items->push_back({.names = {counter.name, sourceName(region, counter.name)}});
       items->back().values[s] = Affine::variable(region.parameterCount() + d, counter.direction);
       items = &items->back().body;
     }

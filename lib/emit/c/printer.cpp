@@ -171,10 +171,10 @@ void Printer::plainLoop(const Code& code, const std::string& name, const std::st
   const bool wasInParallel = std::exchange(isInParallel_, isInParallel_ || isParallel(code));
   const std::string first = variables_.lower(code.lower);
   const std::string range =
-      code.step == -1
-          ? variables_.upper(code.upper) + "; " + name + " >= " + first + "; " + name + "--"
-          : first + "; " + test(code, name, 0) + "; " + name +
-                (code.step == 1 ? "++" : " += " + code.step.str());
+      code.step.sign() < 0 ? variables_.upper(code.upper) + "; " + name + " >= " + first + "; " +
+                                 name + (code.step == -1 ? "--" : " -= " + (-code.step).str())
+                           : first + "; " + test(code, name, 0) + "; " + name +
+                                 (code.step == 1 ? "++" : " += " + code.step.str());
   body("for (long " + name + " = " + range + ")", code.children[0], lines);
   isInParallel_ = wasInParallel;
 }
