@@ -1,0 +1,137 @@
+#!/usr/bin/env bats
+# polyloom in a user's project: polyloom.mk, `polyloom cc` and `polyloom check`.
+
+load helpers
+load streams
+
+setup() {
+  mkdir "$BATS_TEST_TMPDIR/project"
+  cd "$BATS_TEST_TMPDIR/project" || return
+  write_nest "$FREE"
+  rm k.scop
+  echo '#define FACTOR 3' >factor.h
+  sed -i -e '1i #include "factor.h"' -e 's/3 \* a/FACTOR * a/' k.c
+  build_exactly k.c ../original
+  ../original >../expected
+}
+
+write_makefile() {
+  printf '%s\n' "include $ROOT/pipelines/polyloom.mk" 'POLYLOOMFLAGS = --always --algorithm pluto' \
+    'program: k.par.o ; cc -fopenmp k.par.o -o program' >Makefile
+}
+
+# remade: runs Make, and lists the files that polyloom was asked for. Then makes all files older.
+remade() {
+  make -j4 2>../messages | awk '$1 == "polyloom" { print $NF }' | sort | numbers
+  touch --date='1 minute ago' ./*
+}
+
+assert_threaded() {
+  nm "$1" | grep -q GOMP_parallel && assert_prints ../expected "$1"
+}
+
+@test "Make remakes only what follows an edit, and follows headers" {
+  write_makefile
+  [[ $(remade) == 'k.par.c k.qual k.sched k.scop k.tile k.trafo k.trc' ]]
+  assert_threaded ./program
+  polyloom --always k.c | diff - k.par.c
+  [[ $(remade) == '' ]]
+  touch factor.h
+  [[ $(remade) == 'k.par.c k.qual k.sched k.scop k.tile k.trafo k.trc' ]]
+  echo 'S1[i, j] -> [time j, i]' >k.sched
+  [[ $(remade) == 'k.par.c k.qual k.tile k.trafo k.trc' ]]
+  [[ $(numbers <k.qual) == '1 1 2 1 2' ]]
+  printf '%s\n' 'region 1' ' loop mine { S1[i, j] -> [-j] }' >k.tile
+  [[ $(remade) == 'k.par.c' ]]
+  grep -q 'long mine' k.par.c
+  assert_prints ../expected ./program
+}
+
+@test "Make never replaces or removes an edited file, and remakes one that is gone" {
+  write_makefile
+  echo 'S1[i, j] -> [j, i] # mine' >k.sched
+  remade
+  echo '// changed' >>k.c
+  remade
+  grep -q 'k.sched: note: kept' ../messages
+  grep -q changed k.par.c
+  make polyloom-clean
+  [[ $(echo k.*) == 'k.c k.par.c k.par.o k.sched' ]]
+  grep -q mine k.sched
+  touch k.c
+  remade
+  rm k.sched
+  [[ $(remade) == 'k.par.c k.qual k.sched k.tile k.trafo k.trc' ]]
+}
+
+@test "Make stops rather than build an old source from an edited model" {
+  write_makefile
+  remade
+  sed -i 's/^%% scop 1/&\n# mine/' k.scop
+  remade
+  echo '// changed' >>k.c
+  run ! make
+  assert_contains "$output" 'k.scop: error: it was edited, but k.c has changed'
+}
+
+@test "the example's Makefile builds both programs and cleans up" {
+  mkdir example
+  cp "$ROOT"/pipelines/examples/{Makefile,layer.c} example
+  make -C example POLYLOOM_MK="$ROOT/pipelines/polyloom.mk"
+  nm example/layer.par | grep -q GOMP_parallel
+  make -C example POLYLOOM_MK="$ROOT/pipelines/polyloom.mk" clean
+  [[ $(cd example && echo *) == 'Makefile layer.c' ]]
+}
+
+@test "polyloom cc optimises an unedited Make project, whose dependence files stay right" {
+  mkdir 'my src'
+  mv k.c factor.h 'my src'
+  # shellcheck disable=SC2016
+  printf '%s\n' 'program: k.o ; ${CC} k.o -o program' 'k.o: my\ src/k.c ; ${CC} -O1 -MMD -c "$<"' '-include k.d' >Makefile
+  mkdir ../scratch
+  TMPDIR=$PWD/../scratch make CC='polyloom cc --always --sizes 8 gcc'
+  assert_threaded ./program
+  [[ $(tr -d '\n' <k.d) == *' my\ src/k.c'*' my\ src/factor.h' ]]
+  make --question
+  [[ -z $(ls -A ../scratch) ]]
+}
+
+@test "polyloom cc is a launcher for CMake" {
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(user C)' 'add_executable(program k.c)' >CMakeLists.txt
+  cmake -B made -G Ninja -DCMAKE_C_{COMPILER,LINKER}_LAUNCHER='polyloom;cc'
+  POLYLOOMFLAGS=--always cmake --build made
+  assert_threaded made/program
+  assert_contains "$(cmake --build made)" 'no work to do'
+}
+
+@test "polyloom cc leaves alone what it cannot follow" {
+  run polyloom cc --always gcc -fwrapv k.c -o program
+  [[ $output == 'k.c: warning: polyloom does not follow -fwrapv, so it is compiled as it is' ]]
+  assert_prints ../expected ./program
+  assert_refused '--strict forbids' polyloom cc --strict gcc -fwrapv -c k.c
+  diff <(polyloom cc gcc -E k.c) <(gcc -E k.c)
+  echo 'int f(void) { return missing; }' >broken.c
+  run ! polyloom cc gcc -c broken.c
+  assert_contains "$output" 'broken.c:1:22: error'
+  printf '#ifdef _OPENMP\n#error woken\n#endif\n' >>k.c
+  polyloom cc --strict --always gcc k.c -o program
+  assert_prints ../expected ./program
+  assert_exits 2 'cc needs a compiler' polyloom cc --always
+}
+
+@test "polyloom check gives both programs the same input, in copies of the folder" {
+  echo precious >../data
+  ln -s ../data data
+  sed -i -e 's/int main(void)/int main(int argc, char **argv)/' \
+    -e 's/^  unsigned seed.*/& if (argc != 2 || getchar() != *argv[1] || !fopen("data", "w")) return 3;/' k.c
+  run polyloom check --always k.c -DUNUSED -- x <<<x
+  [[ $status == 0 && $output =~ ^The\ output\ is\ the\ same.*Speed-up:\ [0-9]+\.[0-9]{2} ]]
+  [[ $(cat data) == precious && $(echo ./*) == './data ./factor.h ./k.c' ]]
+  assert_refused 'both programs end with status 3' polyloom check k.c -- y <<<x
+}
+
+@test "polyloom check notices a result that differs" {
+  write_nest 'for (int i = 0; i < n; i++) x[y[i] % 2] = 3 * x[y[i] % 2] + i;'
+  run ! polyloom check --step 'reverse i' --assume-legal --always k.c </dev/null
+  assert_contains "$output" 'the results differ'
+}
