@@ -2,7 +2,7 @@
 #
 #     k.c -> k.scop -> k.sched -> k.trafo, k.trc -> k.qual -> k.tile -> k.par.c -> k.par.o
 #
-# In a Makefile:
+# Fortran goes the same way. In a Makefile:
 #
 #     include polyloom.mk
 #     POLYLOOMFLAGS = --strict
@@ -15,7 +15,8 @@
 
 POLYLOOM ?= polyloom
 polyloom_goal := $(.DEFAULT_GOAL)
-polyloom_front = $(filter -I% -D% -U% -std=%,$(CPPFLAGS) $(if $(filter %.c,$<),$(CFLAGS),$(FFLAGS)))
+polyloom_front = $(if $(filter %.c,$<),$(filter -I% -D% -U% -std=%,$(CPPFLAGS) $(CFLAGS)),\
+	$(filter -I% -D% -U%,$(CPPFLAGS) $(FFLAGS)))
 polyloom_update = $(POLYLOOM) $(POLYLOOMFLAGS) $^ --update $@
 polyloom_suffixes := scop sched trafo trc qual tile
 polyloom_lists := $(shell find . -name '*.scop.d')
@@ -36,7 +37,7 @@ define polyloom_language
 .PRECIOUS: %.par.$1
 endef
 $(eval $(call polyloom_language,c,c))
-$(foreach suffix,f f90,$(eval $(call polyloom_language,$(suffix),f)))
+$(foreach suffix,f for f90,$(eval $(call polyloom_language,$(suffix),f)))
 $(foreach suffix,F F90,$(eval $(call polyloom_language,$(suffix),F)))
 
 %.sched: %.scop

@@ -104,6 +104,15 @@ assert_threaded() {
   assert_contains "$(cmake --build made)" 'no work to do'
 }
 
+@test "polyloom cc and check take Fortran" {
+  printf '      %s\n' 'program p' 'integer a(50, 50), i, j' 'do i = 1, 50' 'do j = 1, 50' \
+    "a(i, j) = 3 * i$(printf '%60s' '')+ j" 'end do' 'end do' 'print *, sum(a)' 'end' >p.f
+  polyloom cc --strict --always gfortran -std=legacy -ffixed-line-length-none p.f -o program
+  nm program | grep -q GOMP_parallel
+  [[ $(./program | numbers) == 255000 ]]
+  assert_contains "$(polyloom check --always p.f -ffixed-line-length-132 </dev/null)" 'The output is the same'
+}
+
 @test "polyloom cc leaves alone what it cannot follow" {
   run polyloom cc --always gcc -fwrapv k.c -o program
   [[ $output == 'k.c: warning: polyloom does not follow -fwrapv, so it is compiled as it is' ]]

@@ -1,5 +1,6 @@
 #include "tile/blocking.hpp"
 
+#include "deps/order.hpp"
 #include "model/naming.hpp"
 #include "support/text.hpp"
 
@@ -13,6 +14,23 @@ int sourceLine(const Region& region, const Node& loop) {
         counter >= 0 && value.isAffine())
       return region.statements[s].counters[counter].line;
   return 0;
+}
+
+/// Whether it has one iteration at most, like the loop that gives a counter its last value.
+bool runsOnce(const ChosenLoop& chosen) {
+  const Region& region = chosen.nest.region();
+  return std::ranges::all_of(chosen.nest.pieces(), [&](const Piece& piece) {
+    const int depth = region.statements[piece.statement].depth();
+    const std::vector<int> second = parametersThen(region, piece.domain.dims(), depth);
+    const auto gap = [&](const Node& loop) {
+      const Quasi& value = loop.values.at(piece.statement);
+      return value.renumbered(second) - value;
+    };
+    Polyhedron pairs = piece.domain.moved(piece.domain.dims() + depth, second);
+    pairs.intersect(piece.domain);
+    for (const Node* loop : chosen.outer) pairs.addEquality(gap(*loop));
+    return !pairs.allows(gap(*chosen.loop) - 1);
+  });
 }
 
 class LoopFinder {
@@ -42,6 +60,7 @@ public:
 
   ChosenLoop theOnlyOne(const Location& where) {
     constexpr int mostShown = 20;
+    if (!std::ranges::all_of(found_, runsOnce)) std::erase_if(found_, runsOnce);
     if (count(found_) == 1) return std::move(found_.front());
     if (!found_.empty())
       throw Error(where, "expected " + shown(wanted_) +
