@@ -269,7 +269,8 @@ Copies stageBuffer(const Step& step, Scope& scope, Outline& sequence) {
 
   Staged staged{.step = &step, .depth = count(scope.loops)};
   staged.values.assign(stager.values().begin() + staged.depth, stager.values().end());
-  Buffer buffer{.name = node.name, .type = real->type, .isFilled = true};
+  // A compiler cannot tell that a scalar is loaded wherever it is used, and would warn.
+  Buffer buffer{.name = node.name, .type = real->type, .isFilled = !node.loops.empty()};
   std::vector<Expr> subscripts;
   for (const Box& box : stager.boxes()) {
     const int variable = scope.parameters() + staged.depth + count(subscripts);

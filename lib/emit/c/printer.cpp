@@ -13,6 +13,19 @@ std::string bracketed(const std::vector<std::string>& extents, int first) {
   return text;
 }
 
+/// Whether OpenMP adds or multiplies partial results in `memory`. Those may overflow where the
+/// original's running result does not.
+bool isSummed(const Code& code, int memory) {
+  return anyCode(code, [memory](const Code& part) {
+    return contains(part.loop.reductions, Combined{memory, "+"}) ||
+           contains(part.loop.reductions, Combined{memory, "*"});
+  });
+}
+
+std::string unsignedSpelling(const Type& type) {
+  return type.bytes == 1 ? "unsigned char" : "unsigned " + type.spelling;
+}
+
 } // namespace
 
 std::string Printer::unrolling(std::int64_t times) {
@@ -96,7 +109,12 @@ void Printer::contents(const Code& code, Lines& lines) {
 std::string Printer::declaration(int buffer, const std::string& name) {
   const Buffer& own = kernel_.buffers[buffer];
   const std::string& type = own.type.spelling;
-  if (own.extents.empty()) return type + " " + name + (own.isFilled ? ";" : " = 0;");
+  if (own.extents.empty()) {
+    const bool wraps = own.type.kind == Type::Kind::Signed &&
+                       isSummed(kernel_.code, count(region_.arrays) + buffer);
+    return (wraps ? unsignedSpelling(own.type) : type) + " " + name +
+           (own.isFilled ? ";" : " = 0;");
+  }
   std::vector<std::string> extents;
   extents.reserve(own.extents.size());
   for (const Limit& extent : own.extents) extents.push_back(variables_.upper(extent));
