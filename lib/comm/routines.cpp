@@ -13,6 +13,12 @@ void checkOperator(const RoutineOrder& order, const CommTable& table) {
   if (table.representative(choices.op) != table.representative(order.record.pattern().op))
     throw Error(order.location, "the operator " + shown(choices.op) + " does not fit the case " +
                                     shown(order.record.block->rows[order.record.row].text));
+  const std::map<std::string, std::string> kinds = {
+      {"PF_SUM", "+"}, {"PF_FUNC", "max"}, {"PF_MYOP", "myop"}};
+  for (const std::string& define : order.record.defines())
+    if (kinds.contains(define) && kinds.at(define) != table.representative(choices.op))
+      throw Error(order.location,
+                  "the define " + define + " does not fit the operator " + shown(choices.op));
   const BuiltinOperator* builtin = findBuiltinOperator(choices.op);
   if (builtin != nullptr && choices.type != nullptr &&
       (builtin->families & choices.type->family) == 0)
@@ -46,10 +52,9 @@ Instantiation instantiationOf(const RoutineOrder& order, const CommTable& table,
   Instantiation wanted{.file = record.algorithm->file + (isFortran ? ".f90" : ".c"),
                        .location = record.algorithm->location,
                        .isFortran = isFortran,
+                       .defines = record.defines(),
                        .userNames = {"NAME"},
                        .request = order.location};
-  for (int d = 0; d < count(record.values); ++d)
-    if (record.values[d]) wanted.defines.push_back(record.block->defines[d]);
 
   auto& texts = wanted.substitutions;
   texts = {{"OP", {}}, {"MPI_OP", {}}};

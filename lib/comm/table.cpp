@@ -67,6 +67,13 @@ void readRow(Cursor& in, CaseBlock& block) {
 
 } // namespace
 
+std::vector<std::string> CommRecord::defines() const {
+  std::vector<std::string> names;
+  for (int d = 0; d < count(values); ++d)
+    if (values[d]) names.push_back(block->defines[d]);
+  return names;
+}
+
 std::string CommRecord::str() const {
   std::vector<int> words(wordsFor(count(values)));
   for (int d = 0; d < count(values); ++d)

@@ -39,6 +39,8 @@ struct CommRecord {
   std::vector<bool> values;
 
   [[nodiscard]] const CommCase& pattern() const { return block->rows[row].pattern; }
+  /// Those that are set.
+  [[nodiscard]] std::vector<std::string> defines() const;
   [[nodiscard]] std::string str() const;
 };
 
