@@ -85,6 +85,41 @@ END
   assert_same_output cut.f result.f -ffixed-line-length-132
 }
 
+@test "the output follows its macros, or else runs the original" {
+  cat >macros.F <<'END'
+#define WEIGHT (0.125000000000d0 + 0.25000000000000d0 * SCALE)
+      PROGRAM MACROS
+      IMPLICIT NONE
+      INTEGER I, J
+      REAL*8 A(N,N)
+      A = 1
+!$pragma scop
+      DO 10 J = 1, N
+      DO 10 I = 2, N
+      A(I,J) = A(I-1,J) *
+     &WEIGHT
+   10 CONTINUE
+!$pragma endscop
+      PRINT *, SUM(A), __LINE__
+      END PROGRAM
+END
+  polyloom --strict --always -DN=40 -DSCALE=2 macros.F -o result.F
+  assert_same_output macros.F result.F -DN=40 -DSCALE=2
+  assert_same_output macros.F result.F -DN=23 -DSCALE=3
+  assert_same_output macros.F result.F -DN=40 -DSCALE=2.5
+}
+
+@test "the conditions of a piecewise schedule become Fortran" {
+  write_product
+  cat >product.sched <<'END'
+S1[j, i, k] -> [0, j, k, i] if { (i * j) % 3 && !(i * i > n) || (i & 4) == (j > 9 ? 4 : 0) }
+S1[j, i, k] -> [1, j, k, i]
+END
+  polyloom --strict --assume-legal product.f90 product.sched -o result.f90
+  assert_contains "$(<result.f90)" 'iand('
+  assert_same_output product.f90 result.f90
+}
+
 @test "Make builds the parallel program" {
   write_product
   printf '%s\n' "include $ROOT/pipelines/polyloom.mk" 'FC = gfortran' >Makefile

@@ -114,7 +114,7 @@ Phrase VectorBody::spelt(const Expr& whole, const Action& action, const std::str
   return phrase(whole, [&](const Expr& expr) -> std::optional<Phrase> {
     if (!varies(expr, action)) {
       const std::string lane = laneType(type_);
-      const Phrase scalar = phrase(expr, statements_.speller(action));
+      Phrase scalar = phrase(expr, statements_.speller(action));
       if (expr.type.spelling == lane && (expr.kind != Kind::Convert || !expr.text.empty()))
         return scalar;
       return Phrase{"(" + lane + ")" + scalar.within(Precedence::Prefix), Precedence::Prefix};

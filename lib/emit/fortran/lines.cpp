@@ -17,7 +17,7 @@ int FortranLines::width() const {
 }
 
 std::string FortranLines::margin(const std::string& sentinel, bool continues, bool indents) const {
-  const std::string blanks =
+  std::string blanks =
       indents ? indent().substr(0, width() - leastFortranRoom) + (continues ? "    " : "") : "";
   if (form_.isFixed)
     return sentinel + std::string(labelField - sentinel.size(), ' ') + (continues ? "&" : " ") +

@@ -67,7 +67,9 @@ public:
     body.addVerbatim(original.ends_with('\n') ? original : original + "\n");
     body.add("end if");
 
-    nameScalars(lines);
+    FortranLines scalars = lines.nested(0);
+    nameScalars(scalars);
+    addIfBuiltAlike(scalars, lines);
     lines.enter("block");
     declare(lines);
     lines.addVerbatim(body.text());

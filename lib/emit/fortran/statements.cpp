@@ -73,6 +73,11 @@ Phrase FortranStatements::subscript(const Expr& expr) const {
                                         : spelt(expr);
 }
 
+Phrase FortranStatements::wideSubscript(const Expr& expr) const {
+  if (expr.kind == Expr::Kind::Index) return variables_.wideValue(action_->indices[expr.access]);
+  return converted(spelt(expr).text, indexType());
+}
+
 std::string FortranStatements::offsetIn(const Place& place, const Expr& expr) const {
   Quasi known;
   std::string text = place.start;
@@ -94,7 +99,11 @@ std::string FortranStatements::elementOf(const Expr& expr) const {
     const Array& array = region_.arrays[expr.access];
     if (array.element.empty()) throw Unscannable(array.name + " has no storage");
     return filledIn(array.element, count(expr.operands),
-                    [&](int k, bool) { return subscript(expr.operands[k]); }, {"(,", ",)"});
+                    [&](int k, bool isAlone) {
+                      return isAlone ? subscript(expr.operands[k])
+                                     : wideSubscript(expr.operands[k]);
+                    },
+                    {"(,", ",)"});
   }
   const Place& place = found->second;
   if (!place.start.empty()) return place.name + "(" + offsetIn(place, expr) + ")";

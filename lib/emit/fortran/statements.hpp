@@ -53,6 +53,7 @@ private:
   [[nodiscard]] Phrase converted(const std::string& value, const Type& type) const;
   [[nodiscard]] Phrase constantOf(const Expr& expr) const;
   [[nodiscard]] Phrase subscript(const Expr& expr) const;
+  [[nodiscard]] Phrase wideSubscript(const Expr& expr) const;
   [[nodiscard]] std::string elementOf(const Expr& expr) const;
   [[nodiscard]] std::string offsetIn(const Place& place, const Expr& expr) const;
 

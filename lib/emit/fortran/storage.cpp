@@ -117,6 +117,7 @@ void FortranStorage::allocate(const std::string& safe, FortranLines& lines) cons
   const std::string threads = variables_.own("threads");
   const std::string status = variables_.own("status");
   std::vector<std::string> objects;
+  objects.reserve(arenas_.size() + allocatables_.size());
   for (const Arena& arena : arenas_)
     objects.push_back(arena.name + "(0:" + variables_.own(arena.name + "_slice") +
                       (arena.isPerThread ? " * " + threads : "") + ")");
