@@ -67,6 +67,11 @@ END
     for (int u = 0; u < n; u++) for (int v = 0; v < n; v++) a[u][v] = b[v][u];
     for (int r = 0; r < n; r++) for (int s = 0; s < n; s++) a[r][s] = b[r][s];'
   caches=(--l1 4K --l2 512K)
+  assert_answer '0: blocking i by 64 at level 2 may help' advice i 64 2 "${caches[@]}"
+  assert_contains "$output" 'a compiler at -O3 may do better'
+  assert_answer '1: blocking u by 32 at level 2 is recommended' advice u 32 2 "${caches[@]}"
+  sed -i 's/kernel(int n)/kernel(int n, unsigned a[][40])/; s/kernel(n)/kernel(n, a)/' k.c
+  polyextract k.c >k.scop
   assert_answer '1: blocking i by 64 at level 2 is recommended: the innermost loop then runs along rows' advice i 64 2 "${caches[@]}"
   assert_answer '1: blocking p by 8 at level 2 is recommended: the iterations of a block share b[k][q]' advice p 8 2 "${caches[@]}"
   assert_answer '0: blocking p by 8 at level 2 may help' advice p 8 2 --l1 4K --l2 64M

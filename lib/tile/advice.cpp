@@ -1,5 +1,6 @@
 #include "tile/advice.hpp"
 
+#include "deps/aliasing.hpp"
 #include "tile/usage.hpp"
 
 namespace polyloom {
@@ -8,6 +9,8 @@ namespace {
 /// The length that a loop is taken to have if its bounds are not constants.
 constexpr std::int64_t usualLength = 1000;
 constexpr double cacheLineBytes = 64;
+/// The most rows that a block may cross and still find their lines in the cache.
+constexpr std::int64_t mostRowsCrossed = 64;
 
 /// Judges a blocking by the statement that runs most often.
 class Adviser {
@@ -64,6 +67,17 @@ private:
     return bytes;
   }
 
+  /// Compilers interchange and jam loops by themselves, and better than a blocking does, unless
+  /// they must fear that arrays overlap.
+  [[nodiscard]] Answer unlessCompilersDoIt(const std::string& gain) const {
+    const std::vector<Array>& arrays = site_.region().arrays;
+    for (const Access& a : statement().accesses)
+      for (const Access& b : statement().accesses)
+        if (a.writes() && a.array != b.array && mayOverlap(arrays[a.array], arrays[b.array]))
+          return {1, gain};
+    return {0, gain + ", but a compiler at -O3 may do better by itself"};
+  }
+
   [[nodiscard]] Answer asInnermostLoop() const {
     const Strides before = stridesOf(site_.job(), s_, passed_.back());
     const Strides after = stridesOf(site_.job(), s_, counter_);
@@ -71,13 +85,14 @@ private:
       return {-1, "a short loop over " + name_ +
                       " would take the place of an innermost loop that moves through memory as "
                       "well or better"};
-    if (after.far > 0)
+    if (after.far > before.far || (after.far > 0 && factor_ > mostRowsCrossed))
       return {0, "some arrays are then read along their rows, but others across them"};
     if (static_cast<double>(factor_ * elementBytes(site_)) < 2 * cacheLineBytes)
-      return {
-          0,
-          "the innermost loop then runs along rows, but a block is shorter than two cache lines"};
-    return {1, "the innermost loop then runs along rows, and uses whole cache lines"};
+      return {0, "more of each cache line is used, but a block is shorter than two lines"};
+    if (after.far > 0)
+      return {1, "a block uses whole cache lines of the arrays that run either way"};
+    return unlessCompilersDoIt(
+        "the innermost loop then runs along rows, and uses whole cache lines");
   }
 
   [[nodiscard]] Answer aroundDeeperLoops(const std::vector<int>& sweep) const {
@@ -98,7 +113,7 @@ private:
       return {0, reuse + ", which fits the level 2 cache anyway"};
     if (varies(*shared, counter_) || crossesRows(deeper_.back()))
       return {0, reuse + ", but the innermost loop does not run along its rows"};
-    return {1, reuse + ", which then comes from the cache"};
+    return unlessCompilersDoIt(reuse + ", which then comes from the cache");
   }
 
   const Site& site_;
