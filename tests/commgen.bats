@@ -121,6 +121,7 @@ END
   assert_line_refused "5: error: expected '+', '*'" 's = -{x}'
   assert_line_refused "5: error: expected '+', '*'" "s = \`id\`{x}"
   assert_line_refused "5: error: 'f\$(id)' is not a name" "s = f\$(id){x}"
+  assert_line_refused '1: error: expected a variable in ASCII' $'x\302\240= +{x}'
   assert_line_refused "5: error: 'while' is reserved" 's = while{x}'
   assert_line_refused "13: error: names that start with 'mpi_'" 's = +{x} as MPI_Send'
   assert_line_refused "1: error: the template uses the name 'rank'" 's = rank{x}'
@@ -164,7 +165,8 @@ END
   assert_template_refused ":1: error: cannot find the template file 'absent'" '#include "absent"'
   assert_template_refused ':1: error: expected "FILE" or <FILE>' '#include'
   assert_template_refused 'included more than 16 deep' '#include "running.c"'
-  assert_template_refused '@MPI_OP@, which this case lacks' '@MPI_OP@'
+  assert_template_refused '@MPI_OP@, which this case lacks' '@NAME@ @MPI_OP@'
+  assert_template_refused 'gives no routine' ''
   assert_template_refused ':2: error: unterminated #if' '' '#if PF_INOUT'
   assert_template_refused 'error: #error no scalars' '#if 0' '#include "begin.c"' '#else' ' # error no scalars' '#endif'
   grep -q '^./running.f90:4:' refused.err

@@ -19,6 +19,8 @@ struct CaseOperand {
 };
 
 CaseOperand readOperand(Cursor& in) {
+  // A no-break space would otherwise pass for a letter, and make two variables of one.
+  if (!std::ranges::all_of(in.nextName(), isPrintable)) in.expected("a variable in ASCII");
   CaseOperand operand{in.identifier("a variable")};
   const bool isRound = in.accept("(");
   operand.isVector = isRound || in.accept("[");

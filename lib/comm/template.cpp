@@ -70,6 +70,9 @@ public:
     addFile(wanted_.file, wanted_.location, 0);
     std::string code = tidied(host_.preprocess(input_, wanted_.isFortran));
     checkNames(code);
+    if (code.find(placeholderOf("NAME")) == std::string::npos)
+      throw Error(wanted_.location,
+                  wanted_.file + " gives no routine for this case: it lacks @NAME@");
     for (const auto& [key, text] : wanted_.substitutions) {
       if (text)
         replaceAll(code, placeholderOf(key), *text);
