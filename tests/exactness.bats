@@ -7,6 +7,13 @@ setup() {
   cd "$BATS_TEST_TMPDIR" || return
 }
 
+assert_optimised_quietly() {
+  polyloom --always "$1" -o result.c
+  build_noting_warnings "$1" original.o -O2 -c
+  build_noting_warnings result.c result.o -O2 -c
+  assert_no_new_warnings original.o result.o
+}
+
 @test "partial sums of signed integers may overflow where the whole sum does not" {
   cat >sum.c <<'C'
 #include <stdio.h>
@@ -40,8 +47,25 @@ float damp(int n, int m, float a[n][m]) {
   return s;
 }
 C
-  polyloom --always held.c -o result.c
-  build_noting_warnings held.c original.o -O2 -c
-  build_noting_warnings result.c result.o -O2 -c
-  assert_no_new_warnings original.o result.o
+  assert_optimised_quietly held.c
+}
+
+@test "a last value that is copied under a condition brings no warning" {
+  cat >last.c <<'C'
+double last(unsigned n, double *restrict a, const double *b) {
+  double t = 5;
+#pragma scop
+  for (unsigned i = 2; i + 1 < n; i++) {
+    a[i] = a[i - 1] / 2;
+    if (i % 3 != 0 || (i - 3) % 2 == 1) {
+      t = a[i] + b[i];
+      a[i] = t;
+    }
+  }
+#pragma endscop
+  return t;
+}
+C
+  assert_optimised_quietly last.c
+  assert_contains "$(<result.c)" "double t_own = 0;"
 }

@@ -122,6 +122,8 @@ Outline storeTemporary(const Temporary& temporary, const Step& step, Scope& scop
              (access.isCertain && access.write != Access::Write::May);
     });
   });
+  // A compiler that cannot tell that the last value was written warns in the user's own code.
+  if (array.rank == 0 && !temporary.lastValues.pieces().empty()) buffer.isFilled = false;
   for (const int coordinate : layoutOf(touches, temporary.depth + array.rank)) {
     const auto isRepeatedBy = [&](int other) {
       return std::ranges::all_of(touches, [&](const Touch& touch) {

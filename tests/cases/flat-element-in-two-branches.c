@@ -9,6 +9,8 @@ void kernel(int n, double *a, const double *b) {
     for (int j = -2; j < n; j++)
       if (a[i * n + j + 2] > 0) {
         if (j < 0) a[i * n + j + 2] = b[i * n + j];
+        a[i * n + j] = 1;
+        if (j < 0) a[i * n + j + 2] += a[i * n + j];
       } else {
         a[i * n + j + 2] = -b[i * n + j] / 2;
       }

@@ -92,6 +92,9 @@ private:
   void addAccess(Bound& bound, const std::vector<const Reference*>& group) {
     const auto& [number, subscripts] = objects_.subscripts.at(group[0]);
     Access access{.array = number, .isCertain = false, .relation = Set()};
+    // If one place splits into rows in two ways, a write in one does not cover a read in the other.
+    access.reads = std::ranges::count_if(
+                       groups_, [&](const auto& x) { return x[0]->place == group[0]->place; }) > 1;
     const Reference* whole = nullptr;
     for (const Reference* reference : group) {
       access.reads = access.reads || reference->reads;
