@@ -68,6 +68,15 @@ LOOP=$'do i = 1, n\n a(i) = b(i)\nend do'
   keeps_results "$ROOT/tests/fortran/legacy.f"
 }
 
+@test "the bounds of an OpenMP loop repeat no call, on which gfortran crashes" {
+  printf '%s\n' 'subroutine s(n, m, a, b)' 'intent(in) n; real a(n, n), b(n, n)' 'do k = 1, m' \
+    'b(1, :) = k' 'b(2:, :) = b(2:, :) - (a(2:, :) - a(:n - 1, :))' \
+    'a(:n - 1, :n - 1) = a(:n - 1, :n - 1) - (b(2:, :n - 1) - b(:n - 1, 2:))' 'end do' 'end' >k.f90
+  polyloom k.f90 -o result.f90
+  gfortran -O1 -fopenmp -fsyntax-only result.f90
+  grep -q '_last = ' result.f90
+}
+
 @test "subscripts are listed backwards, and parentheses and conversions stay" {
   model 'real(8) :: a(-1:n, n); real b(n)' '
     do j = n, 1, -2

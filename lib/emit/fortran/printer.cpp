@@ -22,6 +22,22 @@ bool callsRoundedFunction(const Code& code) {
   return anyCode(code, [&](const Code& part) { return anyExpr(part.action.body, isRounded); });
 }
 
+/// Whether the same call stands twice in `text`.
+bool repeatsCall(const std::string& text) {
+  std::vector<std::size_t> starts;
+  std::set<std::string> calls;
+  for (std::size_t at = 0, word = 0; at < text.size(); ++at) {
+    if (text[at] == '(') starts.push_back(word);
+    if (text[at] == ')') {
+      const std::string call = text.substr(starts.back(), at - starts.back());
+      starts.pop_back();
+      if (call[0] != '(' && !calls.insert(call).second) return true;
+    }
+    if (!isNameCharacter(text[at])) word = at + 1;
+  }
+  return false;
+}
+
 } // namespace
 
 void FortranPrinter::print(const Code& code, const StatementWriter& writer, FortranLines& lines) {
@@ -89,27 +105,20 @@ void FortranPrinter::loop(const Code& code, FortranLines& lines) {
                variables_.upper(code.upper, 1 - code.step) + ", " + code.step.str(),
            code.children[0], lines);
     repeat(name + " = " + name + ", " + variables_.upper(code.upper), code.children[1], lines);
-  } else if (isParallel(code) && !isInParallel_) {
-    parallelLoop(code, name, lines);
   } else {
-    if (code.loop.mode == Node::Mode::Unrolled && isWorthUnrolling(code.fixedLength()))
-      lines.add("!GCC$ unroll " + std::to_string(code.fixedLength()));
-    if (code.loop.mode == Node::Mode::Vector && (plan_.reassociate || !callsRoundedFunction(code)))
-      lines.add("!$omp simd" + simdClauses(code, plan_, [this](const Combined& combined) {
-                  return reduction(combined);
-                }));
     plainLoop(code, name, lines);
   }
   variables_.release(name);
 }
 
-void FortranPrinter::parallelLoop(const Code& code, const std::string& name, FortranLines& lines) {
+void FortranPrinter::parallelLoop(const Code& code, const std::string& control,
+                                  FortranLines& lines) {
   const std::string clauses = parallelClauses(
       code, plan_, variables_, [this](const Combined& combined) { return reduction(combined); });
   std::vector<std::string> outer = std::exchange(counters_, {});
   FortranLines inner = lines.nested(0);
   isInParallel_ = true;
-  plainLoop(code, name, inner);
+  repeat(control, code.children[0], inner);
   isInParallel_ = false;
   lines.add("!$omp parallel do" + clauses +
             (counters_.empty() ? "" : " private(" + join(counters_, ", ") + ")"));
@@ -122,7 +131,31 @@ void FortranPrinter::plainLoop(const Code& code, const std::string& name, Fortra
   std::vector<std::string> control = {variables_.lower(code.lower), variables_.upper(code.upper)};
   if (code.step.sign() < 0) std::swap(control[0], control[1]);
   if (code.step != 1) control.push_back(variables_.value(constant(code.step)).text);
-  repeat(name + " = " + join(control, ", "), code.children[0], lines);
+  const bool forks = isParallel(code) && !isInParallel_;
+  const bool isSimd =
+      code.loop.mode == Node::Mode::Vector && (plan_.reassociate || !callsRoundedFunction(code));
+  // gfortran 12 moves a repeated call between the directive and its loop, and then crashes.
+  std::vector<std::string> bounds;
+  if ((forks || isSimd) && repeatsCall(join(control, ", "))) {
+    bounds = {variables_.take(name + "_first"), variables_.take(name + "_last")};
+    lines.enter("block");
+    lines.declare(FortranVariables::type, bounds);
+    for (const int k : {0, 1}) lines.add(bounds[k] + " = " + std::exchange(control[k], bounds[k]));
+  }
+  const std::string header = name + " = " + join(control, ", ");
+  if (forks) {
+    parallelLoop(code, header, lines);
+  } else {
+    if (code.loop.mode == Node::Mode::Unrolled && isWorthUnrolling(code.fixedLength()))
+      lines.add("!GCC$ unroll " + std::to_string(code.fixedLength()));
+    if (isSimd)
+      lines.add("!$omp simd" + simdClauses(code, plan_, [this](const Combined& combined) {
+                  return reduction(combined);
+                }));
+    repeat(header, code.children[0], lines);
+  }
+  if (!bounds.empty()) lines.leave("end block");
+  for (const std::string& bound : bounds) variables_.release(bound);
 }
 
 void FortranPrinter::repeat(const std::string& control, const Code& body, FortranLines& lines) {

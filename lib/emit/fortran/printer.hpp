@@ -23,7 +23,7 @@ private:
   void contents(const Code& code, FortranLines& lines);
   void bare(const Code& code, FortranLines& lines);
   void loop(const Code& code, FortranLines& lines);
-  void parallelLoop(const Code& code, const std::string& name, FortranLines& lines);
+  void parallelLoop(const Code& code, const std::string& control, FortranLines& lines);
   void plainLoop(const Code& code, const std::string& name, FortranLines& lines);
   void repeat(const std::string& control, const Code& body, FortranLines& lines);
   [[nodiscard]] std::string reduction(const Combined& combined) const;
