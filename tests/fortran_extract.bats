@@ -69,10 +69,14 @@ LOOP=$'do i = 1, n\n a(i) = b(i)\nend do'
 }
 
 @test "the bounds of an OpenMP loop repeat no call, on which gfortran crashes" {
-  printf '%s\n' 'subroutine s(n, m, a, b)' 'intent(in) n; real a(n, n), b(n, n)' 'do k = 1, m' \
-    'b(1, :) = k' 'b(2:, :) = b(2:, :) - (a(2:, :) - a(:n - 1, :))' \
-    'a(:n - 1, :n - 1) = a(:n - 1, :n - 1) - (b(2:, :n - 1) - b(:n - 1, 2:))' 'end do' 'end' >k.f90
-  polyloom k.f90 -o result.f90
+  kernel 'real(8) a(n, *), b(n, *), c(n, n)' 'do l = 1, k
+    b(1:n, 1) = l
+    b(1:n, 2:m) = b(1:n, 2:m) - (a(1:n, 2:m) - a(1:n, :m - 1))
+    c(2:n, 1:m) = c(2:n, 1:m) - (a(2:n, :m) - a(1:n - 1, :m))
+    a(1:n - 1, :m - 1) = a(1:n - 1, :m - 1) - c(2:n, 1:m - 1) + c(1:n - 1, 1:m - 1) &
+      - b(1:n - 1, 2:m) + b(1:n - 1, :m - 1)
+  end do'
+  polyloom --always --l1 32K --l2 1M --vector-bits 256 k.f90 -o result.f90
   gfortran -O1 -fopenmp -fsyntax-only result.f90
   grep -q '_last = ' result.f90
 }

@@ -289,10 +289,11 @@ private:
       node.blocks.push_back(std::move(rest));
       return;
     }
-    for (auto branch = cases.rbegin(); branch != cases.rend(); ++branch) {
-      branch->last = last_;
-      branch->blocks.push_back(std::exchange(rest, {}));
-      rest.push_back(std::move(*branch));
+    std::ranges::reverse(cases);
+    for (Node& branch : cases) {
+      branch.last = last_;
+      branch.blocks.push_back(std::exchange(rest, {}));
+      rest.push_back(std::move(branch));
     }
     rest[0].directive = node.directive;
     rest[0].sharesEnd = false;

@@ -81,10 +81,11 @@ public:
     if (!in_.acceptAny({"data", "namelist/", "format(", "import", "sequence", "enum,", "endenum"})
              .empty())
       return true;
-    if (in_.accept("procedure")) {
+    type_ = readTypeSpec(in_);
+    if (!type_ && in_.accept("procedure")) {
       in_.skipList();
       attributes_.emplace_back([](Entity& x) { x.role = Role::Procedure; });
-    } else if (!(type_ = readTypeSpec(in_))) {
+    } else if (!type_) {
       return readAttributeStatement();
     }
     const bool hasAttributes = in_.holds("::");

@@ -15,6 +15,7 @@ bool startsAtOne(const Entity& array, int dimension) {
 
 std::string stemOf(const Term& designator) {
   std::vector<std::string> names;
+  names.reserve(designator.operands.size());
   for (const Term& part : designator.operands) names.push_back(part.text);
   return join(names, "_");
 }

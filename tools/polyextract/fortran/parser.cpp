@@ -63,7 +63,10 @@ std::optional<Heading> headingOf(const Line& line) try {
         in.acceptAny({"pure", "impure", "elemental", "recursive", "non_recursive", "module"});
     heading.isPure = heading.isPure || word == "pure" || word == "elemental";
     isImpure = isImpure || word == "impure";
-    if (word.empty() && (heading.type || !(heading.type = readTypeSpec(in)))) break;
+    if (!word.empty()) continue;
+    if (heading.type) break;
+    heading.type = readTypeSpec(in);
+    if (!heading.type) break;
   }
   heading.isPure = heading.isPure && !isImpure;
   const std::string_view kind = in.acceptAny({"subroutine", "function"});
@@ -237,10 +240,9 @@ Lines parseSpecification(Lines lines, Scope& scope) {
       next = readInterface(lines, scope);
     } else if (opensType(line)) {
       next = readDerivedType(lines, scope);
-    } else if (!Phrases(line).constructName().empty()) {
-      break;
-    } else if (!startsWith(line, "entry") && !readDeclaration(line, scope) &&
-               !readStatementFunction(line, scope)) {
+    } else if (!Phrases(line).constructName().empty() ||
+               (!startsWith(line, "entry") && !readDeclaration(line, scope) &&
+                !readStatementFunction(line, scope))) {
       break;
     }
     rest = lines = next;

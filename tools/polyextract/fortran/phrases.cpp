@@ -208,7 +208,7 @@ Term Phrases::primary() {
   }
   if (dottedLength(rest()) > 0)
     throw Refusal{start, "the operator " + shown(rest().substr(0, dottedLength(rest())))};
-  if (!isDigit(peek()) && !(peek() == '.' && isDigit(peek(1)))) expected("an expression");
+  if (!isDigit(peek()) && (peek() != '.' || !isDigit(peek(1)))) expected("an expression");
   return literal();
 }
 

@@ -253,6 +253,7 @@ private:
                                       std::to_string(entity.rank()) + ", but " +
                                       counted(count(given.operands), "subscript")};
       std::vector<Term> subscripts;
+      subscripts.reserve(given.operands.size());
       for (const Term& operand : given.operands) subscripts.push_back(subscript(operand));
       Term& part =
           parts.emplace_back(termOf(Kind::Part, given.text, given.offset, std::move(subscripts)));

@@ -76,13 +76,13 @@ private:
         subscript = explicitly(std::move(subscript));
         continue;
       }
-      if (subscript[1].is(Term::Kind::Missing) && part->entity->isAssumedSize() &&
-          d + 1 == part->entity->rank())
+      const bool isOpen = part->entity->isAssumedSize() && d + 1 == part->entity->rank();
+      if (isOpen && subscript[1].is(Term::Kind::Missing))
         throw Fault{term.offset, "the size of " + shown(part->spelt) + " is not known"};
       auto [lower, upper] = boundsOf(excerpt_, array, d);
       // LBOUND of an empty array is 1, whatever bound the user's other one was meant for.
-      if (subscript[0].is(Term::Kind::Missing) != subscript[1].is(Term::Kind::Missing) &&
-          lower.is(Term::Kind::Inquiry))
+      if (subscript[0].is(Term::Kind::Missing) != subscript[1].is(Term::Kind::Missing) && !isOpen &&
+          lower.is(Term::Kind::Inquiry) && evaluator_.value(lower) != Polynomial(Int(1)))
         assumeNonNegative(binaryTerm("-", upper, lower));
       if (subscript[0].is(Term::Kind::Missing)) subscript.operands[0] = std::move(lower);
       if (subscript[1].is(Term::Kind::Missing)) subscript.operands[1] = std::move(upper);

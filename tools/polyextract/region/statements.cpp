@@ -34,7 +34,7 @@ Set disjointDomain(const Symbols& symbols, const Cases& cases, const std::vector
 Set simplifiedRelation(const Set& relation, const Statement& statement) {
   const std::vector<Polyhedron>& pieces = relation.pieces();
   if (count(pieces) == 1 && pieces[0].system().inequalities.empty()) return relation;
-  const Set joined = relation.coalesced();
+  Set joined = relation.coalesced();
   if (count(statement.domain.pieces()) > 1) return joined;
   Set result(relation.dims());
   for (const Polyhedron& piece : joined.pieces())

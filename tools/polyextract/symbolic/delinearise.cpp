@@ -19,7 +19,7 @@ public:
   }
 
   Delinearised run() {
-    const Delinearised whole = result_;
+    Delinearised whole = result_;
     while (const std::optional<Polynomial> stride = symbolicStride())
       if (!split(*stride)) return whole;
     for (const Int& stride : constantStrides()) splitByConstant(stride);

@@ -83,7 +83,9 @@ std::optional<Polynomial> Polynomial::exactQuotient(const Polynomial& divisor) c
 }
 
 void Polynomial::add(const Monomial& monomial, const Int& coefficient) {
-  if (!coefficient.isZero() && (terms_[monomial] += coefficient).isZero()) terms_.erase(monomial);
+  Int& sum = terms_[monomial];
+  sum += coefficient;
+  if (sum.isZero()) terms_.erase(monomial);
 }
 
 Polynomial operator+(Polynomial a, const Polynomial& b) {

@@ -200,11 +200,11 @@ Polynomial Symbols::product(const Monomial& factors) {
   std::vector<std::string> texts;
   std::vector<Polynomial> operands;
   int bits = 0;
-  for (auto factor = factors.rbegin(); factor != factors.rend(); ++factor) {
-    const Symbol& symbol = table_[*factor];
+  for (const int factor : Monomial(factors.rbegin(), factors.rend())) {
+    const Symbol& symbol = table_[factor];
     names.push_back(symbol.name);
-    texts.push_back(Spelling(*this).of(*factor));
-    operands.push_back(Polynomial::of(*factor));
+    texts.push_back(Spelling(*this).of(factor));
+    operands.push_back(Polynomial::of(factor));
     bits += 8 * symbol.type.bytes - static_cast<int>(symbol.type.kind == Type::Kind::Signed);
   }
   const std::string text = join(texts, " * ");
