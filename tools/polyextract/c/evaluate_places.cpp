@@ -164,8 +164,10 @@ std::optional<Value> Evaluator::loaded(const Node& node, const Type& type,
       std::ranges::any_of(parts, [this](int v) { return symbols[v].level > 0; }))
     return std::nullopt;
   std::optional<Cases> valid = whereValid(where, scope.domain);
-  if (!valid && scope.isSure && (valid = symbols.onParameters(scope.domain)))
-    valid_.emplace_back(elementAround(where), *valid);
+  if (!valid && scope.isSure) {
+    valid = symbols.onParameters(scope.domain);
+    if (valid) valid_.emplace_back(elementAround(where), *valid);
+  }
   if (!valid) return std::nullopt;
   std::string text = textOf(where) + test;
   if (*valid != always()) text = Spelling(symbols).of(*valid) + " ? " + text + " : 0";

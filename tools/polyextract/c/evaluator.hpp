@@ -31,7 +31,7 @@ struct Scope {
 };
 
 /// Throws a Refusal for a member that may share its bytes with another.
-Place::Step memberStep(const Node& member);
+Place::Step memberStep(const Node& node);
 
 /// Runs the integer and pointer arithmetic of a region on symbols.
 class Evaluator {

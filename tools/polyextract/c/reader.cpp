@@ -350,8 +350,8 @@ private:
         clang_Location_isFromMainFile(clang_getRangeEnd(extent)) != 0)
       text = spelling(source_.text.codeIn(span));
     else if (first.text == "sizeof" && node.operands.size() == 1 && node[0].isPlace() &&
-             node.value == Int(clang_Type_getSizeOf(node[0].type)) && (text = textOfSameType(node[0])))
-      text = "sizeof " + *text;
+             node.value == Int(clang_Type_getSizeOf(node[0].type)) && textOfSameType(node[0]))
+      text = "sizeof " + *textOfSameType(node[0]);
     if (!node.value || !text) return;
     node.kind = Kind::Named;
     node.text = "(" + *text + ")";
@@ -387,7 +387,7 @@ Function readFunction(Source& source, CXCursor definition, Span span) {
     function.tooDeepAt = limit.offset;
   }
   function.hasGoto = holds(function.body, Kind::Goto);
- function.variables = function.parameters;
+  function.variables = function.parameters;
   append(function.variables, std::move(reader.declared));
   findEscapes(source, function);
   return function;

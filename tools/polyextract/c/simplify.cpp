@@ -119,9 +119,10 @@ void simplifySwitch(Node& node) {
   if (!arms) return;
   const auto otherwise = std::ranges::find(*arms, true, &Arm::isDefault);
   Node chain = otherwise != arms->end() ? otherwise->body : Node();
-  for (auto arm = arms->rbegin(); arm != arms->rend(); ++arm) {
-    if (arm->isDefault) continue;
-    Node choice{.kind = Kind::If, .begin = arm->body.begin, .operands = {arm->test, arm->body}};
+  std::ranges::reverse(*arms);
+  for (const Arm& arm : *arms) {
+    if (arm.isDefault) continue;
+    Node choice{.kind = Kind::If, .begin = arm.body.begin, .operands = {arm.test, arm.body}};
     if (!chain.is(Kind::Empty)) choice.operands.push_back(std::move(chain));
     chain = std::move(choice);
   }

@@ -127,9 +127,9 @@ const Token* Text::tokenFrom(int offset) const {
 
 const Token* Text::tokenBefore(int offset) const {
   const std::span<const Token> before = codeIn({0, offset});
-  for (auto token = before.rbegin(); token != before.rend(); ++token)
-    if (!isSkipped(token->begin)) return &*token;
-  return nullptr;
+  const auto token = std::find_if(before.rbegin(), before.rend(),
+                                  [this](const Token& x) { return !isSkipped(x.begin); });
+  return token != before.rend() ? &*token : nullptr;
 }
 
 int Text::branchAt(int offset) const {

@@ -161,7 +161,7 @@ Expr Translator::call(const Node& node) {
 }
 
 /// A string, or a variable that means the same in the generated code.
-Expr Translator::pointerArgument(const Node& node) {
+Expr Translator::pointerArgument(const Node& node) const {
   const Node& pointer = unconverted(node);
   const Node& name = pointer.is(Kind::Unary, "&") ? pointer[0] : pointer;
   if (pointer.is(Kind::String) && pointer.text.starts_with('"'))

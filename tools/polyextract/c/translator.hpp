@@ -28,7 +28,7 @@ private:
   Expr test(const Node& node);
   Expr assign(const Node& node);
   Expr call(const Node& node);
-  Expr pointerArgument(const Node& node);
+  [[nodiscard]] Expr pointerArgument(const Node& node) const;
   Expr read(const Node& node);
   Expr element(Place place, const Node& node);
   void readInCall(const Node& node, const Node& call);
