@@ -112,6 +112,8 @@ struct Footprint {
   bool isWritten = false;
   /// Has a Statement for each row in use, whose `indices` are the row's subscripts.
   Code rows;
+  /// As from `probingLoops`. They reach further subscripts; there are no limits if they reach all.
+  std::vector<Code> probes;
 };
 
 /// All that replaces a region.

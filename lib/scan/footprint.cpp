@@ -3,6 +3,7 @@
 #include "deps/aliasing.hpp"
 #include "model/cost.hpp"
 #include "scan/loops.hpp"
+#include "scan/probing.hpp"
 #include "scan/ranges.hpp"
 
 namespace polyloom {
@@ -11,11 +12,16 @@ namespace {
 /// The elements of one array that the region touches, over the parameters and the subscripts.
 struct Use {
   std::vector<Polyhedron> elements;
+  /// Those that `probes` stand for.
+  std::vector<Polyhedron> probed;
+  std::vector<Code> probes;
   bool isAccessed = false;
   bool isWritten = false;
 };
 
-std::vector<Use> usesOf(const Region& region) {
+std::vector<Use> usesOf(const Region& region, const Polyhedron& context) {
+  const std::vector<bool> isProbed = probedArrays(region);
+  const std::vector<bool> isWritten = writtenArrays(region);
   std::vector<Use> uses(region.arrays.size());
   const int parameters = region.parameterCount();
   for (const Statement& statement : region.statements)
@@ -25,6 +31,14 @@ std::vector<Use> usesOf(const Region& region) {
       use.isWritten = use.isWritten || access.writes();
       const Array& array = region.arrays[access.array];
       if (array.reach == Array::Reach::Local) continue;
+      const bool probes =
+          isProbed[access.array] && !hasBoundedSubscripts(region, statement, access);
+      if (probes) {
+        const int number = static_cast<int>(&access - statement.accesses.data());
+        for (const Probe& probe :
+             probesOf(region, statement, number, isWritten).value_or(std::vector<Probe>()))
+          use.probes.push_back(probingLoops(region, statement, probe, context));
+      }
       std::vector<int> where = consecutive(0, parameters);
       where.resize(parameters + statement.depth(), -1);
       append(where, consecutive(parameters, array.rank));
@@ -32,7 +46,7 @@ std::vector<Use> usesOf(const Region& region) {
       for (const Polyhedron& piece : touched.pieces()) {
         Polyhedron elements = piece.moved(parameters + array.rank, where);
         elements.simplify();
-        addOnce(use.elements, elements);
+        addOnce(probes ? use.probed : use.elements, elements);
       }
     }
   return uses;
@@ -48,6 +62,7 @@ Code rowsOf(const Array& array, const Use& use, const Polyhedron& context) {
   if (!readsPointer || !use.isAccessed) return {.kind = Code::Kind::Statement};
   Set rows(context.dims() + array.tableDims);
   for (const Polyhedron& piece : use.elements) rows.add(piece.projected(rows.dims()));
+  for (const Polyhedron& piece : use.probed) rows.add(piece.projected(rows.dims()));
   Budget budget(2'000'000);
   rows = rows.coalesced().disjoint(budget).coalesced();
   Outline all;
@@ -75,7 +90,7 @@ void findLimits(Footprint& footprint, const Array& array, const Use& use,
 } // namespace
 
 std::vector<Footprint> footprintsOf(const Region& region, const Polyhedron& context) {
-  std::vector<Use> uses = usesOf(region);
+  std::vector<Use> uses = usesOf(region, context);
   for (Use& use : uses)
     std::erase_if(use.elements, [&](Polyhedron piece) {
       piece.intersect(context);
@@ -85,7 +100,7 @@ std::vector<Footprint> footprintsOf(const Region& region, const Polyhedron& cont
   const Aliasing aliasing(region);
   const auto isMeasured = [&](int a) {
     return !region.arrays[a].address.empty() && !isUnbounded[a] &&
-           (!uses[a].isAccessed || !uses[a].elements.empty());
+           (!uses[a].isAccessed || !uses[a].elements.empty() || !uses[a].probes.empty());
   };
   std::vector<Footprint> footprints;
   for (int a = 0; a < count(region.arrays); ++a) {
@@ -101,7 +116,9 @@ std::vector<Footprint> footprintsOf(const Region& region, const Polyhedron& cont
     }
     const bool mayFold = array.rank > 1 || (array.rank == 1 && !isDense(array));
     if (footprint.apart.empty() && !(footprint.isWritten && mayFold)) continue;
-    findLimits(footprint, array, uses[a], context);
+    if (uses[a].probes.empty() || !uses[a].elements.empty())
+      findLimits(footprint, array, uses[a], context);
+    footprint.probes = uses[a].probes;
     footprint.rows = rowsOf(array, uses[a], context);
     footprints.push_back(std::move(footprint));
   }

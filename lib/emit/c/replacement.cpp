@@ -87,6 +87,7 @@ private:
     lines_.add("struct " + runtime_.own("spans") + " " + list + " = {0, 0, 0};");
     for (const Footprint& footprint : kernel_.footprints) {
       const Array& array = region_.arrays[footprint.array];
+      probe(footprint);
       const Printer::StatementWriter note = [&](const Action& row, Lines& lines) {
         const std::string address = filledIn(array.address, array.tableDims, [&](int k, bool) {
           return variables_.wideValue(row.indices[k]);
@@ -100,13 +101,56 @@ private:
     lines_.leave("}");
   }
 
+  /// The variable for the least or greatest value of a subscript that the probes find.
+  [[nodiscard]] std::string found(const Footprint& footprint, int d, bool isGreatest) const {
+    return runtime_.own((isGreatest ? "last" : "first") + std::to_string(footprint.array + 1) +
+                        "_" + std::to_string(d));
+  }
+
+  void probe(const Footprint& footprint) {
+    if (footprint.probes.empty()) return;
+    const Array& array = region_.arrays[footprint.array];
+    lines_.comment("the range of the subscripts of " + array.name);
+    for (int d = 0; d < array.rank; ++d) {
+      const bool hasLimits = !footprint.lower.empty();
+      if (hasLimits && (footprint.lower[d].empty() || footprint.upper[d].empty()))
+        throw Unscannable("no bound is found for " + array.name);
+      lines_.add("long " + found(footprint, d, false) + " = " +
+                 (hasLimits ? variables_.lower(footprint.lower[d]) : "__LONG_MAX__") + ", " +
+                 found(footprint, d, true) + " = " +
+                 (hasLimits ? variables_.upper(footprint.upper[d]) : "-__LONG_MAX__") + ";");
+    }
+    const Statements statements(region_, variables_);
+    const Printer::StatementWriter widen = [&](const Action& action, Lines& lines) {
+      const auto spelt = [&](int k) {
+        return phrase(action.body.operands[k], statements.speller(action));
+      };
+      std::vector<std::string> tests;
+      for (int k = array.rank; k < count(action.body.operands); ++k)
+        tests.push_back(spelt(k).within(Precedence::LogicalAnd));
+      lines.enter(tests.empty() ? "{" : "if (" + join(tests, " && ") + ") {");
+      for (int d = 0; d < array.rank; ++d) {
+        for (const bool isGreatest : {false, true}) {
+          const std::string name = found(footprint, d, isGreatest);
+          lines.add(join({name, " = ", runtime_.use(isGreatest ? "max" : "min"), "(", name, ", ",
+                          spelt(d).within(Precedence::LogicalOr), ");"},
+                         ""));
+        }
+      }
+      lines.leave("}");
+    };
+    for (const Code& loops : footprint.probes) printer_.printWith(widen, loops, lines_);
+  }
+
   /// The arguments of the helper `note` after the address. An array with a subscript that is not
   /// known has a known size, which then stands for it.
   [[nodiscard]] std::string shapeOf(const Footprint& footprint) const {
     const Array& array = region_.arrays[footprint.array];
     std::string size = "sizeof(" + array.type.spelling + ")";
     std::vector<std::string> box;
-    for (int d = 0; d < count(footprint.lower); ++d) {
+    for (int d = 0; d < array.rank && !footprint.probes.empty(); ++d)
+      append(box, {array.strides[d], found(footprint, d, false), found(footprint, d, true)});
+    for (int d = 0; d < count(footprint.lower) && footprint.probes.empty(); ++d) {
       const std::string& stride = array.strides[array.tableDims + d];
       const Limit& lower = footprint.lower[d];
       const Limit& upper = footprint.upper[d];
