@@ -36,7 +36,7 @@ endfunction()
 add_subdirectory(lib)
 add_subdirectory(tools)
 
-foreach(script polyloom polyloom-cc polyloom-check)
+foreach(script polyloom polyloom-cc polyloom-check polyloom-tune)
   configure_file(pipelines/${script} "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${script}" COPYONLY)
   install(PROGRAMS pipelines/${script} TYPE BIN)
 endforeach()
