@@ -2,6 +2,7 @@
 #include "common/stage.hpp"
 #include "format/decisions.hpp"
 #include "format/plans.hpp"
+#include "format/ratio.hpp"
 #include "support/text.hpp"
 #include "tile/tile.hpp"
 
@@ -69,7 +70,33 @@ TileOptions optionsOf(const Invocation& invocation) {
   return options;
 }
 
+std::string tileByRatio(const Invocation& invocation) {
+  RatioOptions options;
+  const auto ratiosOf = [&](const std::string& option, const std::string& text) {
+    if (auto ratios = readRatios(text, options.names)) return std::move(*ratios);
+    throw UsageError(option + " takes numbers from 1 to 1000, as in 1:2 or b:2b:c, not " +
+                     shown(text));
+  };
+  for (const auto& [name, value] : invocation.options) {
+    if (name == "--ratio")
+      options.ratios = ratiosOf(name, value);
+    else if (name == "--image-ratio")
+      options.imageRatios = ratiosOf(name, value);
+    else if (name == "--axes")
+      options.axes = value;
+    else if (name == "--merge")
+      options.merges = true;
+    else if (name != "-o")
+      throw UsageError(name + " has no effect beside --ratio");
+  }
+  if (invocation.operands.size() > 1) throw UsageError("--ratio takes one file");
+  return tiledText(invocation.readInputs().front(), options);
+}
+
 std::string addPlans(const Invocation& invocation) {
+  if (invocation.has("--ratio")) return tileByRatio(invocation);
+  for (const std::string name : {"--image-ratio", "--axes", "--merge"})
+    if (invocation.has(name)) throw UsageError(name + " needs --ratio");
   const TileOptions options = optionsOf(invocation);
   if (isByHand(invocation)) return runByHand(invocation, options.machine);
   auto [stream, analysis] = StageInput(invocation);
@@ -98,6 +125,10 @@ int main(int argc, char** argv) {
              {"--vector-bits", "N", "width of a vector register"},
              {"--vector-registers", "N", "number of vector registers"},
              {"--always", "", "use the new code and all threads, however little the work"},
+             {"--ratio", "N:...", "tile a bare set or map, by these multiples of a size b"},
+             {"--image-ratio", "N:...", "the same for the values of a map"},
+             {"--axes", "SUM,...", "with --ratio, tile along these sums of the indices"},
+             {"--merge", "", "with --ratio, keep each tile in one polyhedron"},
              reassociateOption()}};
   append(tool.options, byHandOptions());
   return runTool(tool, argc, argv, addPlans);
