@@ -86,7 +86,7 @@ END
 }
 
 @test "the output follows its macros, or else runs the original" {
-  cat >macros.F <<'END'
+  cat >macros.F <<'SOURCE'
 #define WEIGHT (0.125000000000d0 + 0.25000000000000d0 * SCALE)
       PROGRAM MACROS
       IMPLICIT NONE
@@ -101,8 +101,8 @@ END
    10 CONTINUE
 !$pragma endscop
       PRINT *, SUM(A), __LINE__
-      END PROGRAM
-END
+      END
+SOURCE
   polyloom --strict --always -DN=40 -DSCALE=2 macros.F -o result.F
   assert_same_output macros.F result.F -DN=40 -DSCALE=2
   assert_same_output macros.F result.F -DN=23 -DSCALE=3

@@ -101,13 +101,34 @@ Phrase FortranStatements::integer(const Quasi& value, const Type& type) const {
   return converted(plain.text, type);
 }
 
+// What a macro stands for may pass the last column of fixed form, where it would be cut off without
+// a word. So each name that may be a macro gets a line of its own.
+std::string FortranStatements::copied(const std::string& text) const {
+  if (!form_.isPreprocessed || !form_.isFixed) return text;
+  std::string result;
+  for (auto at = text.begin(); at != text.end();) {
+    const auto end = std::max(std::find_if_not(at, text.end(), isNameCharacter), at + 1);
+    const std::string word(at, end);
+    const auto isNamed = [&word](const Array& array) {
+      return lowerCase(array.name) == lowerCase(word);
+    };
+    // Names with a capital letter are not listed as reserved.
+    const bool isListed =
+        word != lowerCase(word) || word[0] == '_' || contains(region_.reserved, word);
+    const bool mayExpand =
+        isListed && !isDigit(word[0]) && std::ranges::none_of(region_.arrays, isNamed);
+    const bool hasArguments = end != text.end() && *end == '(';
+    result += mayExpand ? "\n" + word + (hasArguments ? "" : "\n") : word;
+    at = end;
+  }
+  return result;
+}
+
 Phrase FortranStatements::constantOf(const Expr& expr) const {
   std::string text = expr.text;
   const bool isName = isNameCharacter(text[0]) && !isDigit(text[0]);
   if (isName) std::ranges::replace(text, '.', '%');
-  // What a macro stands for may pass the last column, where it would be cut off without a word.
-  if (isName && form_.isPreprocessed && form_.isFixed) return {"\n" + text + "\n"};
-  return {text, text.starts_with('-') ? Precedence::Sum : Precedence::Primary};
+  return {copied(text), text.starts_with('-') ? Precedence::Sum : Precedence::Primary};
 }
 
 Phrase FortranStatements::truth(const Expr& expr) const {

@@ -51,7 +51,7 @@ void FortranLines::add(const std::string& line) {
                          : indent().substr(0, labelField) + sentinel + "&";
     rest.erase(0, split);
   }
-  addVerbatim(head + rest + "\n");
+  if (!rest.empty()) addVerbatim(head + rest + "\n");
 }
 
 void FortranLines::comment(const std::string& text) {

@@ -121,7 +121,8 @@ private:
     for (const BuildCheck& check : region_.checks) {
       if (check.kind == BuildCheck::Kind::Expansion)
         throw Unscannable("Fortran cannot compare the expansions of macros");
-      if (check.kind == BuildCheck::Kind::Condition) checks.push_back(check.text);
+      if (check.kind == BuildCheck::Kind::Condition)
+        checks.push_back(statements_.copied(check.text));
     }
     if (!checks.empty()) {
       require(checks, lines);
@@ -129,7 +130,7 @@ private:
       lines.enter("if (" + safe_ + ") then");
     }
     for (int p = 0; p < region_.parameterCount(); ++p)
-      lines.add(variables_.name(p) + " = " + region_.parameters[p].text);
+      lines.add(variables_.name(p) + " = " + statements_.copied(region_.parameters[p].text));
     if (checks.empty() || !sizeTests().empty()) require(sizeTests(), lines);
     if (!checks.empty()) lines.leave("end if");
   }

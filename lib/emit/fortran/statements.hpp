@@ -34,6 +34,8 @@ public:
   [[nodiscard]] const std::string& nameOf(int memory) const { return places_.at(memory).name; }
 
   void write(const Action& action, Lines& lines);
+  /// Source text, laid out so that it still fits once its macros are expanded.
+  [[nodiscard]] std::string copied(const std::string& text) const;
   /// An integer as a value of `type`.
   [[nodiscard]] Phrase integer(const Quasi& value, const Type& type) const;
 
