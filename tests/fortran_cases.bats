@@ -75,6 +75,25 @@ END
   FC=flang-new-19 assert_preserved "$ROOT/tests/cases/implicit-names-first-in-region.f" --always
 }
 
+@test "flang takes no assignment at the start of a block for a statement function" {
+  cat >first.f90 <<'SOURCE'
+program first
+  integer :: a(9), i, n
+  n = 9
+  a = 1
+  !$pragma scop
+  a(n) = 5
+  do i = 1, n
+    a(i) = a(i) + i
+  end do
+  !$pragma endscop
+  print *, a
+end
+SOURCE
+  polyextract first.f90 | scan --strict -o result.f90
+  FC=flang-new-19 assert_same_output first.f90 result.f90
+}
+
 @test "the original runs if the compiler reads past the column at which polyloom stopped" {
   {
     printf '      %s\n' 'REAL A(99)' 'A = 1' 'DO I = 1, 99'

@@ -38,6 +38,23 @@ bool repeatsCall(const std::string& text) {
   return false;
 }
 
+/// Whether `expr` may start by assigning to an element of an array.
+bool startsWithElement(const Expr& expr) {
+  if (expr.kind == Expr::Kind::Assign) return !expr.operands[0].operands.empty();
+  return expr.kind != Expr::Kind::If && std::ranges::any_of(expr.operands, startsWithElement);
+}
+
+/// Ends the declarations of a BLOCK around `code`. Right after them, flang 19 takes `a(i) = x` for
+/// a statement function, and drops it without a word.
+void endDeclarations(const Code& code, Lines& lines) {
+  const Code* first = &code;
+  while (first->kind == Code::Kind::Block && !first->children.empty())
+    first = first->children.data();
+  if (first->isEmpty() ||
+      (first->kind == Code::Kind::Statement && startsWithElement(first->action.body)))
+    lines.add("continue");
+}
+
 } // namespace
 
 void FortranPrinter::print(const Code& code, const StatementWriter& writer, FortranLines& lines) {
@@ -51,6 +68,7 @@ void FortranPrinter::print(const Code& code, const StatementWriter& writer, Fort
   contents(code, inner);
   lines.enter("block");
   lines.declare(FortranVariables::type, counters_);
+  endDeclarations(code, lines);
   lines.addVerbatim(inner.text());
   lines.leave("end block");
 }
@@ -72,6 +90,7 @@ void FortranPrinter::contents(const Code& code, FortranLines& lines) {
   if (!opening.declarations.empty()) lines.enter("block");
   for (const std::string& line : opening.declarations) lines.add(line);
   for (const std::string& line : opening.statements) lines.add(line);
+  if (!opening.declarations.empty() && opening.statements.empty()) endDeclarations(code, lines);
   bare(code, lines);
   if (!opening.declarations.empty()) lines.leave("end block");
   for (const std::string& name : opening.names) variables_.release(name);
