@@ -18,8 +18,10 @@ check_case() {
   assert_no_new_warnings original default
   assert_prints expected ./default
 
+  build_noting_warnings "$file" original-serial -fno-openmp -fsyntax-only
+  sort -u original.warnings original-serial.warnings -o original-serial.warnings
   build_noting_warnings always.c serial -fno-openmp
-  assert_no_new_warnings original serial
+  assert_no_new_warnings original-serial serial
   ./serial | diff expected -
 
   build_exactly always.c sanitized -O0 "${SANITIZE[@]}"

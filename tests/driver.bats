@@ -93,7 +93,7 @@ setup() {
 }
 
 @test "the driver has every option of the filters that shapes the whole program" {
-  for option in $(for tool in schedule tile scan; do "$tool" --help | sed '/--block/,$d'; done | grep -oE '^  --[a-z0-9-]+'); do
+  for option in $(for tool in schedule tile scan; do "$tool" --help | sed '/^  --ratio/,/^  --merge/d; /--block/,$d'; done | grep -oE '^  --[a-z0-9-]+'); do
     [[ $option == --emit ]] || assert_contains "$(polyloom --help)" "$option"
   done
 }

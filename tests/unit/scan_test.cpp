@@ -39,6 +39,10 @@ private:
     std::int64_t& x = variables_.at(code.variable);
     const std::int64_t first = limit(code.lower, 1);
     const Node::Mode mode = code.loop.mode;
+    if (step < 0) {
+      for (x = last; x >= first; x += step) run(code.children[0]);
+      return;
+    }
     if (reverses_ && first < last && (mode == Node::Mode::Parallel || mode == Node::Mode::Vector)) {
       for (x = last - (last - first) % step; x >= first; x -= step) run(code.children[0]);
       return;
