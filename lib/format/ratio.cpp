@@ -183,6 +183,7 @@ std::string ratioTilingText(const RatioTiling& tiling, const RatioTask& task,
   std::string text;
   for (const RatioTiling::Piece& piece : tiling.pieces) {
     std::vector<std::string> values;
+    values.reserve(piece.scaledBlocks.size());
     for (int v = 0; v < count(piece.scaledBlocks); ++v)
       values.push_back(
           floorDiv(Quasi(piece.scaledBlocks[v]), task.imageRatios[v].factor).str(names));

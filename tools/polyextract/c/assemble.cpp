@@ -44,7 +44,7 @@ public:
     region_.location = excerpt_.source.text.locate(excerpt_.span.begin);
     region_.reserved = names_.reserved();
     substituteTemporaries(region_);
- return std::move(region_);
+    return std::move(region_);
   }
 
 private:

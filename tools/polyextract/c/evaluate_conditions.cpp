@@ -63,7 +63,7 @@ Condition Evaluator::logical(const Node& node) {
   scope.domain = domain;
   scope.isSure = wasSure;
   budget_.spend(count(left.holds) * (count(right.holds) + count(domain)));
- return combined(symbols, node.text, std::move(left), std::move(right));
+  return combined(symbols, node.text, std::move(left), std::move(right));
 }
 
 Condition Evaluator::decided(const Node& node) {

@@ -319,7 +319,7 @@ std::optional<Value> Evaluator::called(const Node& node) {
   }
   const Function& callee = *effects.functions[0];
   if (callee.parameters.size() != arguments.size() || holds(callee.body, Kind::Assign) ||
- !excerpt.sharesNames(callee))
+      !excerpt.sharesNames(callee))
     return std::nullopt;
   const Scope before = scope;
   for (int k = 0; k < count(arguments); ++k) scope.bindings[callee.parameters[k]] = arguments[k];

@@ -109,7 +109,7 @@ private:
 
   Region regionOf(Run run) override {
     for (const Node& statement : run) checkRoomForLoop(loopDepth(statement) - 1, statement.begin);
- const Span span = replaceableSpan(source_, run);
+    const Span span = replaceableSpan(source_, run);
     checkDeclarations(run, span);
     return model(run, span, true);
   }

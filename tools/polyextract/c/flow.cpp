@@ -88,8 +88,8 @@ private:
 
 bool isLiveAtGoto(const Function& function, const Liveness& liveness) {
   return function.hasGoto && findNode(function.body, [&](const Node& node) {
-                                               return node.is(Kind::Label) && liveness.before(node);
-                                             }) != nullptr;
+                               return node.is(Kind::Label) && liveness.before(node);
+                             }) != nullptr;
 }
 
 std::vector<Node> statementsOf(const Node& node) {

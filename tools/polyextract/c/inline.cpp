@@ -57,7 +57,7 @@ private:
              (node.isLoop() && parallelDirectiveOf(source_, node));
     };
     return callee.span.end <= excerpt_.function.span.begin &&
- source_.text.directivesIn(callee.span).empty() &&
+           source_.text.directivesIn(callee.span).empty() &&
            findNode(callee.body, isObstacle) == nullptr && excerpt_.sharesNames(callee);
   }
 

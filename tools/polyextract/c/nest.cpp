@@ -166,7 +166,7 @@ private:
     scope_ = std::move(after);
     scope_.counters.pop_back();
     const bool isRead = (loop.start == nullptr || !loop.start->is(Kind::Declare)) &&
-      excerpt_.isReadAfter(node, variable);
+                        excerpt_.isReadAfter(node, variable);
     if (isRead) inside(entry, [&] { addExit(loop, iterations); });
     scope_.domain = before.domain;
     scope_.bindings[variable] = {};

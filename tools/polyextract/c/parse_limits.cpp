@@ -25,7 +25,7 @@ void stop(int signal) {
 void arm(void (*handler)(int), int seconds) {
   const itimerval timer{.it_value = {.tv_sec = seconds}};
   setitimer(ITIMER_VIRTUAL, &timer, nullptr);
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = handler;
   action.sa_flags = SA_ONSTACK;
   for (const int signal : {SIGSEGV, SIGVTALRM}) sigaction(signal, &action, nullptr);
@@ -34,9 +34,11 @@ void arm(void (*handler)(int), int seconds) {
 } // namespace
 
 ParseLimits::ParseLimits(const std::string& path)
-    : tooDeep_(diagnostic({path}, "error", "libclang crashed: the code may be nested too deeply\n")),
-      tooLong_(diagnostic({path}, "error",
-                          "parsing may take at most " + std::to_string(longestParse) + " seconds\n")),
+    : tooDeep_(
+          diagnostic({path}, "error", "libclang crashed: the code may be nested too deeply\n")),
+      tooLong_(
+          diagnostic({path}, "error",
+                     "parsing may take at most " + std::to_string(longestParse) + " seconds\n")),
       stack_(handlerStack) {
   // Otherwise libclang parses on a thread of its own, which has no stack for the handler.
   setenv("LIBCLANG_NOTHREADS", "1", 1);

@@ -148,7 +148,8 @@ std::vector<const Variable*> variablesWrittenIn(const Node& node);
 std::vector<const Node*> commaParts(const Node& node);
 
 int sizeOf(const Node& node);
-/// For a place or an address that starts from a variable, text like it with zero for each subscript.
+/// For a place or an address that starts from a variable, text like it with zero for each
+/// subscript.
 std::optional<std::string> textOfSameType(const Node& node);
 
 /// Nodes that are not in the source.

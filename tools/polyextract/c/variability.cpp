@@ -35,7 +35,8 @@ Span declarationSpan(const Source& source, CXCursor declaration, int offset) {
 std::optional<std::string> sampleOf(const Excerpt& excerpt, const Node& node) {
   const Node* root = &node;
   while (!root->is(Kind::Variable) && !root->operands.empty()) root = &(*root)[0];
-  return root->is(Kind::Variable) && excerpt.sees(root->variable) ? textOfSameType(node) : std::nullopt;
+  return root->is(Kind::Variable) && excerpt.sees(root->variable) ? textOfSameType(node)
+                                                                  : std::nullopt;
 }
 
 class Checks {
