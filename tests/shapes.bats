@@ -158,3 +158,8 @@ C
   OMP_NUM_THREADS=4 ./result 2>log | diff expected -
   [[ $(<log) == refused ]]
 }
+
+@test "a region stays as it was if only its set-up would gain" {
+  run -0 plan applied/knapsack
+  assert_contains "$output" "keep-original"
+}

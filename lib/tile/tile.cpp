@@ -9,6 +9,7 @@ namespace {
 /// second, waking threads does.
 constexpr std::int64_t leastWork = 40'000;
 constexpr std::int64_t leastParallelWork = 300'000;
+constexpr std::int64_t longLoop = 64;
 
 std::vector<Values> orderOf(const Region& region, const Mapping& mapping) {
   Int common = 1;
@@ -39,13 +40,25 @@ std::vector<Values> orderOf(const Region& region, const Mapping& mapping) {
   return order;
 }
 
-/// Vector loops alone gain nothing that the compiler would not find.
-bool gains(const Node& node) {
-  const bool isTile =
-      std::ranges::any_of(node.values, [](const auto& entry) { return !entry.second.isAffine(); });
-  return node.mode == Node::Mode::Parallel || node.jam > 1 || isTile ||
-         (node.kind == Node::Kind::Hold && node.children[0].mode == Node::Mode::Vector) ||
-         std::ranges::any_of(node.children, gains);
+/// The statements with the most loops whose length is not a constant. They take most of the time.
+std::vector<int> heaviestOf(const Site& site) {
+  std::map<int, std::vector<int>> byDegree;
+  for (const int s : site.nest().statements()) {
+    std::vector<int> counters = site.freeCounters(s);
+    std::erase_if(counters, [&](int v) { return site.constantLength(s, v).value_or(longLoop) < longLoop; });
+    byDegree[count(counters)].push_back(s);
+  }
+  return byDegree.empty() ? std::vector<int>() : byDegree.rbegin()->second;
+}
+
+/// Whether one of `statements` gains. Vector loops alone gain nothing that a compiler would not find.
+bool gains(const Node& node, const std::vector<int>& statements) {
+  const bool speedsUp = std::ranges::any_of(node.values, [&](const auto& entry) {
+    return contains(statements, entry.first) &&
+           (node.mode == Node::Mode::Parallel || node.jam > 1 || !entry.second.isAffine());
+  });
+  return speedsUp || (node.kind == Node::Kind::Hold && node.children[0].mode == Node::Mode::Vector) ||
+         std::ranges::any_of(node.children, [&](const Node& child) { return gains(child, statements); });
 }
 
 } // namespace
@@ -54,9 +67,10 @@ Plan tile(const Region& region, const Dependences& dependences, const Mapping& m
           const TileOptions& options) {
   const Job job{region, dependences, options, orderOf(region, mapping)};
   Plan plan{.reassociate = mapping.reassociate, .vectorBytes = options.machine.vectorBytes};
-  plan.tree.children = planned(Site(job, Nest(region, dependences, mapping.reassociate)));
+  const Site whole(job, Nest(region, dependences, mapping.reassociate));
+  plan.tree.children = planned(whole);
   if (options.always) return plan;
-  plan.keepsOriginal = !gains(plan.tree);
+  plan.keepsOriginal = !gains(plan.tree, heaviestOf(whole));
   plan.leastWork = leastWork;
   plan.leastParallelWork = leastParallelWork;
   return plan;
