@@ -45,20 +45,24 @@ std::vector<int> heaviestOf(const Site& site) {
   std::map<int, std::vector<int>> byDegree;
   for (const int s : site.nest().statements()) {
     std::vector<int> counters = site.freeCounters(s);
-    std::erase_if(counters, [&](int v) { return site.constantLength(s, v).value_or(longLoop) < longLoop; });
+    std::erase_if(counters,
+                  [&](int v) { return site.constantLength(s, v).value_or(longLoop) < longLoop; });
     byDegree[count(counters)].push_back(s);
   }
   return byDegree.empty() ? std::vector<int>() : byDegree.rbegin()->second;
 }
 
-/// Whether one of `statements` gains. Vector loops alone gain nothing that a compiler would not find.
+/// Whether one of `statements` gains. Vector loops alone gain nothing that a compiler would not
+/// find.
 bool gains(const Node& node, const std::vector<int>& statements) {
   const bool speedsUp = std::ranges::any_of(node.values, [&](const auto& entry) {
     return contains(statements, entry.first) &&
            (node.mode == Node::Mode::Parallel || node.jam > 1 || !entry.second.isAffine());
   });
-  return speedsUp || (node.kind == Node::Kind::Hold && node.children[0].mode == Node::Mode::Vector) ||
-         std::ranges::any_of(node.children, [&](const Node& child) { return gains(child, statements); });
+  return speedsUp ||
+         (node.kind == Node::Kind::Hold && node.children[0].mode == Node::Mode::Vector) ||
+         std::ranges::any_of(node.children,
+                             [&](const Node& child) { return gains(child, statements); });
 }
 
 } // namespace
