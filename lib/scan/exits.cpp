@@ -1,6 +1,7 @@
 #include "scan/exits.hpp"
 
 #include "deps/order.hpp"
+#include "scan/presets.hpp"
 
 namespace polyloom {
 namespace {
@@ -31,6 +32,7 @@ Set lastEnds(const Region& region, const LoopExit& exit, Budget& budget) {
 Outline exitValues(const Region& region) {
   Outline all;
   Budget budget(exitBudget);
+  std::map<std::string, Set> stored;
   for (int e = 0; e < count(region.exits); ++e) {
     const LoopExit& exit = region.exits[e];
     Action action;
@@ -38,6 +40,13 @@ Outline exitValues(const Region& region) {
     value.type = exit.type;
     action.body = assignment(element(e, exit.type, {}), std::move(value));
     const Set last = lastEnds(region, exit, budget);
+    Set& sizes = stored.emplace(exit.variable, Set(region.parameterCount())).first->second;
+    sizes.unite(last.projected(region.parameterCount()));
+    const auto isSame = [&](const LoopExit& other) { return other.variable == exit.variable; };
+    if (std::none_of(region.exits.begin() + e + 1, region.exits.end(), isSame) &&
+        isCoveredInParts(sizes, region))
+      all.children.insert(all.children.begin(), Outline::leaf(Polyhedron(region.parameterCount()),
+                                                              {action.body, {constant(0)}}));
     for (const Polyhedron& piece : last.pieces())
       all.children.push_back(Outline::nest(std::vector<std::string>(exit.depth(), "last"),
                                            Outline::leaf(piece, action)));

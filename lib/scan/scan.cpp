@@ -7,6 +7,7 @@
 #include "scan/loops.hpp"
 #include "scan/lower.hpp"
 #include "scan/magnitude.hpp"
+#include "scan/presets.hpp"
 #include "scan/work.hpp"
 
 namespace polyloom {
@@ -54,7 +55,9 @@ Kernel scan(const Region& region, const Dependences& dependences, const Plan& pl
     append(kernel.context, quantifierFree(piece, budget));
   const Polyhedron context = simpleHull(region.context.pieces());
 
-  kernel.code = writeLoops(lowered(region, dependences, plan, proof, kernel), context);
+  kernel.code = writeLoops(
+      afterPresets(lowered(region, dependences, plan, proof, kernel), region, dependences),
+      context);
   forEachCode(kernel.code, countFromZero);
   jamLoops(kernel, count(region.arrays));
   carryInScalars(kernel, region);

@@ -55,7 +55,7 @@ static void escape(int n, double *x, const double *y) {
 #pragma endscop
 }
 static long remainder_loop(int n, double *x) {
-  int i = 0, k = 9;
+  int i, k = 9;
 #pragma scop
   for (int t = 0; t < 3; t++) {
     for (i = t; i + 3 < n; i += 4) x[i] += x[i + 3];
