@@ -106,3 +106,17 @@ setup() {
   grep -q '/7)' work/k.tile
   [[ $(cat messages) == 'work/k.sched: warning: not replaced, since it was edited'* ]]
 }
+
+@test "the output may not be a header, for the driver or any stage" {
+  echo '#define FIRST 1' | tee first.h >copy.h
+  sed -i '1i #include "first.h"' k.c
+  assert_exits 2 'would overwrite an input' polyloom k.c -o first.h
+  polyextract k.c | schedule >k.scop
+  [[ $(schedule --emit headers k.scop) == '"./first.h"' ]]
+  assert_exits 2 'would overwrite an input' polyloom k.scop -o "$PWD/first.h"
+  assert_exits 2 'would overwrite an input' trafo k.scop -o first.h
+  diff first.h copy.h
+  echo 'parameter (n = 9)' >size.inc
+  printf '%s\n' "include 'size.inc'" 'real a(n)' 'do i = 1, n' 'a(i) = 0' 'end do' 'end' >k.f90
+  assert_exits 2 'would overwrite an input' polyloom k.f90 -o size.inc
+}

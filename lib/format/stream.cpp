@@ -22,7 +22,8 @@ struct Known {
   int stage;
 };
 
-constexpr std::array<Known, 8> known = {{{"source", "polyextract", 0},
+constexpr std::array<Known, 9> known = {{{"source", "polyextract", 0},
+                                         {"headers", "polyextract", 0},
                                          {"scop", "polyextract", 1},
                                          {"dep", "polyextract", 0},
                                          {"sched", "schedule", 2},

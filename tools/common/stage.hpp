@@ -2,6 +2,7 @@
 
 #include "common/tool.hpp"
 #include "format/analysis.hpp"
+#include "format/headers.hpp"
 
 namespace polyloom {
 
@@ -13,6 +14,8 @@ struct StageInput {
   explicit StageInput(const Invocation& invocation)
       : stream(invocation.readInputs()), analysis(readAnalysis(stream)) {
     invocation.protect(analysis.program.path);
+    if (const Section* headers = stream.find("headers"))
+      for (const std::string& header : readHeaders(*headers)) invocation.protect(header);
   }
 };
 

@@ -1,7 +1,9 @@
 #include "c/extract.hpp"
 #include "common/tool.hpp"
 #include "format/analysis.hpp"
+#include "format/headers.hpp"
 #include "fortran/extract.hpp"
+#include "region/remedies.hpp"
 #include "support/text.hpp"
 
 namespace polyloom {
@@ -56,13 +58,18 @@ std::string extractFile(const Invocation& invocation) {
     throw Error({file.name}, "a source file may have at most 16 MiB");
   Extraction extraction = extractSource(invocation, file);
   for (const std::string& header : extraction.headers) invocation.protect(header);
+  for (const std::string& header : extraction.systemHeaders) invocation.protect(header);
   for (const auto& [location, cause, isMarked] : extraction.omissions) {
     if (isMarked && invocation.has("--strict"))
       throw Error(location, "cannot model this: " + cause);
     if (isMarked || invocation.has("--verbose"))
       report(diagnostic(location, isMarked ? "warning" : "note", "left as it is: " + cause));
+    if (invocation.has("--verbose")) report("  to unblock it: " + remedyFor(cause));
   }
-  return invocation.emitted(writeAnalysis(analyse(std::move(extraction.program))));
+  if (invocation.value("--emit") == "headers") return writeHeaders(extraction.headers);
+  Stream stream = writeAnalysis(analyse(std::move(extraction.program)));
+  if (!extraction.headers.empty()) stream.put("headers", writeHeaders(extraction.headers));
+  return invocation.emitted(stream);
 }
 
 } // namespace
@@ -82,6 +89,6 @@ int main(int argc, char** argv) {
        {"--line-length", "N", "the last column of Fortran that is read, or none"},
        {"--preprocess", "", "preprocess Fortran, whatever the suffix"},
        {"--module", "FILE", "read the Fortran modules of FILE"},
-       {"--verbose", "", "in a file without markers, say why loops were not taken"}}};
+       {"--verbose", "", "say why each loop was not taken, and what would unblock it"}}};
   return runTool(tool, argc, argv, extractFile);
 }

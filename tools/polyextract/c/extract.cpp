@@ -133,7 +133,10 @@ Extraction extract(const std::string& path, const std::string& contents,
                    const std::vector<std::string>& flags) {
   Source source(path, contents, flags);
   Calls calls(source);
-  Extraction result{{.path = path, .source = contents}, {}, source.unit.includedFiles()};
+  Extraction result{{.path = path, .source = contents},
+                    {},
+                    source.unit.includedFiles(false),
+                    source.unit.includedFiles(true)};
   const auto search = [&](const Source::Definition& definition, const Span* marked) {
     const Function& function = *source.function(definition.cursor);
     if (function.tooDeepAt)

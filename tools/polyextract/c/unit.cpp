@@ -136,13 +136,18 @@ std::vector<std::pair<int, int>> Unit::skippedRanges() const {
   return ranges;
 }
 
-std::vector<std::string> Unit::includedFiles() const {
-  std::vector<std::string> files;
+std::vector<std::string> Unit::includedFiles(bool ofSystem) const {
+  std::vector<CXFile> all;
   const auto collect = [](CXFile file, CXSourceLocation*, unsigned depth, CXClientData list) {
-    if (depth > 0)
-      static_cast<std::vector<std::string>*>(list)->push_back(take(clang_getFileName(file)));
+    if (depth > 0) static_cast<std::vector<CXFile>*>(list)->push_back(file);
   };
-  clang_getInclusions(unit_.get(), collect, &files);
+  clang_getInclusions(unit_.get(), collect, &all);
+  std::vector<std::string> files;
+  for (CXFile file : all) {
+    const CXSourceLocation start = clang_getLocationForOffset(unit_.get(), file, 0);
+    if ((clang_Location_isInSystemHeader(start) != 0) == ofSystem)
+      addOnce(files, take(clang_getFileName(file)));
+  }
   return files;
 }
 

@@ -48,7 +48,7 @@ public:
   [[nodiscard]] int offsetOf(CXSourceLocation location) const;
   /// The bytes of the file that conditional directives leave out.
   [[nodiscard]] std::vector<std::pair<int, int>> skippedRanges() const;
-  [[nodiscard]] std::vector<std::string> includedFiles() const;
+  [[nodiscard]] std::vector<std::string> includedFiles(bool ofSystem) const;
   /// Whether the file that holds `declaration` has `word` anywhere.
   [[nodiscard]] bool fileMentions(CXCursor declaration, const std::string& word) const;
 

@@ -34,6 +34,7 @@ struct Extraction {
   std::vector<Omission> omissions;
   /// The files that it includes.
   std::vector<std::string> headers;
+  std::vector<std::string> systemHeaders;
 };
 
 /// Finds the line and column of a byte.
