@@ -13,44 +13,50 @@ constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
 } // namespace
 
 Generated generate(const Program& program, const std::vector<Dependences>& dependences,
-                   const std::vector<Plan>& plans, bool assumeLegal) {
+                   const std::vector<Plan>& plans, bool assumeLegal, bool hasLineDirectives) {
   const std::string& source = program.source;
   const std::size_t start = source.starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
   Runtime runtime(source);
-  Page page(program);
+  Page page(program, hasLineDirectives);
   const bool isC = program.language == Language::C;
-  const bool hasLineDirectives = isC || program.form.isPreprocessed;
-  const std::string top = page.lineDirective(0);
-  Generated result;
-  std::string text;
-  std::size_t done = start;
+  Generated result{.blocks = std::vector<std::string>(program.regions.size())};
   for (int r = 0; r < count(program.regions); ++r) {
     const Region& region = program.regions[r];
     if (plans[r].keepsOriginal) continue;
     const auto keep = [&](const std::string& why) {
       result.warnings.push_back(diagnostic(region.location, "warning", "left as it was: " + why));
     };
-    const std::size_t begin = std::max<std::size_t>(region.begin, done);
+    const std::size_t begin = std::max<std::size_t>(region.begin, start);
     try {
       const Kernel kernel = scan(region, dependences[r], plans[r], assumeLegal);
-      const std::string original = source.substr(begin, region.end - begin);
-      const std::string place = hasLineDirectives ? page.lineDirective(begin) : "";
-      const std::string indent = page.indentAt(begin);
+      std::string original = originMark(page.lineAt(begin)) + (isC ? page.indentAt(begin) : "") +
+                             source.substr(begin, region.end - begin);
+      original += (isC || !original.ends_with('\n') ? "\n" : "") + originMark(0);
       std::string block =
-          isC ? replacement(region, plans[r], kernel, place + indent + original + "\n", indent,
-                            runtime)
-              : fortranReplacement(region, plans[r], kernel, place + original, program);
-      if (hasLineDirectives) block += page.lineDirective(region.end);
-      text += source.substr(done, begin - done) + page.fitted(block);
-      done = region.end;
+          isC ? replacement(region, plans[r], kernel, original, page.indentAt(begin), runtime)
+              : fortranReplacement(region, plans[r], kernel, original, program);
+      // In C the first line goes on from the user's.
+      block.insert(isC ? block.find('\n') + 1 : 0, originMark(0));
+      result.blocks[r] = block + originMark(page.lineAt(region.end));
     } catch (const Unscannable& cause) {
       keep(cause.what());
     } catch (const OutOfBudget&) {
       keep("its loops are too intricate to write");
     }
   }
-  if (isC && done != start) text.insert(0, page.fitted(runtime.definitions() + top));
-  result.source = source.substr(0, start) + text + source.substr(done);
+  page.copy(0, start);
+  if (std::ranges::any_of(result.blocks, [](const std::string& block) { return !block.empty(); }))
+    page.write((isC ? originMark(0) + runtime.definitions() : "") + originMark(1));
+  std::size_t done = start;
+  for (int r = 0; r < count(program.regions); ++r) {
+    if (result.blocks[r].empty()) continue;
+    page.copy(done, std::max<std::size_t>(program.regions[r].begin, done));
+    page.write(result.blocks[r]);
+    result.blocks[r] = withoutMarks(result.blocks[r]);
+    done = program.regions[r].end;
+  }
+  page.copy(done, source.size());
+  result.source = page.output();
   return result;
 }
 

@@ -1,5 +1,6 @@
 #include "emit/lines.hpp"
 
+#include "emit/page.hpp"
 #include "support/ranges.hpp"
 
 namespace polyloom {
@@ -31,6 +32,10 @@ int Lines::breakIn(const std::string& line, int room) {
 void Lines::enter(const std::string& line) {
   add(line);
   indent_ += "  ";
+}
+
+void Lines::comesFrom(int line) {
+  addVerbatim(originMark(line));
 }
 
 void Lines::leave(const std::string& line) {

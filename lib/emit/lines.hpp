@@ -18,6 +18,8 @@ public:
   void leave(const std::string& line = "");
   /// Any text as a comment.
   virtual void comment(const std::string& text) = 0;
+  /// Says that the next lines stand for the user's from `line` on; or, with 0, for none of them.
+  void comesFrom(int line);
   /// Adds lines that are laid out already.
   void addVerbatim(const std::string& text) { text_ += text; }
 

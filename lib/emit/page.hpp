@@ -2,25 +2,56 @@
 
 #include "model/program.hpp"
 
+#include <map>
+#include <string_view>
+
 namespace polyloom {
 
-/// The user's file, as far as new text has to fit into it.
+/// A line of its own in new text, which says that the next lines stand for the user's from `line`
+/// on; or, with 0, for none of them. `Page` turns it into a line directive.
+std::string originMark(int line);
+std::string withoutMarks(std::string_view text);
+
+/// The user's file, as far as new text has to fit into it, and the output that is made of both.
 class Page {
 public:
-  explicit Page(const Program& program);
+  Page(const Program& program, bool hasLineDirectives);
 
-  /// Tells the compiler that the next line is the one that holds byte `offset`, which never falls.
-  std::string lineDirective(std::size_t offset);
-  /// The blanks that start the line which holds byte `offset`.
+  /// The line that holds byte `offset`.
+  [[nodiscard]] int lineAt(std::size_t offset) const;
+  /// The blanks that start that line.
   [[nodiscard]] std::string indentAt(std::size_t offset) const;
-  /// `text` with the line ends of the file.
-  [[nodiscard]] std::string fitted(const std::string& text) const;
+
+  /// Appends bytes `begin .. end - 1` of the file.
+  void copy(std::size_t begin, std::size_t end);
+  /// Appends new lines, with the line ends of the file and with directives in place of the marks.
+  void write(std::string_view text);
+  [[nodiscard]] const std::string& output() const { return output_; }
 
 private:
+  /// What the compiler takes a line for. The file is a string literal.
+  struct Presumed {
+    std::string file;
+    int line = 0;
+  };
+
+  void noteDirective(std::string_view line);
+  [[nodiscard]] Presumed presumed(int line) const;
+  void writeLine(std::string_view line);
+  void writeDirective(int origin);
+
   const std::string& source_;
-  std::string file_;
-  std::size_t position_ = 0;
-  int line_ = 1;
+  /// What starts a directive; empty if there are to be none.
+  std::string keyword_;
+  std::string lineEnd_ = "\n";
+  std::vector<std::size_t> starts_;
+  /// The first line, and each that follows a line directive of the user's own.
+  std::map<int, Presumed> renumbered_;
+
+  std::string output_;
+  int linesWritten_ = 0;
+  /// Of the next line of the output. Its file is empty where that is not known.
+  Presumed next_;
 };
 
 } // namespace polyloom

@@ -290,6 +290,7 @@ Copies stageBuffer(const Step& step, Scope& scope, Outline& sequence) {
   Action clearing = copy;
   clearing.body = assignment(slot, {.kind = Expr::Kind::Constant, .type = slot.type, .text = "0"});
   copy.body = assignment(slot, *real);
+  copy.line = scope.region->statements[node.statement].line;
   Copies copies{.load = stager.nest(copy, clears ? &clearing : nullptr)};
   copy.body = assignment(*real, slot);
   if (holds) copies.store = stager.nest(copy, nullptr);

@@ -35,6 +35,8 @@ struct Buffer {
 struct Action {
   Expr body;
   std::vector<Quasi> indices;
+  /// Of the user's statement that it stands for, or 0.
+  int line = 0;
 
   /// An Index with the given value.
   Expr index(Quasi value);

@@ -98,7 +98,7 @@ private:
   [[nodiscard]] Outline leaf(const Piece& piece, const Scope& scope) const {
     const int s = piece.statement;
     const Statement& statement = scope.region->statements[s];
-    Action action;
+    Action action{.line = statement.line};
     std::optional<Expr> body =
         scope.rewritten(statement.body, s, scope.placement(s, scope.valuesOf(s)), action);
     if (!body) throw Unscannable("the loops do not determine " + statement.name());

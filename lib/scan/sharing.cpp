@@ -50,7 +50,8 @@ void shareLoads(Code& block, Kernel& kernel, int arrays) {
     kernel.buffers.push_back({.name = "shared", .type = original.type, .isFilled = true});
     const Expr value = element(arrays + block.buffers.back(), original.type, {});
     all.push_back({.kind = Code::Kind::Statement,
-                   .action = {assignment(value, original), load.statements[0]->action.indices}});
+                   .action = {assignment(value, original), load.statements[0]->action.indices,
+                              load.statements[0]->action.line}});
     for (Expr* use : load.uses) *use = value;
   }
   append(all, std::move(block.children));

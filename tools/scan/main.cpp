@@ -22,7 +22,8 @@ std::string writeLoops(const Invocation& invocation) {
   const auto [target, plans] =
       plansInForce(stream, std::move(analysis), invocation.has("--reassociate"), assumeLegal);
   const Program& program = target.program;
-  Generated generated = generate(program, target.dependences, plans, assumeLegal);
+  Generated generated = generate(program, target.dependences, plans, assumeLegal,
+                                 !invocation.has("--no-line-directives"));
 
   if (invocation.has("--explain"))
     for (int r = 0; r < count(plans); ++r) report(explain(program.regions[r], plans[r]));
@@ -43,6 +44,7 @@ int main(int argc, char** argv) {
       "[FILE...]",
       "Prove the decisions in the stream legal, then write the program with its new loops.",
       {{"--explain", "", "say on standard error what is done with each region"},
+       {"--no-line-directives", "", "let messages and debuggers point at the output's own lines"},
        reassociateOption()},
       false};
   return runTool(tool, argc, argv, writeLoops);

@@ -87,10 +87,12 @@ void Printer::contents(const Code& code, Lines& lines) {
   case Code::Kind::Loop: loop(code, lines); break;
   case Code::Kind::If: branch(code, lines); break;
   case Code::Kind::Statement:
+    lines.comesFrom(code.action.line);
     if (writer_ != nullptr)
       (*writer_)(code.action, lines);
     else
       for (const std::string& line : statements_.lines(code.action)) lines.add(line);
+    lines.comesFrom(0);
     break;
   default:
     if (code.kind == Code::Kind::Let) {

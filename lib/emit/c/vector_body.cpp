@@ -128,21 +128,21 @@ Phrase VectorBody::spelt(const Expr& whole, const Action& action, const std::str
   });
 }
 
-std::vector<std::string> VectorBody::lines(Variables& variables, Runtime& runtime) {
+void VectorBody::write(Variables& variables, Runtime& runtime, Lines& lines) {
   const std::string vector = runtime.vectorType(laneType(type_), lanes_);
   std::vector<std::string> names;
   for (const int memory : scalars_) {
     names.push_back(variables.take(kernel_.buffers[memory - arrays_].name));
     statements_.call(memory, names.back());
   }
-  std::vector<std::string> result;
-  if (!names.empty()) result.push_back(vector + "_t " + join(names, ", ") + ";");
+  if (!names.empty()) lines.add(vector + "_t " + join(names, ", ") + ";");
   for (const Action* action : actions_) {
     if (anyExpr(action->body, isRoot)) runtime.useVectorRoot(laneType(type_), lanes_);
-    result.push_back(spelt(action->body, *action, vector).text + ";");
+    lines.comesFrom(action->line);
+    lines.add(spelt(action->body, *action, vector).text + ";");
   }
+  lines.comesFrom(0);
   for (const std::string& name : names) variables.release(name);
-  return result;
 }
 
 } // namespace polyloom

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "emit/c/statements.hpp"
+#include "emit/lines.hpp"
 
 namespace polyloom {
 
@@ -17,7 +18,8 @@ public:
   [[nodiscard]] bool isRepeatable() const;
   /// The first element that it stores in an array.
   [[nodiscard]] std::string firstStore() const;
-  [[nodiscard]] std::vector<std::string> lines(Variables& variables, Runtime& runtime);
+  [[nodiscard]] bool isOneStatement() const { return actions_.size() == 1 && scalars_.empty(); }
+  void write(Variables& variables, Runtime& runtime, Lines& lines);
 
 private:
   bool gather(const Code& code);

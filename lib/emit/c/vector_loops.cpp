@@ -10,11 +10,10 @@ bool Printer::wholeVectors(const Code& code, const std::string& name, Lines& lin
   const int lanes = vectors.lanes();
   if (lanes == 0 || length % lanes != 0) return false;
   if (const std::string pragma = unrolling(length / lanes); !pragma.empty()) lines.add(pragma);
-  const std::vector<std::string> inner = vectors.lines(variables_, runtime_);
   lines.enter("for (long " + name + " = 0; " + test(code, name, 0) + "; " + name +
-              " += " + std::to_string(lanes) + (inner.size() > 1 ? ") {" : ")"));
-  for (const std::string& line : inner) lines.add(line);
-  lines.leave(inner.size() > 1 ? "}" : "");
+              " += " + std::to_string(lanes) + (vectors.isOneStatement() ? ")" : ") {"));
+  vectors.write(variables_, runtime_, lines);
+  lines.leave(vectors.isOneStatement() ? "" : "}");
   return true;
 }
 
@@ -34,7 +33,7 @@ bool Printer::overlappingVectors(const Code& code, const std::string& name, Line
   lines.enter("for (long " + next + " = " + name + " - " + runtime_.use("lane") + "(" +
               vectors.firstStore() + ", " + lanes + ");; " + name + " = " + runtime_.use("min") +
               "(" + next + " += " + lanes + ", " + last + ")) {");
-  for (const std::string& line : vectors.lines(variables_, runtime_)) lines.add(line);
+  vectors.write(variables_, runtime_, lines);
   lines.add("if (" + name + " == " + last + ") break;");
   lines.leave("}");
   lines.add("break;");

@@ -100,7 +100,11 @@ void FortranPrinter::contents(const Code& code, FortranLines& lines) {
 void FortranPrinter::bare(const Code& code, FortranLines& lines) {
   switch (code.kind) {
   case Code::Kind::Loop: loop(code, lines); break;
-  case Code::Kind::Statement: (*writer_)(code.action, lines); break;
+  case Code::Kind::Statement:
+    lines.comesFrom(code.action.line);
+    (*writer_)(code.action, lines);
+    lines.comesFrom(0);
+    break;
   case Code::Kind::If:
     lines.enter("if (" + variables_.condition(code.condition).text + ") then");
     contents(code.children[0], lines);
