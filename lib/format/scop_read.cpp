@@ -21,6 +21,7 @@ public:
 
   Program read(const Section* source) {
     readFileLine(source);
+    if (lines_.accept("start")) program_.start = in_.number("a byte of the file", 0, sourceBytes_);
     while (lines_.accept("type")) types_.readDeclaration(in_);
     while (lines_.accept("region")) readRegion();
     lines_.expectEnd();

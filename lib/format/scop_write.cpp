@@ -126,7 +126,8 @@ std::string writeScop(const Program& program) {
     regions += regionText(program.regions[r], r + 1, types);
   return "file " + inQuotes(program.path) + " language " + languageText(program) + " bytes " +
          to_string(program.source.size()) + " checksum " + checksum({program.source}) + "\n" +
-         types.declarations() + regions + "end\n";
+         (program.start ? "start " + to_string(*program.start) + "\n" : "") + types.declarations() +
+         regions + "end\n";
 }
 
 } // namespace polyloom

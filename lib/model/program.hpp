@@ -207,6 +207,8 @@ struct Program {
   std::string source;
   /// In textual order.
   std::vector<Region> regions;
+  /// The byte at which the declarations of a Fortran main program end, if the file has one.
+  std::optional<std::int64_t> start;
 };
 
 /// The number of source loops around both.

@@ -2,8 +2,10 @@
 
 #include "common/files.hpp"
 #include "fortran/assemble.hpp"
+#include "fortran/declarations.hpp"
 #include "fortran/parser.hpp"
 #include "region/search.hpp"
+#include "support/text.hpp"
 
 namespace polyloom::fortran {
 namespace {
@@ -121,6 +123,24 @@ const File& load(Library& library, const std::string& path, const std::string& c
   return file;
 }
 
+/// The byte after the declarations of a main program, with those that only some builds see. It
+/// starts a line, unless the first statement shares its line with a declaration.
+int startOf(const Scope& main, const File& file, std::string_view source) {
+  const Line* first = main.mainLines.data();
+  if (first != file.lines.data() && std::prev(first)->end > first->begin) return first->begin + 1;
+  int start = first->begin;
+  for (const Line& line : main.mainLines) {
+    if (line.kind == Line::Kind::Statement) break;
+    Scope scratch;
+    const bool endsBranch =
+        line.kind == Line::Kind::Preprocessor &&
+        trimmed(source.substr(source.find('#', line.begin) + 1)).starts_with('e');
+    if (endsBranch || (line.kind == Line::Kind::Conditional && readDeclaration(line, scratch)))
+      start = line.end;
+  }
+  return start;
+}
+
 } // namespace
 
 Extraction extract(const std::string& path, const std::string& contents, const Options& options) {
@@ -154,6 +174,8 @@ Extraction extract(const std::string& path, const std::string& contents, const O
   }
   for (const Scope* unit : units)
     if (file.markers.empty()) UnitSearch(file, lines, *unit, false, result).everywhere();
+  for (const Scope* unit : units)
+    if (!unit->mainLines.empty()) result.program.start = startOf(*unit, file, contents);
   // The default of a SELECT CASE is searched last, wherever it stands.
   std::ranges::sort(result.program.regions, {}, &Region::begin);
   numberStatements(result.program);

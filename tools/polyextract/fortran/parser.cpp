@@ -163,8 +163,10 @@ private:
     units_.push_back(&scope);
     if (host != nullptr) host->contained.push_back(&scope);
     const Lines all = lines_;
-    if (readHeading(scope)) lines_ = lines_.subspan(1);
+    const bool hasHeading = readHeading(scope);
+    if (hasHeading) lines_ = lines_.subspan(1);
     const Lines rest = parseSpecification(lines_, scope);
+    if (host == nullptr && (!hasHeading || startsWith(all[0], "program"))) scope.mainLines = rest;
     const auto end = std::ranges::find_if(rest, [](const Line& line) {
       return endsUnit(line) || (line.kind == Line::Kind::Statement && line.text == "contains");
     });

@@ -94,6 +94,8 @@ struct Scope {
 
   /// Of a unit: its lines before CONTAINS, its statements, and the procedures after CONTAINS.
   std::span<const Line> lines;
+  /// Of a main program: its lines from the end of its declarations on.
+  std::span<const Line> mainLines;
   Block body;
   std::vector<const Scope*> contained;
   /// The labels that statements refer to, with the offsets of these.
