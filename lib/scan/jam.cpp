@@ -45,6 +45,7 @@ public:
       }
       break;
     case Code::Kind::Block:
+      if (code.loop.carries) return singly(code); // the parts of one loop
       for (int& buffer : code.buffers) buffer = widened(buffer, code);
       break;
     default:

@@ -11,6 +11,8 @@ using Mode = Node::Mode;
 
 /// A loop is cut into at most this many loops.
 constexpr int mostParts = 7;
+/// The same for a loop that would otherwise cross gaps between its statements.
+constexpr int mostPartsWithGaps = 31;
 /// After this many statements have been written, loops are not cut any more.
 constexpr int mostStatements = 600;
 /// The same for cuts through the statements of a loop that is not innermost.
@@ -27,6 +29,15 @@ std::optional<Quasi> onlyValue(const std::vector<Affine>& rows, int variable) {
         value = boundFrom(upper, variable);
     }
   return value;
+}
+
+/// Whether `rows` make a window of constant length that moves with one of `variables`.
+bool slidesWith(const std::vector<int>& variables, const std::vector<Affine>& rows) {
+  return std::ranges::any_of(rows, [&](const Affine& row) {
+    return std::ranges::any_of(variables, [&](int v) { return row.uses(v); }) &&
+           std::ranges::any_of(rows,
+                               [&](const Affine& other) { return (row + other).isConstant(); });
+  });
 }
 
 std::optional<Affine> affineLimit(const Limit& limit) {
@@ -209,8 +220,8 @@ private:
   }
 
   /// Nothing if there would be too many.
-  static std::vector<Stretch> stretches(const Stretch& whole, const Place& place,
-                                        bool splitsLeaves) {
+  static std::vector<Stretch> stretches(const Stretch& whole, const Place& place, bool splitsLeaves,
+                                        int most = mostParts) {
     std::vector<Stretch> result = {whole};
     for (int k = 0; k < count(result);) {
       std::vector<Stretch> two;
@@ -219,7 +230,7 @@ private:
         ++k;
         continue;
       }
-      if (splitsLeaves && count(result) == mostParts) return {};
+      if (splitsLeaves && count(result) == most) return {};
       result[k] = std::move(two[1]);
       result.insert(result.begin() + k, std::move(two[0]));
     }
@@ -232,21 +243,43 @@ private:
     whole = narrowed(std::move(whole), place);
     if (whole.leaves.empty()) return {};
     const LoopTraits& traits = outline.loop;
-    const bool staysWhole = traits.isTile || traits.mode == Mode::Parallel || place.keepsShape ||
-                            statements_ > mostStatements;
+    const bool staysWhole =
+        traits.isTile || traits.mode == Mode::Parallel || statements_ > mostStatements;
     if (staysWhole) return loop(outline, whole, place);
+    if (place.keepsShape) return loopBelowJam(outline, whole, place);
     std::vector<Stretch> parts;
     const bool hasRoom = statements_ < mostInOuterCuts;
     if (traits.jam > 1 || !hasLoop(outline.children[0]) || (hasRoom && sharesInnermost(outline)))
       parts = stretches(whole, place, true);
+    if (parts.empty() && !hasLoop(outline.children[0])) parts = betweenGaps(whole, place);
     if (parts.empty()) parts = stretches(whole, place, false);
     Code block;
     for (const Stretch& part : parts) block.children.push_back(loop(outline, part, place));
     return tidied(std::move(block));
   }
 
+  /// Nothing unless the loop has gaps, and few enough parts.
+  static std::vector<Stretch> betweenGaps(const Stretch& whole, const Place& place) {
+    if (whole.leaves.size() == 1 || !rangeIn(whole, place, {}).hasGaps) return {};
+    return stretches(whole, place, true, mostPartsWithGaps);
+  }
+
+  /// The jammed iterations go through a loop that is cut one after another. That costs less than
+  /// crossing its gaps.
+  Code loopBelowJam(const Outline& outline, const Stretch& whole, const Place& outer) {
+    const std::vector<Stretch> parts =
+        hasLoop(outline.children[0]) ? std::vector<Stretch>() : betweenGaps(whole, outer);
+    if (parts.empty()) return loop(outline, whole, outer);
+    Place place = outer;
+    place.keepsShape = false;
+    Code block{.note = "the parts of loop " + outline.loop.name, .loop = {.carries = true}};
+    for (const Stretch& part : parts) block.children.push_back(loop(outline, part, place));
+    return tidied(std::move(block));
+  }
+
   /// Loops that share a team must form a box, so their bounds do not use each other's variables.
-  static Range rangeIn(const Stretch& stretch, const Place& place, const std::vector<int>& team) {
+  static Range rangeIn(const Stretch& stretch, const Place& place, const std::vector<int>& team,
+                       bool isTight = false) {
     const auto withoutTeam = [&team](const Polyhedron& set) {
       if (team.empty()) return set;
       std::vector<int> where = consecutive(0, set.dims());
@@ -256,7 +289,7 @@ private:
     std::vector<Polyhedron> shadows;
     for (const Shadowed* leaf : stretch.leaves)
       addOnce(shadows, withoutTeam(shadowOf(*leaf, place, stretch.cuts)));
-    Range range = rangeOf(shadows, withoutTeam(place.context));
+    Range range = rangeOf(shadows, withoutTeam(place.context), isTight);
     if (range.lower.empty() || range.upper.empty()) throw Unscannable("a loop has no bound");
     const int variable = place.context.dims();
     for (const Affine& cut : stretch.cuts) {
@@ -277,13 +310,15 @@ private:
     std::vector<Lattice> strides;
     for (const Shadowed* leaf : stretch.leaves)
       addOnce(strides, latticeOf(leaf->leaf->domain, variable));
-    // In a team it would have to visit the points between its strides.
+    // In a team it would have to visit the points between its strides, or beside its window.
     const bool isSparse = !contains(strides, Lattice());
-    if (traits.mode == Mode::Parallel && outer.isInParallel && (outer.team.empty() || isSparse))
+    if (traits.mode == Mode::Parallel && outer.isInParallel &&
+        (outer.team.empty() || isSparse ||
+         slidesWith(outer.team, rangeIn(stretch, outer, {}).rows)))
       traits.mode = Mode::Serial;
     const bool isParallel = traits.mode == Mode::Parallel;
     const std::vector<int> team = isParallel ? outer.team : std::vector<int>();
-    Range range = rangeIn(stretch, outer, team);
+    Range range = rangeIn(stretch, outer, team, traits.mode == Mode::Serial && !traits.isTile);
     Place place = outer;
     place.context = outer.context.extended(variable + 1);
     place.leaves = stretch.leaves;

@@ -5,6 +5,7 @@ namespace {
 
 /// By how many iterations a bound of one piece may be loosened to serve for all.
 constexpr int greatestSlack = 64;
+constexpr int mostTightLists = 8;
 
 /// `row` with the least constant added that makes it hold on `piece`.
 std::optional<Affine> loosened(Affine row, const Polyhedron& piece, int variable) {
@@ -49,6 +50,23 @@ std::vector<Affine> commonBounds(const std::vector<Polyhedron>& shadows,
   return boundsOn(hull.gist(context), variable);
 }
 
+/// The bounds `shared`, which come from `rows`, with those of each list of `own` that are unlike
+/// them; or alone, if some list has no other. This ends a tile where its last statement ends.
+Limit tightened(const std::vector<Quasi>& shared, const std::vector<Affine>& rows,
+                const std::vector<std::vector<Affine>>& own, int variable, int side) {
+  Limit limit;
+  for (std::vector<Affine> others : own) {
+    std::erase_if(others, [&](const Affine& other) {
+      return std::ranges::any_of(rows, [&](const Affine& row) { return row.hasSameTerms(other); });
+    });
+    std::vector<Quasi> list = shared;
+    append(list, boundsFrom(others, variable, side));
+    if (list.size() == shared.size() || count(limit) == mostTightLists) return {shared};
+    addOnce(limit, list);
+  }
+  return limit;
+}
+
 /// The least and the greatest value of `value` on all the pieces.
 std::optional<Int> extremeOf(const std::vector<Polyhedron>& pieces, const Quasi& value, int side) {
   std::optional<Int> result;
@@ -85,7 +103,7 @@ Quasi boundFrom(const Affine& row, int variable) {
                            : floorDiv(Quasi(rest), -factor);
 }
 
-Range rangeOf(const std::vector<Polyhedron>& shadows, const Polyhedron& context) {
+Range rangeOf(const std::vector<Polyhedron>& shadows, const Polyhedron& context, bool isTight) {
   if (shadows.empty()) return {};
   const int variable = shadows[0].dims() - 1;
   std::vector<std::vector<Affine>> own;
@@ -94,7 +112,12 @@ Range rangeOf(const std::vector<Polyhedron>& shadows, const Polyhedron& context)
   for (const int side : {1, -1}) {
     Limit& limit = side > 0 ? range.lower : range.upper;
     limit = {boundsFrom(range.rows, variable, side)};
-    if (!limit[0].empty()) continue;
+    if (!limit[0].empty()) {
+      if (isTight && limit[0].size() == 1)
+        limit = tightened(limit[0], range.rows, own, variable, side);
+      continue;
+    }
+    range.hasGaps = true;
     limit.clear();
     for (const std::vector<Affine>& rows : own) addOnce(limit, boundsFrom(rows, variable, side));
     if (contains(limit, std::vector<Quasi>())) limit.clear();

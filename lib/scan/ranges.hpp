@@ -14,11 +14,16 @@ struct Range {
   /// Inequalities that hold at all those values; the limits hold no others, unless they have
   /// several lists.
   std::vector<Affine> rows;
+  /// Whether some side has no bound that serves all the polyhedra, so that the limits may hold long
+  /// gaps between them.
+  bool hasGaps = false;
 };
 
 /// A range that holds each of `shadows` within `context`. They have no locals, and the context
-/// lacks their last dimension.
-Range rangeOf(const std::vector<Polyhedron>& shadows, const Polyhedron& context);
+/// lacks their last dimension. A limit has a list for each shadow if they share no bound; with
+/// `isTight`, also if they share just one and each has another.
+Range rangeOf(const std::vector<Polyhedron>& shadows, const Polyhedron& context,
+              bool isTight = false);
 
 /// The values `offset .. offset + extent - 1`.
 struct Box {

@@ -1,9 +1,11 @@
 #include "c/extract.hpp"
 #include "common/tool.hpp"
 #include "format/analysis.hpp"
-#include "format/headers.hpp"
+#include "format/scop.hpp"
 #include "fortran/extract.hpp"
-#include "region/remedies.hpp"
+#include "openscop/decisions.hpp"
+#include "openscop/import.hpp"
+#include "openscop/scatterings.hpp"
 #include "support/text.hpp"
 
 namespace polyloom {
@@ -51,25 +53,81 @@ Extraction extractSource(const Invocation& invocation, const InputFile& file) {
   return c::extract(file.name, file.contents, compilerFlags(invocation));
 }
 
-std::string extractFile(const Invocation& invocation) {
-  if (invocation.operands.size() > 1) throw UsageError("expected one source file");
-  const InputFile file = invocation.readInputs().front();
+Analysis analyseSource(const Invocation& invocation, const InputFile& file) {
   if (file.contents.size() > largestSource)
     throw Error({file.name}, "a source file may have at most 16 MiB");
   Extraction extraction = extractSource(invocation, file);
   for (const std::string& header : extraction.headers) invocation.protect(header);
-  for (const std::string& header : extraction.systemHeaders) invocation.protect(header);
   for (const auto& [location, cause, isMarked] : extraction.omissions) {
     if (isMarked && invocation.has("--strict"))
       throw Error(location, "cannot model this: " + cause);
     if (isMarked || invocation.has("--verbose"))
       report(diagnostic(location, isMarked ? "warning" : "note", "left as it is: " + cause));
-    if (invocation.has("--verbose")) report("  to unblock it: " + remedyFor(cause));
   }
-  if (invocation.value("--emit") == "headers") return writeHeaders(extraction.headers);
-  Stream stream = writeAnalysis(analyse(std::move(extraction.program)));
-  if (!extraction.headers.empty()) stream.put("headers", writeHeaders(extraction.headers));
-  return invocation.emitted(stream);
+  Analysis analysis = analyse(std::move(extraction.program));
+  for (int r = 0; r < count(analysis.dependences) && invocation.has("--no-temporaries"); ++r)
+    std::erase_if(analysis.dependences[r].temporaries, [&](const Temporary& temporary) {
+      return analysis.program.regions[r].arrays[temporary.array].reach != Array::Reach::Local;
+    });
+  return analysis;
+}
+
+/// The operands, by what they hold.
+struct Inputs {
+  std::vector<InputFile> sources;
+  std::vector<InputFile> documents;
+  /// Streams and bare sections.
+  std::vector<InputFile> sections;
+};
+
+Inputs sortedInputs(const Invocation& invocation) {
+  Inputs inputs;
+  std::vector<InputFile> others;
+  for (InputFile& file : invocation.readInputs())
+    (openscop::isDocument(file) ? inputs.documents : others).push_back(std::move(file));
+  const bool takesStreams = invocation.has("--openscop") || !inputs.documents.empty();
+  for (InputFile& file : others) {
+    const std::string suffix = lowerCase(file.name.substr(file.name.rfind('.') + 1));
+    const bool isSection = openscop::firstContent(file.contents).starts_with("%%") ||
+                           (file.name.size() > suffix.size() && contains(sectionNames(), suffix));
+    (takesStreams && isSection ? inputs.sections : inputs.sources).push_back(std::move(file));
+  }
+  if (inputs.sources.size() > 1) throw UsageError("expected one source file");
+  if (inputs.documents.size() > 1) throw UsageError("expected one OpenScop file");
+  if (!inputs.sources.empty() && !inputs.sections.empty())
+    throw UsageError("expected a source file or a stream, but not both");
+  return inputs;
+}
+
+std::string extractFile(const Invocation& invocation) {
+  if (invocation.has("--openscop") && invocation.has("--emit"))
+    throw UsageError("--openscop and --emit exclude each other");
+  const Inputs inputs = sortedInputs(invocation);
+  openscop::Document document;
+  if (!inputs.documents.empty()) document = openscop::readDocument(inputs.documents[0]);
+
+  Stream stream;
+  Analysis analysis;
+  if (!inputs.sections.empty()) {
+    stream = Stream(inputs.sections);
+    analysis = readAnalysis(stream);
+    invocation.protect(analysis.program.path);
+  } else if (!inputs.sources.empty()) {
+    analysis = analyseSource(invocation, inputs.sources[0]);
+    stream = writeAnalysis(analysis);
+  } else if (invocation.has("--openscop")) {
+    return openscop::writeDocument(document);
+  } else {
+    stream = writeAnalysis(openscop::importDocument(document, inputs.documents[0].name));
+    stream.put("osl", writeSource(inputs.documents[0].contents));
+    return invocation.emitted(stream);
+  }
+  if (!document.empty()) openscop::adoptScatterings(document, analysis, stream);
+  if (!invocation.has("--openscop")) return invocation.emitted(stream);
+  if (analysis.program.regions.empty() && stream.find("osl") == nullptr)
+    throw Error({analysis.program.path}, "there is no region to write as OpenScop");
+  return openscop::writeDocument(
+      openscop::decidedDocument(stream, analysis, invocation.has("--assume-legal")));
 }
 
 } // namespace
@@ -79,8 +137,8 @@ int main(int argc, char** argv) {
   using namespace polyloom;
   const Tool tool{
       "polyextract",
-      "[FILE]",
-      "Model the loop nests of C or Fortran; write the sections source, scop and dep.",
+      "[FILE...]",
+      "Model the loop nests of C, Fortran or OpenScop; write the sections source, scop and dep.",
       {{"-I", "DIR", "look for headers in DIR"},
        {"-D", "NAME[=VALUE]", "define a macro"},
        {"-U", "NAME", "undefine a macro"},
@@ -89,6 +147,8 @@ int main(int argc, char** argv) {
        {"--line-length", "N", "the last column of Fortran that is read, or none"},
        {"--preprocess", "", "preprocess Fortran, whatever the suffix"},
        {"--module", "FILE", "read the Fortran modules of FILE"},
-       {"--verbose", "", "say why each loop was not taken, and what would unblock it"}}};
+       {"--openscop", "", "write OpenScop, from a source file or a stream"},
+       {"--no-temporaries", "", "let no later tool give a variable copies"},
+       {"--verbose", "", "in a file without markers, say why loops were not taken"}}};
   return runTool(tool, argc, argv, extractFile);
 }
