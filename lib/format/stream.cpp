@@ -22,15 +22,16 @@ struct Known {
   int stage;
 };
 
-constexpr std::array<Known, 9> known = {{{"source", "polyextract", 0},
-                                         {"headers", "polyextract", 0},
-                                         {"scop", "polyextract", 1},
-                                         {"dep", "polyextract", 0},
-                                         {"sched", "schedule", 2},
-                                         {"trafo", "trafo", 3},
-                                         {"qual", "trafo", 4},
-                                         {"trc", "trafo", 4},
-                                         {"tile", "tile", 5}}};
+constexpr std::array<Known, 10> known = {{{"source", "polyextract", 0},
+                                          {"headers", "polyextract", 0},
+                                          {"scop", "polyextract", 1},
+                                          {"dep", "polyextract", 0},
+                                          {"osl", "polyextract", 0},
+                                          {"sched", "schedule", 2},
+                                          {"trafo", "trafo", 3},
+                                          {"qual", "trafo", 4},
+                                          {"trc", "trafo", 4},
+                                          {"tile", "tile", 5}}};
 
 /// The index into `known`, or its size.
 int indexOf(std::string_view name) {

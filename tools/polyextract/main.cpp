@@ -1,11 +1,13 @@
 #include "c/extract.hpp"
 #include "common/tool.hpp"
 #include "format/analysis.hpp"
+#include "format/headers.hpp"
 #include "format/scop.hpp"
 #include "fortran/extract.hpp"
 #include "openscop/decisions.hpp"
 #include "openscop/import.hpp"
 #include "openscop/scatterings.hpp"
+#include "region/remedies.hpp"
 #include "support/text.hpp"
 
 namespace polyloom {
@@ -53,23 +55,28 @@ Extraction extractSource(const Invocation& invocation, const InputFile& file) {
   return c::extract(file.name, file.contents, compilerFlags(invocation));
 }
 
-Analysis analyseSource(const Invocation& invocation, const InputFile& file) {
+Extraction reportedExtraction(const Invocation& invocation, const InputFile& file) {
   if (file.contents.size() > largestSource)
     throw Error({file.name}, "a source file may have at most 16 MiB");
   Extraction extraction = extractSource(invocation, file);
   for (const std::string& header : extraction.headers) invocation.protect(header);
+  for (const std::string& header : extraction.systemHeaders) invocation.protect(header);
   for (const auto& [location, cause, isMarked] : extraction.omissions) {
     if (isMarked && invocation.has("--strict"))
       throw Error(location, "cannot model this: " + cause);
     if (isMarked || invocation.has("--verbose"))
       report(diagnostic(location, isMarked ? "warning" : "note", "left as it is: " + cause));
+    if (invocation.has("--verbose")) report("  to unblock it: " + remedyFor(cause));
   }
-  Analysis analysis = analyse(std::move(extraction.program));
-  for (int r = 0; r < count(analysis.dependences) && invocation.has("--no-temporaries"); ++r)
+  return extraction;
+}
+
+/// What the region declares has no storage but that of a temporary.
+void dropTemporaries(Analysis& analysis) {
+  for (int r = 0; r < count(analysis.dependences); ++r)
     std::erase_if(analysis.dependences[r].temporaries, [&](const Temporary& temporary) {
       return analysis.program.regions[r].arrays[temporary.array].reach != Array::Reach::Local;
     });
-  return analysis;
 }
 
 /// The operands, by what they hold.
@@ -113,8 +120,12 @@ std::string extractFile(const Invocation& invocation) {
     analysis = readAnalysis(stream);
     invocation.protect(analysis.program.path);
   } else if (!inputs.sources.empty()) {
-    analysis = analyseSource(invocation, inputs.sources[0]);
+    Extraction extraction = reportedExtraction(invocation, inputs.sources[0]);
+    if (invocation.value("--emit") == "headers") return writeHeaders(extraction.headers);
+    analysis = analyse(std::move(extraction.program));
+    if (invocation.has("--no-temporaries")) dropTemporaries(analysis);
     stream = writeAnalysis(analysis);
+    if (!extraction.headers.empty()) stream.put("headers", writeHeaders(extraction.headers));
   } else if (invocation.has("--openscop")) {
     return openscop::writeDocument(document);
   } else {
@@ -149,6 +160,6 @@ int main(int argc, char** argv) {
        {"--module", "FILE", "read the Fortran modules of FILE"},
        {"--openscop", "", "write OpenScop, from a source file or a stream"},
        {"--no-temporaries", "", "let no later tool give a variable copies"},
-       {"--verbose", "", "in a file without markers, say why loops were not taken"}}};
+       {"--verbose", "", "say why each loop was not taken, and what would unblock it"}}};
   return runTool(tool, argc, argv, extractFile);
 }
