@@ -46,8 +46,12 @@ bool isWorthUnrolling(std::int64_t times) {
   return times > 1 && times <= longestUnrolled;
 }
 
+int lanesOf(const Code& loop, const Plan& plan) {
+  return plan.vectorBytes / widestElement(loop);
+}
+
 std::string simdClauses(const Code& loop, const Plan& plan, const ReductionSpeller& reduction) {
-  const int lanes = plan.vectorBytes / widestElement(loop);
+  const int lanes = lanesOf(loop, plan);
   const bool fills = lanes > 1 && (loop.fixedLength() == 0 || loop.fixedLength() >= lanes);
   return (fills ? " simdlen(" + std::to_string(lanes) + ")" : "") +
          reductionClauses(loop.loop.reductions, reduction);

@@ -6,6 +6,8 @@ namespace polyloom {
 
 bool isParallel(const Code& code);
 bool isWorthUnrolling(std::int64_t times);
+/// How many iterations of a Vector loop fill a vector.
+int lanesOf(const Code& loop, const Plan& plan);
 
 /// Gives what stands between the parentheses of a `reduction` clause.
 using ReductionSpeller = std::function<std::string(const Combined&)>;

@@ -22,6 +22,30 @@ bool callsRoundedFunction(const Code& code) {
   return anyCode(code, [&](const Code& part) { return anyExpr(part.action.body, isRounded); });
 }
 
+/// Whether an iteration of `loop` may run twice, since it only assigns to scalars of its own and to
+/// memory that the loop does not read.
+bool isRepeatable(const Code& loop, int arrays) {
+  std::set<int> own;
+  std::set<int> read;
+  std::set<int> written;
+  const auto noteReads = [&read](const Expr& expr) {
+    if (expr.kind == Expr::Kind::Element) read.insert(expr.access);
+  };
+  const bool isPlain = !anyCode(loop.children[0], [&](const Code& part) {
+    for (const int buffer : part.buffers) own.insert(arrays + buffer);
+    if (part.kind != Code::Kind::Statement) return part.kind != Code::Kind::Block;
+    const Expr& body = part.action.body;
+    if (body.kind != Expr::Kind::Assign) return true;
+    written.insert(body.operands[0].access);
+    for (const Expr& subscript : body.operands[0].operands) forEachExpr(subscript, noteReads);
+    forEachExpr(body.operands[1], noteReads);
+    return false;
+  });
+  return isPlain && std::ranges::all_of(written, [&](int memory) {
+           return own.contains(memory) || !read.contains(memory);
+         });
+}
+
 /// Whether the same call stands twice in `text`.
 bool repeatsCall(const std::string& text) {
   std::vector<std::size_t> starts;
@@ -157,6 +181,9 @@ void FortranPrinter::plainLoop(const Code& code, const std::string& name, Fortra
   const bool forks = isParallel(code) && !isInParallel_;
   const bool isSimd =
       code.loop.mode == Node::Mode::Vector && (plan_.reassociate || !callsRoundedFunction(code));
+  if (const int lanes = isSimd && code.loop.isHot && code.step == 1 ? lanesOf(code, plan_) : 0;
+      lanes > 1 && code.fixedLength() == 0 && isRepeatable(code, count(region_.arrays)))
+    return overlappingVectors(code, name, lanes, lines);
   // gfortran 12 moves a repeated call between the directive and its loop, and then crashes.
   std::vector<std::string> bounds;
   if ((forks || isSimd) && repeatsCall(join(control, ", "))) {
@@ -179,6 +206,34 @@ void FortranPrinter::plainLoop(const Code& code, const std::string& name, Fortra
   }
   if (!bounds.empty()) lines.leave("end block");
   for (const std::string& bound : bounds) variables_.release(bound);
+}
+
+/// A loop of one vector's length needs no remainder, and gfortran shares its addresses.
+void FortranPrinter::overlappingVectors(const Code& code, const std::string& name, int lanes,
+                                        FortranLines& lines) {
+  const std::string first = variables_.take(name + "_first");
+  const std::string last = variables_.take(name + "_last");
+  const std::string next = variables_.take(name + "_next");
+  const std::string span = std::to_string(lanes - 1);
+  lines.enter("block");
+  lines.declare(FortranVariables::type, {first, last, next});
+  lines.add(first + " = " + variables_.lower(code.lower));
+  lines.add(last + " = " + variables_.upper(code.upper));
+  lines.enter("if (" + last + " - " + first + " >= " + span + ") then");
+  lines.comment("whole vectors, of which the last overlaps its neighbour");
+  lines.enter("do " + next + " = " + first + ", " + last + ", " + std::to_string(lanes));
+  lines.add(first + " = " + next);
+  lines.add("if (" + next + " + " + span + " > " + last + ") " + first + " = " + last + " - " +
+            span);
+  lines.add("!$omp simd simdlen(" + std::to_string(lanes) + ")");
+  repeat(name + " = " + first + ", " + first + " + " + span, code.children[0], lines);
+  lines.leave("end do");
+  lines.leave();
+  lines.enter("else");
+  repeat(name + " = " + first + ", " + last, code.children[0], lines);
+  lines.leave("end if");
+  lines.leave("end block");
+  for (const std::string& own : {first, last, next}) variables_.release(own);
 }
 
 void FortranPrinter::repeat(const std::string& control, const Code& body, FortranLines& lines) {

@@ -25,6 +25,8 @@ private:
   void loop(const Code& code, FortranLines& lines);
   void parallelLoop(const Code& code, const std::string& control, FortranLines& lines);
   void plainLoop(const Code& code, const std::string& name, FortranLines& lines);
+  void overlappingVectors(const Code& code, const std::string& name, int lanes,
+                          FortranLines& lines);
   void repeat(const std::string& control, const Code& body, FortranLines& lines);
   [[nodiscard]] std::string reduction(const Combined& combined) const;
 
