@@ -60,7 +60,7 @@ setup() {
   polyloom --always --explain k.c >explained.c 2>report
   polyloom --always k.c | diff - explained.c
   grep -q '^k.c:[0-9:]* note: new loops for 1 statement' report
-  grep -q 'runs on threads' report
+  grep -q 'on threads: ' report
 }
 
 @test "a failure in any stage gives one message and leaves the output as it was" {

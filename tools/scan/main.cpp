@@ -1,7 +1,7 @@
 #include "common/stage.hpp"
 #include "emit/generate.hpp"
 #include "format/decisions.hpp"
-#include "format/explain.hpp"
+#include "report/explain.hpp"
 #include "support/text.hpp"
 
 namespace polyloom {
@@ -26,7 +26,11 @@ std::string writeLoops(const Invocation& invocation) {
                                  !invocation.has("--no-line-directives"));
 
   if (invocation.has("--explain"))
-    for (int r = 0; r < count(plans); ++r) report(explain(program.regions[r], plans[r]));
+    for (int r = 0; r < count(plans); ++r)
+      report(explain(program, program.regions[r], target.dependences[r], plans[r],
+                     !generated.blocks[r].empty()));
+  if (invocation.has("--explain") && plans.empty())
+    report(diagnostic({program.path}, "note", "no loop nest is taken"));
   for (const std::string& warning : generated.warnings) report(warning);
   if (invocation.has("--strict") && !generated.warnings.empty())
     throw Error({program.path}, counted(count(generated.warnings), "region") +

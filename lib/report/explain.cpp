@@ -1,0 +1,145 @@
+#include "report/explain.hpp"
+
+#include "deps/aliasing.hpp"
+#include "report/obstacles.hpp"
+#include "report/treatment.hpp"
+#include "support/text.hpp"
+
+#include <set>
+
+namespace polyloom {
+namespace {
+
+/// The report on one region.
+class Explainer {
+public:
+  Explainer(const Program& program, const Region& region, const Dependences& dependences,
+            const Plan& plan, bool isReplaced)
+      : region_(region), dependences_(dependences), plan_(plan), isReplaced_(isReplaced),
+        source_(std::string_view(program.source).substr(region.begin, region.end - region.begin)),
+        obstacles_(region, dependences, plan.reassociate) {
+    firstLine_ += static_cast<int>(
+        std::count(program.source.begin(), program.source.begin() + region.begin, '\n'));
+  }
+
+  std::string run() {
+    text_ = diagnostic(region_.location, "note", headline());
+    std::map<int, std::vector<int>> nests;
+    for (int s = 0; s < count(region_.statements); ++s)
+      if (region_.statements[s].depth() > 0) nests[region_.statements[s].position[0]].push_back(s);
+    for (const auto& entry : nests) explainNest(entry.second);
+    if (isReplaced_) explainGuard();
+    return text_;
+  }
+
+private:
+  static constexpr int mostObstacles = 3;
+
+  void say(int depth, const std::string& line) {
+    text_ += "\n" + std::string(2 * depth, ' ') + line;
+  }
+
+  [[nodiscard]] std::string headline() const {
+    const std::string note = plan_.tree.note.empty() ? "" : ": " + plan_.tree.note;
+    if (isReplaced_)
+      return "new loops for " + counted(count(region_.statements), "statement") + note;
+    if (!plan_.keepsOriginal) return "kept as it was, since its new loops cannot be written";
+    return "kept as it was" + (note.empty() ? ", since its main work would gain nothing" : note);
+  }
+
+  /// The start of the user's line, with its number.
+  [[nodiscard]] std::string quoted(int line) const {
+    constexpr std::size_t longest = 76;
+    const std::vector<std::string_view> lines = linesOf(source_);
+    const std::string label = "line " + std::to_string(line);
+    if (line < firstLine_ || line >= firstLine_ + count(lines)) return label;
+    const std::string_view own = trimmed(lines[line - firstLine_]);
+    if (own.size() <= longest) return label + ": " + onOneLine(own);
+    return label + ": " + onOneLine(own.substr(0, own.rfind(' ', longest) + 1)) + "...";
+  }
+
+  void explainNest(const std::vector<int>& statements) {
+    const Counter& outermost = region_.statements[statements[0]].counters[0];
+    say(1, "the nest of loop " + outermost.name + " (line " + std::to_string(outermost.line) + ")");
+    std::vector<Treatment> treatments(statements.size());
+    for (int k = 0; k < count(statements) && isReplaced_; ++k)
+      treatments[k] = treatmentOf(region_, plan_.tree, statements[k]);
+    for (int k = 0; k < count(statements) && isReplaced_; ++k) {
+      const bool goesOn = k > 0 && treatments[k - 1].sentences == treatments[k].sentences;
+      const int line = region_.statements[statements[k]].line;
+      if (!goesOn || line != region_.statements[statements[k - 1]].line) say(2, quoted(line));
+      if (k + 1 < count(statements) && treatments[k + 1].sentences == treatments[k].sentences)
+        continue;
+      for (const std::string& sentence : treatments[k].sentences) say(3, sentence);
+      if (!treatments[k].hasThreads) say(3, "on one thread");
+    }
+    for (int k = 0; k < count(statements); ++k) explainLoops(statements[k], treatments[k]);
+  }
+
+  /// The loops around a statement that are outside its threads, if it has any.
+  void explainLoops(int s, const Treatment& treatment) {
+    const Statement& statement = region_.statements[s];
+    for (int level = 0; level < statement.depth(); ++level) {
+      const Counter& counter = statement.counters[level];
+      if (treatment.hasThreads && !contains(treatment.aroundThreads, counter.name)) continue;
+      if (!told_.emplace(statement.position.begin(), statement.position.begin() + level + 1).second)
+        continue;
+      const std::string loop =
+          "loop " + counter.name + " (line " + std::to_string(counter.line) + ")";
+      const std::vector<Obstacle> found = obstacles_.ofLoop(s, level);
+      if (found.empty()) say(2, loop + " has independent iterations" + whyUnused());
+      for (int k = 0; k < std::min(count(found), mostObstacles); ++k) {
+        say(2, loop + (k == 0 ? " is serial: " : " also: ") + found[k].cause);
+        say(3, "to unblock it: " + found[k].remedy);
+      }
+      if (count(found) > mostObstacles)
+        say(2, loop + " also depends on " + counted(count(found) - mostObstacles, "more variable"));
+    }
+  }
+
+  [[nodiscard]] std::string whyUnused() const {
+    if (!isReplaced_ && !plan_.keepsOriginal) return "";
+    return plan_.leastWork > 0 ? ", but no gain is expected from threads"
+                               : ", but is not chosen for threads";
+  }
+
+  void explainGuard() {
+    std::vector<std::string> copied;
+    for (const Temporary& temporary : dependences_.temporaries)
+      if (temporary.depth > 0) addOnce(copied, region_.arrays[temporary.array].name);
+    if (!copied.empty()) say(1, "iterations get copies of their own of " + join(copied, ", "));
+
+    const std::vector<bool> isWritten = writtenArrays(region_);
+    const Aliasing aliasing(region_);
+    std::vector<std::string> tested;
+    for (int a = 0; a < count(region_.arrays); ++a)
+      for (int b = 0; b < count(region_.arrays) && isWritten[a]; ++b)
+        if (a != b && mayOverlap(region_.arrays[a], region_.arrays[b]) && !aliasing.mixes(a, b))
+          addOnce(tested, region_.arrays[a].name);
+    if (!tested.empty())
+      say(1, "the original runs if another array overlaps " + join(tested, " or "));
+    if (plan_.leastWork > 0)
+      say(1, "the original runs with fewer than " + counted(plan_.leastWork, "operation") +
+                 " (--always lifts this)");
+  }
+
+  const Region& region_;
+  const Dependences& dependences_;
+  const Plan& plan_;
+  bool isReplaced_;
+  std::string_view source_;
+  int firstLine_ = 1;
+  Obstacles obstacles_;
+  /// The positions of the loops that were explained.
+  std::set<std::vector<int>> told_;
+  std::string text_;
+};
+
+} // namespace
+
+std::string explain(const Program& program, const Region& region, const Dependences& dependences,
+                    const Plan& plan, bool isReplaced) {
+  return Explainer(program, region, dependences, plan, isReplaced).run();
+}
+
+} // namespace polyloom
