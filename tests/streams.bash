@@ -5,7 +5,7 @@ write_examples() {
   awk '/^```/ { file = $2; next } file != "" { print > file }' "$ROOT"/formats/*.md
 }
 
-# write_nest STATEMENTS: k.c, a program that runs this region at several sizes n and prints all of
+# write_nest STATEMENTS [DECLARATION]: k.c, a program that runs this region at several sizes n and prints all of
 # the unsigned arrays a, b (rank 2) and x, y (rank 1); and its stream k.scop.
 write_nest() {
   cat >k.c <<END
@@ -14,7 +14,7 @@ write_nest() {
 static unsigned a[40][40], b[40][40], x[90], y[90];
 static const char odd[8] = {0, 1, 0, 1, 0, 1, 0, 1};
 static int is_square(long v) { long r = 0; while (r * r < v) r++; return r * r == v; }
-static void kernel(int n) {
+static void kernel(int n) {${2-}
 #pragma scop
 $1
 #pragma endscop
@@ -66,4 +66,49 @@ assert_refused() {
 # numbers: standard input with single blanks between its words.
 numbers() {
   xargs
+}
+
+# write_fortran_nest STATEMENTS: like write_nest, as k.f90. The arrays are integers below 1000, the
+# variable `s` takes the steps 1 to 3 and -1 to -3 in turn, and the counters i and j are printed.
+write_fortran_nest() {
+  cat >k.f90 <<END
+program main
+  implicit none
+  integer :: a(0:39, 0:39), b(0:39, 0:39), x(0:89), y(0:89), k, size, total
+  common /calls/ total
+  a = reshape([(mod(k * k, 997), k = 1, 1600)], shape(a)); b = transpose(a)
+  x = [(mod(k**3, 991), k = 1, 90)]; y = x(89:0:-1); total = 0
+  do size = 0, 37
+    call kernel(size + 0, (1 + mod(size, 3)) * (-1)**(size / 3), a, b, x, y)
+    print *, sum(a * b / 9), sum(a(:, 1::2)), sum(b(::2, :)), sum(x * y), total
+  end do
+end program
+subroutine tally(i, j, k)
+  integer :: i, j, k, total
+  common /calls/ total
+  total = total + i * j
+  k = k + 1
+end subroutine
+logical function is_square(v)
+  integer :: v
+  is_square = nint(sqrt(real(v)))**2 == v
+end function
+subroutine kernel(n, s, a, b, x, y)
+  implicit none
+  integer :: n, s, a(0:39, 0:39), b(0:39, 0:39), x(0:89), y(0:89), i, j, m
+  logical, external :: is_square
+  i = 0; j = 0; m = n
+  !\$pragma scop
+$1
+  !\$pragma endscop
+  print *, i, j, m
+end subroutine
+END
+  polyextract --strict k.f90 >k.scop
+}
+
+# assert_fortran_scans ARGUMENT...: like assert_scans, for k.f90.
+assert_fortran_scans() {
+  scan --strict k.scop "$@" -o result.f90 && grep -q 'end block' result.f90 &&
+    assert_same_output k.f90 result.f90 -O0 -fcheck=all
 }

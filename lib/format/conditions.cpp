@@ -28,12 +28,12 @@ std::string writeIf(const Region& region, const Portion& portion) {
   return parts.empty() ? "" : " if " + join(parts, " and ");
 }
 
-Condition readIf(Cursor& in, const Region& region, const std::vector<std::string>& names,
-                 Divider& divider) {
+Condition readIf(Cursor& in, Language language, const Region& region,
+                 const std::vector<std::string>& names, Divider& divider) {
   if (!in.accept("if")) return Condition(1);
   return readFormula(in, names, [&] {
     const Location where = in.location();
-    return divider.variableOf(readOpaque(in, region, names), where);
+    return divider.variableOf(readOpaque(in, language, region, names), where);
   });
 }
 

@@ -12,7 +12,7 @@ std::vector<Portion> portionsOf(const Region& region, const Mapping& mapping);
 /// ` if CONDITION`; nothing for a whole statement.
 std::string writeIf(const Region& region, const Portion& portion);
 /// Reads `if CONDITION`. If that does not come next, the condition is true.
-Condition readIf(Cursor& in, const Region& region, const std::vector<std::string>& names,
-                 Divider& divider);
+Condition readIf(Cursor& in, Language language, const Region& region,
+                 const std::vector<std::string>& names, Divider& divider);
 
 } // namespace polyloom

@@ -2,6 +2,7 @@
 
 #include "format/names.hpp"
 #include "model/naming.hpp"
+#include "support/text.hpp"
 
 #include <array>
 
@@ -29,8 +30,9 @@ public:
     edit.kind = static_cast<LoopEdit::Kind>(in_.expectOneOf(editWords));
     edit.other = edit.loop = readLoop();
     if (edit.kind == LoopEdit::Kind::Interchange || edit.kind == LoopEdit::Kind::Skew) {
-      if (in_.nextName() == edit.loop) in_.expected("another loop");
+      const Cursor before = in_;
       edit.other = readLoop();
+      if (edit.other == edit.loop) before.expected("another loop");
     }
     if (edit.kind == LoopEdit::Kind::Fuse && hasOperand()) edit.other = readLoop();
     if (edit.kind == LoopEdit::Kind::Skew && hasOperand())
@@ -48,10 +50,16 @@ private:
   }
 
   std::string readLoop() {
-    if (!contains(loops_, in_.nextName()))
+    const auto isAlike = [this](const std::string& loop) {
+      return program_.language == Language::Fortran && lowerCase(loop) == lowerCase(in_.nextName());
+    };
+    auto found = std::ranges::find(loops_, in_.nextName());
+    if (found == loops_.end()) found = std::ranges::find_if(loops_, isAlike);
+    if (found == loops_.end())
       in_.expected("the counter of a loop (" +
                    (loops_.empty() ? "there is none" : join(loops_, ", ")) + ")");
-    return in_.identifier("a loop");
+    in_.identifier("a loop");
+    return *found;
   }
 
   void readAmount(LoopEdit& edit) {

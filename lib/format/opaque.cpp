@@ -1,5 +1,6 @@
 #include "format/opaque.hpp"
 
+#include "format/opaque_fortran.hpp"
 #include "support/text.hpp"
 
 #include <array>
@@ -35,6 +36,21 @@ constexpr std::array<Operator, 18> infixes = {{{"||", 1},
                                                {"*", 10},
                                                {"/", 10},
                                                {"%", 10}}};
+/// Fortran's own, in lower case, with their names in C.
+constexpr std::array<std::pair<Operator, std::string_view>, 11> fortranInfixes = {
+    {{{".eqv.", 0}, "=="},
+     {{".neqv.", 0}, "!="},
+     {{".or.", 1}, "||"},
+     {{".and.", 2}, "&&"},
+     {{".eq.", 6}, "=="},
+     {{".ne.", 6}, "!="},
+     {{"/=", 6}, "!="},
+     {{".le.", 7}, "<="},
+     {{".ge.", 7}, ">="},
+     {{".lt.", 7}, "<"},
+     {{".gt.", 7}, ">"}}};
+/// What follows `.not.` ends at an operator that is weaker than this.
+constexpr int negatedStrength = 3;
 constexpr std::array<std::string_view, 4> prefixes = {"-", "+", "!", "~"};
 constexpr std::array<std::string_view, 13> sideEffects = {
     "++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "="};
@@ -59,8 +75,9 @@ bool liesIn(std::string_view place, std::string_view name) {
 
 class OpaqueReader {
 public:
-  OpaqueReader(Cursor& in, const Region& region, const std::vector<std::string>& names)
-      : in_(in), region_(region), names_(names) {}
+  OpaqueReader(Cursor& in, Language language, const Region& region,
+               const std::vector<std::string>& names)
+      : in_(in), isFortran_(language == Language::Fortran), region_(region), names_(names) {}
 
   Expr enclosed(std::string_view open, std::string_view close) {
     in_.open(open);
@@ -70,8 +87,20 @@ public:
   }
 
 private:
+  [[nodiscard]] std::string folded(std::string_view name) const {
+    return isFortran_ ? lowerCase(name) : std::string(name);
+  }
+
+  [[nodiscard]] bool seesFortran(std::string_view word) const {
+    return isFortran_ && lowerCase(in_.rest().substr(0, word.size())) == word;
+  }
+
+  bool acceptFortran(std::string_view word) {
+    return seesFortran(word) && in_.accept(in_.rest().substr(0, word.size()));
+  }
+
   Expr conditional() {
-    Expr condition = binary(1);
+    Expr condition = binary(0);
     if (!in_.accept("?")) return condition;
     Expr chosen = conditional();
     in_.expect(":");
@@ -80,13 +109,25 @@ private:
 
   void refuseSideEffect() const {
     for (const std::string_view symbol : sideEffects)
-      if (in_.sees(symbol) && !in_.sees("=="))
+      if (in_.sees(symbol) && !in_.sees("==") && !seesFortran("/="))
         in_.fail("expected a pure expression, but found " + shown(symbol));
   }
 
   Expr binary(int leastStrength) {
     for (Expr left = unary();;) {
       refuseSideEffect();
+      const auto* const own = std::ranges::find_if(
+          fortranInfixes, [&](const auto& entry) { return seesFortran(entry.first.symbol); });
+      if (own != fortranInfixes.end()) {
+        const auto& [op, name] = *own;
+        if (op.strength < leastStrength) return left;
+        acceptFortran(op.symbol);
+        left = node(Kind::Binary, name, {std::move(left), binary(op.strength + 1)});
+        // Truth values are compared by their negations, which show that they are no numbers.
+        if (op.strength == 0)
+          for (Expr& side : left.operands) side = node(Kind::Unary, "!", {std::move(side)});
+        continue;
+      }
       const auto next =
           std::ranges::find_if(infixes, [&](const Operator& op) { return in_.sees(op.symbol); });
       if (next == infixes.end() || next->strength < leastStrength) return left;
@@ -101,15 +142,17 @@ private:
     refuseSideEffect();
     if (const auto op = in_.acceptOneOf(prefixes))
       return node(Kind::Unary, prefixes.at(*op), {unary()});
+    if (acceptFortran(".not.")) return node(Kind::Unary, "!", {binary(negatedStrength)});
     if (seesCast()) return cast();
     Expr expr = primary();
     while (in_.sees("[")) expr = node(Kind::Binary, "[]", {std::move(expr), enclosed("[", "]")});
+    if (acceptFortran("**")) return node(Kind::Binary, "**", {std::move(expr), unary()});
     return expr;
   }
 
   [[nodiscard]] bool seesCast() const {
     Cursor ahead = in_;
-    return ahead.accept("(") && ahead.acceptOneOf(castWords);
+    return ahead.accept("(") && ahead.acceptOneOf(castWords) && !ahead.sees("(");
   }
 
   Expr cast() {
@@ -132,34 +175,51 @@ private:
 
   Expr primary() {
     if (in_.sees("(")) return enclosed("(", ")");
+    if (acceptFortran(".true.")) return node(Kind::Constant, "1");
+    if (acceptFortran(".false.")) return node(Kind::Constant, "0");
     if (isDigit(in_.next()) || in_.next() == '.') return literal();
     const Location where = in_.location();
+    std::size_t room = in_.rest().size();
     std::string name(in_.name("an operand"));
-    const auto variable = std::ranges::find_if(
-        names_, [&](const std::string& known) { return known == name || known == name + "'"; });
+    const auto variable = std::ranges::find_if(names_, [&](const std::string& known) {
+      return folded(known) == folded(name) || folded(known) == folded(name) + "'";
+    });
     if (variable != names_.end() && !in_.sees("(")) {
       Expr index = node(Kind::Index, "");
       index.index = Affine::variable(static_cast<int>(variable - names_.begin()));
       return index;
     }
     if (name.ends_with('\'')) throw Error(where, shown(name) + " is not an identifier");
-    if (in_.sees("(")) return call(name);
-    while (in_.sees(".") || in_.sees("->")) {
-      const std::string_view selector = in_.sees(".") ? "." : "->";
+    if (!isFortran_ && in_.sees("(")) return call(name);
+    for (room -= name.size(); seesMember(in_.rest().size() == room);) {
+      const std::string_view selector = in_.rest().substr(0, in_.sees("->") ? 2 : 1);
       in_.expect(selector);
-      name.append(selector).append(in_.identifier("the name of a member"));
+      room = in_.rest().size();
+      const std::string member = in_.identifier("the name of a member");
+      name.append(isFortran_ ? "%" : selector).append(member);
+      room -= member.size();
     }
-    if (changes(name))
+    if (changes(folded(name)))
       throw Error(where, "expected a pure expression, but the region changes " + shown(name));
-    return node(Kind::Constant, name);
+    return in_.sees("(") && isFortran_ ? call(name) : node(Kind::Constant, name);
+  }
+
+  /// In Fortran, `%` between two names selects a component unless a blank stands beside it.
+  [[nodiscard]] bool seesMember(bool isAdjacent) const {
+    const std::string_view rest = in_.rest();
+    if (isFortran_ && startsWithDottedWord(rest)) return false;
+    return in_.sees(".") || in_.sees("->") ||
+           (isFortran_ && isAdjacent && rest.size() > 1 && rest[0] == '%' &&
+            isNameCharacter(rest[1]) && !isDigit(rest[1]));
   }
 
   /// A preprocessing number.
   Expr literal() {
     const std::string_view rest = in_.rest();
     const auto goesOn = [&](std::size_t at) {
+      if (isFortran_ && startsWithDottedWord(rest.substr(at))) return false;
       const bool isSign = rest[at] == '+' || rest[at] == '-';
-      return isSign ? std::string_view("eEpP").find(rest[at - 1]) != std::string_view::npos
+      return isSign ? contains(std::string_view(isFortran_ ? "eEdD" : "eEpP"), rest[at - 1])
                     : rest[at] == '.' || isNameCharacter(rest[at]);
     };
     std::size_t length = 1;
@@ -180,17 +240,19 @@ private:
 
   [[nodiscard]] bool changes(const std::string& name) const {
     for (const Statement& statement : region_.statements) {
-      if (std::ranges::find(statement.counters, name, &Counter::name) != statement.counters.end())
-        return true;
+      for (const Counter& counter : statement.counters)
+        if (folded(counter.name) == name) return true;
       for (const Access& access : statement.accesses) {
         const Array& array = region_.arrays[access.array];
-        if (access.writes() && (array.name == name || liesIn(array.element, name))) return true;
+        if (access.writes() && (folded(array.name) == name || liesIn(folded(array.element), name)))
+          return true;
       }
     }
     return false;
   }
 
   Cursor& in_;
+  bool isFortran_;
   const Region& region_;
   const std::vector<std::string>& names_;
   int operands_ = 0;
@@ -198,8 +260,11 @@ private:
 
 } // namespace
 
-Expr readOpaque(Cursor& in, const Region& region, const std::vector<std::string>& names) {
-  return OpaqueReader(in, region, names).enclosed("{", "}");
+Expr readOpaque(Cursor& in, Language language, const Region& region,
+                const std::vector<std::string>& names) {
+  Expr condition = OpaqueReader(in, language, region, names).enclosed("{", "}");
+  if (language == Language::Fortran) giveFortranTypes(condition);
+  return condition;
 }
 
 } // namespace polyloom

@@ -100,7 +100,8 @@ void readLine(Cursor& in, const Program& source, AllPieces& all) {
   pieces.lastMap = readRows(in, names);
   pieces.lastPlace = where;
   pieces.isClosed = !in.sees("if");
-  append(pieces.portions, pieces.divider.take(readIf(in, region, names, pieces.divider), where));
+  append(pieces.portions,
+         pieces.divider.take(readIf(in, source.language, region, names, pieces.divider), where));
   pieces.maps.resize(pieces.portions.size(), pieces.lastMap);
   in.accept(";");
 }

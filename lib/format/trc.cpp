@@ -8,7 +8,9 @@ namespace {
 
 class TrcReader {
 public:
-  explicit TrcReader(const Section& trc) : in_(trc.cursor()) { in_.findLine(); }
+  TrcReader(const Section& trc, Language language) : in_(trc.cursor()), language_(language) {
+    in_.findLine();
+  }
 
   Mapping read(const Region& region) {
     Mapping mapping;
@@ -56,7 +58,7 @@ private:
     in_.expect(statement.name());
     const std::vector<std::string> names = readCounters(in_, region, statement);
     const Location where = in_.location();
-    const Condition condition = readIf(in_, region, names, divider);
+    const Condition condition = readIf(in_, language_, region, names, divider);
     if (const auto shared = divider.someTaken(condition))
       throw Error(where, "expected disjoint pieces, but an earlier one also has " + *shared);
     std::vector<Portion> portions = divider.take(condition, where);
@@ -66,6 +68,7 @@ private:
   }
 
   Cursor in_;
+  Language language_;
   int furtherPieces_ = 0;
 };
 
@@ -88,7 +91,7 @@ std::string writeTrc(const Program& source, const std::vector<Mapping>& mappings
 }
 
 std::vector<Mapping> readTrc(const Section& trc, const Program& source) {
-  TrcReader reader(trc);
+  TrcReader reader(trc, source.language);
   std::vector<Mapping> mappings;
   mappings.reserve(source.regions.size());
   for (const Region& region : source.regions) mappings.push_back(reader.read(region));

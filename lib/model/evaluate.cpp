@@ -49,6 +49,7 @@ Value integerOperation(const std::string& op, std::int64_t a, std::int64_t b) {
   if (op == "&") return exactly(a & b);
   if (op == "|") return exactly(a | b);
   if (op == "^") return exactly(a ^ b);
+  if (op == "**" && b >= 0) return number(std::round(std::pow(a, b)));
   if (a < 0 || b < 0 || b > 31) return std::nullopt;
   if (op == "<<") return exactly(a << b);
   return op == ">>" ? exactly(a >> b) : std::nullopt;

@@ -44,7 +44,7 @@ void addGuard(Statement& statement, const Expr& condition, std::vector<std::stri
   statement.body = Expr{.kind = Expr::Kind::If, .operands = {condition, statement.body}};
   forEachExpr(condition, [&](const Expr& part) {
     if (part.kind == Expr::Kind::Constant || part.kind == Expr::Kind::Call)
-      addOnce(reserved, part.text.substr(0, part.text.find_first_of(".-")));
+      addOnce(reserved, part.text.substr(0, part.text.find_first_of(".-%")));
   });
 }
 

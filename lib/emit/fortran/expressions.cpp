@@ -21,10 +21,10 @@ bool isLogical(const Expr& expr) {
          (isComparison(expr.text) || expr.text == "&&" || expr.text == "||");
 }
 
-/// Fortran may evaluate an operand that C skips.
+/// Fortran may evaluate an operand that C skips. Calls in Fortran's own notation follow its rule.
 void requireHarmless(const Expr& whole, const Expr& skipped) {
   const auto mayFail = [](const Expr& part) {
-    if (part.kind != Expr::Kind::Binary) return part.kind == Expr::Kind::Call;
+    if (part.kind != Expr::Kind::Binary) return false;
     return part.text == "[]" || ((part.text == "/" || part.text == "%") &&
                                  part.operands[1].kind != Expr::Kind::Constant);
   };
@@ -125,10 +125,7 @@ std::string FortranStatements::copied(const std::string& text) const {
 }
 
 Phrase FortranStatements::constantOf(const Expr& expr) const {
-  std::string text = expr.text;
-  const bool isName = isNameCharacter(text[0]) && !isDigit(text[0]);
-  if (isName) std::ranges::replace(text, '.', '%');
-  return {copied(text), text.starts_with('-') ? Precedence::Sum : Precedence::Primary};
+  return {copied(expr.text), expr.text.starts_with('-') ? Precedence::Sum : Precedence::Primary};
 }
 
 Phrase FortranStatements::truth(const Expr& expr) const {

@@ -16,6 +16,11 @@ void FortranStatements::statement(const Expr& expr, Lines& lines) const {
     for (const Expr& part : parts) statement(part, lines);
     return;
   case Expr::Kind::If:
+    if (parts.size() == 2 && parts[0].text == "&&" && parts[0].type.kind != Type::Kind::Bool) {
+      // The condition of a piece may be defined only where that of the piece before fails.
+      const Expr inner{.kind = expr.kind, .operands = {parts[0].operands[1], parts[1]}};
+      return statement({.kind = expr.kind, .operands = {parts[0].operands[0], inner}}, lines);
+    }
     lines.enter("if (" + truth(parts[0]).text + ") then");
     statement(parts[1], lines);
     if (parts.size() > 2) {
@@ -33,6 +38,7 @@ void FortranStatements::statement(const Expr& expr, Lines& lines) const {
     statement(parts[2], lines);
     lines.leave("end do");
     return;
+  case Expr::Kind::Call: lines.add("call " + spelt(expr).text); return;
   case Expr::Kind::Break: lines.add("exit"); return;
   case Expr::Kind::Continue: lines.add("cycle"); return;
   default:
