@@ -202,7 +202,9 @@ LOOP=$'do i = 1, n\n a(i) = b(i)\nend do'
   refuses "5:1: error: cannot model this: an OpenMP or OpenACC directive" 'real a(n), b(n)' $'!$omp simd\n'"$LOOP"
   refuses "may make 'x' overlap 'y'" 'real x(9), y(9); equivalence (x(2), y)' 'x = y'
   refuses "a call of the function 'sin'" 'real a(n); external sin' 'do i = 1, n; a(i) = sin(1.); end do'
-  refuses "a call of 'f'" '' 'do i = 1, n; call f(i); end do'
+  refuses "a call of 'f'" 'real a(n)' 'do i = 1, n; call f(i); a = 0; end do'
+  refuses "a call of 'f', which may read the counter 'i'" 'common i' 'do i = 1, n; call f; end do'
+  refuses "a call of 'f', which may move 'a'" 'real, allocatable :: a(:)' 'do i = 1, n; call f(a); end do'
   refuses "'b' has the attribute 'volatile'" 'real a(n), b(n); volatile b' "$LOOP"
   refuses "'x' is private to each thread" $'real x(9); common /c/ x\n!$omp threadprivate(/c/)' 'x = 0'
   refuses "the pointers 'r%p' may overlap" 'type t; real, pointer :: p(:); end type; type(t) r(9)' \

@@ -132,9 +132,7 @@ void checkArray(const Array& array, const Location& where) {
   require(!isEverything || array.rank == 0, "rank 0");
   require(isEverything || array.type.kind != Type::Kind::Void, "a type with values");
   require(isEverything || array.reach == Reach::Local || !array.element.empty(), "an 'element'");
-  require((array.reach != Reach::Shared && array.reach != Reach::Exclusive) ||
-              !array.address.empty(),
-          "an 'address'");
+  require(array.reach != Reach::Shared || !array.address.empty(), "an 'address'");
   require(hasSubscriptsBelow(array.element, array.rank),
           "an 'element' with at most " + counted(array.rank, "subscript"));
   require(hasSubscriptsBelow(array.address, array.tableDims),

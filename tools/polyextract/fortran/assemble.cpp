@@ -1,5 +1,6 @@
 #include "fortran/assemble.hpp"
 
+#include "fortran/calls.hpp"
 #include "fortran/checks.hpp"
 #include "fortran/flat.hpp"
 #include "fortran/intrinsics.hpp"
@@ -108,6 +109,9 @@ public:
     for (const Draft& draft : drafts_.statements)
       for (const Reference& reference : draft.references)
         if (!draft.isExit && !arrays_.contains(reference.path)) addArray(reference);
+    if (makesCalls())
+      region_.arrays.push_back(
+          {.name = names_.forNewVariable("memory"), .reach = Array::Reach::Everything});
     SizeCheck size(excerpt_.statements.size() > 1);
     for (const Draft& draft : drafts_.statements)
       draft.isExit ? addExit(draft) : addStatement(draft, size);
@@ -124,6 +128,10 @@ private:
     Cases cases = always();
     bool isExact = true;
   };
+
+  [[nodiscard]] bool makesCalls() const {
+    return std::ranges::any_of(drafts_.statements, &Draft::calls);
+  }
 
   Relation relationOf(const Draft& draft, const Reference& reference) {
     constexpr int mostRelationPieces = 32;
@@ -167,6 +175,7 @@ private:
     parameters_.assign(used.begin(), used.end());
     checkParameterCount(count(parameters_), excerpt_.middle());
     for (const auto& [path, flat] : drafts_.flat) names_.reserveIn(flat.pattern, excerpt_);
+    for (const auto& [dimension, pattern] : drafts_.strided) names_.reserveIn(pattern, excerpt_);
     for (const BuildCheck& check : region_.checks) names_.reserveIn(check.text, excerpt_);
     for (const int v : parameters_) names_.reserveIn(evaluator_.textOf(v), excerpt_);
     for (const int v : parameters_) {
@@ -198,7 +207,9 @@ private:
   }
 
   void describeVariable(Array& array, Term designator) {
-    const auto flat = drafts_.flat.find(pathOf(designator));
+    const Path path = pathOf(designator);
+    const auto flat = drafts_.flat.find(path);
+    if (makesCalls() && isExposed(excerpt_, designator)) array.reach = Array::Reach::Exclusive;
     std::vector<std::string> words;
     for (Term& part : designator.operands) {
       words.push_back(part.spelt);
@@ -208,9 +219,12 @@ private:
           array.extentHints.resize(flat->second.dimensions);
           continue;
         }
+        const auto strided = drafts_.strided.find({path, count(array.extentHints)});
+        const bool isStrided = strided != drafts_.strided.end();
         part.operands[d] = {.kind = Term::Kind::Literal,
-                            .spelt = "$" + std::to_string(array.extentHints.size())};
-        array.extentHints.push_back(extentHint(*part.entity, d));
+                            .spelt = (isStrided ? strided->second : "$") +
+                                     std::to_string(array.extentHints.size())};
+        array.extentHints.push_back(isStrided ? 0 : extentHint(*part.entity, d));
       }
     }
     array.name = names_.forUsers(join(words, "_"));
@@ -268,6 +282,9 @@ private:
            reference.isSure && relation.isExact,
            simplifiedRelation(symbols_.toSet(relation.cases, dimensions), statement)});
     }
+    if (draft.calls)
+      statement.accesses.push_back({count(region_.arrays) - 1, true, Access::Write::May, false,
+                                    affineRelation(statement.domain.dims(), {})});
     size.add(statement.body, statement.accesses, draft.offset);
     renumber(statement.body, symbols_.renumbering(dimensionsOf(draft)));
     region_.statements.push_back(std::move(statement));

@@ -450,6 +450,18 @@ private:
     in.expected("an executable statement");
   }
 
+  /// A call that cannot be read stays an Other.
+  static void readCall(Phrases in, Node& node) {
+    node.text = "a call of " + shown(Phrases(in).name());
+    Node attempt;
+    tolerate(attempt, [&] {
+      Term callee = in.designator();
+      if (!in.atEnd() || count(callee.operands) > 1) return;
+      node.kind = Kind::Call;
+      node.terms = {std::move(callee)};
+    });
+  }
+
   void readKeywordStatement(Phrases& in, Node& node) {
     const std::string_view word = in.acceptAny(
         {"exit",      "cycle",   "goto",   "return", "stop",     "errorstop",  "call",
@@ -460,7 +472,7 @@ private:
          "decode",    "accept"});
     if (word.empty()) refuseUnknown(in);
     node.text = "the statement " + shown(word);
-    if (word == "call" && in.seesName()) node.text = "a call of " + shown(Phrases(in).name());
+    if (word == "call" && in.seesName()) readCall(in, node);
     if (word == "return" || word.ends_with("stop")) node.kind = Kind::Return;
     if (word == "exit" || word == "cycle") {
       const bool isNearest = !loops_.empty() && (in.atEnd() || in.rest() == loops_.back().name);

@@ -156,7 +156,9 @@ private:
     array.operands.back().operands.clear();
     for (int d = 0; d + 1 < rank; ++d) {
       const std::optional<Polynomial>& subscript = reference.subscripts.rbegin()[d];
-      if (!subscript || !symbols_.piecesOf(*subscript, draft.domain)) continue;
+      if (!subscript || contains(reference.strided, d) ||
+          !symbols_.piecesOf(*subscript, draft.domain))
+        continue;
       const auto [lower, upper] = boundsOf(excerpt_, array, d);
       const std::optional<Polynomial> least = evaluator_.value(lower);
       const std::optional<Polynomial> greatest = evaluator_.value(upper);

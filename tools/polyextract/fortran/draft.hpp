@@ -10,6 +10,8 @@ struct Reference {
   Term designator;
   /// In the model's order, as far as they are known.
   std::vector<std::optional<Polynomial>> subscripts;
+  /// The dimensions, in Fortran's order, whose subscripts count the steps of a stride.
+  std::vector<int> strided;
   /// Whether every instance of the statement makes it.
   bool isSure = false;
   bool reads = false;
@@ -34,6 +36,8 @@ struct Draft {
   std::vector<Reference> references;
   /// Whether all it does is give the counter of a loop its final value.
   bool isExit = false;
+  /// Whether it calls a subroutine.
+  bool calls = false;
 };
 
 struct Drafts {
@@ -47,6 +51,8 @@ struct Drafts {
   /// The variables that only the region has, with the number of loops around their scope.
   std::map<const Entity*, int> locals;
   std::map<Path, Flat> flat;
+  /// For a further dimension of an array, the text of its subscript, with `$` for the model's.
+  std::map<std::pair<Path, int>, std::string> strided;
 };
 
 /// The subscripts of `designator` in the model's order: each part's backwards.

@@ -33,6 +33,16 @@ std::optional<Polynomial> Evaluator::value(const Term& term) {
   return result ? result : invariant(term);
 }
 
+std::optional<Polynomial> Evaluator::bound(const Term& term) {
+  std::optional<Polynomial> result = value(term);
+  if (result) return result;
+  std::swap(excerpt.written, changed_);
+  result = value(term);
+  std::swap(excerpt.written, changed_);
+  hasSavedBounds = hasSavedBounds || result;
+  return result;
+}
+
 std::optional<Polynomial> Evaluator::compute(const Term& term) {
   switch (term.kind) {
   case Term::Kind::Literal: {
@@ -227,6 +237,7 @@ Condition Evaluator::invariantCondition(const Term& term) {
 
 void Evaluator::forget(const Node& node) {
   for (const Path& path : writtenIn(node)) {
+    changed_.insert(path);
     state.bindings.erase(path[0]);
     state.copies.erase(path[0]);
   }

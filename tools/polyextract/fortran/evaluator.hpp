@@ -32,6 +32,9 @@ public:
 
   /// Nothing if the value depends on data.
   std::optional<Polynomial> value(const Term& term);
+  /// Likewise for a bound or the step of a loop, which may also use variables that change only
+  /// later.
+  std::optional<Polynomial> bound(const Term& term);
   /// `value`, if it is one affine expression all over `domain`.
   std::optional<Affine> affine(const Polynomial& value, const Cases& domain);
   Condition condition(const Term& term);
@@ -52,6 +55,8 @@ public:
   State state;
   /// Conditions that make the texts of the parameters safe to evaluate, in this order.
   std::vector<std::string> preconditions;
+  /// Whether the text of some parameter has its value only at the start of the region.
+  bool hasSavedBounds = false;
 
 private:
   std::optional<Polynomial> compute(const Term& term);
@@ -69,6 +74,8 @@ private:
   [[nodiscard]] std::string wideText(const Polynomial& value) const;
   [[nodiscard]] std::string textOf(const Expr& expr) const;
 
+  /// What the region may have changed before the present point.
+  std::set<Path> changed_;
   /// The user's first spelling of each text, by its lower case.
   std::map<std::string, std::string> spellings_;
   /// Nested terms are evaluated again at every level.

@@ -1,5 +1,6 @@
 #include "fortran/excerpt.hpp"
 
+#include "fortran/calls.hpp"
 #include "fortran/resolve.hpp"
 #include "support/text.hpp"
 
@@ -58,6 +59,8 @@ std::set<Path> writtenIn(const Node& node) {
   std::set<Path> paths;
   forEachNode(node, [&](const Node& part) {
     if (part.is(Node::Kind::Assign) || part.is(Node::Kind::Do)) paths.insert(pathOf(part.terms[0]));
+    if (part.is(Node::Kind::Call))
+      for (const Term& variable : std::span(part.terms).subspan(1)) paths.insert(pathOf(variable));
   });
   return paths;
 }
@@ -110,7 +113,8 @@ Node assignmentNode(Term target, Term value, int offset) {
       .kind = Node::Kind::Assign, .offset = offset, .terms = {std::move(target), std::move(value)}};
 }
 
-Excerpt::Excerpt(const File& file, std::span<const Node> run) : file(file), run(run) {
+Excerpt::Excerpt(const File& file, std::span<const Node> run, bool isMarked)
+    : file(file), run(run), takesCalls(isMarked && isAllAboutCalls(run)) {
   statements = resolved(run, *this);
   removeAllCycles(statements);
   std::set<Path> seen;
@@ -119,12 +123,12 @@ Excerpt::Excerpt(const File& file, std::span<const Node> run) : file(file), run(
         seen.insert(pathOf(term)).second)
       designators.push_back(term);
   };
-  for (const Node& statement : statements) {
-    written.merge(writtenIn(statement));
+  for (const Node& statement : statements)
     forEachNode(statement, [&](const Node& node) {
       for (const Term& term : node.terms) forEachTerm(term, note);
     });
-  }
+  exposeVariables(*this);
+  for (const Node& statement : statements) written.merge(writtenIn(statement));
 }
 
 Term Excerpt::newVariable(const std::string& name, const Type& type, int offset) {

@@ -10,7 +10,7 @@ using Path = std::vector<const Entity*>;
 Path pathOf(const Term& designator);
 /// The entity, if `term` is a scalar's name alone.
 const Entity* scalarOf(const Term& term);
-/// What `node` assigns to or counts with.
+/// What `node` assigns to, counts with, or lets a subroutine change.
 std::set<Path> writtenIn(const Node& node);
 
 /// Resolved terms that are not in the source.
@@ -27,7 +27,7 @@ Node assignmentNode(Term target, Term value, int offset);
 class Excerpt {
 public:
   /// Throws a Refusal or a Fault.
-  Excerpt(const File& file, std::span<const Node> run);
+  Excerpt(const File& file, std::span<const Node> run, bool isMarked);
 
   [[nodiscard]] const Scope& scope() const { return *run.front().scope; }
   /// For messages about the whole.
@@ -47,6 +47,8 @@ public:
 
   const File& file;
   std::span<const Node> run;
+  /// Whether a CALL is modelled.
+  const bool takesCalls;
   Block statements;
   std::set<Path> written;
   /// The first mention of each of the user's variables and constants.

@@ -101,7 +101,7 @@ private:
 
   Region regionOf(Run run) override {
     try {
-      Excerpt excerpt(file_, run);
+      Excerpt excerpt(file_, run, isMarked());
       checkBoundaries(run);
       return modelRegion(excerpt, liveness_, lines_);
     } catch (const Fault& fault) {

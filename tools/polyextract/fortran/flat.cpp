@@ -24,14 +24,15 @@ void dropUnusedReferences(Draft& draft) {
 
 class Unflattener {
 public:
-  Unflattener(Evaluator& evaluator, Drafts& drafts, Path path)
-      : evaluator_(evaluator), symbols_(evaluator.symbols), drafts_(drafts),
-        path_(std::move(path)) {}
+  Unflattener(Evaluator& evaluator, Drafts& drafts, Path path, int dimension)
+      : evaluator_(evaluator), symbols_(evaluator.symbols), drafts_(drafts), path_(std::move(path)),
+        dimension_(dimension) {}
 
   void run() {
     if (!collect()) return;
     const Polynomial offset = takeSharedOffset();
     split_ = delinearise(symbols_, flat_);
+    if (dimension_ > 0 && (count(split_.strides) > 1 || split_.strides[0].isConstant())) return;
     for (int k = 0; k < count(flat_); ++k)
       for (const Polynomial& subscript : split_.subscripts[k])
         if (!evaluator_.affine(subscript, flat_[k].domain)) return;
@@ -44,7 +45,11 @@ public:
           stride.symbol() ? evaluator_.textOf(stride) : "(" + evaluator_.textOf(stride) + ")";
       terms.push_back((stride == Polynomial(Int(1)) ? "$" : factor + "*$") + std::to_string(d));
     }
-    drafts_.flat[path_] = {count(split_.strides), join(terms, " + ")};
+    std::string pattern = join(terms, " + ");
+    if (dimension_ == 0)
+      drafts_.flat[path_] = {count(split_.strides), std::move(pattern)};
+    else
+      drafts_.strided[{path_, dimension_}] = pattern.substr(0, pattern.size() - 1);
     int next = 0;
     for (Draft& draft : drafts_.statements) rewrite(draft, next);
   }
@@ -56,9 +61,9 @@ private:
     for (const Draft& draft : drafts_.statements)
       for (const Reference& reference : draft.references) {
         if (reference.path != path_) continue;
-        if (!reference.subscripts[0]) return false;
+        if (!reference.subscripts[dimension_]) return false;
         const Polynomial value =
-            symbols_.withPins(symbols_.resolved(*reference.subscripts[0], draft.domain));
+            symbols_.withPins(symbols_.resolved(*reference.subscripts[dimension_], draft.domain));
         for (const auto& [monomial, coefficient] : value.terms())
           isFlat = isFlat ||
                    (varies(monomial) && (count(monomial) > 1 || abs(coefficient) >= likelyColumn));
@@ -122,9 +127,10 @@ private:
       Reference& reference = draft.references[r];
       if (reference.path != path_) continue;
       const std::vector<Polynomial>& subscripts = split_.subscripts[next++];
-      reference.subscripts.erase(reference.subscripts.begin());
-      reference.subscripts.insert(reference.subscripts.begin(), subscripts.begin(),
-                                  subscripts.end());
+      reference.subscripts.insert(
+          reference.subscripts.erase(reference.subscripts.begin() + dimension_), subscripts.begin(),
+          subscripts.end());
+      if (dimension_ > 0) reference.strided.push_back(count(reference.subscripts) - 1 - dimension_);
       for (const Polynomial& subscript : subscripts)
         operands[r].push_back(
             indexExpr(*evaluator_.affine(subscript, draft.domain), wideInteger()));
@@ -134,7 +140,8 @@ private:
       for (Expr& operand : expr.operands) replace(operand);
       if (expr.kind != Expr::Kind::Element || !operands.contains(expr.access)) return;
       const std::vector<Expr>& own = operands[expr.access];
-      expr.operands.insert(expr.operands.erase(expr.operands.begin()), own.begin(), own.end());
+      expr.operands.insert(expr.operands.erase(expr.operands.begin() + dimension_), own.begin(),
+                           own.end());
     };
     replace(draft.body);
     dropUnusedReferences(draft);
@@ -147,6 +154,8 @@ private:
   Symbols& symbols_;
   Drafts& drafts_;
   const Path path_;
+  /// In the model's order. Only the first may become several.
+  const int dimension_;
   std::vector<FlatSubscript> flat_;
   Delinearised split_;
 };
@@ -154,12 +163,19 @@ private:
 } // namespace
 
 void unflatten(Evaluator& evaluator, Drafts& drafts) {
-  std::vector<Path> arrays;
+  // An element's text is evaluated within the loops, where a saved bound may have changed.
+  if (evaluator.hasSavedBounds) return;
+  std::vector<std::pair<Path, int>> arrays;
   for (const Draft& draft : drafts.statements)
     for (const Reference& reference : draft.references)
-      if (!reference.subscripts.empty() && !drafts.locals.contains(reference.path[0]))
-        addOnce(arrays, reference.path);
-  for (const Path& path : arrays) Unflattener(evaluator, drafts, path).run();
+      if (!drafts.locals.contains(reference.path[0]))
+        addOnce(arrays, {reference.path, count(reference.subscripts)});
+  for (const auto& [path, rank] : arrays) {
+    if (rank == 0) continue;
+    Unflattener(evaluator, drafts, path, 0).run();
+    const int added = drafts.flat.contains(path) ? drafts.flat[path].dimensions - 1 : 0;
+    for (int d = 1; d < rank; ++d) Unflattener(evaluator, drafts, path, d + added).run();
+  }
 }
 
 } // namespace polyloom::fortran

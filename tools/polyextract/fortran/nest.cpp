@@ -58,9 +58,13 @@ private:
     const Entity* scalar = scalarOf(target);
     const bool fits =
         target.type.isInteger() && target.type.bytes >= std::min(source.type.bytes, 4);
-    const std::optional<Polynomial> value =
-        isTracked(scalar) && fits ? evaluator_.value(source) : std::nullopt;
-    add(node);
+    const std::optional<Polynomial> value = node.isSubstituted ? evaluator_.value(source[0])
+                                            : isTracked(scalar) && fits ? evaluator_.value(source)
+                                                                        : std::nullopt;
+    if (node.isSubstituted)
+      state_.copies[scalar] = {source, -1};
+    else
+      add(node);
     if (value)
       state_.bindings[scalar] = symbols_.resolved(*value, state_.domain);
     else if (isTracked(scalar) && isWorthCopying(target, source))
@@ -147,7 +151,8 @@ private:
     std::vector<Polynomial> control;
     for (const std::string name : {"start", "bound", "step"}) {
       const Term& term = node.terms[control.size() + 1];
-      const std::optional<Polynomial> value = evaluator_.value(term);
+      const std::optional<Polynomial> value =
+          node.original != nullptr ? evaluator_.bound(term) : evaluator_.value(term);
       const Polynomial known = symbols_.resolved(value.value_or(Polynomial()), state_.domain);
       if (!value || !symbols_.piecesOf(known, state_.domain))
         return addWholeLoop(node, {term.offset, "the " + name + " of this loop is not affine"});
@@ -155,7 +160,7 @@ private:
     }
     const Polynomial step = symbols_.pinned(control[2]);
     if (step.isZero()) throw Refusal{node.terms[3].offset, "the step of this loop is zero"};
-    if (!step.isConstant()) return visit(withUnitStep(node));
+    if (!step.isConstant()) return visit(withUnitStep(withSavedControl(node, control)));
     const Term& counter = node.terms[0];
     if (counter[0].entity->isPointer) throw Refusal{node.offset, "a counter that is a pointer"};
     Iterations iterations{symbols_.add({.kind = Symbol::Kind::Counter,
@@ -214,6 +219,23 @@ private:
     state_ = before;
   }
 
+  /// `loop` with new variables for the bounds and the step that it changes.
+  Node withSavedControl(Node loop, const std::vector<Polynomial>& control) {
+    const std::set<Path> written = writtenIn(loop);
+    const auto changes = [&](const Term& term) {
+      return term.is(Term::Kind::Designator) && written.contains(pathOf(term));
+    };
+    for (int k = 0; k < count(control); ++k) {
+      Term& term = loop.terms[k + 1];
+      if (!anyTerm(term, changes)) continue;
+      const Term saved = excerpt_.newVariable("saved", term.type, loop.offset);
+      drafts_.locals[scalarOf(saved)] = count(loops_);
+      add(assignmentNode(saved, std::exchange(term, saved), loop.offset));
+      state_.bindings[scalarOf(saved)] = control[k];
+    }
+    return loop;
+  }
+
   /// A loop whose step is not known, as one that counts its trips.
   ///
   ///     do i = a, b, s   =>   do t = 0, (b - a + s)/s - 1; i = a + t*s
@@ -221,13 +243,10 @@ private:
     const Term& counter = node.terms[0];
     const Term& first = node.terms[1];
     const Term& step = node.terms[3];
-    const std::set<Path> written = writtenIn(node);
-    const auto changes = [&](const Term& term) {
-      return term.is(Term::Kind::Designator) && written.contains(pathOf(term));
-    };
+
     const Term trips =
         binaryTerm("/", binaryTerm("+", binaryTerm("-", node.terms[2], first), step), step);
-    if (anyTerm(trips, changes) || !evaluator_.value(trips))
+    if (!evaluator_.value(trips))
       throw Refusal{step.offset, "the step of this loop is not a constant"};
     const auto after = [&](const Term& steps) {
       return assignmentNode(counter, binaryTerm("+", first, binaryTerm("*", steps, step)),
@@ -235,6 +254,14 @@ private:
     };
     const Term trip = excerpt_.newVariable(counter[0].text + "_trip", wideInteger(), node.offset);
     Block body = {after(trip)};
+    if (isTracked(scalarOf(counter)) && !excerpt_.hides("int")) {
+      // Without a statement of its own, a perfect nest stays perfect.
+      Term& value = body[0].terms[1];
+      value =
+          termOf(Term::Kind::Call, "int", node.offset, {value, integerTerm(counter.type.bytes)});
+      value.type = counter.type;
+      body[0].isSubstituted = true;
+    }
     append(body, node.blocks[0]);
     Block result = {
         loopNode(trip, integerTerm(0), binaryTerm("-", trips, integerTerm(1)), std::move(body))};

@@ -5,6 +5,7 @@ namespace {
 
 /// The scalar that `draft` assigns to, if it changes nothing else.
 const Entity* onlyTargetOf(const Draft& draft) {
+  if (draft.calls) return nullptr;
   const Entity* target = nullptr;
   for (const Reference& reference : draft.references) {
     if (reference.write == Access::Write::None) continue;

@@ -34,6 +34,7 @@ private:
 
   Node statement(const Node& node) {
     if (node.is(Node::Kind::Invalid)) throw Fault{node.offset, node.text};
+    if (node.is(Node::Kind::Call) && excerpt_.takesCalls) return callStatement(node);
     if (node.kind >= Node::Kind::Jump) throw Refusal{node.offset, node.text};
     if (node.directive) throw Refusal{*node.directive, "a loop that is parallel already"};
     Node result{.kind = node.kind,
@@ -57,6 +58,37 @@ private:
     if (node.is(Node::Kind::Do)) counters_.pop_back();
     locals_ = outer;
     return result;
+  }
+
+  Node callStatement(const Node& node) try {
+    scope_ = node.scope;
+    const Term& callee = node.terms[0][0];
+    Node result{.kind = node.kind, .offset = node.offset, .original = &node};
+    result.terms = {termOf(Kind::Call, callee.spelt, node.offset, values(callee.operands))};
+    for (const Term& argument : std::vector(result.terms[0].operands)) {
+      if (!argument.keyword.empty() || (argument.rank > 0 && !isPlainSection(argument)))
+        throw Refusal();
+      const Entity* root = argument.is(Kind::Designator) ? argument[0].entity : nullptr;
+      if (root != nullptr && root->role == Role::Variable && !root->isIntentIn &&
+          !contains(counters_, root))
+        result.terms.push_back(argument);
+    }
+    return result;
+  } catch (const Refusal&) {
+    throw Refusal{node.offset, node.text};
+  } catch (const Fault&) {
+    throw Refusal{node.offset, node.text};
+  }
+
+  /// Whether it is a whole array, or one with only single subscripts and bare colons.
+  static bool isPlainSection(const Term& array) {
+    const auto isPlain = [](const Term& subscript) {
+      return subscript.rank == 0 || textOf(subscript) == ":";
+    };
+    return array.is(Kind::Designator) &&
+           std::none_of(array.operands.begin(), array.operands.end() - 1,
+                        [](const Term& part) { return part.hasList; }) &&
+           std::ranges::all_of(array.operands.back().operands, isPlain);
   }
 
   std::vector<Term> control(const Node& loop) {

@@ -32,7 +32,7 @@ struct Term {
     /// `text` is the operator, as in `Expr`.
     Unary,
     Binary,
-    /// Of the intrinsic function `text`.
+    /// Of the intrinsic function `text`, or of the subroutine of a CALL.
     Call,
     /// `text` is `size`, `lbound` or `ubound`. The operands are an array and a dimension.
     Inquiry,
@@ -88,6 +88,9 @@ struct Node {
     Jump,
     /// RETURN or STOP.
     Return,
+    /// The term is the subroutine with its arguments. Once resolved, further terms are the
+    /// variables that it may change. `text` is as for Other.
+    Call,
     /// Is not modelled, and `text` says what it is. It may have blocks.
     Other,
     /// `text` says why.
@@ -107,6 +110,8 @@ struct Node {
   bool isConcurrent = false;
   /// Whether a construct around it ends on the same statement.
   bool sharesEnd = false;
+  /// Of an Assign: whether it stores nothing, and its value takes the place of later uses.
+  bool isSubstituted = false;
   /// Of an Assign: the rank of its target, as far as the parser can tell.
   int rank = 0;
   /// Where the directive stands that makes it parallel.

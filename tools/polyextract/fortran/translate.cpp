@@ -46,8 +46,50 @@ private:
     case Node::Kind::If: return branches(node.terms[0], node.blocks[0], node.blocks[1]);
     case Node::Kind::Do: return countedLoop(node);
     case Node::Kind::While: return loop({}, node.terms[0], nullptr, node.blocks[0]);
+    case Node::Kind::Call: return call(node);
     default: return {.kind = Kind::Break};
     }
+  }
+
+  Expr call(const Node& node) {
+    draft_.calls = true;
+    Expr result = operation(Kind::Call, node.terms[0].text, {}, {});
+    const bool wasSure = doubt();
+    for (const Term& argument : node.terms[0].operands) {
+      const bool mayChange =
+          argument.is(Term::Kind::Designator) && writtenIn(node).contains(pathOf(argument));
+      result.operands.push_back(argument.rank > 0 ? section(argument)
+                                : mayChange       ? passedVariable(argument)
+                                                  : passedValue(argument));
+    }
+    isSure_ = wasSure;
+    return result;
+  }
+
+  Expr passedVariable(const Term& variable) {
+    Expr result = element(variable, false);
+    draft_.references[result.access].write = Access::Write::May;
+    return result;
+  }
+
+  /// Parentheses keep the subroutine from changing a variable.
+  Expr passedValue(const Term& term) {
+    Expr result = value(term);
+    if (result.kind != Kind::Element || term.is(Term::Kind::Designator)) return result;
+    return operation(Kind::Unary, "()", term.type, {std::move(result)});
+  }
+
+  /// It needs no reference, since a call may reach any array.
+  Expr section(Term array) {
+    Term& last = array.operands.back();
+    const std::vector<Term> subscripts = std::exchange(last.operands, {});
+    const Kind kind = std::exchange(last.hasList, false) ? Kind::Call : Kind::Constant;
+    Expr result = operation(kind, textOf(array), array.type, {});
+    for (const Term& subscript : subscripts)
+      result.operands.push_back(subscript.rank > 0
+                                    ? operation(Kind::Constant, ":", wideInteger(), {})
+                                    : value(subscript));
+    return result;
   }
 
   Expr assignment(const Term& target, const Term& source) {
