@@ -128,3 +128,66 @@ END
   assert_exits 2 'need --block' tile --factor 2 k.scop
   assert_exits 2 '--level takes' tile --block 8 --factor 2 --level -1 --check k.scop
 }
+
+@test "in C, a step that is not known is counted in trips" {
+  for head in 'i = 2; i < n; i += s' 'i = n; i >= 2; i -= s' 'i = n; i > 1; i += -s'; do
+    write_nest "int i; for ($head) for (int j = 1; j < n; j++) a[i][j] = 3 * a[i][j - 1] + i; x[0] += i;" \
+      'int s = 1 + n % 3;'
+    assert_answer '1:' safe i 4 2 --step-sign -
+    tile --block i --factor 4 --level 2 --apply k.scop >blocked
+    assert_scans blocked
+    grep -q 'Ti_trip += 4' result.c
+  done
+}
+
+@test "Fortran: a nest around a CALL comes out in the classical form" {
+  printf '      %s\n' 'SUBROUTINE S(m, n, k)' 'DO i = 1, m' 'DO j = 1, n' 'CALL F(i, j, k)' ENDDO ENDDO END |
+    sed -e "2i!\$pragma scop" -e "6a!\$pragma endscop" >k.f
+  polyextract --strict k.f >k.scop
+  assert_answer '1: blocking i by 4 at level 1 is proved' safe I 4 0
+  assert_answer '0: blocking i by 4 at level 2 may be safe, but it is not known what the call in S1' safe 3 4 2
+  tile --block i --factor 4 --level 2 --apply --assume-legal k.scop | scan --assume-legal >result.f
+  diff <(grep -E '^ *(do|call) ' result.f | sed 's/^ *//') - <<'END'
+do ti = 1, m_, 4
+do j = 1, n_
+do i = ti, min(m_, ti + 3)
+call F(int(i), int(j), k)
+END
+}
+
+@test "Fortran: a bound that the body may change is saved" {
+  for body in 'm = m - 1' 'call tally(i, j, m)'; do
+    for head in '1, m' 'm, 5 - m, s'; do
+      write_fortran_nest "do i = $head; do j = 1, n; $body; end do; end do"
+      tile --block i --factor 4 --level 2 --apply --assume-legal k.scop >blocked
+      assert_fortran_scans --assume-legal blocked
+    done
+  done
+}
+
+@test "Fortran: blocks are right for each step, known or not, and counters keep their last values" {
+  for head in '2, n' '2, n, 2' '2, n, 3' 'n, 2, -1' 'n, 2, -2' 'n, 2, -3' '19, n, s'; do
+    write_fortran_nest "do i = $head; do j = 1, n; a(i, j) = mod(3 * a(i, j - 1) + i, 997); end do; end do"
+    tile --block i --factor 4 --level 2 --apply k.scop >blocked
+    assert_fortran_scans blocked
+  done
+  assert_answer '1:' safe i 4 2 --step-sign -
+}
+
+@test "Fortran: each code of each question" {
+  write_fortran_nest 'do i = 1, n; do j = 0, n; a(j, i) = a(j + 1, i - 1); end do; end do
+    do j = 1, n; do i = 1, j; b(i, j) = 0; end do; end do
+    do i = 1, n; x(i) = 0; do j = 1, n; y(j) = i; end do; end do
+    do i = 1, n; do j = 1, n; x(mod(a(i, j), 9)) = i; end do; end do
+    do i = 1, n; do j = 1, n; a(i, j) = b(j, i); end do; end do'
+  assert_answer '1:' check 28 4 2
+  assert_answer '-1:' check 28 1 2
+  assert_answer '-3:' check 29 4 2
+  assert_answer '0:' check 30 4 2
+  assert_answer '-1: blocking i by 4 at level 2 would reverse the flow dependence on a' safe 28 4 2
+  assert_answer '0:' safe 31 4 2
+  assert_answer '1:' safe 32 4 2
+  assert_answer '1:' advice 32 32 2 --l1 4K
+  assert_answer '0:' advice 32 8 2 --l1 4K
+  assert_answer '-1:' advice 32 32 1 --l1 4K
+}

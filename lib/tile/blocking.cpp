@@ -41,12 +41,15 @@ const Expr* wholeLoop(const Expr& body) {
 }
 
 std::string whatIsUnknown(const Region& region, const Dependence& dependence) {
+  const auto isOfCall = [&region](const Access& access) {
+    return region.arrays[access.array].reach == Array::Reach::Everything;
+  };
   for (const auto& [s, a] : {std::pair(dependence.source, dependence.sourceAccess),
                              std::pair(dependence.target, dependence.targetAccess)}) {
     const Statement& statement = region.statements[s];
     const Array& array = region.arrays[statement.accesses[a].array];
     const std::string who = statement.name() + " (line " + std::to_string(statement.line) + ")";
-    if (array.reach == Array::Reach::Everything)
+    if (std::ranges::any_of(statement.accesses, isOfCall))
       return "what the call in " + who + " reads and writes";
     if (!statement.accesses[a].isCertain)
       return "which elements of " + array.name + " " + who + " touches";
@@ -227,9 +230,11 @@ void Blocking::apply(int verbosity) {
   settleModes(top, level_ + 1, chosen_.nest);
 }
 
-void interchange(const ChosenLoop& chosen, const std::string& inner) {
+void interchange(const ChosenLoop& chosen, const std::string& inner, Language language) {
   const std::vector<Node*> chain = perfectNest(chosen.loop);
-  const auto found = std::ranges::find(chain.begin() + 1, chain.end(), inner, &Node::name);
+  const auto found = std::find_if(chain.begin() + 1, chain.end(), [&](const Node* loop) {
+    return isCalled(chosen.nest.region(), *loop, inner, language);
+  });
   if (found == chain.end())
     throw Error(chosen.nest.region().location, "expected a loop " + inner +
                                                    " that is perfectly nested in loop " +

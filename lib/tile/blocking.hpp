@@ -16,6 +16,11 @@ struct ChosenLoop {
   Nest nest;
 };
 
+/// Whether it stands for a loop whose step is not known, and so serves for either sign.
+bool countsTrips(const Node& loop);
+/// Whether the user may know `loop` by this name.
+bool isCalled(const Region& region, const Node& loop, const std::string& name, Language language);
+
 /// The loop with this name, or the outermost that stands at this line of the source. Throws an
 /// Error unless there is exactly one. Each list has one entry for each region.
 ChosenLoop chooseLoop(const Program& program, const std::vector<Dependences>& dependences,
@@ -73,6 +78,6 @@ private:
 
 /// Swaps `chosen` with the loop `inner` that is perfectly nested in it. Throws an Error if there is
 /// none. The result need not be legal.
-void interchange(const ChosenLoop& chosen, const std::string& inner);
+void interchange(const ChosenLoop& chosen, const std::string& inner, Language language);
 
 } // namespace polyloom

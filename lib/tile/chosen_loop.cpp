@@ -7,6 +7,8 @@
 namespace polyloom {
 namespace {
 
+constexpr const char* tripSuffix = "_trip";
+
 /// The line of the source loop that `loop` follows, or 0.
 int sourceLine(const Region& region, const Node& loop) {
   for (const auto& [s, value] : loop.values)
@@ -35,7 +37,8 @@ bool runsOnce(const ChosenLoop& chosen) {
 
 class LoopFinder {
 public:
-  explicit LoopFinder(std::string wanted) : wanted_(std::move(wanted)) {}
+  LoopFinder(std::string wanted, Language language)
+      : wanted_(std::move(wanted)), language_(language) {}
 
   /// `here` has the loops around `nodes`, and the instances that reach them.
   void search(std::vector<Node>& nodes, ChosenLoop here) {
@@ -45,7 +48,7 @@ public:
     if (node.kind == Node::Kind::Loop) {
       const int line = sourceLine(here.nest.region(), node);
       addOnce(known_, node.name + (line > 0 ? " at line " + std::to_string(line) : ""));
-      if (node.name == wanted_ || sourceName(here.nest.region(), node.name) == wanted_ ||
+      if (isCalled(here.nest.region(), node, wanted_, language_) ||
           (line > 0 && std::to_string(line) == wanted_)) {
         here.loop = &node;
         lines_.push_back(std::to_string(line));
@@ -67,9 +70,12 @@ public:
                              " to be one loop, but it fits those at lines " + join(lines_, ", "));
     known_.resize(std::min(count(known_), mostShown));
     if (count(known_) == mostShown) known_.back() = "...";
-    throw Error(where, "expected the counter or the line of a loop that is modelled (" +
-                           (known_.empty() ? "there is none" : join(known_, ", ")) +
-                           "), but found " + shown(wanted_));
+    throw Error(
+        where,
+        "expected the counter or the line of a loop that is modelled (" +
+            (known_.empty() ? "there is none" : join(known_, ", ")) + "), but found " +
+            shown(wanted_) +
+            "; a loop that is not affine in the counters around it needs markers of its own");
   }
 
 private:
@@ -83,6 +89,7 @@ private:
   }
 
   std::string wanted_;
+  Language language_;
   std::vector<std::string> known_;
   std::vector<ChosenLoop> found_;
   std::vector<std::string> lines_;
@@ -90,9 +97,22 @@ private:
 
 } // namespace
 
+bool countsTrips(const Node& loop) {
+  return loop.name.ends_with(tripSuffix);
+}
+
+bool isCalled(const Region& region, const Node& loop, const std::string& name, Language language) {
+  const auto folded = [language](const std::string& text) {
+    return language == Language::Fortran ? lowerCase(text) : text;
+  };
+  const std::string own = folded(sourceName(region, loop.name));
+  return folded(loop.name) == folded(name) || own == folded(name) ||
+         own == folded(name) + tripSuffix;
+}
+
 ChosenLoop chooseLoop(const Program& program, const std::vector<Dependences>& dependences,
                       std::vector<Plan>& plans, const std::string& nameOrLine) {
-  LoopFinder finder(nameOrLine);
+  LoopFinder finder(nameOrLine, program.language);
   for (int r = 0; r < count(plans); ++r)
     finder.search(plans[r].tree.children,
                   {r, nullptr, {}, Nest(program.regions[r], dependences[r], plans[r].reassociate)});

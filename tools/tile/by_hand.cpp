@@ -102,10 +102,10 @@ std::string runByHand(const Invocation& invocation, const Machine& machine) {
   const Region& region = target.program.regions[chosen.region];
   const Dependences& dependences = target.dependences[chosen.region];
   if (invocation.has("--interchange")) {
-    interchange(chosen, pair.substr(pair.find(',') + 1));
+    interchange(chosen, pair.substr(pair.find(',') + 1), target.program.language);
   } else {
     Blocking blocking(chosen, factor, level);
-    checkStepSign(invocation, blocking, region.location);
+    if (!countsTrips(*chosen.loop)) checkStepSign(invocation, blocking, region.location);
     if (invocation.has("--check")) return answered(blocking.check());
     if (invocation.has("--advice")) return answered(blocking.advice(dependences, machine));
     const Answer safety = blocking.safe();

@@ -120,8 +120,7 @@ private:
     std::optional<Value> next = evaluator_.valueAfter(*loop_.step);
     scope_.isSure = wasSure;
     const Polynomial step = next ? symbols_.pinned(next->polynomial - counter_) : Polynomial();
-    if (!step.isConstant() || step.isZero())
-      refuse(*loop_.step, "the step of this loop is not a constant");
+    if (!step.isConstant() || step.isZero()) refuse(*loop_.step, stepIsNoConstant);
     result_.step = step.constant();
     return type_.kind == Type::Kind::Signed ? *next : Evaluator::confined(*next, type_);
   }

@@ -20,6 +20,8 @@ struct CountedLoop {
   bool stepsFirst = false;
 };
 
+inline constexpr const char* stepIsNoConstant = "the step of this loop is not a constant";
+
 /// Both throw a Refusal that says why the loop is not affine.
 CountedLoop countedLoop(Excerpt& excerpt, const Node& loop);
 /// Leaves the evaluator's scope as it is when an iteration starts.

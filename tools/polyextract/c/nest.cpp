@@ -3,6 +3,7 @@
 #include "c/flow.hpp"
 #include "c/loops.hpp"
 #include "c/translator.hpp"
+#include "c/trips.hpp"
 #include "support/text.hpp"
 
 namespace polyloom::c {
@@ -132,11 +133,30 @@ private:
   }
 
   void visitFor(const Node& node) {
+    CountedLoop loop;
+    const std::optional<Refusal> refusal = visitAffine(node, loop);
+    if (refusal && (refusal->cause != stepIsNoConstant || !visitTrips(node, loop)))
+      addWholeLoop(node, *refusal);
+  }
+
+  bool visitTrips(const Node& node, const CountedLoop& loop) {
+    std::optional<TripLoop> trips = asTripLoop(excerpt_, node, loop);
+    CountedLoop counted;
+    if (!trips || !loop.before.empty() ||
+        visitAffine(excerpt_.keep(std::move(trips->loop)), counted))
+      return false;
+    if ((loop.start == nullptr || !loop.start->is(Kind::Declare)) &&
+        excerpt_.isReadAfter(node, loop.variable->variable))
+      add(excerpt_.keep(std::move(trips->exit)));
+    return true;
+  }
+
+  /// Does nothing but fill in `loop` if it returns why the loop is not affine.
+  std::optional<Refusal> visitAffine(const Node& node, CountedLoop& loop) {
     checkRoomForLoop(count(loops_), node.begin);
     const Scope before = scope_;
     const std::size_t drafted = drafts_.statements.size();
     const std::size_t assumed = evaluator_.assumptions.clauses.size();
-    CountedLoop loop;
     Iterations iterations;
     std::vector<Induction> inductions;
     try {
@@ -150,8 +170,14 @@ private:
       scope_ = before;
       drafts_.statements.resize(drafted);
       evaluator_.assumptions.clauses.resize(assumed);
-      return addWholeLoop(node, refusal);
+      return refusal;
     }
+    visitIterations(node, loop, iterations, std::move(inductions), before.domain);
+    return std::nullopt;
+  }
+
+  void visitIterations(const Node& node, const CountedLoop& loop, const Iterations& iterations,
+                       std::vector<Induction> inductions, const Cases& outside) {
     const Variable* variable = loop.variable->variable;
     if (loop.start != nullptr && loop.start->is(Kind::Declare))
       drafts_.locals[variable] = {count(loops_)};
@@ -168,7 +194,7 @@ private:
     const bool isRead = (loop.start == nullptr || !loop.start->is(Kind::Declare)) &&
                         excerpt_.isReadAfter(node, variable);
     if (isRead) inside(entry, [&] { addExit(loop, iterations); });
-    scope_.domain = before.domain;
+    scope_.domain = outside;
     scope_.bindings[variable] = {};
     if (!isRead && inductions.empty()) return;
     const std::optional<Polynomial> trips = tripCount(symbols_, iterations);

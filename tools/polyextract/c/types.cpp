@@ -32,9 +32,11 @@ std::optional<Type::Kind> arithmeticKind(CXType type) {
 } // namespace
 
 std::optional<Type> arithmeticType(CXType type) {
-  if (!isParsed(type))
+  if (!isParsed(type)) {
+    if (type.kind == CXType_Long) return Type{Type::Kind::Signed, sizeof(long), "long"};
     return type.kind == CXType_Int ? std::optional(Type{Type::Kind::Signed, sizeof(int), "int"})
                                    : std::nullopt;
+  }
   type = bare(type);
   if (type.kind == CXType_Enum)
     return arithmeticType(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)));
