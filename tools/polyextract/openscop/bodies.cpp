@@ -74,6 +74,12 @@ std::string renamed(std::string_view code, const Renaming& rename) {
   return std::string(trimmed(result));
 }
 
+std::set<std::string> namesIn(std::string_view code) {
+  std::set<std::string> names;
+  renamed(code, [&](const std::string& name, bool) { return *names.insert(name).first; });
+  return names;
+}
+
 std::string bodyText(const Program& program, const Region& region, const Statement& statement) {
   Action action;
   Expr body = inAction(statement.body, region, statement, action);

@@ -3,9 +3,10 @@
 #include "deps/steps.hpp"
 #include "format/decisions.hpp"
 #include "format/scop.hpp"
-#include "openscop/bodies.hpp"
+
 #include "openscop/export.hpp"
 #include "openscop/import.hpp"
+#include "solve/elimination.hpp"
 
 namespace polyloom::openscop {
 namespace {
@@ -95,7 +96,14 @@ Polyhedron relationOf(const Polyhedron& domain, int parameters,
     graph.addEquality(rows[k].renumbered(places) - Affine::variable(first + k));
   for (int k = 0; k < count(iterators) && !isDirect; ++k)
     graph.addEquality(iterators[k].renumbered(places) - Affine::variable(parameters + k));
-  return isDirect && graph.locals() == 0 ? graph : graph.projected(dims);
+  if (isDirect && graph.locals() == 0) return graph;
+  // Eliminating more would hide from a reader which locals are floors.
+  System system = graph.system();
+  eliminateEqualities(system, dims);
+  std::vector<int> used = consecutive(0, dims);
+  for (int v = dims, next = dims; v < system.width(); ++v)
+    used.push_back(system.uses(v) ? next++ : -1);
+  return {dims, system.renumbered(used)};
 }
 
 /// One statement of a scop.
@@ -124,6 +132,18 @@ Relation scatteringOf(const Routed& routed, int parameters, int levels) {
   return relation;
 }
 
+/// CLooG declares no variable for a dimension that is one constant in each statement.
+bool needsVariable(const std::vector<Routed>& entries, int level) {
+  const auto rowOf = [level](const Route* r) {
+    return level < count(r->rows) ? r->rows[level] : Quasi();
+  };
+  return std::ranges::any_of(entries, [&](const Routed& routed) {
+    return std::ranges::any_of(routed.routes, [&](const Route* route) {
+      return !rowOf(route).isConstant() || rowOf(route) != rowOf(routed.routes[0]);
+    });
+  });
+}
+
 /// The extension `loop`. It knows a loop only by its dimension and its statements, so one whose
 /// statements are also in a serial loop of that dimension is not listed.
 std::string parallelLoopsText(const std::vector<Routed>& entries,
@@ -142,26 +162,13 @@ std::string parallelLoopsText(const std::vector<Routed>& entries,
       lines.push_back(std::to_string(e + 1));
       for (const Route* route : entries[e].routes) isSure = isSure && route->parallelLevel == level;
     }
-    const std::vector<std::string> inner(names.begin() + level + 1, names.end());
+    std::vector<std::string> inner;
+    for (int k = level + 1; k < count(names); ++k)
+      if (needsVariable(entries, k)) inner.push_back(names[k]);
     append(lines, {inner.empty() ? "(null)" : join(inner, ","), "1"});
     if (isSure) addOnce(loops, join(lines, "\n"));
   }
   return loops.empty() ? "" : std::to_string(loops.size()) + "\n" + join(loops, "\n");
-}
-
-/// `t1`, `t2`, ..., with a longer stem if the scop uses one of them.
-std::vector<std::string> dimensionNames(const Scop& scop, int levels) {
-  std::string text = join(scop.parameters, " ");
-  for (const Entry& entry : scop.entries)
-    for (const Extension& extension : entry.extensions) text += "\n" + extension.text;
-  std::set<std::string> taken;
-  renamed(text, [&](const std::string& name, bool) { return *taken.insert(name).first; });
-  for (std::string stem = "t";; stem += "t") {
-    std::vector<std::string> names;
-    for (int k = 1; k <= levels; ++k) names.push_back(stem + std::to_string(k));
-    if (std::ranges::none_of(names, [&](const std::string& n) { return taken.contains(n); }))
-      return names;
-  }
 }
 
 void scatter(Scop& scop, const std::vector<Routed>& entries) {

@@ -63,6 +63,9 @@ inline const Extension* findExtension(const std::vector<Extension>& all, std::st
   return found == all.end() ? nullptr : &*found;
 }
 
+/// `stem` with each number from 1 to `length`.
+std::vector<std::string> inventedNames(const std::string& stem, int length);
+
 /// `text` from the first thing on that is not a byte-order mark, a blank or a comment.
 std::string_view firstContent(std::string_view text);
 /// Whether that is the tag that opens a scop.

@@ -24,8 +24,12 @@ public:
     Scop scop{.language = program_.language == Language::C ? "C" : "FORTRAN",
               .context = {.kind = Relation::Kind::Context, .points = region_.context}};
     for (const Parameter& parameter : region_.parameters) scop.parameters.push_back(parameter.name);
-    for (const Statement& statement : region_.statements)
+    int levels = 1;
+    for (const Statement& statement : region_.statements) {
       scop.entries.push_back(entryOf(statement));
+      levels = std::max(levels, 2 * statement.depth() + 1);
+    }
+    scop.extensions.push_back({"scatnames", join(dimensionNames(scop, levels), " ")});
 
     std::string arrays = std::to_string(region_.arrays.size()) + "\n";
     for (int a = 0; a < count(region_.arrays); ++a)
@@ -133,6 +137,17 @@ private:
 };
 
 } // namespace
+
+std::vector<std::string> dimensionNames(const Scop& scop, int levels) {
+  std::set<std::string> taken(scop.parameters.begin(), scop.parameters.end());
+  for (const Entry& entry : scop.entries)
+    for (const Extension& extension : entry.extensions) taken.merge(namesIn(extension.text));
+  for (std::string stem = "t";; stem += "t") {
+    std::vector<std::string> names = inventedNames(stem, levels);
+    if (std::ranges::none_of(names, [&](const std::string& n) { return taken.contains(n); }))
+      return names;
+  }
+}
 
 Document documentOf(const Program& program) {
   Document document;

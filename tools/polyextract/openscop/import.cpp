@@ -62,12 +62,6 @@ std::string codeOf(const Scop& scop, int e) {
   return "S" + std::to_string(e + 1) + "(" + join(entry.iterators, ", ") + ");";
 }
 
-std::set<std::string> namesIn(const std::string& code) {
-  std::set<std::string> names;
-  renamed(code, [&](const std::string& name, bool) { return *names.insert(name).first; });
-  return names;
-}
-
 std::string definitionOf(const Scop& scop, int index, int e) {
   const std::string code = codeOf(scop, e);
   std::set<std::string> taken = namesIn(code);

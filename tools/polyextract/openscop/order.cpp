@@ -25,12 +25,15 @@ std::optional<Affine> functionOf(const Set& points, int variable,
           (k < last ? known[k] : Affine::variable(variable)).renumbered(after) -
           Affine::variable(k));
     if (!eliminateEqualities(system, last + 1)) continue;
-    const auto defines = [&](const Affine& row) {
-      return row.size() == last + 1 && row[last].isUnit();
-    };
-    const auto row = std::ranges::find_if(system.equalities, defines);
-    if (row == system.equalities.end()) return std::nullopt;
-    const Affine value = Affine::variable(last) - (*row)[last] * *row;
+    Affine least; // by Euclid's algorithm, the combination with the least factor of `variable`
+    for (Affine row : system.equalities) {
+      while (row.size() == last + 1) {
+        least.addMultiple(-floorDiv(least[last], row[last]), row);
+        std::swap(least, row);
+      }
+    }
+    if (!least[last].isUnit()) return std::nullopt;
+    const Affine value = Affine::variable(last) - least[last] * least;
     if (result && *result != value) return std::nullopt;
     result = value;
   }

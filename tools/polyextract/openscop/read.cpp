@@ -18,6 +18,12 @@ constexpr int mostLocals = 200;
 
 using RelationKind = Relation::Kind;
 
+/// Moves past blank lines, and past the reports that Clan mixes into its output.
+bool findContent(Cursor& in) {
+  while (in.findLine() && in.sees("[Clan]")) in.until("");
+  return in.findLine();
+}
+
 /// The names up to the end of `in`.
 std::vector<std::string> readNames(Cursor in) {
   std::vector<std::string> names;
@@ -27,12 +33,6 @@ std::vector<std::string> readNames(Cursor in) {
     if (contains(names, in.nextName())) in.expected("a name that is not yet taken");
     names.push_back(in.identifier("the name of a parameter"));
   }
-  return names;
-}
-
-std::vector<std::string> inventedNames(const std::string& stem, int length) {
-  std::vector<std::string> names;
-  for (int k = 1; k <= length; ++k) names.push_back(stem + std::to_string(k));
   return names;
 }
 
@@ -66,7 +66,7 @@ public:
 
   Document read() {
     Document document;
-    while (in_.findLine()) document.push_back(readScop());
+    while (findContent(in_)) document.push_back(readScop());
     return document;
   }
 
@@ -216,10 +216,16 @@ private:
 
 } // namespace
 
+std::vector<std::string> inventedNames(const std::string& stem, int length) {
+  std::vector<std::string> names;
+  for (int k = 1; k <= length; ++k) names.push_back(stem + std::to_string(k));
+  return names;
+}
+
 std::string_view firstContent(std::string_view text) {
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   Cursor in(text, {});
-  in.findLine();
+  findContent(in);
   return in.rest();
 }
 

@@ -84,8 +84,10 @@ private:
       const Affine equality = system_.equalities[e];
       const std::vector<int> unknowns = unknownsIn(equality);
       if (isPivot_[e] || unknowns.empty()) continue;
-      for (Affine& row : system_.equalities) cancel(row, unknowns.back(), equality);
-      for (Affine& row : system_.inequalities) cancel(row, unknowns.back(), equality);
+      // The least coefficient keeps a stride in the other rows, where it may close a pair.
+      const int v = std::ranges::min(unknowns, {}, [&](int u) { return abs(equality[u]); });
+      for (Affine& row : system_.equalities) cancel(row, v, equality);
+      for (Affine& row : system_.inequalities) cancel(row, v, equality);
       system_.equalities[e] = equality;
       isPivot_[e] = true;
       return true;
