@@ -17,6 +17,13 @@ struct ElementType {
 
 /// By its name or a usual other name, in any case. Null if there is none.
 const ElementType* findElementType(std::string_view name);
+/// What the routines of a distributed program exchange, and what they broadcast. Their C types need
+/// no header.
+inline constexpr ElementType byteElement{"bytes",    ElementType::Integer, "unsigned char",
+                                         "MPI_BYTE", "integer(int8)",      "MPI_BYTE"};
+inline constexpr ElementType longElement{"long",     ElementType::Integer, "long",
+                                         "MPI_LONG", "integer(int64)",     "MPI_INTEGER8"};
+
 /// For messages.
 std::string elementTypeNames();
 

@@ -31,6 +31,8 @@ struct RoutineChoices {
   std::string op;
   std::string name;
   std::string templateName;
+  /// Whether the routine stands at the top of a user's file, and is private to it.
+  bool isEmbedded = false;
 };
 
 CommCase readCommCase(Cursor& in);

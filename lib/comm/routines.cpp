@@ -56,6 +56,7 @@ Instantiation instantiationOf(const RoutineOrder& order, const CommTable& table,
                        .userNames = {"NAME"},
                        .request = order.location};
 
+  if (order.choices.isEmbedded) wanted.defines.emplace_back("PF_EMBEDDED");
   auto& texts = wanted.substitutions;
   texts = {{"OP", {}}, {"MPI_OP", {}}};
   texts["NAME"] = routineNameOf(order, table);

@@ -13,7 +13,8 @@ constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
 } // namespace
 
 Generated generate(const Program& program, const std::vector<Dependences>& dependences,
-                   const std::vector<Plan>& plans, bool assumeLegal, bool hasLineDirectives) {
+                   const std::vector<Plan>& plans, bool assumeLegal, bool hasLineDirectives,
+                   Extension* extension) {
   const std::string& source = program.source;
   const std::size_t start = source.starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
   Runtime runtime(source);
@@ -35,6 +36,8 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
       std::string block =
           isC ? replacement(region, plans[r], kernel, original, page.indentAt(begin), runtime)
               : fortranReplacement(region, plans[r], kernel, original, program);
+      if (extension != nullptr)
+        block = extension->around(r, kernel, block, page.indentAt(begin), runtime);
       // In C the first line goes on from the user's.
       block.insert(isC ? block.find('\n') + 1 : 0, originMark(0));
       result.blocks[r] = block + originMark(page.lineAt(region.end));
@@ -44,18 +47,32 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
       keep("its loops are too intricate to write");
     }
   }
+  const Additions more = extension != nullptr ? extension->additions() : Additions();
   page.copy(0, start);
-  if (std::ranges::any_of(result.blocks, [](const std::string& block) { return !block.empty(); }))
-    page.write((isC ? originMark(0) + runtime.definitions() : "") + originMark(1));
+  if (extension != nullptr ||
+      std::ranges::any_of(result.blocks, [](const std::string& block) { return !block.empty(); }))
+    page.write((isC ? originMark(0) + runtime.definitions() + more.top : "") + originMark(1));
   std::size_t done = start;
+  bool isStarted = more.start.empty();
+  const auto copyUpTo = [&](std::size_t end) {
+    if (const std::size_t at = std::max<std::size_t>(program.start.value_or(0), done);
+        !isStarted && at <= end) {
+      page.copy(std::exchange(done, at), at);
+      page.write(originMark(0) + more.start + originMark(page.lineAt(at)));
+      isStarted = true;
+    }
+    page.copy(done, end);
+  };
   for (int r = 0; r < count(program.regions); ++r) {
     if (result.blocks[r].empty()) continue;
-    page.copy(done, std::max<std::size_t>(program.regions[r].begin, done));
+    copyUpTo(std::max<std::size_t>(program.regions[r].begin, done));
     page.write(result.blocks[r]);
     result.blocks[r] = withoutMarks(result.blocks[r]);
     done = program.regions[r].end;
   }
-  page.copy(done, source.size());
+  copyUpTo(source.size());
+  // The user's last line may lack its end, and may end in a backslash.
+  if (!more.bottom.empty()) page.write("\n\n" + originMark(0) + more.bottom);
   result.source = page.output();
   return result;
 }

@@ -22,7 +22,7 @@ struct Known {
   int stage;
 };
 
-constexpr std::array<Known, 10> known = {{{"source", "polyextract", 0},
+constexpr std::array<Known, 11> known = {{{"source", "polyextract", 0},
                                           {"headers", "polyextract", 0},
                                           {"scop", "polyextract", 1},
                                           {"dep", "polyextract", 0},
@@ -31,7 +31,8 @@ constexpr std::array<Known, 10> known = {{{"source", "polyextract", 0},
                                           {"trafo", "trafo", 3},
                                           {"qual", "trafo", 4},
                                           {"trc", "trafo", 4},
-                                          {"tile", "tile", 5}}};
+                                          {"tile", "tile", 5},
+                                          {"comm", "commgen", 6}}};
 
 /// The index into `known`, or its size.
 int indexOf(std::string_view name) {

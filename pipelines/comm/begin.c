@@ -1,11 +1,14 @@
 #if 0
 Opens a routine, and declares in, out, n, group, rank, ranks and tag whatever the case.
-PF_MORE, if defined, lists further parameters.
+PF_MORE, if defined, lists further parameters. With PF_EMBEDDED the routine stands before a user's
+text, so it is static and leaves the headers of the C library alone.
 #endif
 #include <mpi.h>
+#if !PF_EMBEDDED
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#endif
 #if PF_INOUT
 #define PF_DATA const @TYPE@ *in, @TYPE@ *out
 #else
@@ -26,13 +29,19 @@ PF_MORE, if defined, lists further parameters.
 #else
 #define PF_PARAMETERS PF_OWN
 #endif
+#if PF_EMBEDDED
+#define PF_LINKAGE static inline void
+#define PF_FAIL(cause) MPI_Abort(group, 1)
+#else
+#define PF_LINKAGE void
 #define PF_FAIL(cause) fprintf(stderr, "%s: %s\n", __func__, cause), MPI_Abort(group, 1)
+#endif
 #define PF_COPY(to, from) for (int k = 0; k < n; k++) to[k] = from[k]
 
 #ifdef PF_REDUCES
 #include "operator.c"
 #endif
-void @NAME@(
+PF_LINKAGE @NAME@(
     PF_PARAMETERS) {
   enum { tag = 32767 };
 #if !PF_INOUT

@@ -1,7 +1,10 @@
 #include "comm/routines.hpp"
 #include "commgen/programs.hpp"
 #include "common/files.hpp"
-#include "common/tool.hpp"
+#include "common/stage.hpp"
+#include "deps/proof.hpp"
+#include "distribute/choose.hpp"
+#include "format/comm.hpp"
 #include "support/encoding.hpp"
 #include "support/ranges.hpp"
 #include "support/text.hpp"
@@ -94,21 +97,65 @@ std::string listOfCases(const CommTable& table) {
   return text;
 }
 
+/// Whether the input is a stream, or sections of one.
+bool isStream(const std::vector<InputFile>& files) {
+  return std::ranges::any_of(files, [](const InputFile& file) {
+    const std::string text = plainText(file.name, file.contents);
+    Cursor in(text, {file.name});
+    return (in.findLine() && in.sees("%%")) || lowerCase(file.name).ends_with(".scop");
+  });
+}
+
+std::string addCommunication(const Invocation& invocation, const std::vector<InputFile>& files,
+                             const CommTable& table, const TemplateHost& host) {
+  for (const std::string name : {"--type", "--language", "--template", "--name", "--compiler",
+                                 "--from-record", "--operator"})
+    if (invocation.has(name)) throw UsageError(name + " is for requests, not for a stream");
+  auto [stream, analysis] = StageInput(invocation, files);
+  std::ignore = stream.require("source");
+  const bool assumeLegal = invocation.has("--assume-legal");
+  const Planned planned =
+      plansInForce(stream, std::move(analysis), invocation.has("--reassociate"), assumeLegal);
+  const auto& [program, dependences] = planned.target;
+  checkStartable(program);
+  Communication communication;
+  for (int r = 0; r < count(planned.plans); ++r) {
+    const Plan& plan = planned.plans[r];
+    if (!plan.keepsOriginal) prove(program.regions[r], dependences[r], plan, assumeLegal);
+    communication.regions.push_back(distribute(program.regions[r], dependences[r], plan,
+                                               program.language, invocation.has("--always")));
+  }
+  const std::string requests = messengerRequests(program);
+  std::vector<RoutineOrder> orders =
+      readOrders(Cursor(requests, {"commgen"}), table, false, {.isEmbedded = true});
+  orders[0].choices.type = &byteElement;
+  orders[1].choices.type = &longElement;
+  communication.messengers =
+      writeRoutines(orders, table, program.language == Language::Fortran, host);
+  stream.put("comm", writeComm(planned, communication));
+  return invocation.emitted(stream);
+}
+
 std::string generateRoutines(const Invocation& invocation) {
   const bool isFortran = oneOf(invocation, "--language", {"c", "fortran"}) == "fortran";
-  const std::string product = oneOf(invocation, "--emit", {"source", "record", "object"});
+  const std::string emitted = invocation.value("--emit").value_or("");
+  const bool emitsSection = emitted != "source" && contains(sectionNames(), emitted);
+  const std::string product =
+      emitsSection ? emitted : oneOf(invocation, "--emit", {"source", "record", "object", "comm"});
   if (product == "object" && !invocation.has("-o")) throw UsageError("--emit object needs -o");
   const RoutineChoices defaults = defaultsOf(invocation);
   const TemplateHost host = hostOf(invocation);
   const CommTable table = tableOf(invocation, host);
   if (invocation.has("--list")) return listOfCases(table);
 
+  const std::vector<InputFile> files = invocation.readInputs();
+  if (isStream(files) || emitsSection) return addCommunication(invocation, files, table, host);
+  if (invocation.has("--always")) throw UsageError("--always is for a stream, not for requests");
   std::vector<RoutineOrder> orders;
-  for (const InputFile& file : invocation.readInputs()) {
+  for (const InputFile& file : files) {
     const std::string text = plainText(file.name, file.contents);
-    const Cursor in(text, {file.name});
-    if (in.sees("%%")) in.fail("expected requests or records, but found a stream");
-    append(orders, readOrders(in, table, invocation.has("--from-record"), defaults));
+    append(orders,
+           readOrders(Cursor(text, {file.name}), table, invocation.has("--from-record"), defaults));
   }
   if (product == "record") {
     std::string records;
@@ -129,12 +176,15 @@ int main(int argc, char** argv) {
   const Tool tool{
       "commgen",
       "[FILE...]",
-      "Write MPI communication routines in C or Fortran, for requests such as s = +{x}.",
-      {{"--type", "TYPE", "int32, int64, float, double, complex, dcomplex or logical"},
+      "Distribute the loops of a stream over MPI ranks; add the section comm.\n"
+      "Or write MPI communication routines in C or Fortran, for requests such as s = +{x}.",
+      {{"--always", "", "distribute what can be, however little is gained"},
+       reassociateOption(),
+       {"--type", "TYPE", "int32, int64, float, double, complex, dcomplex or logical"},
        {"--language", "NAME", "c (the default) or fortran"},
        {"--template", "NAME", "the algorithm: hypercube, tree, ring, collective, ..."},
        {"--name", "NAME", "the name of the routine"},
-       {"--emit", "WHAT", "source (the default), record or object"},
+       {"--emit", "WHAT", "source (the default), record or object; of a stream, a section"},
        {"--compiler", "PROGRAM", "for --emit object, in place of mpicc or mpif90"},
        {"--from-record", "", "read records in place of requests"},
        {"--operator", "OP", "the operator of the records"},

@@ -12,7 +12,9 @@ struct StageInput {
   Analysis analysis;
 
   explicit StageInput(const Invocation& invocation)
-      : stream(invocation.readInputs()), analysis(readAnalysis(stream)) {
+      : StageInput(invocation, invocation.readInputs()) {}
+  StageInput(const Invocation& invocation, const std::vector<InputFile>& files)
+      : stream(files), analysis(readAnalysis(stream)) {
     invocation.protect(analysis.program.path);
     if (const Section* headers = stream.find("headers"))
       for (const std::string& header : readHeaders(*headers)) invocation.protect(header);

@@ -1,5 +1,5 @@
 #include "common/stage.hpp"
-#include "emit/generate.hpp"
+#include "format/comm.hpp"
 #include "format/decisions.hpp"
 #include "report/explain.hpp"
 #include "support/text.hpp"
@@ -19,11 +19,17 @@ std::string writeLoops(const Invocation& invocation) {
   std::ignore = stream.require("source");
   warnOfUnknownSections(stream);
   const bool assumeLegal = invocation.has("--assume-legal");
-  const auto [target, plans] =
+  const Planned planned =
       plansInForce(stream, std::move(analysis), invocation.has("--reassociate"), assumeLegal);
+  const auto& [target, plans] = planned;
   const Program& program = target.program;
-  Generated generated = generate(program, target.dependences, plans, assumeLegal,
-                                 !invocation.has("--no-line-directives"));
+  const bool hasLineDirectives = !invocation.has("--no-line-directives");
+  const Section* comm = stream.find("comm");
+  const Communication ranks = comm != nullptr ? readComm(*comm, planned) : Communication();
+  Generated generated = comm != nullptr ? generateForRanks(program, target.dependences, plans,
+                                                           ranks, assumeLegal, hasLineDirectives)
+                                        : generate(program, target.dependences, plans, assumeLegal,
+                                                   hasLineDirectives);
 
   if (invocation.has("--explain"))
     for (int r = 0; r < count(plans); ++r)
@@ -31,6 +37,8 @@ std::string writeLoops(const Invocation& invocation) {
                      !generated.blocks[r].empty()));
   if (invocation.has("--explain") && plans.empty())
     report(diagnostic({program.path}, "note", "no loop nest is taken"));
+  for (int r = 0; r < count(ranks.regions) && invocation.has("--explain"); ++r)
+    report(explain(program.regions[r], plans[r], ranks.regions[r]));
   for (const std::string& warning : generated.warnings) report(warning);
   if (invocation.has("--strict") && !generated.warnings.empty())
     throw Error({program.path}, counted(count(generated.warnings), "region") +

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "distribute/distribution.hpp"
+
+namespace polyloom {
+
+/// All that is below one node of a plan, during one iteration of the loops down to that node.
+struct Cut {
+  std::vector<int> path;
+  /// From the root to the node.
+  std::vector<const Node*> nodes;
+  Nest nest;
+
+  static Cut whole(const Region& region, const Dependences& dependences, const Plan& plan);
+
+  /// The loops among `nodes`.
+  [[nodiscard]] std::vector<const Node*> steps() const;
+
+  /// The cuts at the node's children, without empty ones. Nothing if ranks cannot exchange values
+  /// between them: the order is not that of the values' flow, or a private copy would have to last.
+  [[nodiscard]] std::optional<std::vector<Cut>> children() const;
+};
+
+/// The cut of each stage. Throws an Error unless each instance is in one stage, and no dependence
+/// joins two places within a step.
+std::vector<Cut> provenCuts(const Region& region, const Dependences& dependences, const Plan& plan,
+                            const Distribution& distribution);
+
+} // namespace polyloom

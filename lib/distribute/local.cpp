@@ -1,0 +1,138 @@
+#include "distribute/local.hpp"
+
+#include "distribute/traffic.hpp"
+#include "model/naming.hpp"
+#include "scan/code.hpp"
+#include "support/text.hpp"
+
+namespace polyloom {
+namespace {
+
+/// Makes room for more parameters.
+class Widening {
+public:
+  Widening(int parameters, int added) : parameters_(parameters), added_(added) {}
+
+  [[nodiscard]] std::vector<int> places(int dims) const {
+    std::vector<int> where = consecutive(0, parameters_);
+    append(where, consecutive(parameters_ + added_, std::max(dims - parameters_, 0)));
+    return where;
+  }
+
+  template <class Points>
+  [[nodiscard]] Points moved(const Points& points) const {
+    return points.moved(points.dims() + added_, places(points.dims()));
+  }
+
+  void apply(Expr& expr) const {
+    expr.index = expr.index.renumbered(places(expr.index.size()));
+    for (Expr& operand : expr.operands) apply(operand);
+  }
+
+  void apply(Node& node) const {
+    for (auto& [s, value] : node.values) value = value.renumbered(places(value.size()));
+    for (auto& [s, condition] : node.members)
+      for (auto& [value, isEquality] : condition) value = value.renumbered(places(value.size()));
+    for (Node& child : node.children) apply(child);
+  }
+
+private:
+  int parameters_;
+  int added_;
+};
+
+/// The instances of a statement in the cut; nothing if those are all that it has.
+std::optional<Set> narrowedDomain(const Cut& cut, int statement) {
+  const Set& whole = cut.nest.region().statements[statement].domain;
+  Set own(whole.dims());
+  for (const Piece& piece : cut.nest.pieces())
+    if (piece.statement == statement) own.addUnchecked(piece.domain);
+  return own.pieces() == whole.pieces() ? std::nullopt : std::optional(own);
+}
+
+std::vector<Dependence> withinCut(const std::vector<Dependence>& all, const Cut& cut,
+                                  const Widening& widening) {
+  const Region& region = cut.nest.region();
+  std::vector<Dependence> kept;
+  for (const Dependence& dependence : all) {
+    Set pairs = dependence.pairs;
+    if (const std::optional<Set> from = narrowedDomain(cut, dependence.source))
+      pairs = pairs.intersected(*from);
+    if (const std::optional<Set> to = narrowedDomain(cut, dependence.target))
+      pairs = pairs.intersected(to->moved(pairs.dims(), targetPlaces(region, dependence)));
+    for (const Polyhedron& piece : pairs.pieces())
+      kept.emplace_back(dependence).pairs = widening.moved(piece);
+  }
+  return kept;
+}
+
+/// The nodes down to the cut without the Parts, and all below it.
+Node treeThrough(const Cut& cut) {
+  std::vector<Node> below = cut.nodes.back()->children;
+  for (int n = count(cut.nodes) - 1; n > 0; --n) {
+    Node node = *cut.nodes[n];
+    if (node.kind == Node::Kind::Part ||
+        (node.statement >= 0 && !contains(cut.nest.statements(), node.statement)))
+      continue;
+    node.children = std::move(below);
+    below = {std::move(node)};
+  }
+  return {.children = std::move(below)};
+}
+
+} // namespace
+
+std::vector<std::string> namesInUse(const Region& region) {
+  std::vector<std::string> taken = region.reserved;
+  for (const Array& array : region.arrays) taken.push_back(array.name);
+  for (const Parameter& parameter : region.parameters) taken.push_back(parameter.name);
+  for (const Statement& statement : region.statements)
+    for (const Counter& counter : statement.counters) taken.push_back(counter.name);
+  for (std::string& name : taken) name = lowerCase(name);
+  return taken;
+}
+
+std::vector<std::string> stepAndBlockNames(const Cut& cut) {
+  std::vector<std::string> taken = namesInUse(cut.nest.region());
+  std::vector<std::string> names;
+  for (const Node* step : cut.steps()) names.push_back("this_" + lowerCase(step->name));
+  append(names, {"first", "last", "their_first", "their_last"});
+  for (std::string& name : names) taken.push_back(name = unusedName(name, taken));
+  return names;
+}
+
+LocalWork localWork(const Dependences& dependences, const Plan& plan, const Cut& cut,
+                    const Stage& stage) {
+  const Region& region = cut.nest.region();
+  std::vector<std::string> names = stepAndBlockNames(cut);
+  names.resize(names.size() - 2);
+  const Widening widening(region.parameterCount(), count(names));
+
+  LocalWork work{region, {}, plan};
+  for (const std::string& name : names) work.region.parameters.push_back({name, name, indexType()});
+  work.region.context = widening.moved(region.context);
+  work.region.checks.clear();
+  work.region.exits.clear();
+  for (Statement& statement : work.region.statements) {
+    statement.domain = Set(statement.domain.dims() + count(names));
+    widening.apply(statement.body);
+    for (Access& access : statement.accesses) access.relation = widening.moved(access.relation);
+  }
+  // Simplifying would hide from the scanner that these floors are those of the tile loops.
+  for (const auto& [s, domain] : cut.nest.pieces()) {
+    Polyhedron own = widening.moved(domain);
+    own.add(inStepAndBlock(cut, stage, s, widening.places(domain.dims()), region.parameterCount()));
+    work.region.statements[s].domain.addUnchecked(std::move(own));
+  }
+
+  work.dependences = {withinCut(dependences.memory, cut, widening),
+                      withinCut(dependences.values, cut, widening), dependences.temporaries};
+  for (Temporary& temporary : work.dependences.temporaries)
+    temporary.lastValues = widening.moved(temporary.lastValues);
+  work.plan.tree = treeThrough(cut);
+  work.plan.leastWork = 0;
+  widening.apply(work.plan.tree);
+  return work;
+}
+
+} // namespace polyloom

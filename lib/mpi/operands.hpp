@@ -1,0 +1,44 @@
+#pragma once
+
+#include "distribute/local.hpp"
+#include "mpi/outlined.hpp"
+
+namespace polyloom {
+
+/// All that the routines of a region need from the place where it stands.
+class Operands {
+public:
+  Operands(const Region& region, const Dependences& dependences, const Naming& naming);
+
+  /// The arrays with memory, and then the named constants that `adopt` has met.
+  [[nodiscard]] const std::vector<Operand>& all() const { return operands_; }
+  [[nodiscard]] const std::vector<int>& arrays() const { return arrays_; }
+  [[nodiscard]] const std::vector<Expr>& constants() const { return constants_; }
+  /// The place of an array in `all`, and that of its first dimension among those of all.
+  [[nodiscard]] int placeOf(int array) const;
+  [[nodiscard]] int firstDimensionOf(int array) const;
+
+  /// Lays the arrays out as a rank has them: `a[a_start + $0 * a_row + $1]`.
+  void relocate(Region& region) const;
+  /// Makes each named constant in the code an operand.
+  void adopt(Code& code);
+  /// Lets the parameters come from the routine's list. Any after the region's own are `steps`
+  /// steps and then the bounds of blocks.
+  void bindParameters(Region& region, int steps, int firstSize) const;
+
+private:
+  std::string newName(const std::string& wanted);
+  void adopt(Expr& expr);
+
+  const Region& region_;
+  const Naming& naming_;
+  std::vector<int> arrays_;
+  std::vector<Expr> constants_;
+  std::vector<Operand> operands_;
+  std::vector<std::string> parameters_;
+  /// In lower case.
+  std::vector<std::string> taken_;
+  std::vector<std::string> added_;
+};
+
+} // namespace polyloom
