@@ -20,13 +20,17 @@ enum class Hindrance : std::uint8_t {
 std::string elementText(const Region& region, const Statement& statement, const Expr& element) {
   const Array& array = region.arrays[statement.accesses[element.access].array];
   if (array.element.empty()) return describe(region, statement, element);
-  return filledIn(array.element, count(element.operands), [&](int k, bool) -> Phrase {
-    const Expr* subscript = &element.operands[k];
-    while (subscript->kind == Expr::Kind::Convert) subscript = subscript->operands.data();
-    if (subscript->kind == Expr::Kind::Element) return {elementText(region, statement, *subscript)};
-    const std::string text = describe(region, statement, *subscript);
-    return {text, contains(text, ' ') ? Precedence::Sum : Precedence::Primary};
-  });
+  return filledIn(array.element, count(element.operands),
+                  [&](int k, bool) -> Phrase {
+                    const Expr* subscript = &element.operands[k];
+                    while (subscript->kind == Expr::Kind::Convert)
+                      subscript = subscript->operands.data();
+                    if (subscript->kind == Expr::Kind::Element)
+                      return {elementText(region, statement, *subscript)};
+                    const std::string text = describe(region, statement, *subscript);
+                    return {text, contains(text, ' ') ? Precedence::Sum : Precedence::Primary};
+                  },
+                  {"[(,", ",)]"});
 }
 
 /// One end of a dependence.

@@ -1,0 +1,13 @@
+foreach(asset drawing.css page.css page.js)
+  string(MAKE_C_IDENTIFIER ${asset} variable)
+  file(READ ${asset} ${variable})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${asset})
+endforeach()
+configure_file(assets.hpp.in assets.hpp @ONLY)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(polyview ${sources})
+compile_by_folder(polyview)
+target_include_directories(polyview PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(polyview PRIVATE polyloom_tool)
+install(TARGETS polyview)
