@@ -40,9 +40,19 @@ foreach(script polyloom polyloom-cc polyloom-check polyloom-tune)
   configure_file(pipelines/${script} "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${script}" COPYONLY)
   install(PROGRAMS pipelines/${script} TYPE BIN)
 endforeach()
-install(FILES pipelines/completion.bash RENAME polyloom
-        DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
-install(FILES pipelines/polyloom.mk DESTINATION "${CMAKE_INSTALL_DATADIR}/polyloom")
+# Bash loads a command's completion from the file of that name.
+foreach(command polyloom polyextract schedule trafo tile commgen scan polyview)
+  install(FILES pipelines/completion.bash RENAME ${command}
+          DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+endforeach()
+# `polyloom --makefile` finds the rules from the tools, and Make by itself in /usr/include and
+# /usr/local/include.
+configure_file(pipelines/polyloom.mk share/polyloom/polyloom.mk COPYONLY)
+cmake_path(GET CMAKE_INSTALL_BINDIR PARENT_PATH aboveTools)
+cmake_path(APPEND aboveTools share polyloom OUTPUT_VARIABLE rulesFolder)
+install(FILES pipelines/polyloom.mk DESTINATION "${rulesFolder}")
+install(FILES pipelines/polyloom.mk TYPE INCLUDE)
+install(DIRECTORY pipelines/examples TYPE DOC)
 foreach(section 1 7)
   install(DIRECTORY man/ DESTINATION "${CMAKE_INSTALL_MANDIR}/man${section}"
           FILES_MATCHING PATTERN "*.${section}")

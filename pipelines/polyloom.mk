@@ -1,44 +1,47 @@
-# Rules for GNU Make, from a source through each intermediate file to its parallel version:
+# Rules for GNU Make, from a source through each intermediate file to a parallel program:
 #
-#     k.c -> k.scop -> k.sched -> k.trafo, k.trc -> k.qual -> k.tile -> k.par.c -> k.par.o
+#     k.c -> k.scop -> k.sched -> k.trafo, k.trc -> k.qual -> k.tile -> k.par.c -> k.par.o -> k.par
 #
-# Fortran goes the same way. In a Makefile:
+# Fortran goes the same way, and `make k.view.html` draws the decisions. In a Makefile:
 #
-#     include polyloom.mk
+#     include $(shell polyloom --makefile)
 #     POLYLOOMFLAGS = --strict
 #     LDFLAGS += -fopenmp
-#     solver: main.o k.par.o
+#     solver: solver.o k.par.o
 #
 # Edit any of these files, and only what follows it is made again. An edited file is never replaced
 # or removed, not even by `make polyloom-clean`.
-# polyloom gets the compiler's -I, -D, -U and -std= options, if each is written as one word.
+# polyloom reads the compiler's options as `polyloom cc` does.
 
-POLYLOOM ?= polyloom
 polyloom_goal := $(.DEFAULT_GOAL)
-polyloom_front = $(if $(filter %.c,$<),$(filter -I% -D% -U% -std=%,$(CPPFLAGS) $(CFLAGS)),\
-	$(filter -I% -D% -U%,$(CPPFLAGS) $(FFLAGS)))
+polyloom_rules := $(filter %/share/polyloom/polyloom.mk,$(lastword $(MAKEFILE_LIST)))
+POLYLOOM ?= $(or $(wildcard $(polyloom_rules:share/polyloom/polyloom.mk=bin/polyloom)),polyloom)
+POLYVIEW ?= $(POLYLOOM:polyloom=polyview)
 polyloom_update = $(POLYLOOM) $(POLYLOOMFLAGS) $^ --update $@
 polyloom_suffixes := scop sched trafo trc qual tile
+# Beside each model are the rules that follow its headers.
 polyloom_lists := $(shell find . -name '*.scop.d')
 
-# k.scop.d lists the headers. It also names the other files, so that Make misses one that is removed.
+# The arguments are the suffix, that of Make's COMPILE and LINK, and the option with which a result
+# finds the headers that lie beside its source.
 define polyloom_language
 %.scop: %.$1
-	$$(POLYLOOM) $$(polyloom_front) $$(POLYLOOMFLAGS) $$< --update $$@
-	@{ $(if $(filter c,$1),$$(CC) $$(polyloom_front) -MM -MG -MP -MT $$@ $$< &&) \
-	  echo '$$*.par.$1: $$(addprefix $$*.,$$(polyloom_suffixes))'; } >$$@.d
+	$$(POLYLOOM) cc $$(POLYLOOMFLAGS) --update $$@ $$(COMPILE.$2) $$<
 
 %.par.$1: %.$1 %.scop %.sched %.trc %.tile
-	$$(POLYLOOM) $$(POLYLOOMFLAGS) $$(addprefix $$*.,scop sched trc tile) -o $$@
+	$$(POLYLOOM) $$(POLYLOOMFLAGS) $$(addprefix $$*.,scop sched trc tile) --update $$@
 
-%.par.o: %.par.$1
-	$$(COMPILE.$2) -fopenmp $$< -o $$@
+%.par.o: %.par.$1 %.$1
+	$$(COMPILE.$2) -fopenmp $3 $$(dir $$(word 2,$$^)) $$< -o $$@
+
+%.par: %.par.o %.$1
+	$$(LINK.$2) -fopenmp $$(filter-out %.$1,$$^) $$(LOADLIBES) $$(LDLIBS) -o $$@
 
 .PRECIOUS: %.par.$1
 endef
-$(eval $(call polyloom_language,c,c))
-$(foreach suffix,f for f90,$(eval $(call polyloom_language,$(suffix),f)))
-$(foreach suffix,F F90,$(eval $(call polyloom_language,$(suffix),F)))
+$(eval $(call polyloom_language,c,c,-iquote))
+$(foreach suffix,f for f90 f95 f03 f08,$(eval $(call polyloom_language,$(suffix),f,-I)))
+$(foreach suffix,F F90 F95 F03 F08,$(eval $(call polyloom_language,$(suffix),F,-I)))
 
 %.sched: %.scop
 	$(polyloom_update)
@@ -55,12 +58,16 @@ $(foreach suffix,F F90,$(eval $(call polyloom_language,$(suffix),F)))
 %.tile: %.scop %.sched %.trafo %.trc %.qual
 	$(polyloom_update)
 
-.PRECIOUS: $(addprefix %.,$(polyloom_suffixes))
+%.view.html: $(addprefix %.,$(polyloom_suffixes))
+	$(POLYVIEW) $(filter --reassociate --assume-legal,$(POLYLOOMFLAGS)) $^ -o $@
+
+.PRECIOUS: $(addprefix %.,$(polyloom_suffixes) par.o)
 
 .PHONY: polyloom-clean
 polyloom-clean:
-	@for file in $(foreach stem,$(polyloom_lists:.scop.d=),$(addprefix $(stem).,$(polyloom_suffixes))); do \
-	  if [ -f $$file ] && cksum <$$file | cmp -s - $$file.made; then rm $$file $$file.made; fi; \
+	@for made in $(wildcard $(polyloom_lists:.scop.d=.*.made)); do \
+	  file=$${made%.made}; \
+	  if [ ! -f $$file ] || cksum <$$file | cmp -s - $$made; then rm -f $$file $$made; fi; \
 	done
 	$(RM) $(polyloom_lists)
 

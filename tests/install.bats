@@ -14,6 +14,8 @@ setup() {
   mv first 'moved here'
   ln -s "$PWD/moved here/bin/polyloom" link
   PATH=/usr/bin:/bin ./link k.c | diff - <(polyloom k.c)
+  [[ $(./link --makefile) == "$PWD/moved here/share/polyloom/polyloom.mk" && -s 'moved here/include/polyloom.mk' ]]
+  polyextract k.c | 'moved here/bin/polyview' | diff - <(polyextract k.c | polyview)
   assert_contains "$(ldd 'moved here/bin/scan')" 'moved here'
   [[ -s 'moved here/share/man/man1/scan.1' && -s 'moved here/share/doc/polyloom/formats/sched.md' ]]
 }
@@ -46,4 +48,8 @@ setup() {
   [[ ${COMPREPLY[*]} == '--vector-bits --vector-registers' ]]
   _polyloom polyloom f --algorithm
   [[ ${COMPREPLY[*]} == feautrier ]]
+  _polyloom polyloom c polyloom
+  [[ ${COMPREPLY[*]} == 'cc check' ]]
+  _polyloom polyview --co polyview
+  [[ ${COMPREPLY[*]} == --colour ]]
 }

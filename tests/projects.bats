@@ -22,7 +22,7 @@ write_makefile() {
 
 # remade: runs Make, and lists the files that polyloom was asked for. Then makes all files older.
 remade() {
-  make -j4 2>../messages | awk '$1 == "polyloom" { print $NF }' | sort | numbers
+  make -j4 2>../messages | sed -n 's/^polyloom.* --update \([^ ]*\).*/\1/p' | sort | numbers
   touch --date='1 minute ago' ./*
 }
 
@@ -56,7 +56,7 @@ assert_threaded() {
   grep -q 'k.sched: note: kept' ../messages
   grep -q changed k.par.c
   make polyloom-clean
-  [[ $(echo k.*) == 'k.c k.par.c k.par.o k.sched' ]]
+  [[ $(echo k.*) == 'k.c k.par.o k.sched' ]]
   grep -q mine k.sched
   touch k.c
   remade
@@ -71,16 +71,86 @@ assert_threaded() {
   remade
   echo '// changed' >>k.c
   run ! make
-  assert_contains "$output" 'k.scop: error: it was edited, but k.c has changed'
+  assert_contains "$output" 'k.scop: error: it was edited, but k.c or what goes with it has changed'
 }
 
-@test "the example's Makefile builds both programs and cleans up" {
-  mkdir example
-  cp "$ROOT"/pipelines/examples/{Makefile,layer.c} example
-  make -C example POLYLOOM_MK="$ROOT/pipelines/polyloom.mk"
-  nm example/layer.par | grep -q GOMP_parallel
-  make -C example POLYLOOM_MK="$ROOT/pipelines/polyloom.mk" clean
-  [[ $(cd example && echo *) == 'Makefile layer.c' ]]
+@test "Make keeps an edited result, and stops once it is out of date" {
+  write_makefile
+  remade
+  echo '// mine' >>k.par.c
+  touch factor.h
+  remade
+  grep -q 'k.par.c: note: kept' ../messages
+  echo '#define FACTOR 5' >factor.h
+  echo '// changed' >>k.c
+  run ! make
+  assert_contains "$output" 'k.par.c: error: it was edited'
+  make polyloom-clean
+  grep -q mine k.par.c
+}
+
+@test "Make builds a program in another folder, and reads the compiler's options" {
+  mkdir -p ../made '../my include'
+  echo '#define UNUSED 1' >'../my include/größe.h'
+  sed -i '1i #include <größe.h>' k.c
+  cd ../made
+  printf '%s\n' 'VPATH = ../project' 'CPPFLAGS = -isystem /usr/include -I "../my include"' 'POLYLOOMFLAGS = --always' \
+    "include $(polyloom --makefile)" >Makefile
+  PATH=/usr/bin:/bin make -j4 k.par k.view.html
+  assert_threaded ./k.par
+  grep -q '<circle' k.view.html
+  make --question k.par
+  touch --date='next minute' '../my include/größe.h'
+  run -1 make --question k.par
+  run ! make k.par CFLAGS=-fwrapv
+  assert_contains "$output" 'k.c: error: polyloom does not follow -fwrapv'
+}
+
+@test "the C and Fortran examples build, agree with their originals and clean up" {
+  for example in c/layer fortran/heat; do
+    cp -r "$ROOT/pipelines/examples/${example%/*}" .
+    make -j4 -C "${example%/*}" check
+    nm "$example.par" | grep -q GOMP_parallel
+    make -C "${example%/*}" clean
+    diff -r "${example%/*}" "$ROOT/pipelines/examples/${example%/*}"
+  done
+}
+
+@test "polyloom cc as FC finds the modules of an unedited project, under Make and CMake" {
+  cp "$ROOT"/pipelines/examples/fortran/* .
+  sed -i 's/n = 1000000, steps = 200/n = 10000, steps = 20/' heat.f90
+  make heat FFLAGS=-O1
+  ./heat >../expected
+  make clean
+  make heat FFLAGS=-O1 FC='polyloom cc --strict gfortran'
+  assert_threaded ./heat
+  make clean
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(user Fortran)' \
+    'add_executable(heat heat.f90 rod.f90 kinds.f90)' >CMakeLists.txt
+  for generator in Ninja 'Unix Makefiles'; do
+    cmake -B "../$generator" -G "$generator" -DCMAKE_Fortran_COMPILER_LAUNCHER='polyloom;cc;--strict' \
+      -DCMAKE_EXE_LINKER_FLAGS=-fopenmp
+    cmake --build "../$generator"
+    assert_threaded "../$generator/heat"
+  done
+}
+
+@test "polyloom cc keeps large Fortran arrays off the stack" {
+  printf '%s\n' 'subroutine s(n)' 'real a(3000, 3000)' 'do j = 1, n' 'do i = 1, n' 'a(i, j) = i + j' 'end do' 'end do' \
+    'print *, nint(a(n, 7))' 'end' 'call s(3000)' 'end' >p.f90
+  ulimit -s 8192
+  run -0 polyloom cc --strict gfortran -Werror p.f90 -o program
+  [[ $output == '' && $(./program | numbers) == 3007 ]]
+  nm program | grep -q GOMP_parallel
+}
+
+@test "polyloom cc wakes no directive of a header, and still links parallel objects" {
+  echo 'void clear(int n, int *x) { for (int i = 0; i < n; i++) x[i] = 0; }' >other.c
+  polyloom cc --always gcc -c other.c
+  nm other.o | grep -q GOMP_parallel
+  printf '#ifdef _OPENMP\n#error woken\n#endif\n' >>factor.h
+  polyloom cc --strict --always gcc k.c other.o -o program
+  assert_prints ../expected ./program
 }
 
 @test "polyloom cc optimises an unedited Make project, whose dependence files stay right" {
@@ -143,4 +213,17 @@ assert_threaded() {
   write_nest 'for (int i = 0; i < n; i++) x[y[i] % 2] = 3 * x[y[i] % 2] + i;'
   run ! polyloom check --step 'reverse i' --assume-legal --always k.c </dev/null
   assert_contains "$output" 'the results differ'
+}
+
+@test "polyloom check passes over what varies from run to run, and over nothing else" {
+  sed -i -e '1i #include <unistd.h>' -e 's/printf("%u\\n", sum);/printf("%u %d\\n", sum, getpid());/' k.c
+  run -0 polyloom check --always k.c </dev/null
+  assert_contains "$output" '[varies]'
+  assert_contains "$output" 'The rest of the output is the same'
+  sed -i 's/a\[i\]\[j\] = FACTOR[^;]*;/x[y[j] % 2] = 3 * x[y[j] % 2] + j;/' k.c
+  run ! polyloom check --step 'reverse j' --assume-legal --always k.c </dev/null
+  assert_contains "$output" 'the results differ'
+  printf '%s\n' '#include <stdio.h>' '#include <unistd.h>' 'int main(void) { printf("id: %d\n", getpid()); }' >id.c
+  run ! polyloom check id.c </dev/null
+  assert_contains "$output" 'no number that the program prints is the same in each run'
 }
