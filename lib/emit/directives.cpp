@@ -21,7 +21,9 @@ std::string reductionClauses(const std::vector<Combined>& all, const ReductionSp
 /// Small tiles are handed out several at a time when there are very many.
 std::string chunkOf(const Code& loop, const Variables& variables) {
   constexpr int mostChunks = 512;
-  if (!constantOf(loop.lower) || loop.upper.size() != 1 || loop.upper[0].size() != 1) return "";
+  if (loop.step != 1 || !constantOf(loop.lower) || loop.upper.size() != 1 ||
+      loop.upper[0].size() != 1)
+    return "";
   Quasi chunk = loop.upper[0][0];
   if (chunk.floors.size() != 1 || !chunk.affine.isConstant()) return "";
   const Quasi::Floor& tiles = chunk.floors[0];
@@ -30,9 +32,13 @@ std::string chunkOf(const Code& loop, const Variables& variables) {
          variables.upper({{floorDiv(tiles.numerator, tiles.divisor * mostChunks)}, {constant(1)}});
 }
 
-bool isAlwaysEnough(const Work& work, std::int64_t least) {
-  return work.empty() ||
-         (work.size() == 1 && work[0].size() == 1 && work[0][0].affine.constant() >= least);
+std::string workClause(const Code& loop, const Plan& plan, const Variables& variables) {
+  const Work& work = loop.loop.work;
+  const std::int64_t least = plan.leastParallelWork;
+  if (work.empty() ||
+      (work.size() == 1 && work[0].size() == 1 && work[0][0].affine.constant() >= least))
+    return "";
+  return " if (" + variables.reaches(work, least) + ")";
 }
 
 } // namespace
@@ -70,9 +76,20 @@ std::string parallelClauses(const Code& loop, const Plan& plan, const Variables&
   std::string text;
   if (depth > 1) text += " collapse(" + std::to_string(depth) + ")";
   if (hasTiles) text += " schedule(dynamic" + (depth == 1 ? chunkOf(loop, variables) : "") + ")";
-  if (!isAlwaysEnough(loop.loop.work, plan.leastParallelWork))
-    text += " if (" + variables.reaches(loop.loop.work, plan.leastParallelWork) + ")";
-  return text + reductionClauses(reductions, reduction);
+  return text + workClause(loop, plan, variables) + reductionClauses(reductions, reduction);
+}
+
+std::string pipelineClauses(const Code& loop, const Plan& plan, const Variables& variables,
+                            const std::string& threads) {
+  return " schedule(static, 1) num_threads(" + threads + ")" + workClause(loop, plan, variables);
+}
+
+std::string stageOf(const Code& loop, const Variables& variables) {
+  const std::string first = variables.lower(loop.lower);
+  const std::string& name = variables.name(loop.variable);
+  std::string passed = first == "0" ? name : "(" + name + " - (" + first + "))";
+  if (loop.step == 1) return passed;
+  return passed + " / " + variables.value(loop.increment()).within(Precedence::Prefix);
 }
 
 } // namespace polyloom

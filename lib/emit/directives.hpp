@@ -18,4 +18,10 @@ std::string simdClauses(const Code& loop, const Plan& plan, const ReductionSpell
 std::string parallelClauses(const Code& loop, const Plan& plan, const Variables& variables,
                             const ReductionSpeller& reduction);
 
+/// Likewise of a Pipelined loop, whose stages go to at most `threads` threads in turn.
+std::string pipelineClauses(const Code& loop, const Plan& plan, const Variables& variables,
+                            const std::string& threads);
+/// The number of the current iteration of a loop that counts up, from 0.
+std::string stageOf(const Code& loop, const Variables& variables);
+
 } // namespace polyloom

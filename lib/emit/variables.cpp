@@ -21,9 +21,22 @@ std::string Variables::take(const std::string& wanted) {
   return name;
 }
 
-std::string Variables::bind(int variable, const std::string& wanted) {
+std::string Variables::lasting(const std::string& wanted) {
+  std::vector<std::string> skipped;
+  std::string name = take(wanted);
+  for (; released_.contains(name); name = take(wanted)) skipped.push_back(name);
+  for (const std::string& other : skipped) release(other);
+  return name;
+}
+
+void Variables::rename(int variable, const std::string& name) {
   names_.resize(std::max(count(names_), variable + 1));
-  return names_[variable] = take(wanted);
+  names_[variable] = name;
+}
+
+std::string Variables::bind(int variable, const std::string& wanted) {
+  rename(variable, take(wanted));
+  return names_[variable];
 }
 
 std::string Variables::number(const Int& value) const {

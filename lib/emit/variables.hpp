@@ -19,6 +19,10 @@ public:
     taken_.erase(name);
     released_.insert(name);
   }
+  /// Takes a name that holds through the whole replacement, and so was never given before.
+  std::string lasting(const std::string& wanted);
+  /// Calls a variable by a name that was taken.
+  void rename(int variable, const std::string& name);
   /// Takes a name for a loop's variable.
   std::string bind(int variable, const std::string& wanted);
 
@@ -31,6 +35,9 @@ public:
   /// The limit with `shift` added.
   [[nodiscard]] std::string upper(const Limit& limit, const Int& shift = 0) const;
   [[nodiscard]] Phrase condition(const std::vector<Conjunction>& choices) const;
+  /// The `min` or `max` of two or more values.
+  [[nodiscard]] virtual std::string folded(const char* function,
+                                           const std::vector<std::string>& values) const = 0;
   /// The condition that there are `least` operations or more.
   [[nodiscard]] std::string reaches(const Work& terms, std::int64_t least) const;
 
@@ -54,7 +61,7 @@ protected:
   Variables(int parameters, const Words& words) : parameters_(parameters), words_(words) {}
 
   void reserve(const std::string& name) { taken_.insert(name); }
-  [[nodiscard]] bool wasReleased(const std::string& name) const { return released_.contains(name); }
+
   /// Gives the next parameter a name as it stands.
   void addParameter(const std::string& name) { names_.push_back(name); }
   [[nodiscard]] std::string number(const Int& value) const;
@@ -64,9 +71,7 @@ protected:
   [[nodiscard]] virtual std::string literal(const Int& value) const = 0;
   /// Rounded down, as a primary expression.
   [[nodiscard]] virtual std::string quotient(const Quasi& numerator, const Int& divisor) const = 0;
-  /// The `min` or `max` of two or more values.
-  [[nodiscard]] virtual std::string folded(const char* function,
-                                           const std::vector<std::string>& values) const = 0;
+
   /// Term `t` of a sum, and the constant that ends one, both without their signs.
   [[nodiscard]] virtual std::string magnitude(const std::vector<Term>& terms, int t) const;
   [[nodiscard]] virtual std::string addend(const std::vector<Term>& terms, const Int& value) const;

@@ -1,5 +1,6 @@
 #include "format/decisions.hpp"
 
+#include "deps/pipelines.hpp"
 #include "deps/proof.hpp"
 #include "format/mappings.hpp"
 #include "format/plans.hpp"
@@ -60,6 +61,7 @@ std::vector<Plan> settle(Mapped& mapped, bool assumeLegal) {
     mapping =
         classified(region, mapped.target.dependences[r], completed(region, mapping), assumeLegal);
     plans.push_back({.reassociate = mapping.reassociate, .tree = treeOf(region, mapping)});
+    settlePipelines(plans.back(), region, mapped.target.dependences[r]);
   }
   return plans;
 }

@@ -214,6 +214,15 @@ std::optional<std::vector<Ratio>> readRatios(const std::string& text,
   return ratios;
 }
 
+bool isBareRelation(const InputFile& file) {
+  const std::string text = plainText(file.name, file.contents);
+  const auto namesFile = [&](std::string_view section) {
+    return lowerCase(file.name).ends_with("." + std::string(section));
+  };
+  return !Cursor(text, {}).rest().starts_with("%%") && text.find("\n%%") == std::string::npos &&
+         std::ranges::none_of(sectionNames(), namesFile);
+}
+
 std::string tiledText(const InputFile& file, const RatioOptions& options) {
   const std::string text = plainText(file.name, file.contents);
   const Location where{file.name, 1, 1};

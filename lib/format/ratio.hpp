@@ -21,6 +21,9 @@ struct RatioOptions {
 std::optional<std::vector<Ratio>> readRatios(const std::string& text,
                                              std::vector<std::string>& names);
 
+/// Whether `file` is neither a stream nor named like a section.
+bool isBareRelation(const InputFile& file);
+
 /// The tiling of the set or map that `file` holds, one piece on each line.
 std::string tiledText(const InputFile& file, const RatioOptions& options);
 

@@ -1,6 +1,7 @@
 #include "format/plans.hpp"
 
 #include "format/names.hpp"
+#include "model/naming.hpp"
 #include "support/text.hpp"
 
 #include <array>
@@ -11,16 +12,32 @@ namespace {
 
 constexpr int deepestTree = 512;
 constexpr int widestJam = 64;
-constexpr std::array<std::string_view, 6> nodeWords = {"region", "loop", "part",
-                                                       "pack",   "hold", "full"};
-constexpr std::array<std::string_view, 4> modeWords = {"serial", "parallel", "vector", "unrolled"};
+constexpr int greatestMultiple = 1000;
+constexpr std::array<std::string_view, 7> nodeWords = {"region", "loop", "part", "pack",
+                                                       "hold",   "full", "save"};
+constexpr std::array<std::string_view, 5> modeWords = {"serial", "parallel", "vector", "unrolled",
+                                                       "pipelined"};
+
+/// What the text calls b: none of the region's own names.
+std::string sizeName(const Region& region) {
+  std::vector<std::string> taken;
+  for (const Statement& statement : region.statements) append(taken, islNames(region, statement));
+  return unusedName("b", taken);
+}
+
+std::string sizeText(const TileSize& size, const std::string& b) {
+  if (size.ratio > 0)
+    return " size " + (size.ratio > 1 ? std::to_string(size.ratio) + "*" : "") + b;
+  if (size.most == 0) return "";
+  return " size " + std::to_string(size.least) + " to " + std::to_string(size.most);
+}
 
 std::string noteText(const Node& node) {
   return node.note.empty() ? "" : "  # " + onOneLine(node.note);
 }
 
 /// The line of a node up to its braces, if it has any.
-std::string headText(const Region& region, const Node& node) {
+std::string headText(const Region& region, const Node& node, const std::string& b) {
   std::string word = wordFor(nodeWords, node.kind);
   if (node.kind == Node::Kind::Part) return word;
   if (node.kind == Node::Kind::Full) return word + " " + join(node.loops, ", ");
@@ -28,34 +45,43 @@ std::string headText(const Region& region, const Node& node) {
     return word + " " + node.name +
            (node.mode == Node::Mode::Serial ? "" : " " + wordFor(modeWords, node.mode)) +
            (node.isPadded ? " padded" : "") +
-           (node.jam > 1 ? " jam " + std::to_string(node.jam) : "");
+           (node.jam > 1 ? " jam " + std::to_string(node.jam) : "") + sizeText(node.size, b);
   const auto isPlain = [](char c) { return isPrintable(c) && c != '#' && c != '"'; };
-  return word + " " + node.name + "[" + join(node.loops, ", ") +
-         "] = " + region.statements[node.statement].name() + ": " +
+  const std::string indices =
+      node.kind == Node::Kind::Save ? "" : "[" + join(node.loops, ", ") + "]";
+  return word + " " + node.name + indices + " = " + region.statements[node.statement].name() +
+         ": " +
          (std::ranges::all_of(node.expression, isPlain) ? node.expression
                                                         : inQuotes(node.expression));
 }
 
-std::vector<std::string> entryTexts(const Region& region, const Node& node) {
+/// `more` names b, and the origins of the tiles around.
+std::vector<std::string> entryTexts(const Region& region, const Node& node,
+                                    const std::vector<std::string>& more) {
+  const auto namesOf = [&](const Statement& statement) {
+    std::vector<std::string> names = islNames(region, statement);
+    append(names, more);
+    return names;
+  };
   std::vector<std::string> entries;
   for (const auto& [s, value] : node.values) {
     const Statement& statement = region.statements[s];
-    entries.push_back(instanceText(region, statement) + " -> [" +
-                      value.str(islNames(region, statement)) + "]");
+    entries.push_back(instanceText(region, statement) + " -> [" + value.str(namesOf(statement)) +
+                      "]");
   }
   for (const auto& [s, condition] : node.members) {
     const Statement& statement = region.statements[s];
     entries.push_back(instanceText(region, statement));
-    if (!condition.empty())
-      entries.back() += " : " + writeCondition(condition, islNames(region, statement));
+    if (!condition.empty()) entries.back() += " : " + writeCondition(condition, namesOf(statement));
   }
   return entries;
 }
 
-void writeNode(const Region& region, const Node& node, int indent, std::string& text) {
+void writeNode(const Region& region, const Node& node, int indent, std::vector<std::string> more,
+               std::string& text) {
   const std::string margin(indent, ' ');
-  const std::string head = margin + headText(region, node);
-  const std::vector<std::string> entries = entryTexts(region, node);
+  const std::string head = margin + headText(region, node, more[0]);
+  const std::vector<std::string> entries = entryTexts(region, node, more);
   const std::string line = head + " { " + join(entries, "; ") + " }";
   if (node.kind != Node::Kind::Loop && node.kind != Node::Kind::Part) {
     text += head + noteText(node) + "\n";
@@ -65,17 +91,19 @@ void writeNode(const Region& region, const Node& node, int indent, std::string& 
     const std::string lineBreak = "\n" + margin + "    ";
     text += head + " {" + noteText(node) + lineBreak + join(entries, ";" + lineBreak) + " }\n";
   }
-  for (const Node& child : node.children) writeNode(region, child, indent + 2, text);
+  if (node.size.isSet()) more.push_back(islName(node.name));
+  for (const Node& child : node.children) writeNode(region, child, indent + 2, more, text);
 }
 
-std::string settingsText(const Plan& plan) {
+std::string settingsText(const Plan& plan, const std::string& b) {
   const auto line = [](const std::string& keyword, std::int64_t value) {
     return value == 0 ? "" : "  " + keyword + " " + std::to_string(value) + "\n";
   };
   return std::string(plan.keepsOriginal ? "  keep-original\n" : "") +
          (plan.reassociate ? "  reassociate\n" : "") + line("least-work", plan.leastWork) +
          line("least-parallel-work", plan.leastParallelWork) +
-         line("vector-bits", std::int64_t{8} * plan.vectorBytes);
+         line("vector-bits", std::int64_t{8} * plan.vectorBytes) +
+         line("tile-size " + b, plan.tileSize);
 }
 
 class PlanReader {
@@ -113,9 +141,34 @@ private:
       plan.leastParallelWork = in_.number("a number of operations", 0, INT64_MAX);
     else if (in_.accept("vector-bits"))
       plan.vectorBytes = readVectorBits() / 8;
+    else if (in_.accept("tile-size"))
+      readDefaultSize(plan);
     else
       return false;
     return true;
+  }
+
+  void readDefaultSize(Plan& plan) {
+    sizeName_ = in_.identifier("a name for the size");
+    plan.tileSize = static_cast<int>(in_.number("a size", 1, largestTileSize));
+  }
+
+  TileSize readSize(const Node& node) {
+    if (node.isPadded || node.jam > 1 || node.mode == Node::Mode::Vector ||
+        node.mode == Node::Mode::Unrolled)
+      in_.fail("expected 'size' only on a loop that is plain, parallel or pipelined");
+    const bool hasNumber = isDigit(in_.next());
+    const int first = hasNumber ? static_cast<int>(in_.number("a size", 1, largestTileSize)) : 1;
+    if (hasNumber && in_.accept("to"))
+      return {.least = first,
+              .most = static_cast<int>(in_.number("a size", first, largestTileSize))};
+    if (sizeName_.empty()) in_.expected("'N to N', since the region has no tile-size");
+    if (first > greatestMultiple)
+      in_.fail("a ratio may be at most " + std::to_string(greatestMultiple));
+    if (hasNumber) in_.expect("*");
+    in_.expect(sizeName_);
+    hasRatio_ = true;
+    return {.ratio = first};
   }
 
   int readVectorBits() {
@@ -143,7 +196,9 @@ private:
         throw Error(node.location, "expected more indentation: only parts can follow each other");
       const bool isLoop = node.kind == Node::Kind::Loop;
       if (isLoop) loops_.push_back(node.name);
+      if (node.size.isSet()) origins_.push_back(islName(node.name));
       readChildren(node, indentation, depth + 1);
+      if (node.size.isSet()) origins_.pop_back();
       if (isLoop) loops_.pop_back();
       parent.children.push_back(std::move(node));
     }
@@ -173,8 +228,9 @@ private:
       in_.fail("expected 'jam' only on a serial loop");
     if (in_.accept("jam"))
       node.jam = static_cast<int>(in_.number("a number of iterations", 1, widestJam));
+    if (in_.accept("size")) node.size = readSize(node);
     if (!in_.sees("{"))
-      in_.expected("'parallel', 'vector' or 'unrolled', then 'padded', then 'jam', then '{'");
+      in_.expected("a mode such as 'parallel', then 'padded', then 'jam' or 'size', then '{'");
     readEntries(node);
   }
 
@@ -191,7 +247,10 @@ private:
     const int s = readStatement(in_, region_);
     if (node.values.contains(s) || node.members.contains(s))
       in_.fail("expected " + region_.statements[s].name() + " only once in these braces");
-    const std::vector<std::string> names = readCounters(in_, region_, region_.statements[s]);
+    std::vector<std::string> names = readCounters(in_, region_, region_.statements[s]);
+    names.push_back(hasRatio_ && !contains(names, sizeName_) ? sizeName_ : "");
+    for (const std::string& origin : origins_)
+      names.push_back(contains(names, origin) ? "" : origin);
     if (node.kind == Node::Kind::Part) {
       node.members[s] = in_.accept(":") ? readConjunction(in_, names) : Conjunction();
       return;
@@ -214,9 +273,11 @@ private:
 
   void readBuffer(Node& node) {
     node.name = in_.identifier("the name of the buffer");
-    in_.open("[");
-    if (!in_.sees("]")) node.loops = readLoopNames();
-    in_.close("]");
+    if (node.kind != Node::Kind::Save) {
+      in_.open("[");
+      if (!in_.sees("]")) node.loops = readLoopNames();
+      in_.close("]");
+    }
     in_.expect("=");
     node.statement = readStatement(in_, region_);
     in_.expect(":");
@@ -228,6 +289,11 @@ private:
   const Region& region_;
   /// The names of the loops around the node being read.
   std::vector<std::string> loops_;
+  /// Those of them that have a size.
+  std::vector<std::string> origins_;
+  std::string sizeName_;
+  /// Whether a loop so far has a multiple of that size.
+  bool hasRatio_ = false;
 };
 
 } // namespace
@@ -237,9 +303,10 @@ std::string writeTile(const Program& program, const std::vector<Plan>& plans) {
   for (int r = 0; r < count(program.regions); ++r) {
     const Region& region = program.regions[r];
     if (r > 0) text += "\n";
+    const std::string b = sizeName(region);
     text += "# line " + std::to_string(region.location.line) + "\nregion " + std::to_string(r + 1) +
-            noteText(plans[r].tree) + "\n" + settingsText(plans[r]);
-    for (const Node& child : plans[r].tree.children) writeNode(region, child, 2, text);
+            noteText(plans[r].tree) + "\n" + settingsText(plans[r], b);
+    for (const Node& child : plans[r].tree.children) writeNode(region, child, 2, {b}, text);
   }
   return text;
 }

@@ -10,8 +10,24 @@
 
 namespace polyloom {
 
+/// The size of a loop's tiles, where it is chosen when the program runs. Each tile starts at its
+/// origin, where the one before it ended.
+struct TileSize {
+  /// This multiple of the size b that the user gives;
+  int ratio = 0;
+  /// or else a size in this range that gives every thread its share.
+  int least = 0;
+  int most = 0;
+  /// Only after `withTileParameters`: the parameter that is the origin, and the size.
+  int origin = -1;
+  Affine extent;
+
+  [[nodiscard]] bool isSet() const { return ratio > 0 || most > 0; }
+};
+
 /// A node of a schedule tree. It orders the statement instances that reach it. Statements are
-/// indices into the region's list, and expressions are over the parameters and then the counters.
+/// indices into the region's list, and expressions are over the parameters and then the counters,
+/// then b, and then the origins of the loops around that have a TileSize.
 ///
 /// A node has no child, one child, or any number of Parts. Instances that reach a node without
 /// children run in their original order.
@@ -26,11 +42,13 @@ struct Node {
     /// Evaluates `expression` of `statement` ahead, into a buffer `name` indexed by `loops`.
     Pack,
     /// Keeps the element `expression` that `statement` updates in a block `name` indexed by
-    /// `loops`,
-    /// which is loaded on entry and stored on exit.
+    /// `loops`, which is loaded on entry and stored on exit.
     Hold,
     /// Gives the tiles in which each of `loops` has its whole range a version of their own.
     Full,
+    /// Has the instances that write the element `expression` of `statement` save it in a buffer
+    /// `name`, for those that read it: see deps/pivots.hpp.
+    Save,
   };
 
   /// How a Loop runs.
@@ -42,6 +60,8 @@ struct Node {
     Vector,
     /// In order, and unrolled by the compiler where it has a constant length.
     Unrolled,
+    /// On threads, each iteration keeping behind the one before it in the Loop that is its child.
+    Pipelined,
   };
 
   Kind kind = Kind::Root;
@@ -52,6 +72,8 @@ struct Node {
   bool isPadded = false;
   /// How many consecutive iterations of a Serial loop go through the loops below it together.
   int jam = 1;
+  /// If it is set, an iteration of the Loop has this many consecutive values.
+  TileSize size;
   std::map<int, Quasi> values;
   std::map<int, Conjunction> members;
   int statement = -1;
@@ -66,6 +88,9 @@ struct Node {
   std::vector<Node> children;
 };
 
+/// A greater b counts as this.
+inline constexpr int largestTileSize = 1'000'000;
+
 /// Everything that is decided about one region.
 struct Plan {
   /// Leave the region as it was, since nothing is gained.
@@ -78,6 +103,8 @@ struct Plan {
   std::int64_t leastParallelWork = 0;
   /// The width of the vectors to ask the compiler for; 0 leaves it to the compiler.
   int vectorBytes = 0;
+  /// What b is unless the user gives it.
+  int tileSize = 0;
   Node tree;
 };
 

@@ -2,6 +2,7 @@
 
 #include "deps/staging.hpp"
 #include "scan/ranges.hpp"
+#include "scan/saving.hpp"
 
 namespace polyloom {
 namespace {
@@ -38,32 +39,27 @@ Box paddingOf(const Node& loop, const std::vector<Quasi>& values, int place, con
   return *tile;
 }
 
-Polyhedron without(const Polyhedron& set, const std::vector<int>& variables) {
-  std::vector<int> where = consecutive(0, set.dims());
-  for (const int v : variables) where[v] = -1;
-  Polyhedron result = set.moved(set.dims(), where);
-  result.simplify();
-  return result;
-}
-
 /// The loops that a Pack or Hold names, and what they reach.
 class Stager {
 public:
   Stager(const Step& step, const Scope& scope)
       : node_(step.node), scope_(scope), values_(scope.valuesOf(node_.statement)) {
     std::vector<Reached> below = piecesBelow(step);
-    std::erase_if(below, [&](const Reached& r) { return r.piece->statement != node_.statement; });
+    std::erase_if(below, [&](const Reached& r) { return r.piece.statement != node_.statement; });
     for (const std::string& name : node_.loops) loops_.push_back(namedLoop(below, name));
     const std::vector<int> order = copyOrder(*step.kept);
     loops_ = picked(loops_, order);
     layout_.resize(order.size());
     for (int l = 0; l < count(order); ++l) layout_[order[l]] = l;
     for (const Node* loop : loops_) values_.push_back(loop->values.at(node_.statement));
-    for (const Reached& reached : below)
-      addOnce(images_, imageOf(reached.piece->domain, scope.parameters(), values_));
+    for (const Reached& reached : below) {
+      pieces_.push_back(reached.piece);
+      addOnce(images_, imageOf(reached.piece.domain, scope.parameters(), values_));
+    }
     for (int l = 0; l < count(loops_); ++l) boxes_.push_back(boxFor(l));
   }
 
+  [[nodiscard]] const std::vector<Piece>& pieces() const { return pieces_; }
   [[nodiscard]] const std::vector<Box>& boxes() const { return boxes_; }
   [[nodiscard]] const std::vector<Quasi>& values() const { return values_; }
   [[nodiscard]] const std::vector<int>& layout() const { return layout_; }
@@ -144,6 +140,11 @@ private:
       if (own == nullptr || own->isPadded != loop->isPadded ||
           own->values.at(node_.statement) != loop->values.at(node_.statement))
         refuse(node_, scope_, "the uses of " + node_.name + " do not all lie in one loop " + name);
+      for (const Node* between : reached.loops)
+        if (between->size.isSet() &&
+            (between == own || own->values.at(node_.statement).uses(between->size.origin)))
+          refuse(node_, scope_,
+                 node_.name + " cannot be indexed by the tiles of loop " + between->name);
     }
     return loop;
   }
@@ -177,7 +178,7 @@ private:
     pieces.reserve(images_.size());
     for (const Polyhedron& image : images_)
       pieces.push_back(without(image.projected(first() + l + 1), padded));
-    const std::optional<Box> box = boxOf(pieces, scope_.parameters());
+    const std::optional<Box> box = boxOf(pieces, scope_.sizes);
     if (!box) throw Unscannable("no size is found for " + node_.name);
     return *box;
   }
@@ -226,6 +227,7 @@ private:
   std::vector<const Node*> loops_;
   /// Of the loops around, then of the named ones.
   std::vector<Quasi> values_;
+  std::vector<Piece> pieces_;
   std::vector<Polyhedron> images_;
   std::vector<Box> boxes_;
   std::vector<int> layout_;
@@ -260,6 +262,7 @@ Copies stageBuffer(const Step& step, Scope& scope, Outline& sequence) {
   for (const Step* loop : scope.loops)
     if (loop->node.isPadded) refuse(node, scope, node.name + " lies within a padded loop");
   const Stager stager(step, scope);
+  chooseSides(scope, stager.pieces());
   Action copy;
   const std::optional<Expr> real = scope.rewritten(
       *step.kept, node.statement, scope.placement(node.statement, stager.values()), copy);
@@ -346,23 +349,29 @@ Polyhedron paddedDomain(const Piece& piece, const Expr& body, const Scope& scope
 Conjunction fullCondition(const Step& step, const Scope& scope) {
   std::vector<Reached> below = piecesBelow(step);
   std::ranges::stable_sort(below, std::greater(), [&](const Reached& reached) {
-    return scope.region->statements[reached.piece->statement].depth();
+    return scope.region->statements[reached.piece.statement].depth();
   });
   Conjunction condition;
   for (const Reached& reached : below) {
-    std::vector<Quasi> values = scope.valuesOf(reached.piece->statement);
+    std::vector<Quasi> values = scope.valuesOf(reached.piece.statement);
     std::vector<Box> boxes;
+    const bool isDeepest = reached.piece.domain.dims() == below[0].piece.domain.dims();
+    for (const Step* outer : scope.loops) {
+      const Node& tiles = outer->node;
+      if (!isDeepest || !tiles.size.isSet() || !contains(step.node.loops, tiles.name)) continue;
+      values.push_back(tiles.values.at(reached.piece.statement));
+      boxes.push_back({Affine::variable(tiles.size.origin), {{tiles.size.extent}}});
+    }
     for (const std::string& name : step.node.loops) {
       const Node* loop = loopNamed(reached, name);
-      if (loop == nullptr) continue;
-      values.push_back(loop->values.at(reached.piece->statement));
+      if (loop == nullptr || loop->size.isSet()) continue;
+      values.push_back(loop->values.at(reached.piece.statement));
       if (std::optional<Box> box = tileOf(values, count(values) - 1, scope.parameters()))
         boxes.push_back(std::move(*box));
       else
         values.pop_back();
     }
-    Conjunction both =
-        holdsWhole(imageOf(reached.piece->domain, scope.parameters(), values), boxes);
+    Conjunction both = holdsWhole(imageOf(reached.piece.domain, scope.parameters(), values), boxes);
     append(both, condition);
     Polyhedron possible(scope.parameters() + count(scope.loops));
     possible.add(both);

@@ -67,8 +67,17 @@ struct LoopTraits {
   bool isHot = false;
   int jam = 1;
   std::vector<Combined> reductions;
-  /// Of a Parallel loop.
+  /// Of a loop on threads.
   Work work;
+  /// If it is not zero, an iteration is a tile of this many values, starting at the variable.
+  Affine span;
+  /// Whether it is the child of a Pipelined loop: an iteration waits for the same one of the stage
+  /// before, and then reports to the next stage.
+  bool isPaced = false;
+
+  [[nodiscard]] bool isOnThreads() const {
+    return mode == Node::Mode::Parallel || mode == Node::Mode::Pipelined;
+  }
 };
 
 /// Generated code, in no particular language. Variables are the parameters and then the loops'.
@@ -92,7 +101,8 @@ struct Code {
   LoopTraits loop;
   Limit lower;
   Limit upper;
-  /// If it is negative, the loop runs from `upper` down to `lower`.
+  /// If it is negative, the loop runs from `upper` down to `lower`. If it is 0, the loop's `span`
+  /// is the step.
   Int step = 1;
   std::vector<Conjunction> condition;
   Action action;
@@ -101,6 +111,11 @@ struct Code {
   [[nodiscard]] bool isEmpty() const { return kind == Kind::Block && children.empty(); }
   /// The number of iterations of a loop from 0 to a constant in steps of 1, or else 0.
   [[nodiscard]] std::int64_t fixedLength() const;
+  /// Of a loop that counts up: its step, and the last value that one iteration stands for.
+  [[nodiscard]] Quasi increment() const { return loop.span + step; }
+  [[nodiscard]] Quasi lastOfIteration() const {
+    return loop.span + Affine::variable(variable) - (step.isZero() ? 1 : 0);
+  }
 };
 
 /// The memory that one array's accesses can reach.
@@ -118,6 +133,17 @@ struct Footprint {
   std::vector<Code> probes;
 };
 
+/// A tile size that gives each thread its share of a team of parallel loops.
+struct SharedSize {
+  int variable = 0;
+  /// Of the loop.
+  std::string name;
+  int least = 0;
+  int most = 0;
+  /// Roughly, the number of values of the loop, and then of each other loop of its team.
+  std::vector<Quasi> lengths;
+};
+
 /// All that replaces a region.
 struct Kernel {
   std::vector<Buffer> buffers;
@@ -130,6 +156,9 @@ struct Kernel {
   /// Each parameter's magnitude must also be below 2 to this power.
   int parameterBits = 0;
   Work work;
+  /// The variables that get their values before the code runs: b, or else -1, and the shared sizes.
+  int tileSize = -1;
+  std::vector<SharedSize> sharedSizes;
 };
 
 inline Quasi constant(const Int& value) {

@@ -36,7 +36,7 @@ public:
     switch (code.kind) {
     case Code::Kind::Statement: return copies(code);
     case Code::Kind::Loop:
-      if (code.children.size() > 1 || code.loop.mode == Node::Mode::Parallel) return singly(code);
+      if (code.children.size() > 1 || code.loop.isOnThreads()) return singly(code);
       if (uses(code.lower, copy_) || uses(code.upper, copy_)) return peeled(std::move(code));
       code.loop.isHot = true;
       if (code.loop.mode == Node::Mode::Vector && updatesOneElement(code.children[0])) {

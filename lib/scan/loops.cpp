@@ -244,7 +244,7 @@ private:
     if (whole.leaves.empty()) return {};
     const LoopTraits& traits = outline.loop;
     const bool staysWhole =
-        traits.isTile || traits.mode == Mode::Parallel || statements_ > mostStatements;
+        traits.isTile || traits.isOnThreads() || traits.isPaced || statements_ > mostStatements;
     if (staysWhole) return loop(outline, whole, place);
     if (place.keepsShape) return loopBelowJam(outline, whole, place);
     std::vector<Stretch> parts;
@@ -309,7 +309,7 @@ private:
     LoopTraits& traits = code.loop;
     std::vector<Lattice> strides;
     for (const Shadowed* leaf : stretch.leaves)
-      addOnce(strides, latticeOf(leaf->leaf->domain, variable));
+      addOnce(strides, traits.span.isZero() ? latticeOf(leaf->leaf->domain, variable) : Lattice());
     // In a team it would have to visit the points between its strides, or beside its window.
     const bool isSparse = !contains(strides, Lattice());
     if (traits.mode == Mode::Parallel && outer.isInParallel &&
@@ -323,15 +323,18 @@ private:
     place.context = outer.context.extended(variable + 1);
     place.leaves = stretch.leaves;
     const std::optional<Quasi> only = onlyValue(range.rows, variable);
-    if (only && !outer.keepsShape) return once(outline, *only, stretch, std::move(place));
+    const bool isExact = traits.mode == Mode::Pipelined || traits.isPaced || !traits.span.isZero();
+    if (only && !outer.keepsShape && !isExact)
+      return once(outline, *only, stretch, std::move(place));
 
+    if (!traits.span.isZero()) stepByTiles(code, range);
     code.lower = std::move(range.lower);
     code.upper = std::move(range.upper);
     place.team = team;
     if (isParallel) place.team.push_back(variable);
     place.isInParallel = place.isInParallel || isParallel;
     place.keepsShape = place.keepsShape || (traits.jam > 1 && traits.carries);
-    const bool interleaves = strides.size() > 1 && traits.jam == 1 && !place.keepsShape;
+    const bool interleaves = strides.size() > 1 && traits.jam == 1 && !place.keepsShape && !isExact;
     const std::optional<Lattice> period =
         interleaves ? commonPeriod(strides, affineLimit(code.lower)) : std::nullopt;
     if (!period) {
@@ -344,6 +347,17 @@ private:
     Conjunction tests = liftTests(body, isParallel ? place.team : std::vector{variable});
     code.children.push_back(std::move(body));
     return guarded(std::move(tests), std::move(code));
+  }
+
+  /// `range` has the origins of all tiles that hold something. The last of those that hold the
+  /// least value comes first, and each further one starts where the one before ends.
+  static void stepByTiles(Code& code, Range& range) {
+    const Affine skipped = code.loop.span - 1;
+    code.step = 0;
+    for (std::vector<Quasi>& list : range.lower)
+      for (Quasi& first : list) first = first + skipped;
+    for (Affine& row : range.rows)
+      if (row[code.variable].sign() > 0) row -= row[code.variable] * skipped;
   }
 
   /// A loop of one iteration is just its body.

@@ -2,6 +2,8 @@
 
 #include "deps/reduction.hpp"
 #include "scan/buffering.hpp"
+#include "scan/origins.hpp"
+#include "scan/saving.hpp"
 #include "scan/storage.hpp"
 #include "scan/work.hpp"
 #include "scan/wrapping.hpp"
@@ -62,6 +64,36 @@ bool cutsNarrowColumns(const Node& loop, const Region& region) {
   });
 }
 
+bool isOverTiles(const Node& loop) {
+  return loop.size.isSet() || std::ranges::any_of(loop.values, [](const auto& entry) {
+           return !entry.second.isAffine();
+         });
+}
+
+bool takesThreads(const Step* loop) {
+  return loop->node.mode == Node::Mode::Parallel || loop->node.mode == Node::Mode::Pipelined;
+}
+
+/// Takes from a loop what the loops around it rule out: threads in lanes or in a pipeline, and a
+/// pipeline on threads. The child of a pipeline runs its iterations one by one.
+void settleMode(LoopTraits& traits, const std::vector<const Step*>& outer) {
+  using Mode = Node::Mode;
+  const auto isIn = [&](Mode mode) {
+    return std::ranges::any_of(outer, [mode](const Step* loop) { return loop->node.mode == mode; });
+  };
+  const auto first = std::ranges::find_if(outer, takesThreads);
+  const bool isInPipeline = first != outer.end() && (*first)->node.mode == Mode::Pipelined;
+  traits.isPaced = isInPipeline && *first == outer.back() && !isIn(Mode::Vector);
+  if (traits.isPaced) {
+    traits.jam = 1;
+    traits.isMirrored = false;
+  }
+  if (traits.isPaced || (isIn(Mode::Vector) && traits.mode != Mode::Unrolled) ||
+      (isInPipeline && traits.isOnThreads()) ||
+      (traits.mode == Mode::Pipelined && first != outer.end()))
+    traits.mode = Mode::Serial;
+}
+
 class Lowering {
 public:
   Lowering(const Dependences& dependences, const Plan& plan, const Proof& proof)
@@ -78,9 +110,10 @@ public:
     } else if (step.kind == Step::Kind::Sequence) {
       for (const Step& child : step.children) sequence.children.push_back(lower(child, scope));
     } else if (step.node.kind == Node::Kind::Loop) {
-      Outline loop{.kind = Outline::Kind::Loop, .loop = traitsOf(step, scope)};
-      scope.loops.push_back(&step);
-      sequence.children.push_back(Outline::around(loop, lower(step.children[0], scope)));
+      sequence.children.push_back(loop(step, scope));
+    } else if (step.node.kind == Node::Kind::Save) {
+      declareSaved(step, scope, sequence);
+      sequence.children.push_back(lower(step.children[0], scope));
     } else if (step.node.kind == Node::Kind::Full) {
       sequence.children.push_back(Outline::around(
           {.kind = Outline::Kind::Versions, .condition = fullCondition(step, scope)},
@@ -95,7 +128,19 @@ public:
   }
 
 private:
-  [[nodiscard]] Outline leaf(const Piece& piece, const Scope& scope) const {
+  [[nodiscard]] Outline loop(const Step& step, Scope scope) const {
+    const Outline head{.kind = Outline::Kind::Loop, .loop = traitsOf(step, scope)};
+    const TileSize& size = step.node.size;
+    if (size.most > 0) scope.kernel->sharedSizes.push_back(sharedSizeOf(step, scope));
+    const int variable = scope.parameters() + count(scope.loops);
+    scope.loops.push_back(&step);
+    Outline body = lower(step.children[0], scope);
+    if (size.isSet()) bindOrigin(body, size.origin, variable);
+    return Outline::around(head, std::move(body));
+  }
+
+  [[nodiscard]] Outline leaf(const Piece& piece, Scope scope) const {
+    chooseSides(scope, {piece});
     const int s = piece.statement;
     const Statement& statement = scope.region->statements[s];
     Action action{.line = statement.line};
@@ -111,6 +156,7 @@ private:
     if (std::ranges::any_of(scope.loops,
                             [](const Step* loop) { return loop->node.mode == Node::Mode::Vector; }))
       action.body = withoutBranch(std::move(action.body), scope, result);
+    addSaves(action, s, scope);
     result.children.push_back(Outline::leaf(std::move(domain), std::move(action)));
     return result;
   }
@@ -133,18 +179,17 @@ private:
     const Node& node = step.node;
     LoopTraits traits{
         .name = node.name, .mode = node.mode, .carries = step.carries, .jam = node.jam};
-    traits.isTile = std::ranges::any_of(node.values,
-                                        [](const auto& entry) { return !entry.second.isAffine(); });
-    traits.isMirrored = std::ranges::all_of(node.values, [&](const auto& entry) {
-      const std::vector<Quasi::Floor>& floors = entry.second.floors;
-      const bool startsBlock = floors.size() == 1 && floors[0].factor == floors[0].divisor;
-      const Affine& value = startsBlock ? floors[0].numerator.affine : entry.second.affine;
-      return (floors.empty() || startsBlock) &&
-             (value.size() <= scope.parameters() || value[value.size() - 1].sign() < 0);
-    });
-    const auto isWave = [](const Step* loop) {
-      return loop->carries && !loop->node.values.begin()->second.isAffine();
-    };
+    traits.span = node.size.extent;
+    traits.isTile = isOverTiles(node);
+    traits.isMirrored =
+        !node.size.isSet() && std::ranges::all_of(node.values, [&](const auto& entry) {
+          const std::vector<Quasi::Floor>& floors = entry.second.floors;
+          const bool startsBlock = floors.size() == 1 && floors[0].factor == floors[0].divisor;
+          const Affine& value = startsBlock ? floors[0].numerator.affine : entry.second.affine;
+          return (floors.empty() || startsBlock) &&
+                 (value.size() <= scope.parameters() || value[value.size() - 1].sign() < 0);
+        });
+    const auto isWave = [](const Step* loop) { return loop->carries && isOverTiles(loop->node); };
     traits.isHot = node.mode == Node::Mode::Vector && std::ranges::any_of(scope.loops, isWave) &&
                    scope.region->statements[node.values.begin()->first].depth() == 2;
     traits.sharesLines = cutsNarrowColumns(node, *scope.region);
@@ -153,17 +198,10 @@ private:
       if (combined) addOnce(traits.reductions, *combined);
       if (!combined) traits.mode = Node::Mode::Serial;
     }
+    settleMode(traits, scope.loops);
     if (traits.mode == Node::Mode::Serial) traits.reductions.clear();
-    const auto isParallel = [](const Step* loop) {
-      return loop->node.mode == Node::Mode::Parallel;
-    };
-    const auto isLanes = [](const Step* loop) { return loop->node.mode == Node::Mode::Vector; };
-    if (std::ranges::any_of(scope.loops, isLanes) && traits.mode != Node::Mode::Unrolled) {
-      traits.mode = Node::Mode::Serial;
-      traits.reductions.clear();
-    }
-    if (traits.mode == Node::Mode::Parallel && plan_.leastParallelWork > 0 &&
-        std::ranges::none_of(scope.loops, isParallel))
+    if (traits.isOnThreads() && plan_.leastParallelWork > 0 &&
+        std::ranges::none_of(scope.loops, takesThreads))
       traits.work = workOf(step, scope);
     return traits;
   }
@@ -175,9 +213,9 @@ private:
 
 } // namespace
 
-Outline lowered(const Region& region, const Dependences& dependences, const Plan& plan,
-                const Proof& proof, Kernel& kernel) {
-  return Lowering(dependences, plan, proof).lower(proof.root, {&region, &kernel});
+Outline lowered(const Dependences& dependences, const Plan& plan, const Proof& proof,
+                const Scope& outermost) {
+  return Lowering(dependences, plan, proof).lower(proof.root, outermost);
 }
 
 } // namespace polyloom

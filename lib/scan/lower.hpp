@@ -5,7 +5,7 @@
 namespace polyloom {
 
 /// The outline of a proved tree, with its buffers declared in `kernel` and its copies spelt out.
-Outline lowered(const Region& region, const Dependences& dependences, const Plan& plan,
-                const Proof& proof, Kernel& kernel);
+Outline lowered(const Dependences& dependences, const Plan& plan, const Proof& proof,
+                const Scope& outermost);
 
 } // namespace polyloom

@@ -13,7 +13,9 @@ constexpr double largestValue = 0x1p62;
 /// Follows the greatest magnitude of each variable through the code.
 class Magnitudes {
 public:
-  Magnitudes(int parameters, int bits) : variables_(parameters, std::ldexp(1, bits)) {}
+  Magnitudes(int parameters, int end, int bits) : variables_(parameters, std::ldexp(1, bits)) {
+    variables_.resize(end, largestTileSize);
+  }
 
   [[nodiscard]] bool allFit() const { return allFit_; }
 
@@ -63,8 +65,8 @@ private:
   bool allFit_ = true;
 };
 
-bool fits(const Kernel& kernel, int parameters, int bits) {
-  Magnitudes magnitudes(parameters, bits);
+bool fits(const Kernel& kernel, Magnitudes magnitudes) {
+  for (const SharedSize& size : kernel.sharedSizes) magnitudes.of(Limit{size.lengths});
   magnitudes.visit(kernel.context);
   magnitudes.visit(kernel.code);
   magnitudes.visit(kernel.exits);
@@ -81,9 +83,9 @@ bool fits(const Kernel& kernel, int parameters, int bits) {
 
 } // namespace
 
-int safeParameterBits(const Kernel& kernel, int parameters) {
+int safeParameterBits(const Kernel& kernel, int parameters, int end) {
   for (int bits = mostBits; bits >= fewestBits; --bits)
-    if (fits(kernel, parameters, bits)) return bits;
+    if (fits(kernel, Magnitudes(parameters, end, bits))) return bits;
   throw Unscannable("its numbers are so large that a loop bound could overflow");
 }
 

@@ -173,6 +173,14 @@ Conjunction holdsWhole(const Polyhedron& piece, const std::vector<Box>& boxes) {
   return condition;
 }
 
+Polyhedron without(const Polyhedron& set, const std::vector<int>& variables) {
+  std::vector<int> where = consecutive(0, set.dims());
+  for (const int v : variables) where[v] = -1;
+  Polyhedron result = set.moved(set.dims(), where);
+  result.simplify();
+  return result;
+}
+
 Polyhedron imageOf(const Polyhedron& domain, int parameters, const std::vector<Quasi>& values) {
   const int dims = parameters + count(values);
   std::vector<int> where = consecutive(0, parameters);

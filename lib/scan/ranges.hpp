@@ -37,13 +37,16 @@ struct Box {
 std::optional<Box> boxOf(const std::vector<Polyhedron>& pieces, int known);
 
 /// The condition on the other dimensions under which `piece` holds all of `boxes`, which are those
-/// of its last dimensions and have constant extents.
+/// of its last dimensions and have one extent each.
 Conjunction holdsWhole(const Polyhedron& piece, const std::vector<Box>& boxes);
 
 /// The inequalities of a polyhedron that use `variable`; an equality gives two.
 std::vector<Affine> boundsOn(const Polyhedron& polyhedron, int variable);
 /// The least or greatest value of `variable` that satisfies `row >= 0`.
 Quasi boundFrom(const Affine& row, int variable);
+
+/// `set` with any values for `variables`.
+Polyhedron without(const Polyhedron& set, const std::vector<int>& variables);
 
 /// The points of `domain`, as the parameters followed by `values`.
 Polyhedron imageOf(const Polyhedron& domain, int parameters, const std::vector<Quasi>& values);

@@ -1,5 +1,6 @@
 #include "scan/scan.hpp"
 
+#include "deps/tile_parameters.hpp"
 #include "scan/carrying.hpp"
 #include "scan/exits.hpp"
 #include "scan/footprint.hpp"
@@ -43,30 +44,41 @@ void countDown(Code& code) {
   code.step = -code.step;
 }
 
-} // namespace
-
-Kernel scan(const Region& region, const Dependences& dependences, const Plan& plan,
-            bool assumeLegal) {
+/// `region` may have tile parameters after those of the source, whose values are `sourceContext`.
+Kernel kernelOf(const Region& region, const Dependences& dependences, const Plan& plan,
+                const TileParameters& parameters, const Set& sourceContext, bool assumeLegal) {
   const Proof proof = provenSteps(region, dependences, plan, assumeLegal);
-  Kernel kernel;
-  if (region.context.isIntegerEmpty()) throw Unscannable("the model holds for no parameters");
+  Kernel kernel{.tileSize = parameters.hasRatio ? parameters.first : -1};
+  if (sourceContext.isIntegerEmpty()) throw Unscannable("the model holds for no parameters");
   Budget budget(contextBudget);
-  for (const Polyhedron& piece : region.context.pieces())
+  for (const Polyhedron& piece : sourceContext.pieces())
     append(kernel.context, quantifierFree(piece, budget));
   const Polyhedron context = simpleHull(region.context.pieces());
+  const Scope scope{&region, &kernel, parameters.first, parameters.firstOrigin()};
 
   kernel.code = writeLoops(
-      afterPresets(lowered(region, dependences, plan, proof, kernel), region, dependences),
-      context);
+      afterPresets(lowered(dependences, plan, proof, scope), region, dependences), context);
   forEachCode(kernel.code, countFromZero);
   jamLoops(kernel, count(region.arrays));
   carryInScalars(kernel, region);
   forEachCode(kernel.code, countDown);
   kernel.exits = writeLoops(exitValues(region), context);
   kernel.footprints = footprintsOf(region, context);
-  if (plan.leastWork > 0) kernel.work = netWorkOf(proof.root, {&region, &kernel});
-  kernel.parameterBits = safeParameterBits(kernel, region.parameterCount());
+  if (plan.leastWork > 0) kernel.work = netWorkOf(proof.root, scope);
+  kernel.parameterBits = safeParameterBits(kernel, parameters.first, parameters.end());
   return kernel;
+}
+
+} // namespace
+
+Kernel scan(const Region& region, const Dependences& dependences, const Plan& plan,
+            bool assumeLegal) {
+  if (!hasRunTimeTiles(plan.tree))
+    return kernelOf(region, dependences, plan, {region.parameterCount()}, region.context,
+                    assumeLegal);
+  const Widened wide = withTileParameters(region, dependences, plan);
+  return kernelOf(wide.region, wide.dependences, wide.plan, wide.parameters, region.context,
+                  assumeLegal);
 }
 
 } // namespace polyloom

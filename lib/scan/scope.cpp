@@ -1,10 +1,16 @@
 #include "scan/scope.hpp"
 
+#include "scan/ranges.hpp"
+
 namespace polyloom {
 namespace {
 
 void gather(const Step& step, std::vector<const Node*>& path, std::vector<Reached>& found) {
-  if (step.kind == Step::Kind::Leaf) found.push_back({&step.piece, path});
+  if (step.kind == Step::Kind::Leaf) {
+    Piece& piece = found.emplace_back(Reached{step.piece, path}).piece;
+    for (const Node* loop : path)
+      if (loop->size.isSet()) piece.domain = without(piece.domain, {loop->size.origin});
+  }
   const bool isLoop = step.kind == Step::Kind::Node && step.node.kind == Node::Kind::Loop;
   if (isLoop) path.push_back(&step.node);
   for (const Step& child : step.children) gather(child, path, found);
@@ -22,6 +28,10 @@ public:
       if (staged.step->node.statement == statement_ && *staged.step->kept == expr)
         return inBuffer(staged, expr.type);
     }
+    for (const Saved& saved : scope_.saved)
+      if (saved.step->node.statement == statement_ && *saved.step->kept == expr &&
+          saved.side != Saved::Side::Pivot)
+        return inSaved(saved, expr.type);
     if (expr.kind == Expr::Kind::Index) {
       Expr index = action_.index(express(expr.index));
       index.type = expr.type;
@@ -58,6 +68,16 @@ private:
       subscripts.push_back(action_.index(variables.back() - staged.offsets[d].composed(variables)));
     }
     return element(staged.memory, type, picked(subscripts, staged.layout));
+  }
+
+  Expr inSaved(const Saved& saved, const Type& type) {
+    hasFailed_ = hasFailed_ || saved.side == Saved::Side::Mixed;
+    std::vector<Expr> subscripts = {
+        action_.index(constant(saved.side == Saved::Side::After ? 1 : 0))};
+    for (int d = 0; d < count(saved.counters); ++d)
+      subscripts.push_back(
+          action_.index(express(Affine::variable(saved.counters[d])) - saved.offsets[d]));
+    return element(saved.memory, type, std::move(subscripts));
   }
 
   Expr inCopy(const Stored& stored, const Expr& original) {
@@ -105,7 +125,11 @@ std::vector<Reached> piecesBelow(const Step& step) {
 std::vector<Quasi> Scope::valuesOf(int statement) const {
   std::vector<Quasi> values;
   values.reserve(loops.size());
-  for (const Step* loop : loops) values.push_back(loop->node.values.at(statement));
+  for (const Step* loop : loops) {
+    const Node& node = loop->node;
+    values.push_back(node.size.isSet() ? Affine::variable(node.size.origin)
+                                       : node.values.at(statement));
+  }
   return values;
 }
 

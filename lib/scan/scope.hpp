@@ -1,5 +1,6 @@
 #pragma once
 
+#include "deps/pivots.hpp"
 #include "deps/steps.hpp"
 #include "scan/outline.hpp"
 #include "scan/placement.hpp"
@@ -29,9 +30,24 @@ struct Stored {
   std::vector<Quasi> offsets;
 };
 
-/// Some instances below a step, and the loops between the step and them.
+/// A buffer for what the pivots of an element find and leave there, below a Save.
+struct Saved {
+  enum class Side : std::uint8_t { Before, After, Pivot, Mixed };
+
+  const Step* step = nullptr;
+  Pivot pivot;
+  int memory = 0;
+  /// The first dimension is the side. Each of the others follows one of these counters.
+  std::vector<int> counters;
+  std::vector<Quasi> offsets;
+  /// Where the instances that are being written lie.
+  Side side = Side::Mixed;
+};
+
+/// Some instances below a step, in whatever tiles of run-time size, and the loops between the step
+/// and them.
 struct Reached {
-  const Piece* piece = nullptr;
+  Piece piece;
   std::vector<const Node*> loops;
 };
 
@@ -50,12 +66,19 @@ std::vector<Value> picked(const std::vector<Value>& items, const std::vector<int
 struct Scope {
   const Region* region = nullptr;
   Kernel* kernel = nullptr;
+  /// How many of the parameters are the source's, and how many are those or tile sizes.
+  int sourceParameters = 0;
+  int sizes = 0;
   std::vector<const Step*> loops;
   std::vector<Staged> staged;
   std::vector<Stored> stored;
+  std::vector<Saved> saved;
 
   [[nodiscard]] int parameters() const { return region->parameterCount(); }
-  /// The values that the loops around have for `statement`.
+  /// The same region, outside all loops.
+  [[nodiscard]] Scope outermost() const { return {region, kernel, sourceParameters, sizes}; }
+  /// The values that the loops around have for `statement`. That of a tile of run-time size is its
+  /// origin.
   [[nodiscard]] std::vector<Quasi> valuesOf(int statement) const;
   [[nodiscard]] Placement placement(int statement, std::vector<Quasi> values) const;
   /// Adds `buffer` to the kernel and to `sequence`; returns its number as a memory.

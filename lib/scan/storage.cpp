@@ -22,7 +22,7 @@ std::vector<Touch> touchesOf(const Temporary& temporary, const Step& step, const
   const int rank = region.arrays[temporary.array].rank;
   std::vector<Touch> touches;
   for (const Reached& reached : piecesBelow(step)) {
-    const int s = reached.piece->statement;
+    const int s = reached.piece.statement;
     if (!contains(temporary.statements, s)) continue;
     const Statement& statement = region.statements[s];
     for (const Access& access : statement.accesses) {
@@ -36,7 +36,7 @@ std::vector<Touch> touchesOf(const Temporary& temporary, const Step& step, const
             subscripts ? (*subscripts)[d] : Affine::variable(parameters + statement.depth() + d));
       for (const Node* loop : reached.loops)
         if (loop->mode == Node::Mode::Vector) touch.lane = loop->values.at(s);
-      const Set points = access.relation.intersected(reached.piece->domain);
+      const Set points = access.relation.intersected(reached.piece.domain);
       for (const Polyhedron& piece : points.pieces()) touches.emplace_back(touch).points = piece;
     }
   }
@@ -136,7 +136,7 @@ Outline storeTemporary(const Temporary& temporary, const Step& step, Scope& scop
     std::vector<Polyhedron> pieces;
     for (const Touch& touch : touches)
       addOnce(pieces, imageWith(touch, {touch.coordinates[coordinate]}, scope));
-    const std::optional<Box> box = boxOf(pieces, scope.parameters());
+    const std::optional<Box> box = boxOf(pieces, scope.sizes);
     if (!box) throw Unscannable("no size is found for the copies of " + array.name);
     if (constantOf(box->extent) == Int(1)) continue;
     stored.coordinates.push_back(coordinate);

@@ -9,21 +9,6 @@ namespace {
 /// In operations.
 constexpr int startCost = 8000;
 
-/// Roughly how many values the last dimension takes.
-Quasi lengthOf(const Polyhedron& piece) {
-  const int variable = piece.dims() - 1;
-  const std::vector<Affine> rows = boundsOn(piece.shadow().gist(Polyhedron(0)), variable);
-  std::optional<Quasi> best;
-  const auto rank = [](const Quasi& length) { return length.isConstant() ? 1000 : length.size(); };
-  for (const Affine& lower : rows)
-    for (const Affine& upper : rows) {
-      if (lower[variable].sign() < 0 || upper[variable].sign() > 0) continue;
-      const Quasi length = boundFrom(upper, variable) - boundFrom(lower, variable) + 1;
-      if (!best || rank(length) > rank(*best)) best = length;
-    }
-  return best.value_or(constant(1));
-}
-
 /// The product of the lengths of some counters, as a number and further factors.
 std::pair<Int, std::vector<Quasi>> sizeOf(const Piece& piece, const std::vector<int>& counters,
                                           const Scope& scope) {
@@ -55,22 +40,12 @@ std::vector<int> countersOf(const Piece& piece, const Scope& scope) {
   return consecutive(scope.parameters(), scope.region->statements[piece.statement].depth());
 }
 
-/// The domains of the statements below `step`, without the cuts that parts make.
-std::vector<Piece> wholeDomains(const Step& step, const Scope& scope) {
-  std::vector<int> statements;
-  for (const Reached& reached : piecesBelow(step)) addOnce(statements, reached.piece->statement);
-  std::vector<Piece> pieces;
-  for (const int s : statements)
-    for (const Polyhedron& domain : scope.region->statements[s].domain.pieces())
-      pieces.push_back({s, domain});
-  return pieces;
-}
-
 /// Adds, for each parallel loop, a term for how often it starts. Where the loops around it are
 /// tiles, the outermost counter stands for them: each of its iterations must be worth the tiling.
 void addStarts(const Step& step, Scope scope, Work& starts) {
   const bool isLoop = step.kind == Step::Kind::Node && step.node.kind == Node::Kind::Loop;
-  if (!isLoop || step.node.mode != Node::Mode::Parallel) {
+  if (!isLoop ||
+      (step.node.mode != Node::Mode::Parallel && step.node.mode != Node::Mode::Pipelined)) {
     if (isLoop) scope.loops.push_back(&step);
     for (const Step& child : step.children) addStarts(child, scope, starts);
     return;
@@ -83,12 +58,36 @@ void addStarts(const Step& step, Scope scope, Work& starts) {
   std::vector<int> counters = countersOf(piece, scope);
   std::erase_if(counters, [&](int v) { return !placement.express(Affine::variable(v)); });
   if (counters.empty() && !countersOf(piece, scope).empty()) counters = {scope.parameters()};
-  auto [weight, factors] = sizeOf(piece, counters, {scope.region});
+  auto [weight, factors] = sizeOf(piece, counters, scope.outermost());
   factors.insert(factors.begin(), constant(-std::min(startCost * weight, Int::powerOfTwo(50))));
   addOnce(starts, factors);
 }
 
 } // namespace
+
+Quasi lengthOf(const Polyhedron& piece) {
+  const int variable = piece.dims() - 1;
+  const std::vector<Affine> rows = boundsOn(piece.shadow().gist(Polyhedron(0)), variable);
+  std::optional<Quasi> best;
+  const auto rank = [](const Quasi& length) { return length.isConstant() ? 1000 : length.size(); };
+  for (const Affine& lower : rows)
+    for (const Affine& upper : rows) {
+      if (lower[variable].sign() < 0 || upper[variable].sign() > 0) continue;
+      const Quasi length = boundFrom(upper, variable) - boundFrom(lower, variable) + 1;
+      if (!best || rank(length) > rank(*best)) best = length;
+    }
+  return best.value_or(constant(1));
+}
+
+std::vector<Piece> wholeDomains(const Step& step, const Scope& scope) {
+  std::vector<int> statements;
+  for (const Reached& reached : piecesBelow(step)) addOnce(statements, reached.piece.statement);
+  std::vector<Piece> pieces;
+  for (const int s : statements)
+    for (const Polyhedron& domain : scope.region->statements[s].domain.pieces())
+      pieces.push_back({s, domain});
+  return pieces;
+}
 
 Work workOf(const Step& step, const Scope& scope) {
   std::vector<std::pair<std::vector<Quasi>, Int>> terms;

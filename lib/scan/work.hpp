@@ -4,6 +4,12 @@
 
 namespace polyloom {
 
+/// Roughly how many values the last dimension takes.
+Quasi lengthOf(const Polyhedron& piece);
+
+/// The domains of the statements below `step`, without the cuts that parts make.
+std::vector<Piece> wholeDomains(const Step& step, const Scope& scope);
+
 /// Roughly how many operations one run of `step` takes, from the boxes around the instances of its
 /// deepest statements.
 Work workOf(const Step& step, const Scope& scope);

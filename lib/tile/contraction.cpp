@@ -85,9 +85,11 @@ std::optional<Nodes> inTile(const Site& site, const std::vector<Core>& cores,
     const Values& column = product.column.row;
     std::optional<Nodes> own;
     if (phase.isBulk) {
-      own = registerBlock(phase.site, phase.cores[0].statement, row, column, small);
+      own = registerBlock(phase.site, phase.cores[0].statement, small == 0 ? tiles[0] : Tiled{row},
+                          small == 0 ? tiles[1] : Tiled{column}, small);
       hasBlock = hasBlock || own;
-    } else if (small == 0 && !phase.cores.empty() && tiles[0].size % cornerTile == 0) {
+    } else if (small == 0 && !phase.cores.empty() &&
+               (tiles[0].size == 0 || tiles[0].size > cornerTile)) {
       Site corner = phase.site;
       corner.explain("the corners, in smaller tiles");
       std::vector<Tiled> smaller;
@@ -105,15 +107,14 @@ std::int64_t multipleBelow(std::int64_t size, std::int64_t unit) {
   return std::max<std::int64_t>(size / unit, 1) * unit;
 }
 
-/// A multiple of `unit` near `size`. Where the loop's length can be guessed, it gives an even
-/// number of tiles of about the same size.
+/// A multiple of `unit` near `size`. Where the loop's length can be guessed, it gives tiles of
+/// about the same size.
 std::int64_t evenSize(const Site& site, const Product& product, const Update::Loop& loop,
                       std::int64_t size, std::int64_t unit) {
   size = multipleBelow(size, unit);
   const std::int64_t length = likelyLength(site, product.update.statement, loop.counter);
-  const bool isOnlyTile = loop.counter == product.row.counter && product.update.outputs.size() == 2;
-  if (length < (isOnlyTile ? 8 * unit : size)) return size;
-  const std::int64_t tiles = (length + 2 * size - 1) / (2 * size) * 2;
+  if (length < size) return size;
+  const std::int64_t tiles = (length + size - 1) / size;
   return multipleBelow((length + tiles - 1) / tiles + unit - 1, unit);
 }
 
@@ -130,23 +131,45 @@ std::vector<Tiled> tilesFor(const Site& site, const Product& product, bool isSqu
   }
   // Outputs are likely to be short where there are many loops.
   const std::int64_t tallest = product.update.sums.size() > 1 ? 96 : 256;
-  return {{product.row.row,
-           evenSize(site, product, product.row, std::min(2 * columns, tallest), block.rows)},
+  return {{product.row.row, multipleBelow(std::min(2 * columns, tallest), block.rows)},
           {product.column.row, evenSize(site, product, product.column,
                                         std::min<std::int64_t>(columns, 256), block.columns)}};
 }
 
+/// Parallel tiles of the rows (0) or the columns (1). They shrink where there are many threads.
+void addSharedTiles(Site& site, const Product& product, const std::vector<Tiled>& tiles, int side) {
+  constexpr std::int64_t leastSide = 24;
+  const Block block = blockFor(site.machine(), product.update, product.operands, 0);
+  if (!site.isShared(product.update.statement, tiles[side].row))
+    site.sharedTiles(tiles[side].row, side == 0 ? block.rows : block.columns, leastSide,
+                     tiles[side].size);
+}
+
 /// Where the statements share only some outputs, strips of those run group by group.
 std::optional<Nodes> distributed(Site site, const Product& product) {
-  for (const Tiled& tiled : tilesFor(site, product, false))
-    if ((tiled.row == product.row.row ? product.row : product.column).isShared &&
-        site.nest().isParallel(tiled.row)) {
-      site.tiles(tiled.row, tiled.size, true);
-      const std::vector<std::vector<int>> groups = site.nest().groups(false);
-      if (groups.size() > 1) return inGroups(site, groups);
-      break;
-    }
+  const std::vector<Tiled> tiles = tilesFor(site, product, false);
+  for (const int side : {0, 1}) {
+    if (!(side == 0 ? product.row : product.column).isShared ||
+        !site.nest().isParallel(tiles[side].row))
+      continue;
+    if (site.job().options.sizes.empty())
+      addSharedTiles(site, product, tiles, side);
+    else
+      site.givenTiles(tiles[side].row, side, Node::Mode::Parallel);
+    const std::vector<std::vector<int>> groups = site.nest().groups(false);
+    return groups.size() > 1 ? std::optional(inGroups(site, groups)) : std::nullopt;
+  }
   return std::nullopt;
+}
+
+/// The tiles of the user's sizes, with a parallel loop outside or else in a pipeline.
+void addGivenTiles(Site& site, std::vector<Tiled>& tiles, int first) {
+  using Mode = Node::Mode;
+  for (const int side : {first, 1 - first}) {
+    const Mode other = side == first ? Mode::Pipelined : Mode::Serial;
+    const bool isParallel = site.nest().isParallel(tiles[side].row);
+    tiles[side] = site.givenTiles(tiles[side].row, side, isParallel ? Mode::Parallel : other);
+  }
 }
 
 std::optional<Nodes> planProduct(Site site, const Product& product) {
@@ -165,13 +188,18 @@ std::optional<Nodes> planProduct(Site site, const Product& product) {
   std::vector<Tiled> tiles =
       tilesFor(site, product, anyCorner(site, cores, row) || anyCorner(site, cores, column));
 
+  const int first = isRowParallel || !isColumnParallel ? 0 : 1;
   site.explain("tiles that fit the cache");
-  if (!isRowParallel && !isColumnParallel && site.hasThreads()) {
+  if (!site.job().options.sizes.empty()) {
+    addGivenTiles(site, tiles, first);
+  } else if (!isRowParallel && !isColumnParallel && site.hasThreads()) {
     site.wavefront({tilesOf(row, tiles[0].size), tilesOf(column, tiles[1].size)},
                    {tileName(site, row), tileName(site, column)});
   } else {
-    const int first = isRowParallel ? 0 : 1;
-    site.tiles(tiles[first].row, tiles[first].size, true);
+    if ((isRowParallel || isColumnParallel) && !anyCorner(site, cores, tiles[first].row))
+      addSharedTiles(site, product, tiles, first);
+    else
+      site.tiles(tiles[first].row, tiles[first].size, true);
     site.tiles(tiles[1 - first].row, tiles[1 - first].size, isRowParallel && isColumnParallel);
   }
   site.enterTile();

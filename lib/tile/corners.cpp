@@ -15,12 +15,13 @@ Conjunction tightestBounds(const Site& site, const Core& core, const std::vector
   Conjunction condition;
   for (const Affine& bound : boundsOfSum(site, core)) {
     Quasi tightest = bound;
-    for (const auto& [row, size] : tiles) {
-      const int counter = site.counterOf(core.statement, row);
-      const Quasi& value = row.at(core.statement);
+    for (const Tiled& tiled : tiles) {
+      const int counter = site.counterOf(core.statement, tiled.row);
+      const Quasi& value = tiled.row.at(core.statement);
       const Int factor = bound[counter] * value.affine[counter];
-      const Quasi worst = size * floorDiv(value, size) + (factor.sign() < 0 ? size - 1 : 0);
-      tightest = tightest + factor * (worst - value);
+      const Quasi first = tiled.size > 0 ? tiled.size * floorDiv(value, tiled.size) : tiled.origin;
+      const Affine extent = tiled.extent + tiled.size;
+      tightest = tightest + factor * ((factor.sign() < 0 ? first + extent - 1 : first) - value);
     }
     if (tightest != bound) condition.push_back({std::move(tightest)});
   }

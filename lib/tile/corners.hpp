@@ -13,12 +13,6 @@ struct Core {
   Conjunction condition;
 };
 
-/// A row, and the size of the tiles that the loops around cut it into.
-struct Tiled {
-  Values row;
-  std::int64_t size = 0;
-};
-
 /// Instances of a tile that run together.
 struct Phase {
   /// They are those of these members that no earlier phase has.

@@ -57,6 +57,7 @@ std::optional<Nodes> tuned(const Site& site, const Values& row) {
       if (site.nest().isParallel(other)) return parallelNest(site, other);
     if (std::optional<Nodes> nodes = timeTiles(site)) return nodes;
     if (std::optional<Nodes> nodes = panels(site)) return nodes;
+    if (std::optional<Nodes> nodes = savedPivots(site)) return nodes;
   }
   if (const auto groups = site.nest().groups(true); gainsByDistribution(site, groups))
     return inGroups(site, groups);
@@ -65,6 +66,15 @@ std::optional<Nodes> tuned(const Site& site, const Values& row) {
   if (site.isInTile()) return std::nullopt;
   if (std::optional<Nodes> nodes = triangularStrips(site)) return nodes;
   return wavefrontTiles(site);
+}
+
+/// Tiles of the user's sizes. Fixed ones get register blocks if they are neither tiny nor huge.
+std::optional<Nodes> sized(const Site& site) {
+  const TileOptions& options = site.job().options;
+  const auto suitsBlocks = [](int size) { return size >= 16 && size <= 1024; };
+  if (options.areRatios || std::ranges::all_of(options.sizes, suitsBlocks))
+    if (std::optional<Nodes> nodes = contraction(site)) return nodes;
+  return plainTiles(site);
 }
 
 } // namespace
@@ -116,8 +126,8 @@ Nodes planned(const Site& site) {
   const std::optional<Values> row = site.nextRow();
   if (!row) return site.above({});
   if (isConstant(*row)) return inGroups(site, groupsBy(*row));
-  const bool hasSizes = !site.job().options.sizes.empty();
-  if (std::optional<Nodes> nodes = hasSizes ? plainTiles(site) : tuned(site, *row)) return *nodes;
+  const bool hasSizes = !site.job().options.sizes.empty() && !site.isInTile();
+  if (std::optional<Nodes> nodes = hasSizes ? sized(site) : tuned(site, *row)) return *nodes;
   return serialLoop(site, *row);
 }
 

@@ -73,10 +73,10 @@ std::int64_t panelDepth(const Machine& machine, const Update& update) {
       machine.level1Bytes / 16 / std::max(update.element->type.bytes, 8), 2, deepest);
 }
 
-std::optional<Nodes> registerBlock(Site site, int s, const Values& rowLoop,
-                                   const Values& columnLoop, std::int64_t tile) {
-  const Values row = {{s, rowLoop.at(s)}};
-  const Values column = {{s, columnLoop.at(s)}};
+std::optional<Nodes> registerBlock(Site site, int s, const Tiled& rows, const Tiled& columns,
+                                   std::int64_t tile) {
+  const Values row = {{s, rows.row.at(s)}};
+  const Values column = {{s, columns.row.at(s)}};
   const std::optional<Update> update = updateOf(site, site.rows(), s);
   if (!update || update->outputs.size() != 2 || site.nest().pieces().size() != 1 ||
       !hasBoxOfSums(site, *update) || !site.nest().isParallel(row) ||
@@ -86,6 +86,8 @@ std::optional<Nodes> registerBlock(Site site, int s, const Values& rowLoop,
       operandsOf(site, *update, site.counterOf(s, row), site.counterOf(s, column));
   if (!operands) return std::nullopt;
   const Block block = blockFor(site.machine(), *update, *operands, tile);
+  const Values rowBlocks = tilesOf({{s, row.at(s) - rows.origin}}, block.rows);
+  const Values columnBlocks = tilesOf({{s, column.at(s) - columns.origin}}, block.columns);
 
   std::int64_t depth = panelDepth(site.machine(), *update) / count(operands->withoutRow);
   int tiled = count(update->sums) - 1;
@@ -96,13 +98,15 @@ std::optional<Nodes> registerBlock(Site site, int s, const Values& rowLoop,
     depth /= std::max<std::int64_t>(*length, 1);
   }
   for (int k = 0; k < tiled; ++k) site.loop(update->sums[k].row);
-  site.tiles(update->sums[tiled].row, std::max<std::int64_t>(depth, 2), false);
+  if (tile == 0 && update->sums.size() == 1 && !site.job().options.sizes.empty())
+    site.givenTiles(update->sums[0].row, 2, Mode::Serial);
+  else
+    site.tiles(update->sums[tiled].row, std::max<std::int64_t>(depth, 2), false);
 
   const std::string i = site.reserve(row);
   const std::string j = site.reserve(column);
-  site.reserve(tilesOf(row, block.rows), i.size() == 1 ? "b" : "_block");
-  std::vector<std::string> panel = {
-      site.reserve(tilesOf(column, block.columns), j.size() == 1 ? "b" : "_block")};
+  site.reserve(rowBlocks, i.size() == 1 ? "b" : "_block");
+  std::vector<std::string> panel = {site.reserve(columnBlocks, j.size() == 1 ? "b" : "_block")};
   std::vector<std::string> strip;
   for (int k = tiled; k < count(update->sums); ++k)
     strip.push_back(site.reserve(update->sums[k].row));
@@ -119,9 +123,9 @@ std::optional<Nodes> registerBlock(Site site, int s, const Values& rowLoop,
   strip.insert(copiesRows ? strip.begin() : strip.end(), i);
 
   if (!addPacks(site, s, operands->withoutRow, panel)) return std::nullopt;
-  site.loop(tilesOf(row, block.rows));
+  site.loop(rowBlocks);
   if (!addPacks(site, s, operands->withoutColumn, strip)) return std::nullopt;
-  site.loop(tilesOf(column, block.columns));
+  site.loop(columnBlocks);
   std::optional<Node> hold = buffered(site, Node::Kind::Hold, s, *update->element, {i, j});
   if (!hold) return std::nullopt;
   hold->note = "a block of " + std::to_string(block.rows) + " x " + std::to_string(block.columns) +

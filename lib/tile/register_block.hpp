@@ -26,7 +26,7 @@ std::int64_t panelDepth(const Machine& machine, const Update& update);
 ///           for k: for i (unrolled): for j (vector): x[i][j] += a[k][i] * b[jr][k][j]
 ///
 /// Partial blocks are padded, so that one kernel serves. Nothing if a dependence is in the way.
-std::optional<Nodes> registerBlock(Site site, int s, const Values& rowLoop,
-                                   const Values& columnLoop, std::int64_t tile);
+std::optional<Nodes> registerBlock(Site site, int s, const Tiled& rows, const Tiled& columns,
+                                   std::int64_t tile);
 
 } // namespace polyloom

@@ -18,7 +18,7 @@ void holdSums(Site& site, const std::vector<std::string>& loops);
 /// The statements by their values in a constant row.
 std::vector<std::vector<int>> groupsBy(const Values& row);
 
-/// Tiles of the sizes that the options give, in wavefronts unless a row is parallel.
+/// Tiles of the sizes that the options give, in a pipeline unless a row is parallel.
 std::optional<Nodes> plainTiles(Site site);
 
 /// Cache tiles, packed operands and a register block, for an update of `x[i][j]` in loops `k` whose
@@ -57,6 +57,13 @@ std::optional<Nodes> timeTiles(Site site);
 
 /// Wavefronts of tiles, with skewed rows interleaved, for a band in which no row is parallel.
 std::optional<Nodes> wavefrontTiles(Site site);
+
+/// The inside of one tile of such a band.
+Nodes inSerialTile(Site site);
+
+/// Blocks of steps, for an update `d[i][j] = f(d[i][k], d[k][j])` in place. The rows and columns of
+/// a block's pivots run first and save their values; the rest is then a contraction.
+std::optional<Nodes> savedPivots(Site site);
 
 /// Cuts a loop at the one iteration that writes what the others read, leaving parallel parts.
 std::optional<Nodes> splitAtPivot(const Site& site);

@@ -1,5 +1,6 @@
 #include "tile/site.hpp"
 
+#include "deps/staging.hpp"
 #include "model/cost.hpp"
 #include "model/naming.hpp"
 
@@ -155,11 +156,15 @@ std::string Site::reserve(const Values& row, const std::string& suffix) {
   return names_.back();
 }
 
-Node& Site::named(std::string name, const Values& row, Mode mode, int jam) {
-  Node node{.kind = Node::Kind::Loop, .name = std::move(name), .mode = mode, .jam = jam};
+Node& Site::named(std::string name, const Values& row, Mode mode, int jam, const TileSize& size) {
+  Node node{
+      .kind = Node::Kind::Loop, .name = std::move(name), .mode = mode, .jam = jam, .size = size};
   for (const int s : nest_.statements()) node.values[s] = row.at(s);
   node.note = std::exchange(note_, "");
-  nest_ = nest_.inside(node.values, jam);
+  loops_.push_back(node.values);
+  // A shared loop is parallel, and nothing below it names its origin.
+  if (size.ratio > 0) nest_ = nest_.inTile(node.values, Affine::variable(size.origin), size.extent);
+  if (!size.isSet()) nest_ = nest_.inside(node.values, jam);
   if (mode != Mode::Serial) hasThreads_ = false;
   isRepeated_ = true;
   isUnrolled_ = mode == Mode::Unrolled;
@@ -173,22 +178,84 @@ Node& Site::loop(const Values& row, Mode mode, int jam) {
   return named(std::move(name), row, mode, jam);
 }
 
+bool Site::mayUseThreads() const {
+  return hasThreads_ || (!chain_.empty() && chain_.back().mode == Mode::Parallel);
+}
+
+/// The loops below may use it for the origin, so it is none of the source's names.
+std::string Site::newTileName(const Values& row) {
+  std::vector<std::string> taken = names_;
+  for (const int s : nest_.statements()) append(taken, variableNames(region(), statement(s)));
+  return names_.emplace_back(unusedName(tileName(*this, row), taken));
+}
+
 Node& Site::tiles(const Values& row, std::int64_t size, bool threads) {
   const Values values = tilesOf(row, size);
-  const bool joinsTeam = !chain_.empty() && chain_.back().mode == Mode::Parallel;
-  const bool isParallel = threads && (hasThreads_ || joinsTeam) && nest_.isParallel(values);
+  const bool isParallel = threads && mayUseThreads() && nest_.isParallel(values);
   const Mode mode = isParallel ? Mode::Parallel : Mode::Serial;
-  if (size == 1) return loop(values, mode);
-  names_.push_back(unusedName(tileName(*this, row), names_));
-  return named(names_.back(), values, mode, 1);
+  return size == 1 ? loop(values, mode) : named(newTileName(row), values, mode, 1);
+}
+
+void Site::sharedTiles(const Values& row, std::int64_t unit, std::int64_t least,
+                       std::int64_t most) {
+  const std::int64_t units = std::max<std::int64_t>(most / unit, 1);
+  if (!mayUseThreads() || job_->options.isPlain) {
+    tiles(row, units * unit, true);
+    return;
+  }
+  const TileSize size{.least = static_cast<int>(std::clamp<std::int64_t>(least / unit, 1, units)),
+                      .most = static_cast<int>(units)};
+  named(newTileName(row), tilesOf(row, unit), Mode::Parallel, 1, size);
+  shared_ = row;
+}
+
+bool Site::isShared(int s, const Values& row) const {
+  return shared_.contains(s) && shared_.at(s) == row.at(s);
+}
+
+Tiled Site::givenTiles(const Values& row, int dimension, Mode mode) {
+  const std::vector<int>& sizes = job_->options.sizes;
+  const int size = sizes[std::min(dimension, count(sizes) - 1)];
+  if (!(mode == Mode::Parallel ? mayUseThreads() : hasThreads_)) mode = Mode::Serial;
+  if (mode == Mode::Pipelined && job_->options.isPlain) mode = Mode::Serial;
+  const std::string name = newTileName(row);
+  const TileParameters& parameters = job_->parameters;
+  if (origins_ == parameters.origins) {
+    named(name, tilesOf(row, size), mode, 1);
+    return {row, size};
+  }
+  const TileSize own{.ratio = size,
+                     .origin = parameters.firstOrigin() + origins_++,
+                     .extent = Affine::variable(parameters.first, size)};
+  named(name, row, mode, 1, own);
+  return {row, 0, Affine::variable(own.origin), own.extent, name};
+}
+
+bool Site::save(int s, const Expr& read, const Pivot& pivot, const std::string& suffix) {
+  const std::string text = describe(region(), statement(s), read);
+  const Expr* named = findExpression(region(), statement(s), text, true);
+  const auto parts = [&](const Values& loop) { return loop.at(s).uses(pivot.counter); };
+  if (named == nullptr || *named != read || read.type.spelling.empty() ||
+      std::ranges::any_of(loops_, parts) ||
+      !obstacleToSaving(nest_, job_->dependences, s, read, pivot).empty())
+    return false;
+  nest_ = withSavedPivots(nest_, job_->dependences, s, read, pivot);
+  add({.kind = Node::Kind::Save,
+       .name = region().arrays[statement(s).accesses[read.access].array].name + suffix,
+       .statement = s,
+       .expression = text});
+  return true;
 }
 
 void Site::wavefront(const std::vector<Values>& tileRows, const std::vector<std::string>& names) {
-  Values sum = tileRows[0];
-  for (int r = 1; r < count(tileRows); ++r) sum = sum + tileRows[r];
-  names_.push_back(unusedName("wave", names_));
-  named(names_.back(), sum, Mode::Serial, 1);
-  const Mode mode = hasThreads_ ? Mode::Parallel : Mode::Serial;
+  Mode mode = job_->isAsynchronous ? Mode::Pipelined : Mode::Parallel;
+  if (!hasThreads_) mode = Mode::Serial;
+  if (!job_->isAsynchronous) {
+    Values sum = tileRows[0];
+    for (int r = 1; r < count(tileRows); ++r) sum = sum + tileRows[r];
+    names_.push_back(unusedName("wave", names_));
+    named(names_.back(), sum, Mode::Serial, 1);
+  }
   for (int r = 0; r < count(tileRows); ++r) {
     names_.push_back(unusedName(names[r], names_));
     named(names_.back(), tileRows[r], r == 0 ? mode : Mode::Serial, 1);

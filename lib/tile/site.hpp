@@ -1,6 +1,8 @@
 #pragma once
 
 #include "deps/nest.hpp"
+#include "deps/pivots.hpp"
+#include "deps/tile_parameters.hpp"
 #include "tile/tile.hpp"
 
 #include <optional>
@@ -17,6 +19,19 @@ struct Job {
   /// The rows of the mapping, then those of the original order. Whatever legal loops and parts
   /// stand around some instances, these rows are a legal order for them.
   std::vector<Values> order;
+  /// Whether tiles that depend on each other form pipelines, and not waves with barriers between.
+  bool isAsynchronous = false;
+  TileParameters parameters;
+};
+
+/// A row, and the tiles that a loop around cuts it into.
+struct Tiled {
+  Values row;
+  /// If it is 0, the tiles have `extent` values from `origin` on, and `name` is that of their loop.
+  std::int64_t size = 0;
+  Affine origin;
+  Affine extent;
+  std::string name;
 };
 
 /// A place in the tree that is being built, and the chain of nodes that has been added there.
@@ -51,6 +66,14 @@ public:
   Node& loop(const Values& row, Node::Mode mode = Node::Mode::Serial, int jam = 1);
   /// Adds a loop over tiles of `row`. It runs on threads if `threads`, and if it can.
   Node& tiles(const Values& row, std::int64_t size, bool threads);
+  /// Adds a parallel loop over tiles of `row` that are as many `units` long as shares them well
+  /// among the threads.
+  void sharedTiles(const Values& row, std::int64_t unit, std::int64_t least, std::int64_t most);
+  /// Adds a loop over tiles of the size that the options give for a dimension. It has `mode` if
+  /// there are threads for it.
+  Tiled givenTiles(const Values& row, int dimension, Node::Mode mode);
+  /// Adds a Save of an element of statement `s`, if that is legal.
+  bool save(int s, const Expr& read, const Pivot& pivot, const std::string& suffix);
   /// Adds loops over the tiles of two or more rows, in wavefronts whose tiles run on threads.
   void wavefront(const std::vector<Values>& tileRows, const std::vector<std::string>& names);
   /// Adds a node that is not a loop.
@@ -71,6 +94,8 @@ public:
   [[nodiscard]] bool isRepeated() const { return isRepeated_; }
   /// Whether the instances here are those of one cache tile.
   [[nodiscard]] bool isInTile() const { return isInTile_; }
+  /// Whether a loop around has cut `row` into shared tiles.
+  [[nodiscard]] bool isShared(int s, const Values& row) const;
   [[nodiscard]] bool isJammed() const { return isJammed_; }
   [[nodiscard]] bool isUnrolled() const { return isUnrolled_; }
   void enterTile() {
@@ -80,7 +105,10 @@ public:
 
 private:
   [[nodiscard]] std::optional<Values> reducedRow(const Values& row) const;
-  Node& named(std::string name, const Values& row, Node::Mode mode, int jam);
+  Node& named(std::string name, const Values& row, Node::Mode mode, int jam,
+              const TileSize& size = {});
+  [[nodiscard]] bool mayUseThreads() const;
+  std::string newTileName(const Values& row);
 
   const Job* job_;
   Nest nest_;
@@ -88,6 +116,10 @@ private:
   std::vector<std::string> names_;
   std::vector<std::pair<Values, std::string>> reserved_;
   std::string note_;
+  /// Of the loops around.
+  std::vector<Values> loops_;
+  Values shared_;
+  int origins_ = 0;
   bool hasThreads_ = true;
   bool isRepeated_ = false;
   bool isInTile_ = false;

@@ -1,6 +1,8 @@
 #include "tile/tile.hpp"
 
+#include "model/parameters.hpp"
 #include "tile/shapes.hpp"
+#include "tile/tile_size.hpp"
 
 namespace polyloom {
 namespace {
@@ -11,7 +13,9 @@ constexpr std::int64_t leastWork = 40'000;
 constexpr std::int64_t leastParallelWork = 300'000;
 constexpr std::int64_t longLoop = 64;
 
-std::vector<Values> orderOf(const Region& region, const Mapping& mapping) {
+/// `region` may have tile parameters, which `mapping` lacks.
+std::vector<Values> orderOf(const Region& region, const Mapping& mapping,
+                            const TileParameters& parameters) {
   Int common = 1;
   int mapped = 0;
   int deepest = 0;
@@ -26,7 +30,11 @@ std::vector<Values> orderOf(const Region& region, const Mapping& mapping) {
     const Statement& statement = region.statements[s];
     std::vector<Affine> rows;
     rows.reserve(order.size());
-    for (const Affine& row : map.rows) rows.push_back(floorDiv(common, map.denominator) * row);
+    const std::vector<int> places =
+        placesAfterInserting(parameters.first + statement.depth(), parameters.first,
+                             parameters.end() - parameters.first);
+    for (const Affine& row : map.rows)
+      rows.push_back(floorDiv(common, map.denominator) * row.renumbered(places));
     rows.resize(mapped);
     for (int d = 0; d <= statement.depth(); ++d) {
       rows.emplace_back(statement.position[d]);
@@ -57,7 +65,8 @@ std::vector<int> heaviestOf(const Site& site) {
 bool gains(const Node& node, const std::vector<int>& statements) {
   const bool speedsUp = std::ranges::any_of(node.values, [&](const auto& entry) {
     return contains(statements, entry.first) &&
-           (node.mode == Node::Mode::Parallel || node.jam > 1 || !entry.second.isAffine());
+           (node.mode == Node::Mode::Parallel || node.jam > 1 || node.size.isSet() ||
+            !entry.second.isAffine());
   });
   return speedsUp ||
          (node.kind == Node::Kind::Hold && node.children[0].mode == Node::Mode::Vector) ||
@@ -65,19 +74,44 @@ bool gains(const Node& node, const std::vector<int>& statements) {
                              [&](const Node& child) { return gains(child, statements); });
 }
 
-} // namespace
+/// Whether the mapping has a space loop that carries dependences.
+bool isAsynchronous(const Mapping& mapping) {
+  return std::ranges::any_of(mapping.statements, [](const StatementMap& map) {
+    return contains(map.qualities, Quality::Forward);
+  });
+}
 
-Plan tile(const Region& region, const Dependences& dependences, const Mapping& mapping,
-          const TileOptions& options) {
-  const Job job{region, dependences, options, orderOf(region, mapping)};
+Plan planFor(const Region& region, const Dependences& dependences, const Mapping& mapping,
+             const TileOptions& options, const TileParameters& parameters) {
+  const Job job{region,
+                dependences,
+                options,
+                orderOf(region, mapping, parameters),
+                !options.isPlain && isAsynchronous(mapping),
+                parameters};
   Plan plan{.reassociate = mapping.reassociate, .vectorBytes = options.machine.vectorBytes};
   const Site whole(job, Nest(region, dependences, mapping.reassociate));
   plan.tree.children = planned(whole);
+  if (options.areRatios) plan.tileSize = usualTileSize(job, plan.tree);
   if (options.always) return plan;
   plan.keepsOriginal = !gains(plan.tree, heaviestOf(whole));
   plan.leastWork = leastWork;
   plan.leastParallelWork = leastParallelWork;
   return plan;
+}
+
+} // namespace
+
+Plan tile(const Region& region, const Dependences& dependences, const Mapping& mapping,
+          const TileOptions& options) {
+  TileParameters parameters{.first = region.parameterCount(), .hasRatio = options.areRatios};
+  if (!options.areRatios) return planFor(region, dependences, mapping, options, parameters);
+  // One more than the deepest nest has loops, since strips may be tiled again.
+  for (const Statement& statement : region.statements)
+    parameters.origins = std::max(parameters.origins, statement.depth() + 1);
+  Widened wide = withTileParameters(region, dependences, parameters);
+  wide.plan = planFor(wide.region, wide.dependences, mapping, options, parameters);
+  return withoutTileParameters(wide);
 }
 
 } // namespace polyloom

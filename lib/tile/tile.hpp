@@ -11,9 +11,14 @@ namespace polyloom {
 
 struct TileOptions {
   Machine machine;
-  /// Sizes for plain rectangular tiles, outermost loop first; the last stands for all further
-  /// loops. If there are none, the cache model chooses sizes and shapes.
+  /// Sizes for rectangular tiles, outermost loop first; the last stands for all further loops. If
+  /// there are none, the cache model chooses sizes and shapes.
   std::vector<int> sizes;
+  /// Whether those are multiples of a size b that is read when the program runs.
+  bool areRatios = false;
+  /// Use no Save, no Pipelined loop and no TileSize, so that the tree can be cut at its parallel
+  /// loops.
+  bool isPlain = false;
   /// Run the new code, on all threads, however little work there is and even if nothing is gained.
   bool always = false;
 };

@@ -104,7 +104,9 @@ std::optional<Nodes> timeTiles(Site site) {
   if (dimensions == 2) width = space == 2 ? planeWidth : planeWidth / 2;
   if (dimensions > 2) width = solidWidth;
   width = std::max<std::int64_t>(dimensions == 1 ? width : std::min(width, points / 16), 2);
-  site.explain("diamonds of time and space: those of one wave are independent");
+  site.explain(site.job().isAsynchronous
+                   ? "diamonds of time and space"
+                   : "diamonds of time and space: those of one wave are independent");
   site.wavefront({tilesOf(band[1], width), tilesOf(*mirror, width)}, {"rising", "falling"});
   if (space == 2)
     site.tiles(band[2],
@@ -127,11 +129,21 @@ std::optional<Nodes> wavefrontTiles(Site site) {
   const bool isPlane = band.size() == 2 && isInnermost;
   const std::int64_t height = isPlane ? 96 : 16;
   const std::int64_t width = isPlane ? 2048 : 64;
-  site.explain("waves of independent tiles");
+  site.explain(site.job().isAsynchronous ? "a pipeline of tiles" : "waves of independent tiles");
   site.wavefront({tilesOf(band[0], height), tilesOf(band[1], isInnermost ? width : height)},
                  {tileName(site, band[0]), tileName(site, band[1])});
   site.enterTile();
-  if (!isInnermost) return planned(site);
+  return inSerialTile(std::move(site));
+}
+
+Nodes inSerialTile(Site site) {
+  const std::vector<Values> band = site.band();
+  if (band.size() < 2 || count(site.freeCounters(site.deepest()[0])) != count(band))
+    return planned(site);
+  if (sweepsInParallel(site.nest().inside(band[0]), band.back())) {
+    site.loop(band[0]);
+    return inGroups(site, site.nest().groups(true));
+  }
   for (int r = 0; r + 2 < count(band); ++r) site.loop(band[r]);
 
   const std::vector<Values> plane = site.band();

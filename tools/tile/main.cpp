@@ -13,16 +13,15 @@ namespace {
 
 constexpr std::int64_t kilobyte = 1024;
 constexpr std::int64_t megabyte = kilobyte * kilobyte;
-constexpr std::int64_t largestTile = 1'000'000;
 
 std::vector<int> tileSizes(const std::string& text) {
   std::vector<int> sizes;
   for (std::size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
     end = text.find(',', start);
     const auto size =
-        numberIn(trimmed(std::string_view(text).substr(start, end - start)), 1, largestTile);
+        numberIn(trimmed(std::string_view(text).substr(start, end - start)), 1, largestTileSize);
     if (!size)
-      throw UsageError("--sizes takes numbers from 1 to " + std::to_string(largestTile) +
+      throw UsageError("--sizes takes numbers from 1 to " + std::to_string(largestTileSize) +
                        " with commas between them, not " + shown(text));
     sizes.push_back(static_cast<int>(*size));
   }
@@ -70,36 +69,55 @@ TileOptions optionsOf(const Invocation& invocation) {
   return options;
 }
 
-std::string tileByRatio(const Invocation& invocation) {
+std::vector<Ratio> ratiosOf(const std::string& option, const std::string& text,
+                            std::vector<std::string>& names) {
+  if (auto ratios = readRatios(text, names)) return std::move(*ratios);
+  throw UsageError(option + " takes numbers from 1 to 1000, as in 1:2 or b:2b:c, not " +
+                   shown(text));
+}
+
+std::string tileByRatio(const Invocation& invocation, const InputFile& file) {
   RatioOptions options;
-  const auto ratiosOf = [&](const std::string& option, const std::string& text) {
-    if (auto ratios = readRatios(text, options.names)) return std::move(*ratios);
-    throw UsageError(option + " takes numbers from 1 to 1000, as in 1:2 or b:2b:c, not " +
-                     shown(text));
-  };
   for (const auto& [name, value] : invocation.options) {
     if (name == "--ratio")
-      options.ratios = ratiosOf(name, value);
+      options.ratios = ratiosOf(name, value, options.names);
     else if (name == "--image-ratio")
-      options.imageRatios = ratiosOf(name, value);
+      options.imageRatios = ratiosOf(name, value, options.names);
     else if (name == "--axes")
       options.axes = value;
     else if (name == "--merge")
       options.merges = true;
     else if (name != "-o")
-      throw UsageError(name + " has no effect beside --ratio");
+      throw UsageError(name + " has no effect on a bare set or map");
   }
-  if (invocation.operands.size() > 1) throw UsageError("--ratio takes one file");
-  return tiledText(invocation.readInputs().front(), options);
+  return tiledText(file, options);
 }
 
 std::string addPlans(const Invocation& invocation) {
-  if (invocation.has("--ratio")) return tileByRatio(invocation);
-  for (const std::string name : {"--image-ratio", "--axes", "--merge"})
-    if (invocation.has(name)) throw UsageError(name + " needs --ratio");
-  const TileOptions options = optionsOf(invocation);
+  TileOptions options = optionsOf(invocation);
+  std::vector<std::string> sizeNames;
+  if (const auto text = invocation.value("--ratio")) {
+    if (!options.sizes.empty() || isByHand(invocation))
+      throw UsageError("--ratio goes with neither --sizes nor a blocking");
+    for (const Ratio& ratio : ratiosOf("--ratio", *text, sizeNames))
+      options.sizes.push_back(static_cast<int>(ratio.factor.small()));
+    options.areRatios = true;
+  }
+  const auto refuseBareOptions = [&](const std::string& need) {
+    for (const std::string name : {"--image-ratio", "--axes", "--merge"})
+      if (invocation.has(name)) throw UsageError(name + need);
+  };
+  if (!options.areRatios) refuseBareOptions(" needs --ratio");
   if (isByHand(invocation)) return runByHand(invocation, options.machine);
-  auto [stream, analysis] = StageInput(invocation);
+  const std::vector<InputFile> files = invocation.readInputs();
+  if (options.areRatios && files.size() == 1 && isBareRelation(files[0]))
+    return tileByRatio(invocation, files[0]);
+  refuseBareOptions(" is only for a bare set or map");
+  if (sizeNames.size() > 1)
+    throw UsageError("the tiles of a program have only one size, as in --ratio 1:2");
+  Stream stream(files);
+  Analysis analysis = readAnalysis(stream);
+  invocation.protect(analysis.program.path);
   const auto [target, mappings] =
       mappingsInForce(stream, std::move(analysis), invocation.has("--reassociate"),
                       invocation.has("--assume-legal"));
@@ -116,20 +134,21 @@ std::string addPlans(const Invocation& invocation) {
 
 int main(int argc, char** argv) {
   using namespace polyloom;
-  Tool tool{"tile",
-            "[FILE...]",
-            "Fit the mapping to a machine, by default this one; add the section tile.",
-            {{"--sizes", "N,...", "plain tiles of these sizes, outermost loop first"},
-             {"--l1", "BYTES", "size of a core's level 1 data cache, such as 32K"},
-             {"--l2", "BYTES", "size of a core's level 2 cache, such as 1M"},
-             {"--vector-bits", "N", "width of a vector register"},
-             {"--vector-registers", "N", "number of vector registers"},
-             {"--always", "", "use the new code and all threads, however little the work"},
-             {"--ratio", "N:...", "tile a bare set or map, by these multiples of a size b"},
-             {"--image-ratio", "N:...", "the same for the values of a map"},
-             {"--axes", "SUM,...", "with --ratio, tile along these sums of the indices"},
-             {"--merge", "", "with --ratio, keep each tile in one polyhedron"},
-             reassociateOption()}};
+  Tool tool{
+      "tile",
+      "[FILE...]",
+      "Fit the mapping to a machine, by default this one; add the section tile.",
+      {{"--sizes", "N,...", "rectangular tiles of these sizes, outermost loop first"},
+       {"--l1", "BYTES", "size of a core's level 1 data cache, such as 32K"},
+       {"--l2", "BYTES", "size of a core's level 2 cache, such as 1M"},
+       {"--vector-bits", "N", "width of a vector register"},
+       {"--vector-registers", "N", "number of vector registers"},
+       {"--always", "", "use the new code and all threads, however little the work"},
+       {"--ratio", "N:...", "tiles of these multiples of b, read from POLYLOOM_TILE at run time"},
+       {"--image-ratio", "N:...", "with --ratio on a bare map, the same for its values"},
+       {"--axes", "SUM,...", "with --ratio, tile along these sums of the indices"},
+       {"--merge", "", "with --ratio, keep each tile in one polyhedron"},
+       reassociateOption()}};
   append(tool.options, byHandOptions());
   return runTool(tool, argc, argv, addPlans);
 }

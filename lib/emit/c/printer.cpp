@@ -39,6 +39,7 @@ Printer::Printer(const Region& region, const Plan& plan, const Kernel& kernel, V
 
 void Printer::print(const Code& code, Lines& lines) {
   const bool declares = code.kind == Code::Kind::Let || !code.buffers.empty() ||
+                        code.loop.mode == Mode::Pipelined ||
                         (code.kind == Code::Kind::Loop && code.children.size() > 1);
   if (declares) lines.enter("{");
   contents(code, lines);
@@ -63,7 +64,7 @@ bool Printer::isOneStatement(const Code& code) const {
   if (code.kind == Code::Kind::Statement)
     return code.action.body.kind < Expr::Kind::Block || writer_ != nullptr;
   return code.kind == Code::Kind::Loop && code.children.size() == 1 &&
-         isOneStatement(code.children[0]);
+         code.loop.mode != Mode::Pipelined && isOneStatement(code.children[0]);
 }
 
 void Printer::body(const std::string& head, const Code& code, Lines& lines) {
@@ -179,24 +180,58 @@ void Printer::loop(const Code& code, Lines& lines) {
   const std::string name = variables_.bind(code.variable, code.loop.name);
   if (code.children.size() > 1) {
     jammedLoop(code, name, lines);
+  } else if (code.loop.mode == Mode::Pipelined) {
+    pipeline(code, name, lines);
   } else if (!wholeVectors(code, name, lines) && !overlappingVectors(code, name, lines)) {
     plainLoop(code, name, directive(code), lines);
   }
   variables_.release(name);
 }
 
+std::string Printer::header(const Code& code, const std::string& name) const {
+  const std::string first = variables_.lower(code.lower);
+  const std::string range =
+      code.step.sign() < 0
+          ? variables_.upper(code.upper) + "; " + name + " >= " + first + "; " + name +
+                (code.step == -1 ? "--" : " -= " + (-code.step).str())
+          : first + "; " + test(code, name, 0) + "; " + name +
+                (code.step == 1 ? "++" : " += " + variables_.value(code.increment()).text);
+  return "for (long " + name + " = " + range + ")";
+}
+
 void Printer::plainLoop(const Code& code, const std::string& name, const std::string& pragma,
                         Lines& lines) {
   if (!pragma.empty()) lines.add(pragma);
   const bool wasInParallel = std::exchange(isInParallel_, isInParallel_ || isParallel(code));
-  const std::string first = variables_.lower(code.lower);
-  const std::string range =
-      code.step.sign() < 0 ? variables_.upper(code.upper) + "; " + name + " >= " + first + "; " +
-                                 name + (code.step == -1 ? "--" : " -= " + (-code.step).str())
-                           : first + "; " + test(code, name, 0) + "; " + name +
-                                 (code.step == 1 ? "++" : " += " + code.step.str());
-  body("for (long " + name + " = " + range + ")", code.children[0], lines);
+  if (code.loop.isPaced) {
+    const std::string step = "(&" + runtime_.own("line") + ", " + runtime_.own("stage") + ", " +
+                             variables_.value(code.lastOfIteration()).text + ");";
+    lines.enter(header(code, name) + " {");
+    lines.add(runtime_.own("wait") + step);
+    print(code.children[0], lines);
+    lines.add(runtime_.own("post") + step);
+    lines.leave("}");
+  } else {
+    body(header(code, name), code.children[0], lines);
+  }
   isInParallel_ = wasInParallel;
+}
+
+void Printer::pipeline(const Code& code, const std::string& name, Lines& lines) {
+  const std::string line = runtime_.own("line");
+  const std::string stage = runtime_.own("stage");
+  runtime_.use("threads");
+  lines.add("struct " + runtime_.use("pipe") + " " + line + ";");
+  lines.add(runtime_.own("open") + "(&" + line + ");");
+  lines.add("#pragma omp parallel for" +
+            pipelineClauses(code, plan_, variables_, runtime_.own("stages")));
+  lines.enter(header(code, name) + " {");
+  lines.add("const long " + stage + " = " + stageOf(code, variables_) + ";");
+  isInParallel_ = true;
+  print(code.children[0], lines);
+  isInParallel_ = false;
+  lines.add(runtime_.own("finish") + "(&" + line + ", " + stage + ");");
+  lines.leave("}");
 }
 
 void Printer::jammedLoop(const Code& code, const std::string& name, Lines& lines) {

@@ -35,6 +35,8 @@ private:
   void branch(const Code& code, Lines& lines);
   void loop(const Code& code, Lines& lines);
   void jammedLoop(const Code& code, const std::string& name, Lines& lines);
+  void pipeline(const Code& code, const std::string& name, Lines& lines);
+  [[nodiscard]] std::string header(const Code& code, const std::string& name) const;
   void plainLoop(const Code& code, const std::string& name, const std::string& pragma,
                  Lines& lines);
   bool wholeVectors(const Code& code, const std::string& name, Lines& lines);

@@ -2,6 +2,7 @@
 
 #include "emit/c/printer.hpp"
 #include "emit/pattern.hpp"
+#include "emit/sizes.hpp"
 
 namespace polyloom {
 namespace {
@@ -28,6 +29,7 @@ public:
         lines_(indent + "  "), safe_(runtime.own("safe")) {}
 
   std::string write(const std::string& original) {
+    const std::vector<ChosenSize> sizes = chosenSizes(kernel_, variables_, runtime_.own("threads"));
     CLines code(lines_.indent() + "  ");
     printer_.print(kernel_.code, code);
     writeExits(code);
@@ -35,6 +37,7 @@ public:
     lines_.add(runtime_.use("begin"));
     testSizes();
     testMemory();
+    chooseSizes(sizes);
     const std::vector<Scratch> scratch = printer_.scratch();
     for (const Scratch& block : scratch) allocate(block);
     lines_.add("if (" + safe_ + ") {");
@@ -172,13 +175,30 @@ private:
                 ", ");
   }
 
+  /// The value could overflow where the sizes do not suit.
+  void defineIfSafe(const std::string& name, const std::string& value) {
+    lines_.add(join({runtime_.own("size"), name, "=", safe_, "?", value, ": 1;"}, " "));
+  }
+
+  void chooseSizes(const std::vector<ChosenSize>& sizes) {
+    if (!kernel_.sharedSizes.empty()) {
+      runtime_.use("threads");
+      lines_.comment(sharedSizeComment);
+    }
+    for (const auto& [name, value] : sizes) {
+      if (value.empty())
+        lines_.add(runtime_.own("size") + " " + name + " = " + runtime_.use("tile") + "(" +
+                   std::to_string(plan_.tileSize) + ", " + std::to_string(largestTileSize) + ");");
+      else
+        defineIfSafe(name, value);
+    }
+  }
+
   void allocate(const Scratch& block) {
-    // An extent could overflow where the sizes do not suit.
-    for (const auto& [name, value] : block.extents)
-      lines_.add(join({"const long", name, "=", safe_, "?", value, ": 1;"}, " "));
+    for (const auto& [name, value] : block.extents) defineIfSafe(name, value);
     lines_.add("const struct " + runtime_.own("scratch") + " " + block.name + " = " +
                runtime_.use("allocate") + "(&" + safe_ + ", " + block.bytes + ", " +
-               (block.isPerThread ? runtime_.own("threads") : "1") + ");");
+               (block.isPerThread ? runtime_.use("threads") : "1") + ");");
   }
 
   void writeExits(Lines& code) {

@@ -103,10 +103,7 @@ static inline int @apart(struct @spans *list_) {
   return !list_->bad_;
 }
 )"},
-    Helper{"allocate", R"(
-/* Scratch memory in aligned slices: one, or one for each thread. */
-struct @scratch { void *memory_; unsigned long slice_; };
-#ifdef _OPENMP
+    Helper{"threads", R"(#ifdef _OPENMP
 extern int omp_get_max_threads(void), omp_get_thread_num(void);
 #define @threads omp_get_max_threads()
 #define @thread omp_get_thread_num()
@@ -114,6 +111,53 @@ extern int omp_get_max_threads(void), omp_get_thread_num(void);
 #define @threads 1
 #define @thread 0
 #endif
+)"},
+    Helper{"tile", R"(
+extern char *@getenv(const char *) __asm__("getenv");
+extern int @unsetenv(const char *) __asm__("unsetenv");
+extern int @dprintf(int, const char *, ...) __asm__("dprintf");
+
+/* The tile size that POLYLOOM_TILE gives. A wrong one is removed, so that it is reported once. */
+static inline long @tile(long usual_, long most_) {
+  const char *text_ = @getenv("POLYLOOM_TILE"), *at_ = text_;
+  long size_ = 0;
+  if (!text_) return usual_;
+  for (; *at_ >= '0' && *at_ <= '9'; at_++) size_ = size_ > most_ ? size_ : size_ * 10 + *at_ - '0';
+  if (size_ > 0 && !*at_) return size_ < most_ ? size_ : most_;
+  @dprintf(2, "polyloom: POLYLOOM_TILE is not a positive integer; using the default size\n");
+  @unsetenv("POLYLOOM_TILE");
+  return usual_;
+}
+)"},
+    Helper{"pipe", R"(
+/* A pipeline. Slot s mod 256 holds the last step that the stage before stage s has done. */
+struct @pipe { long done_[256][8] __attribute__((__aligned__(64))); };
+extern int @yield(void) __asm__("sched_yield");
+#define @stages (@threads < 255 ? @threads : 255)
+
+static inline void @open(struct @pipe *pipe_) {
+  for (int s_ = 0; s_ < 256; s_++) pipe_->done_[s_][0] = s_ ? -__LONG_MAX__ : __LONG_MAX__;
+}
+
+static inline void @wait(struct @pipe *pipe_, long stage_, long step_) {
+  for (long tries_ = 0; __atomic_load_n(pipe_->done_[stage_ % 256], __ATOMIC_ACQUIRE) < step_;)
+    if (++tries_ > 30000) @yield();
+}
+
+static inline void @post(struct @pipe *pipe_, long stage_, long step_) {
+  __atomic_store_n(pipe_->done_[(stage_ + 1) % 256], step_, __ATOMIC_RELEASE);
+}
+
+/* Stages end in order, and leave their slots as they found them. */
+static inline void @finish(struct @pipe *pipe_, long stage_) {
+  @wait(pipe_, stage_, __LONG_MAX__);
+  @post(pipe_, stage_ + 255, -__LONG_MAX__);
+  @post(pipe_, stage_, __LONG_MAX__);
+}
+)"},
+    Helper{"allocate", R"(
+/* Scratch memory in aligned slices: one, or one for each thread. */
+struct @scratch { void *memory_; unsigned long slice_; };
 
 /* Does nothing unless *safe_, and clears it if there is no memory. */
 static inline struct @scratch @allocate(int *safe_, double size_, int slices_) {

@@ -162,13 +162,21 @@ void FortranPrinter::parallelLoop(const Code& code, const std::string& control,
                                   FortranLines& lines) {
   const std::string clauses = parallelClauses(
       code, plan_, variables_, [this](const Combined& combined) { return reduction(combined); });
+  onThreads(clauses, {}, lines,
+            [&](FortranLines& inner) { repeat(control, code.children[0], inner); });
+}
+
+void FortranPrinter::onThreads(const std::string& clauses, std::vector<std::string> own,
+                               FortranLines& lines,
+                               const std::function<void(FortranLines&)>& write) {
   std::vector<std::string> outer = std::exchange(counters_, {});
   FortranLines inner = lines.nested(0);
   isInParallel_ = true;
-  repeat(control, code.children[0], inner);
+  write(inner);
   isInParallel_ = false;
+  append(own, counters_);
   lines.add("!$omp parallel do" + clauses +
-            (counters_.empty() ? "" : " private(" + join(counters_, ", ") + ")"));
+            (own.empty() ? "" : " private(" + join(own, ", ") + ")"));
   lines.addVerbatim(inner.text());
   for (const std::string& counter : counters_) addOnce(outer, counter);
   counters_ = std::move(outer);
@@ -177,8 +185,8 @@ void FortranPrinter::parallelLoop(const Code& code, const std::string& control,
 void FortranPrinter::plainLoop(const Code& code, const std::string& name, FortranLines& lines) {
   std::vector<std::string> control = {variables_.lower(code.lower), variables_.upper(code.upper)};
   if (code.step.sign() < 0) std::swap(control[0], control[1]);
-  if (code.step != 1) control.push_back(variables_.value(constant(code.step)).text);
-  const bool forks = isParallel(code) && !isInParallel_;
+  if (code.step != 1) control.push_back(variables_.value(code.increment()).text);
+  const bool forks = code.loop.isOnThreads() && !isInParallel_;
   const bool isSimd =
       code.loop.mode == Node::Mode::Vector && (plan_.reassociate || !callsRoundedFunction(code));
   if (const int lanes = isSimd && code.loop.isHot && code.step == 1 ? lanesOf(code, plan_) : 0;
@@ -193,7 +201,11 @@ void FortranPrinter::plainLoop(const Code& code, const std::string& name, Fortra
     for (const int k : {0, 1}) lines.add(bounds[k] + " = " + std::exchange(control[k], bounds[k]));
   }
   const std::string header = name + " = " + join(control, ", ");
-  if (forks) {
+  if (code.loop.mode == Node::Mode::Pipelined) {
+    pipeline(code, header, lines);
+  } else if (code.loop.isPaced) {
+    pacedLoop(code, header, lines);
+  } else if (forks) {
     parallelLoop(code, header, lines);
   } else {
     if (code.loop.mode == Node::Mode::Unrolled && isWorthUnrolling(code.fixedLength()))

@@ -24,6 +24,14 @@ private:
   void bare(const Code& code, FortranLines& lines);
   void loop(const Code& code, FortranLines& lines);
   void parallelLoop(const Code& code, const std::string& control, FortranLines& lines);
+  /// Writes the directive for the loop that `write` gives, whose counters and `own` are private.
+  void onThreads(const std::string& clauses, std::vector<std::string> own, FortranLines& lines,
+                 const std::function<void(FortranLines&)>& write);
+  void pipeline(const Code& code, const std::string& control, FortranLines& lines);
+  void pacedLoop(const Code& code, const std::string& control, FortranLines& lines);
+  [[nodiscard]] std::string slot(int ahead) const;
+  void waitFor(const std::string& step, FortranLines& lines) const;
+  void post(const std::string& step, FortranLines& lines) const;
   void plainLoop(const Code& code, const std::string& name, FortranLines& lines);
   void overlappingVectors(const Code& code, const std::string& name, int lanes,
                           FortranLines& lines);

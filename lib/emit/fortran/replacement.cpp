@@ -1,6 +1,8 @@
 #include "emit/fortran/replacement.hpp"
 
 #include "emit/fortran/printer.hpp"
+#include "emit/fortran/tile_size.hpp"
+#include "emit/sizes.hpp"
 #include "support/text.hpp"
 
 namespace polyloom {
@@ -42,6 +44,7 @@ public:
 
   std::string write(const std::string& original) {
     FortranLines lines(form_, indentOf(original, form_));
+    sizes_ = chosenSizes(kernel_, variables_, variables_.own("team"));
     FortranLines code = lines.nested(2);
     printer_.print(
         kernel_.code,
@@ -51,6 +54,7 @@ public:
     FortranLines guard = lines.nested(1);
     test(guard);
     if (isCut_) testLineLength(guard);
+    chooseSizes(guard);
     storage_.allocate(safe_, guard);
     FortranLines branch = lines.nested(2);
     storage_.prepare(branch);
@@ -100,6 +104,7 @@ private:
     std::vector<std::string> sizes;
     sizes.reserve(region_.parameters.size());
     for (int p = 0; p < region_.parameterCount(); ++p) sizes.push_back(variables_.name(p));
+    for (const ChosenSize& size : sizes_) sizes.push_back(size.name);
     lines.declare(FortranVariables::type, sizes);
     lines.declare("logical", {safe_});
   }
@@ -133,6 +138,23 @@ private:
       lines.add(variables_.name(p) + " = " + statements_.copied(region_.parameters[p].text));
     if (checks.empty() || !sizeTests().empty()) require(sizeTests(), lines);
     if (!checks.empty()) lines.leave("end if");
+  }
+
+  void chooseSizes(FortranLines& lines) const {
+    if (kernel_.tileSize >= 0) readTileSize(sizes_[0].name, plan_.tileSize, variables_, lines);
+    if (kernel_.sharedSizes.empty()) return;
+    const std::string team = variables_.own("team");
+    lines.enter("if (" + safe_ + ") then");
+    lines.comment(sharedSizeComment);
+    lines.enter("block");
+    lines.declare("!$ integer(4), external", {"omp_get_max_threads"});
+    lines.declare(FortranVariables::type, {team});
+    lines.add(team + " = 1");
+    lines.add("!$ " + team + " = omp_get_max_threads()");
+    for (const auto& [name, value] : sizes_)
+      if (!value.empty()) lines.add(join({name, value}, " = "));
+    lines.leave("end block");
+    lines.leave("end if");
   }
 
   /// A compiler that reads longer lines sees another program, and here the number 10.
@@ -190,6 +212,7 @@ private:
   FortranStorage storage_;
   FortranPrinter printer_;
   std::string safe_;
+  std::vector<ChosenSize> sizes_;
 };
 
 } // namespace

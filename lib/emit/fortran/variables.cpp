@@ -91,14 +91,6 @@ std::string FortranVariables::call(const std::string& name,
   return intrinsic(name) + "(" + join(arguments, ", ") + ")";
 }
 
-std::string FortranVariables::lasting(const std::string& wanted) {
-  std::vector<std::string> skipped;
-  std::string name = take(wanted);
-  for (; wasReleased(name); name = take(wanted)) skipped.push_back(name);
-  for (const std::string& other : skipped) release(other);
-  return name;
-}
-
 Phrase FortranVariables::wideValue(const Quasi& quasi) const {
   Phrase result = value(quasi);
   if (isIntegerLiteral(result.text)) result.text += "_8";

@@ -23,8 +23,6 @@ public:
   }
   /// A name for a variable that neither the user nor `take` gives.
   [[nodiscard]] std::string own(const std::string& word) const { return prefix_ + word; }
-  /// Takes a name that holds through the whole replacement, and so was never given before.
-  std::string lasting(const std::string& wanted);
 
 private:
   [[nodiscard]] std::string legalStem(const std::string& wanted) const override;
