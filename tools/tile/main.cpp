@@ -115,9 +115,7 @@ std::string addPlans(const Invocation& invocation) {
   refuseBareOptions(" is only for a bare set or map");
   if (sizeNames.size() > 1)
     throw UsageError("the tiles of a program have only one size, as in --ratio 1:2");
-  Stream stream(files);
-  Analysis analysis = readAnalysis(stream);
-  invocation.protect(analysis.program.path);
+  auto [stream, analysis] = StageInput(invocation, files);
   const auto [target, mappings] =
       mappingsInForce(stream, std::move(analysis), invocation.has("--reassociate"),
                       invocation.has("--assume-legal"));
