@@ -31,7 +31,17 @@ std::vector<ChosenSize> chosenSizes(const Kernel& kernel, Variables& variables,
     all.push_back({variables.lasting("tile_size")});
     variables.rename(kernel.tileSize, all.back().name);
   }
-  for (const SharedSize& size : kernel.sharedSizes) addSharedSize(size, variables, threads, all);
+  for (const SharedSize& size : kernel.sharedSizes) {
+    const SharedSize& first =
+        *std::ranges::find_if(kernel.sharedSizes, [&](const SharedSize& other) {
+          return other.lengths == size.lengths && other.least == size.least &&
+                 other.most == size.most;
+        });
+    if (&first == &size)
+      addSharedSize(size, variables, threads, all);
+    else
+      variables.rename(size.variable, std::string(variables.name(first.variable)));
+  }
   return all;
 }
 

@@ -65,8 +65,8 @@ public:
   [[nodiscard]] const std::vector<int>& layout() const { return layout_; }
   [[nodiscard]] bool isPadded() const { return std::ranges::any_of(loops_, &Node::isPadded); }
 
-  /// `action` at every point of the named loops. Whole tiles get a version of their own, and
-  /// `clearing`, if any, fills the others first.
+  /// `action` at every point of the named loops. Whole tiles get a version of their own if that
+  /// gives the innermost loop a constant length. `clearing`, if any, fills the others first.
   [[nodiscard]] Outline nest(const Action& action, const Action* clearing) const {
     Outline result;
     const bool clearsParts = images_.size() == 1;
@@ -76,11 +76,16 @@ public:
       for (int l = count(loops_) - 1; l >= 0; --l) {
         code = Outline::around(loopFor(l), std::move(code));
         if (l != firstPadded()) continue;
-        Outline versions{
-            .kind = Outline::Kind::Versions, .condition = isWhole(image), .children = {code}};
-        if (clearing != nullptr && clearsParts)
-          versions.children.push_back({.children = {cleared(*clearing, l), std::move(code)}});
-        code = std::move(versions);
+        const Outline clear =
+            clearing != nullptr && clearsParts ? cleared(*clearing, l) : Outline();
+        Outline versions{.kind = Outline::Kind::Versions, .condition = isWhole(image)};
+        if (loops_.back()->isPadded) {
+          versions.children = {code, {.children = {clear, code}}};
+          code = std::move(versions);
+        } else {
+          versions.children = {{}, clear};
+          code = {.children = {std::move(versions), std::move(code)}};
+        }
       }
       result.children.push_back(std::move(code));
     }
@@ -216,7 +221,9 @@ private:
       }
       Outline code = Outline::leaf(block, clearing);
       for (int l = count(loops_) - 1; l >= from; --l)
-        code = Outline::around(loopFor(l), std::move(code));
+        code = clearing.body.operands[1].kind == Expr::Kind::Constant
+                   ? Outline::nest({loops_[l]->name}, std::move(code))
+                   : Outline::around(loopFor(l), std::move(code));
       all.children.push_back(std::move(code));
     }
     return all;
@@ -290,10 +297,11 @@ Copies stageBuffer(const Step& step, Scope& scope, Outline& sequence) {
   scope.staged.push_back(std::move(staged));
   if (holds && stager.isPaddedBlock()) return blockCopies(stager, copy, slot, *real, buffer, scope);
 
-  Action clearing = copy;
+  Action clearing{.indices = copy.indices};
   clearing.body = assignment(slot, {.kind = Expr::Kind::Constant, .type = slot.type, .text = "0"});
   copy.body = assignment(slot, *real);
-  copy.line = scope.region->statements[node.statement].line;
+  if (step.kept->kind != Expr::Kind::Element)
+    copy.line = scope.region->statements[node.statement].line;
   Copies copies{.load = stager.nest(copy, clears ? &clearing : nullptr)};
   copy.body = assignment(*real, slot);
   if (holds) copies.store = stager.nest(copy, nullptr);

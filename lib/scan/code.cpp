@@ -19,6 +19,16 @@ std::optional<Int> constantOf(const Limit& limit) {
   return limit[0][0].affine.constant();
 }
 
+void addExtreme(std::vector<Quasi>& list, const Quasi& value, int side) {
+  for (Quasi& known : list) {
+    const Quasi gain = value - known;
+    if (!gain.isConstant()) continue;
+    if (gain.affine.constant().sign() == side) known = value;
+    return;
+  }
+  list.push_back(value);
+}
+
 Quasi substituted(const Quasi& value, int variable, const Quasi& replacement) {
   if (!value.uses(variable)) return value;
   std::vector<Quasi> values;

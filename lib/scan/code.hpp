@@ -166,6 +166,8 @@ inline Quasi constant(const Int& value) {
 }
 /// The limit's value, if it is one constant.
 std::optional<Int> constantOf(const Limit& limit);
+/// Adds `value` to a list of which only the maximum (`side` 1) or the minimum (-1) counts.
+void addExtreme(std::vector<Quasi>& list, const Quasi& value, int side);
 Quasi substituted(const Quasi& value, int variable, const Quasi& replacement);
 
 Type indexType();

@@ -5,17 +5,6 @@
 namespace polyloom {
 namespace {
 
-/// Adds `value` to a list of which only the maximum (`side` 1) or the minimum (-1) counts.
-void addExtreme(std::vector<Quasi>& list, const Quasi& value, int side) {
-  for (Quasi& known : list) {
-    const Quasi gain = value - known;
-    if (!gain.isConstant()) continue;
-    if (gain.affine.constant().sign() == side) known = value;
-    return;
-  }
-  list.push_back(value);
-}
-
 bool isSimpleStore(const Expr& body) {
   const auto acts = [](const Expr& part) { return part.kind >= Expr::Kind::Assign; };
   return body.kind == Expr::Kind::Assign && body.operands.size() == 2 &&

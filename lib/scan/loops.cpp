@@ -50,7 +50,8 @@ bool hasLoop(const Outline& outline) {
 }
 
 int leavesIn(const Outline& outline) {
-  int leaves = outline.kind == Outline::Kind::Leaf ? 1 : 0;
+  if (outline.kind == Outline::Kind::Leaf || outline.isOneStatement) return 1;
+  int leaves = 0;
   for (const Outline& child : outline.children) leaves += leavesIn(child);
   return leaves;
 }
@@ -167,6 +168,13 @@ private:
     if (const Conjunction& only = code.condition[0]; only.size() == 1 && !only[0].isEquality)
       place.context.addInequality(-only[0].value - 1);
     code.children.push_back(write(general, place));
+    if (code.children[0].isEmpty() && !code.children[1].isEmpty()) {
+      Conjunction all = std::move(code.condition[0]);
+      code.condition.clear();
+      for (const Constraint& test : all) append(code.condition, negated({test}));
+      code.children.erase(code.children.begin());
+      return code;
+    }
     if (!code.children[1].isEmpty()) return code;
     return guarded(std::move(code.condition[0]), std::move(code.children[0]));
   }
@@ -298,7 +306,7 @@ private:
       if (known.implies(cut)) continue;
       range.rows.push_back(cut);
       for (std::vector<Quasi>& list : cut[variable].sign() > 0 ? range.lower : range.upper)
-        addOnce(list, boundFrom(cut, variable));
+        addExtreme(list, boundFrom(cut, variable), cut[variable].sign());
     }
     return range;
   }

@@ -109,6 +109,8 @@ public:
       sequence.children.push_back(leaf(step.piece, scope));
     } else if (step.kind == Step::Kind::Sequence) {
       for (const Step& child : step.children) sequence.children.push_back(lower(child, scope));
+      sequence.isOneStatement =
+          after.empty() && !step.children.empty() && step.children[0].kind == Step::Kind::Leaf;
     } else if (step.node.kind == Node::Kind::Loop) {
       sequence.children.push_back(loop(step, scope));
     } else if (step.node.kind == Node::Kind::Save) {

@@ -26,6 +26,8 @@ struct Outline {
   Polyhedron domain{0};
   Action action;
   std::vector<Outline> children;
+  /// Whether the children of a Sequence are the pieces of one statement, and so never run together.
+  bool isOneStatement = false;
 
   static Outline leaf(Polyhedron domain, Action action) {
     return {.kind = Kind::Leaf, .domain = std::move(domain), .action = std::move(action)};

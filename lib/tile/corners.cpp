@@ -10,10 +10,27 @@ std::vector<Affine> boundsOfSum(const Site& site, const Core& core) {
   return bounds;
 }
 
+/// Tiles that are not aligned squares may lie across a diagonal such as `j < i`. There `k < i`,
+/// which follows from `k < j`, is the tighter bound.
+std::vector<Affine> impliedBounds(const Site& site, const Core& core,
+                                  const std::vector<Tiled>& tiles) {
+  std::vector<Affine> bounds = boundsOfSum(site, core);
+  if (tiles.size() != 2 || (tiles[0].size > 0 && tiles[0].size == tiles[1].size)) return bounds;
+  const Polyhedron& domain = site.statement(core.statement).domain.pieces()[0];
+  for (const Tiled& tiled : tiles) {
+    std::vector<int> where = consecutive(0, domain.dims());
+    where[site.counterOf(core.statement, tiled.row)] = -1;
+    const Polyhedron shadow = domain.moved(domain.dims(), where).shadow();
+    for (const Affine& row : shadow.system().inequalities)
+      if (row.uses(core.sum)) addOnce(bounds, row);
+  }
+  return bounds;
+}
+
 /// The bounds of the sum that vary in the tile, each at the place where it is tightest.
 Conjunction tightestBounds(const Site& site, const Core& core, const std::vector<Tiled>& tiles) {
   Conjunction condition;
-  for (const Affine& bound : boundsOfSum(site, core)) {
+  for (const Affine& bound : impliedBounds(site, core, tiles)) {
     Quasi tightest = bound;
     for (const Tiled& tiled : tiles) {
       const int counter = site.counterOf(core.statement, tiled.row);

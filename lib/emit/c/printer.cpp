@@ -28,10 +28,6 @@ std::string unsignedSpelling(const Type& type) {
 
 } // namespace
 
-std::string Printer::unrolling(std::int64_t times) {
-  return isWorthUnrolling(times) ? "#pragma GCC unroll " + std::to_string(times) : "";
-}
-
 Printer::Printer(const Region& region, const Plan& plan, const Kernel& kernel, Variables& variables,
                  Runtime& runtime)
     : region_(region), plan_(plan), kernel_(kernel), variables_(variables), runtime_(runtime),
@@ -78,12 +74,7 @@ void Printer::contents(const Code& code, Lines& lines) {
   if (!code.note.empty()) lines.comment(code.note);
   const Occupancy before = occupancy_;
   std::vector<std::string> names;
-  for (const int buffer : code.buffers) {
-    if (!mentions(code, count(region_.arrays) + buffer)) continue;
-    names.push_back(variables_.take(kernel_.buffers[buffer].name));
-    statements_.call(count(region_.arrays) + buffer, names.back());
-    lines.add(declaration(buffer, names.back()));
-  }
+  declare(code, names, lines);
   switch (code.kind) {
   case Code::Kind::Loop: loop(code, lines); break;
   case Code::Kind::If: branch(code, lines); break;
@@ -107,6 +98,26 @@ void Printer::contents(const Code& code, Lines& lines) {
   }
   for (const std::string& name : names) variables_.release(name);
   occupancy_ = before;
+}
+
+/// Scalars of one type share a line.
+void Printer::declare(const Code& code, std::vector<std::string>& names, Lines& lines) {
+  std::vector<std::string> declarations;
+  std::string lastType;
+  for (const int buffer : code.buffers) {
+    if (!mentions(code, count(region_.arrays) + buffer)) continue;
+    names.push_back(variables_.take(kernel_.buffers[buffer].name));
+    statements_.call(count(region_.arrays) + buffer, names.back());
+    const std::string text = declaration(buffer, names.back());
+    const std::string& type = kernel_.buffers[buffer].type.spelling;
+    const bool isPlain = text == join({type, " ", names.back(), ";"}, "");
+    if (isPlain && type == lastType)
+      declarations.back().insert(declarations.back().size() - 1, ", " + names.back());
+    else
+      declarations.push_back(text);
+    lastType = isPlain ? type : "";
+  }
+  for (const std::string& line : declarations) lines.add(line);
 }
 
 std::string Printer::declaration(int buffer, const std::string& name) {
@@ -182,6 +193,15 @@ void Printer::loop(const Code& code, Lines& lines) {
     jammedLoop(code, name, lines);
   } else if (code.loop.mode == Mode::Pipelined) {
     pipeline(code, name, lines);
+  } else if (code.loop.mode == Mode::Unrolled && isFixedLoop(code)) {
+    const std::string head = fixedHead(name, code.fixedLength(), 1);
+    const Code& inner = code.children[0];
+    if (inner.note.empty() && inner.buffers.empty() && isFixedLoop(inner)) {
+      heads_ = head + " ";
+      loop(code.children[0], lines);
+    } else {
+      body(head, code.children[0], lines);
+    }
   } else if (!wholeVectors(code, name, lines) && !overlappingVectors(code, name, lines)) {
     plainLoop(code, name, directive(code), lines);
   }
@@ -242,7 +262,7 @@ void Printer::jammedLoop(const Code& code, const std::string& name, Lines& lines
 }
 
 std::string Printer::directive(const Code& code) const {
-  if (code.loop.mode == Mode::Unrolled) return unrolling(code.fixedLength());
+
   const auto reduction = [this](const Combined& combined) {
     return combined.op + ": " + statements_.nameOf(combined.memory);
   };

@@ -44,7 +44,10 @@ private:
   [[nodiscard]] std::string directive(const Code& code) const;
   [[nodiscard]] std::string test(const Code& code, const std::string& name, const Int& room) const;
   [[nodiscard]] bool isOneStatement(const Code& code) const;
-  static std::string unrolling(std::int64_t times);
+  /// The head of a loop from 0 to a constant, after those of such loops right around it.
+  std::string fixedHead(const std::string& name, std::int64_t length, int step);
+  [[nodiscard]] bool isFixedLoop(const Code& code);
+  void declare(const Code& code, std::vector<std::string>& names, Lines& lines);
   std::string declaration(int buffer, const std::string& name);
 
   const Region& region_;
@@ -55,6 +58,8 @@ private:
   Statements statements_;
   const StatementWriter* writer_ = nullptr;
   bool isInParallel_ = false;
+  /// The heads of unrolled loops that wait to share a line with the next.
+  std::string heads_;
   Occupancy occupancy_;
   /// The scratch that all large buffers of constant size share.
   std::int64_t arenaSize_ = 0;

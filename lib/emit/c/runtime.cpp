@@ -42,6 +42,11 @@ constexpr std::array helpers = {
 )"},
     Helper{"min", "static inline long @min(long a_, long b_) { return a_ < b_ ? a_ : b_; }\n"},
     Helper{"max", "static inline long @max(long a_, long b_) { return a_ > b_ ? a_ : b_; }\n"},
+    Helper{"min3", "#define @min3(a_, b_, c_) @min(@min(a_, b_), c_)\n"},
+    Helper{"max3", "#define @max3(a_, b_, c_) @max(@max(a_, b_), c_)\n"},
+    Helper{"unrolled", R"(#define @unrolled(name_, end_, step_) \
+  @pragma(GCC unroll end_) for (long name_ = 0; name_ < end_; name_ += step_)
+)"},
     Helper{"floor",
            "static inline long @floor(long a_, long b_) { return a_ / b_ - (a_ % b_ < 0); }\n"},
     Helper{"lane",

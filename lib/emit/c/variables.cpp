@@ -60,9 +60,13 @@ std::string CVariables::quotient(const Quasi& numerator, const Int& divisor) con
 }
 
 std::string CVariables::folded(const char* function, const std::vector<std::string>& values) const {
+  const std::string two = runtime_.use(function);
   std::string text = values[0];
-  for (int k = 1; k < count(values); ++k)
-    text = runtime_.use(function).append("(").append(text).append(", " + values[k] + ")");
+  for (int k = 1; k < count(values); k += 2)
+    text = k + 1 == count(values) ? join({two, "(", text, ", ", values[k], ")"}, "")
+                                  : join({runtime_.use(function + std::string("3")), "(", text,
+                                          ", ", values[k], ", ", values[k + 1], ")"},
+                                         "");
   return text;
 }
 

@@ -1,17 +1,35 @@
 #include "emit/c/printer.hpp"
 #include "emit/c/vector_body.hpp"
+#include "emit/directives.hpp"
+
+#include <utility>
 
 namespace polyloom {
 
-bool Printer::wholeVectors(const Code& code, const std::string& name, Lines& lines) {
+std::string Printer::fixedHead(const std::string& name, std::int64_t length, int step) {
+  const std::string end = std::to_string(length);
+  const std::string by = std::to_string(step);
+  return std::exchange(heads_, "") +
+         (length == step || isWorthUnrolling(length / step)
+              ? runtime_.use("unrolled") + "(" + join({name, end, by}, ", ") + ")"
+              : "for (long " + name + " = 0; " + name + " < " + end + "; " + name + " += " + by +
+                    ")");
+}
+
+bool Printer::isFixedLoop(const Code& code) {
   const std::int64_t length = code.fixedLength();
   if (length == 0) return false;
+  if (code.loop.mode == Node::Mode::Unrolled) return isWorthUnrolling(length);
+  const int lanes =
+      VectorBody(code, kernel_, count(region_.arrays), plan_.vectorBytes, statements_).lanes();
+  return lanes > 0 && length % lanes == 0;
+}
+
+bool Printer::wholeVectors(const Code& code, const std::string& name, Lines& lines) {
+  if (code.loop.mode != Node::Mode::Vector || !isFixedLoop(code)) return false;
   VectorBody vectors(code, kernel_, count(region_.arrays), plan_.vectorBytes, statements_);
-  const int lanes = vectors.lanes();
-  if (lanes == 0 || length % lanes != 0) return false;
-  if (const std::string pragma = unrolling(length / lanes); !pragma.empty()) lines.add(pragma);
-  lines.enter("for (long " + name + " = 0; " + test(code, name, 0) + "; " + name +
-              " += " + std::to_string(lanes) + (vectors.isOneStatement() ? ")" : ") {"));
+  lines.enter(fixedHead(name, code.fixedLength(), vectors.lanes()) +
+              (vectors.isOneStatement() ? "" : " {"));
   vectors.write(variables_, runtime_, lines);
   lines.leave(vectors.isOneStatement() ? "" : "}");
   return true;
