@@ -13,6 +13,7 @@ constexpr double largestValue = 0x1p62;
 /// Follows the greatest magnitude of each variable through the code.
 class Magnitudes {
 public:
+  /// The variables from `parameters` up to `end` are tile sizes.
   Magnitudes(int parameters, int end, int bits) : variables_(parameters, std::ldexp(1, bits)) {
     variables_.resize(end, largestTileSize);
   }
@@ -83,7 +84,9 @@ bool fits(const Kernel& kernel, Magnitudes magnitudes) {
 
 } // namespace
 
-int safeParameterBits(const Kernel& kernel, int parameters, int end) {
+int safeParameterBits(const Kernel& kernel, int parameters) {
+  int end = std::max(parameters, kernel.tileSize + 1);
+  for (const SharedSize& size : kernel.sharedSizes) end = std::max(end, size.variable + 1);
   for (int bits = mostBits; bits >= fewestBits; --bits)
     if (fits(kernel, Magnitudes(parameters, end, bits))) return bits;
   throw Unscannable("its numbers are so large that a loop bound could overflow");

@@ -65,7 +65,7 @@ Kernel kernelOf(const Region& region, const Dependences& dependences, const Plan
   kernel.exits = writeLoops(exitValues(region), context);
   kernel.footprints = footprintsOf(region, context);
   if (plan.leastWork > 0) kernel.work = netWorkOf(proof.root, scope);
-  kernel.parameterBits = safeParameterBits(kernel, parameters.first, parameters.end());
+  kernel.parameterBits = safeParameterBits(kernel, parameters.first);
   return kernel;
 }
 
