@@ -65,6 +65,13 @@ in_browser() {
   grep -q ': 1 instance in' k.svg
 }
 
+@test "owners are the ranks of the section comm, and values that cross are marked" {
+  commgen --always k.scop k.sched | polyview --set n=5 --ranks 2 -o k.svg
+  [[ $(grep -o 'S1\[i = 1, j = .\], step ., rank .' k.svg | sort -u | tr -dc '0-9\n' | numbers) == '11110 11220 11331 11441' ]]
+  (($(occurrences 'class="arrow sent"' k.svg) == 2 * 4))
+  grep -q '>rank 1<' k.svg
+}
+
 @test "three loops are planes, and deeper or longer ones are cut" {
   write_nest 'for (int t = 0; t < n; t++) for (int i = 0; i < 40; i++) for (int j = 0; j <= t; j++)
     for (int k = 3; k < n + 3; k++) a[i][j] += 3 * a[i][j] + x[k];'

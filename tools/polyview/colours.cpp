@@ -22,7 +22,7 @@ std::string meaningOf(const Scene& scene, int number, Colouring colouring) {
     return statement.name() + " (line " + std::to_string(statement.line) + ")" +
            (scene.mappings.empty() ? "" : " " + scene.mappings[number]);
   }
-  case Colouring::Owner: return number < 0 ? "every rank" : "rank " + std::to_string(number);
+  case Colouring::Owner: return number < 0 ? "not distributed" : "rank " + std::to_string(number);
   case Colouring::Tile: return number < 0 ? "in no tile" : "tile " + std::to_string(number + 1);
   case Colouring::Step: break;
   }

@@ -149,7 +149,8 @@ void listArrows(Scene& scene, const Dependences& dependences, bool reassociate) 
   const auto add = [&](int from, int to, bool isFlow) {
     if (!drawn.emplace(from, to).second) return;
     room.spend(1);
-    scene.arrows.push_back({from, to, isFlow});
+    scene.arrows.push_back({from, to, isFlow, false,
+                            isFlow && scene.instances[from].owner != scene.instances[to].owner});
   };
   ArrowFinder finder(scene);
   std::set<std::pair<int, int>> broken;

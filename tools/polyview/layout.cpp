@@ -75,7 +75,7 @@ public:
   Layout run() {
     if (occupants_.empty()) return {};
     chooseSpacing();
-    Layout layout{.spacing = across_};
+    Layout layout{.spacing = across_, .isLine = scales_[Back].cells.empty()};
     for (const auto& [cell, occupants] : occupants_) {
       for (int k = 0; k < count(occupants); ++k) {
         const int shift = (2 * k + 1 - count(occupants)) * dotGap / 2;

@@ -18,6 +18,7 @@ struct Layout {
   std::map<int, Dot> dots;
   /// The distance between neighbours on the last axis.
   int spacing = 0;
+  bool isLine = false;
   /// The planes and the axes.
   Drawing backdrop;
 };

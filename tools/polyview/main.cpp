@@ -41,6 +41,8 @@ void addSize(Selection& selection, const Program& program, const std::string& te
 
 Selection selectionOf(const Invocation& invocation, const Program& program) {
   Selection selection{.region = numberOption(invocation, "--region", count(program.regions)),
+                      .ranks =
+                          invocation.has("--ranks") ? numberOption(invocation, "--ranks", 64) : 3,
                       .assumeLegal = invocation.has("--assume-legal")};
   for (const auto& [name, value] : invocation.options) {
     if (name == "--set") addSize(selection, program, value);
@@ -60,12 +62,12 @@ std::string draw(const Invocation& invocation) {
   const bool isPage =
       wordOption(invocation, "--format", {"html", "svg"}, namesSvg ? "svg" : "html") == 0;
   const auto [stream, analysis] = StageInput(invocation);
-  const Look look{
-      .colouring = static_cast<Colouring>(wordOption(
-          invocation, "--colour", {colouringNames.begin(), colouringNames.end()}, "statement")),
-      .step = numberOption(invocation, "--step", 1'000'000),
-      .isInteractive = isPage,
-      .showsTarget = invocation.has("--target")};
+  const Look look{.colouring = static_cast<Colouring>(wordOption(
+                      invocation, "--colour", {colouringNames.begin(), colouringNames.end()},
+                      stream.find("comm") != nullptr ? "owner" : "statement")),
+                  .step = numberOption(invocation, "--step", 1'000'000),
+                  .isInteractive = isPage,
+                  .showsTarget = invocation.has("--target")};
   const Planned planned = plansInForce(stream, analysis, invocation.has("--reassociate"),
                                        invocation.has("--assume-legal"));
   const std::vector<Scene> scenes =
@@ -91,6 +93,7 @@ int main(int argc, char** argv) {
        {"--region", "N", "draw only this region"},
        {"--statement", "NAME", "draw only this statement, and others so named"},
        {"--set", "NAME=NUMBER", "give a parameter this value"},
+       {"--ranks", "N", "share a distributed region among N ranks; 3 by default"},
        {"--colour", "BY", "colour by statement, tile, owner or step"},
        {"--step", "N", "mark this time step"},
        {"--target", "", "list the target code in a picture too"},

@@ -2,45 +2,69 @@
 
 #include "deps/proof.hpp"
 
+#include <set>
+
 namespace polyloom::view {
 namespace {
 
 class Shrinker {
 public:
-  Shrinker(int parameters, int window) : parameters_(parameters), window_(window) {}
+  Shrinker(const Node& tree, int parameters, int window) : window_(window) {
+    findSlanted(tree, parameters);
+  }
 
-  [[nodiscard]] const std::vector<std::string>& changes() const { return changes_; }
+  /// Such as `256, 64 as 4`; empty if nothing changed.
+  [[nodiscard]] std::string changes() const {
+    std::vector<std::string> all;
+    all.reserve(changes_.size());
+    for (const auto& [side, sizes] : changes_)
+      all.push_back(join(sizes, ", ") + " as " + side.str());
+    return join(all, "; ");
+  }
 
-  /// Also drops what only concerns storage and instructions.
+  /// What only concerns storage and instructions loses its effect.
   void shrink(Node& node) {
     for (auto& entry : node.values) entry.second = shrunk(entry.second);
     for (auto& entry : node.members)
       for (Constraint& constraint : entry.second) constraint.value = shrunk(constraint.value);
     node.jam = 1;
     node.isPadded = false;
-    while (node.children.size() == 1 && node.children[0].kind != Node::Kind::Loop &&
-           node.children[0].kind != Node::Kind::Part) {
-      std::vector<Node> below = std::move(node.children[0].children);
-      node.children = std::move(below);
-    }
+    if (node.kind == Node::Kind::Pack || node.kind == Node::Kind::Hold)
+      node.kind = Node::Kind::Full;
     for (Node& child : node.children) shrink(child);
   }
 
+  void shrink(Stage& stage) {
+    for (auto& entry : stage.places) entry.second = shrunk(entry.second);
+    if (stage.cycle < window_ / 2) return;
+    addOnce(changes_[2], "blocks of " + std::to_string(stage.cycle) + " places");
+    stage.cycle = 2;
+  }
+
 private:
+  void findSlanted(const Node& node, int parameters) {
+    for (const auto& entry : node.values) {
+      for (const Quasi::Floor& floor : entry.second.floors) {
+        int counters = 0;
+        for (int v = parameters; v < floor.numerator.size(); ++v)
+          counters += floor.numerator.uses(v) ? 1 : 0;
+        if (counters > 1) addOnce(slanted_, floor.divisor);
+      }
+    }
+    for (const Node& child : node.children) findSlanted(child, parameters);
+  }
+
   /// A slanted tile needs a longer side to hold as many points.
-  [[nodiscard]] Int sideFor(const Quasi& numerator) const {
-    int counters = 0;
-    for (int v = parameters_; v < numerator.size(); ++v) counters += numerator.uses(v) ? 1 : 0;
-    const int side = std::clamp(window_ / 3, 3, 8);
-    return counters > 1 ? 2 * side : side;
+  [[nodiscard]] Int sideFor(const Int& size) const {
+    const Int side = std::clamp(window_ / 3, 3, 8) * (contains(slanted_, size) ? 2 : 1);
+    return size < window_ ? size : std::min(side, size);
   }
 
   Quasi shrunk(const Quasi& value) {
     Quasi result = value.affine;
     for (const Quasi::Floor& floor : value.floors) {
-      const Int side = floor.divisor < window_ ? floor.divisor
-                                               : std::min(sideFor(floor.numerator), floor.divisor);
-      if (side != floor.divisor) addOnce(changes_, floor.divisor.str() + " as " + side.str());
+      const Int side = sideFor(floor.divisor);
+      if (side != floor.divisor) addOnce(changes_[side], floor.divisor.str());
       Int factor = floor.factor;
       // Where the term is the edge of a tile, so may be a part of the constant.
       if (floorMod(factor, floor.divisor).isZero()) {
@@ -53,28 +77,45 @@ private:
     return result;
   }
 
-  int parameters_;
   int window_;
-  std::vector<std::string> changes_;
+  /// The sizes of tiles along several counters at once.
+  std::vector<Int> slanted_;
+  /// By the size that is drawn.
+  std::map<Int, std::vector<std::string>> changes_;
 };
+
+/// How many values the longest loop has in the picture, within the narrowest window.
+int visibleLength(const Scene& scene) {
+  std::map<std::string, std::set<Int>> values;
+  int longest = 6;
+  for (const Instance& instance : scene.instances) {
+    for (const auto& [name, value] : instance.source) {
+      values[name].insert(value);
+      longest = std::max(longest, count(values[name]));
+    }
+  }
+  return std::min(longest, std::ranges::min(scene.figures, {}, &Figure::window).window);
+}
 
 } // namespace
 
-Node miniature(Scene& scene, const Dependences& dependences, const Plan& plan) {
-  if (scene.figures.empty()) return plan.tree;
-  Shrinker shrinker(count(scene.parameters),
-                    std::ranges::min(scene.figures, {}, &Figure::window).window);
+Miniature miniature(Scene& scene, const Dependences& dependences, const Plan& plan,
+                    const std::vector<Stage>& stages) {
+  if (scene.figures.empty()) return {plan.tree, stages};
+  Shrinker shrinker(plan.tree, count(scene.parameters), visibleLength(scene));
   Plan small = plan;
   shrinker.shrink(small.tree);
-  if (shrinker.changes().empty()) return plan.tree;
+  std::vector<Stage> smallStages = stages;
+  for (Stage& stage : smallStages) shrinker.shrink(stage);
+  if (shrinker.changes().empty()) return {plan.tree, stages};
   try {
     if (scene.fault.empty()) prove(*scene.region, dependences, small, true);
   } catch (const std::runtime_error&) {
     scene.notes.emplace_back("The tiles are larger than the picture.");
-    return plan.tree;
+    return {plan.tree, stages};
   }
-  scene.notes.push_back("Tile sizes are drawn smaller: " + join(shrinker.changes(), ", ") + ".");
-  return small.tree;
+  scene.notes.push_back("Tile sizes are drawn smaller: " + shrinker.changes() + ".");
+  return {std::move(small.tree), std::move(smallStages)};
 }
 
 } // namespace polyloom::view

@@ -1,17 +1,23 @@
 #pragma once
 
-#include "deps/dependences.hpp"
-#include "model/tree.hpp"
+#include "distribute/distribution.hpp"
 #include "scene.hpp"
 
 namespace polyloom::view {
 
-/// The tree of `plan` with its tiles made small enough for the scene's windows, and with a note on
-/// that in the scene.
+/// The order and the owners to draw.
+struct Miniature {
+  Node tree;
+  std::vector<Stage> stages;
+};
+
+/// The tree of `plan` and its `stages`, with tiles and blocks made small enough for the scene's
+/// windows. Adds a note on that to the scene.
 ///
 ///     loop ii { floor(i/256) }      =>      loop ii { floor(i/4) }
 ///
 /// A legal plan is only replaced by one that is proved legal too.
-Node miniature(Scene& scene, const Dependences& dependences, const Plan& plan);
+Miniature miniature(Scene& scene, const Dependences& dependences, const Plan& plan,
+                    const std::vector<Stage>& stages);
 
 } // namespace polyloom::view

@@ -149,6 +149,31 @@ void runTree(Scene& scene, const Node& tree) {
   scene.steps = Runner(scene).run(tree, consecutive(0, count(scene.instances)), 0);
 }
 
+void assignOwners(Scene& scene, const Node& tree, const std::vector<Stage>& stages, int ranks) {
+  for (Instance& instance : scene.instances) instance.owner = 0;
+  for (const Stage& stage : stages) {
+    Crowd crowd = consecutive(0, count(scene.instances));
+    const Node* node = &tree;
+    for (const int child : stage.path) {
+      crowd = sharedOut(scene, *node, crowd)[child];
+      node = &node->children[child];
+    }
+    std::map<Int, Crowd> places;
+    for (const int k : crowd) {
+      const Instance& instance = scene.instances[k];
+      if (const auto place = stage.places.find(instance.statement); place != stage.places.end())
+        places[place->second.at(instance.point)].push_back(k);
+    }
+    for (const auto& [place, members] : places) {
+      const Int& first = places.begin()->first;
+      const Int owner = stage.cycle > 0
+                            ? floorMod(floorDiv(place, stage.cycle), ranks)
+                            : floorDiv((place - first) * ranks, places.rbegin()->first - first + 1);
+      for (const int k : members) scene.instances[k].owner = static_cast<int>(owner.small());
+    }
+  }
+}
+
 void mapInstances(Scene& scene, const Node& mapping) {
   const Region& region = *scene.region;
   std::vector<std::vector<Row>> rows(region.statements.size());

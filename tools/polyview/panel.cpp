@@ -28,8 +28,8 @@ std::vector<Spot> convexHull(std::vector<Spot> spots) {
   return hull;
 }
 
-/// An arrow between the rims of two dots. One longer than `straight` bows round those between.
-std::string arrowPath(Spot from, Spot to, double straight) {
+/// An arrow between the rims of two dots. It leaves at the angle `bow` to the straight line.
+std::string arrowPath(Spot from, Spot to, double bow) {
   const double dx = to.x - from.x;
   const double dy = to.y - from.y;
   const double length = std::hypot(dx, dy);
@@ -38,7 +38,7 @@ std::string arrowPath(Spot from, Spot to, double straight) {
                        static_cast<int>(std::lround(distance * std::sin(angle)))};
   };
   const double angle = std::atan2(dy, dx);
-  const double bow = length > straight ? std::min(0.35, 24 / length) : 0;
+
   const Spot tip = moved(to, angle + bow, length > 16 ? -6 : -3);
   return "M" + moved(from, angle - bow, 4).str() + "Q" +
          moved(from, angle - bow, length / 2).str() + " " + tip.str() + "M" +
@@ -47,7 +47,8 @@ std::string arrowPath(Spot from, Spot to, double straight) {
 }
 
 std::string styleOf(const Arrow& arrow) {
-  return std::string("arrow") + (arrow.isFlow ? "" : " reuse") + (arrow.isBroken ? " broken" : "");
+  return std::string("arrow") + (arrow.isFlow ? "" : " reuse") + (arrow.isSent ? " sent" : "") +
+         (arrow.isBroken ? " broken" : "");
 }
 
 class Painter {
@@ -112,28 +113,43 @@ private:
     const std::set<int> ends = typicalEnds(arrows);
     double ink = 0;
     double inkOfFlows = 0;
+    double inkOfMessages = 0;
     for (const Arrow& arrow : arrows) {
       const Spot from = layout_.dots.at(arrow.from).spot;
       const Spot to = layout_.dots.at(arrow.to).spot;
       const double length = std::max(std::hypot(to.x - from.x, to.y - from.y), 30.0);
       ink += length;
       inkOfFlows += arrow.isFlow ? length : 0;
+      inkOfMessages += arrow.isSent ? length : 0;
     }
     for (const Arrow& arrow : arrows) {
-      const bool isTypical =
-          (arrow.isFlow ? inkOfFlows : ink) <= legible || ends.contains(arrow.to);
+      const bool isTypical = (arrow.isSent   ? inkOfMessages
+                              : arrow.isFlow ? inkOfFlows
+                                             : ink) <= legible ||
+                             ends.contains(arrow.to);
       const bool isNow = scene_.instances[arrow.to].step + 1 == look_.step;
       const bool isShown = look_.step > 0 ? isNow : isTypical;
       if (!isShown && !arrow.isBroken && !look_.isInteractive) continue;
       std::vector<Attribute> attributes = {
           {"class", styleOf(arrow) + (isShown || arrow.isBroken ? "" : " off")},
-          {"d", arrowPath(layout_.dots.at(arrow.from).spot, layout_.dots.at(arrow.to).spot,
-                          1.7 * layout_.spacing)}};
+          {"d", pathOf(arrow)}};
       if (look_.isInteractive)
         append(attributes, {{"data-ends", Spot{arrow.from, arrow.to}.str()},
                             {"data-typical", isTypical ? 1 : 0}});
       drawing_.add(tag("path", attributes));
     }
+  }
+
+  /// A long arrow bows round the dots between its ends, and widely if all stand in one line.
+  std::string pathOf(const Arrow& arrow) {
+    const Spot from = layout_.dots.at(arrow.from).spot;
+    const Spot to = layout_.dots.at(arrow.to).spot;
+    const double length = std::hypot(to.x - from.x, to.y - from.y);
+    if (length <= 1.7 * layout_.spacing) return arrowPath(from, to, 0);
+    if (!layout_.isLine) return arrowPath(from, to, std::min(0.35, 24 / length));
+    const int height = static_cast<int>(length / 7);
+    drawing_.cover(from + Spot{0, to.x > from.x ? -height : height}, 6);
+    return arrowPath(from, to, 0.6);
   }
 
   void paintDot(int k, Spot spot) {
@@ -207,11 +223,12 @@ Drawing shapeKey(const Scene& scene) {
                             std::string_view meaning) {
     if (std::ranges::count(scene.arrows, value, kind) > 0)
       add(tag("path",
-              {{"class", styleOf(sample) + " sample"}, {"d", arrowPath({0, -4}, {34, -4}, 99)}}),
+              {{"class", styleOf(sample) + " sample"}, {"d", arrowPath({0, -4}, {34, -4}, 0)}}),
           meaning);
   };
   addArrow(&Arrow::isFlow, true, {}, "a value flows");
   addArrow(&Arrow::isFlow, false, {.isFlow = false}, "overwritten by");
+  addArrow(&Arrow::isSent, true, {.isSent = true}, "to another rank");
   addArrow(&Arrow::isBroken, true, {.isBroken = true}, "broken");
   if (isTelling(scene, Colouring::Tile))
     add(tag("polygon",

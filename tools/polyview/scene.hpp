@@ -36,6 +36,8 @@ struct Arrow {
   bool isFlow = true;
   /// Whether the order drawn fails to respect it.
   bool isBroken = false;
+  /// Whether its value goes to another rank.
+  bool isSent = false;
 };
 
 struct Axis {

@@ -1,8 +1,8 @@
 #include "scenes.hpp"
 
 #include "deps/proof.hpp"
-#include "emit/generate.hpp"
 #include "figures.hpp"
+#include "format/comm.hpp"
 #include "instances.hpp"
 #include "miniature.hpp"
 #include "order.hpp"
@@ -52,6 +52,8 @@ std::vector<Scene> scenesOf(const Stream& stream, const Analysis& source, const 
                             const Selection& selection) {
   const Program& program = planned.target.program;
   const std::vector<Plan> mappings = mappingTrees(stream, source, planned);
+  const Section* comm = stream.find("comm");
+  const Communication ranks = comm != nullptr ? readComm(*comm, planned) : Communication();
   const Node unordered;
   std::vector<Scene> scenes;
   std::vector<Plan> written(planned.plans.size(), {.keepsOriginal = true});
@@ -78,13 +80,21 @@ std::vector<Scene> scenesOf(const Stream& stream, const Analysis& source, const 
     chooseSizes(scene, selection.sizes);
     listInstances(scene);
     if (!mappings.empty()) mapInstances(scene, mappings[r].tree);
-    runTree(scene, plan.keepsOriginal ? unordered : miniature(scene, dependences, plan));
+    const Miniature order = plan.keepsOriginal ? Miniature()
+                                               : miniature(scene, dependences, plan,
+                                                           comm != nullptr ? ranks.regions[r].stages
+                                                                           : std::vector<Stage>());
+    runTree(scene, order.tree);
+    if (comm != nullptr) assignOwners(scene, order.tree, order.stages, selection.ranks);
     if (plan.keepsOriginal) scene.notes.emplace_back("The region keeps its original order.");
     listArrows(scene, dependences, plan.reassociate);
   }
   if (program.source.empty()) return scenes;
   const Generated generated =
-      generate(program, planned.target.dependences, written, selection.assumeLegal, false);
+      comm != nullptr
+          ? generateForRanks(program, planned.target.dependences, written, ranks,
+                             selection.assumeLegal, false)
+          : generate(program, planned.target.dependences, written, selection.assumeLegal, false);
   for (Scene& scene : scenes) scene.code = generated.blocks[scene.region - program.regions.data()];
   return scenes;
 }

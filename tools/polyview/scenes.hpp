@@ -12,6 +12,7 @@ struct Selection {
   /// For `statementsCalled`.
   std::vector<std::string> statements;
   std::map<std::string, Int> sizes;
+  int ranks = 0;
   bool assumeLegal = false;
 };
 
