@@ -12,7 +12,8 @@ namespace polyloom {
 ///                                     exchange
 ///
 /// A place follows the outermost subscript of what is written, so that data stay with their owner.
-/// Unless `always`, the work must grow faster with the sizes than the data that move.
+/// The tree must be plain. Unless `always`, the work must grow faster with the sizes than the data
+/// that move.
 Distribution distribute(const Region& region, const Dependences& dependences, const Plan& plan,
                         Language language, bool always);
 

@@ -91,8 +91,17 @@ std::optional<std::vector<Cut>> Cut::children() const {
   return cuts;
 }
 
+bool isPlainTree(const Node& tree) {
+  return tree.kind != Node::Kind::Save && tree.mode != Node::Mode::Pipelined &&
+         !tree.size.isSet() && std::ranges::all_of(tree.children, isPlainTree);
+}
+
 std::vector<Cut> provenCuts(const Region& region, const Dependences& dependences, const Plan& plan,
                             const Distribution& distribution) {
+  if (plan.keepsOriginal || !isPlainTree(plan.tree))
+    throw Error(
+        distribution.stages[0].location,
+        "stages need a tree without keep-original, pipelines, saved pivots and run-time sizes");
   std::vector<Cut> cuts;
   collectCuts(Cut::whole(region, dependences, plan), distribution.stages, cuts);
   if (cuts.size() < distribution.stages.size())

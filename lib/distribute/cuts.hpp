@@ -21,6 +21,10 @@ struct Cut {
   [[nodiscard]] std::optional<std::vector<Cut>> children() const;
 };
 
+/// Whether the tree has no pipeline, no saved pivot and no tile that is sized at run time. Only
+/// such a tree can be cut.
+bool isPlainTree(const Node& tree);
+
 /// The cut of each stage. Throws an Error unless each instance is in one stage, and no dependence
 /// joins two places within a step.
 std::vector<Cut> provenCuts(const Region& region, const Dependences& dependences, const Plan& plan,

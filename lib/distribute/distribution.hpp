@@ -22,10 +22,14 @@ struct Stage {
 struct Distribution {
   /// In the order of the tree. Without any, the region runs on the first rank.
   std::vector<Stage> stages;
+  /// The tree that the stages cut, unless that is the one which a single rank runs.
+  std::optional<Plan> plan;
   /// Why there are none.
   std::string reason;
   /// With fewer operations than this in the region, it runs on the first rank.
   std::int64_t leastWork = 0;
+
+  [[nodiscard]] const Plan& planOr(const Plan& single) const { return plan ? *plan : single; }
 };
 
 /// The sizes of the tables in a distributed program.

@@ -2,44 +2,22 @@
 
 #include "distribute/traffic.hpp"
 #include "model/naming.hpp"
+#include "model/parameters.hpp"
 #include "scan/code.hpp"
 #include "support/text.hpp"
 
 namespace polyloom {
 namespace {
 
-/// Makes room for more parameters.
-class Widening {
-public:
-  Widening(int parameters, int added) : parameters_(parameters), added_(added) {}
-
-  [[nodiscard]] std::vector<int> places(int dims) const {
-    std::vector<int> where = consecutive(0, parameters_);
-    append(where, consecutive(parameters_ + added_, std::max(dims - parameters_, 0)));
-    return where;
-  }
-
-  template <class Points>
-  [[nodiscard]] Points moved(const Points& points) const {
-    return points.moved(points.dims() + added_, places(points.dims()));
-  }
-
-  void apply(Expr& expr) const {
-    expr.index = expr.index.renumbered(places(expr.index.size()));
-    for (Expr& operand : expr.operands) apply(operand);
-  }
-
-  void apply(Node& node) const {
-    for (auto& [s, value] : node.values) value = value.renumbered(places(value.size()));
-    for (auto& [s, condition] : node.members)
-      for (auto& [value, isEquality] : condition) value = value.renumbered(places(value.size()));
-    for (Node& child : node.children) apply(child);
-  }
-
-private:
-  int parameters_;
-  int added_;
-};
+void insertParameters(Node& node, int parameters, int added) {
+  const auto move = [&](Quasi& value) {
+    value = value.renumbered(placesAfterInserting(value.size(), parameters, added));
+  };
+  for (auto& [s, value] : node.values) move(value);
+  for (auto& [s, condition] : node.members)
+    for (Constraint& constraint : condition) move(constraint.value);
+  for (Node& child : node.children) insertParameters(child, parameters, added);
+}
 
 /// The instances of a statement in the cut; nothing if those are all that it has.
 std::optional<Set> narrowedDomain(const Cut& cut, int statement) {
@@ -50,8 +28,7 @@ std::optional<Set> narrowedDomain(const Cut& cut, int statement) {
   return own.pieces() == whole.pieces() ? std::nullopt : std::optional(own);
 }
 
-std::vector<Dependence> withinCut(const std::vector<Dependence>& all, const Cut& cut,
-                                  const Widening& widening) {
+std::vector<Dependence> withinCut(const std::vector<Dependence>& all, const Cut& cut, int added) {
   const Region& region = cut.nest.region();
   std::vector<Dependence> kept;
   for (const Dependence& dependence : all) {
@@ -60,8 +37,8 @@ std::vector<Dependence> withinCut(const std::vector<Dependence>& all, const Cut&
       pairs = pairs.intersected(*from);
     if (const std::optional<Set> to = narrowedDomain(cut, dependence.target))
       pairs = pairs.intersected(to->moved(pairs.dims(), targetPlaces(region, dependence)));
-    for (const Polyhedron& piece : pairs.pieces())
-      kept.emplace_back(dependence).pairs = widening.moved(piece);
+    pairs = afterInserting(pairs, region.parameterCount(), added);
+    for (const Polyhedron& piece : pairs.pieces()) kept.emplace_back(dependence).pairs = piece;
   }
   return kept;
 }
@@ -106,32 +83,32 @@ LocalWork localWork(const Dependences& dependences, const Plan& plan, const Cut&
   const Region& region = cut.nest.region();
   std::vector<std::string> names = stepAndBlockNames(cut);
   names.resize(names.size() - 2);
-  const Widening widening(region.parameterCount(), count(names));
+  const int parameters = region.parameterCount();
+  const int added = count(names);
+  std::vector<Parameter> more;
+  more.reserve(added);
+  for (const std::string& name : names) more.push_back({name, name, indexType()});
 
-  LocalWork work{region, {}, plan};
-  for (const std::string& name : names) work.region.parameters.push_back({name, name, indexType()});
-  work.region.context = widening.moved(region.context);
+  LocalWork work{withParameters(region, more), {}, plan};
   work.region.checks.clear();
   work.region.exits.clear();
-  for (Statement& statement : work.region.statements) {
-    statement.domain = Set(statement.domain.dims() + count(names));
-    widening.apply(statement.body);
-    for (Access& access : statement.accesses) access.relation = widening.moved(access.relation);
-  }
+  for (Statement& statement : work.region.statements)
+    statement.domain = Set(statement.domain.dims());
   // Simplifying would hide from the scanner that these floors are those of the tile loops.
   for (const auto& [s, domain] : cut.nest.pieces()) {
-    Polyhedron own = widening.moved(domain);
-    own.add(inStepAndBlock(cut, stage, s, widening.places(domain.dims()), region.parameterCount()));
+    const std::vector<int> where = placesAfterInserting(domain.dims(), parameters, added);
+    Polyhedron own = domain.moved(domain.dims() + added, where);
+    own.add(inStepAndBlock(cut, stage, s, where, parameters));
     work.region.statements[s].domain.addUnchecked(std::move(own));
   }
 
-  work.dependences = {withinCut(dependences.memory, cut, widening),
-                      withinCut(dependences.values, cut, widening), dependences.temporaries};
+  work.dependences = {withinCut(dependences.memory, cut, added),
+                      withinCut(dependences.values, cut, added), dependences.temporaries};
   for (Temporary& temporary : work.dependences.temporaries)
-    temporary.lastValues = widening.moved(temporary.lastValues);
+    temporary.lastValues = afterInserting(temporary.lastValues, parameters, added);
   work.plan.tree = treeThrough(cut);
   work.plan.leastWork = 0;
-  widening.apply(work.plan.tree);
+  insertParameters(work.plan.tree, parameters, added);
   return work;
 }
 

@@ -1,15 +1,18 @@
 #include "format/comm.hpp"
 
+#include "deps/proof.hpp"
 #include "distribute/local.hpp"
 #include "distribute/obstacles.hpp"
 #include "distribute/traffic.hpp"
 #include "format/names.hpp"
+#include "format/plans.hpp"
 #include "format/scop.hpp"
 #include "support/text.hpp"
 
 namespace polyloom {
 namespace {
 
+constexpr std::string_view treesWord = "trees";
 constexpr std::string_view messengersWord = "routines";
 
 /// How a path names child `k` of `parent`.
@@ -87,11 +90,26 @@ std::string squeezed(std::string_view text) {
   return result;
 }
 
+/// Takes all from the line `word` on out of `section`, and returns what follows that line.
+std::optional<Section> cutOff(Section& section, std::string_view word) {
+  Location where = section.location;
+  for (const std::string_view line : linesOf(section.text)) {
+    ++where.line;
+    if (trimmed(line.substr(0, line.find('#'))) != word) continue;
+    const std::size_t at = line.data() - section.text.data();
+    Section rest{.text = section.text.substr(at + line.size()), .location = where};
+    section.text.resize(at);
+    return rest;
+  }
+  return std::nullopt;
+}
+
 class DistributionReader {
 public:
-  DistributionReader(Cursor& in, const Planned& planned, int index)
+  DistributionReader(Cursor& in, const Planned& planned, int index, std::optional<Plan> own)
       : in_(in), program_(planned.target.program), region_(program_.regions[index]),
-        dependences_(planned.target.dependences[index]), plan_(planned.plans[index]) {
+        dependences_(planned.target.dependences[index]), result_{.plan = std::move(own)},
+        plan_(result_.planOr(planned.plans[index])) {
     if (!in_.accept("region")) in_.expected("'region " + std::to_string(index + 1) + "'");
     readRegionNumber(in_, index);
     nextLine();
@@ -170,9 +188,7 @@ private:
 
   void check() const {
     const Location& first = result_.stages[0].location;
-    const std::string obstacle =
-        plan_.keepsOriginal ? "its tree has keep-original"
-                            : obstacleToDistributing(region_, dependences_, program_.language);
+    const std::string obstacle = obstacleToDistributing(region_, dependences_, program_.language);
     if (!obstacle.empty()) throw Error(first, "this region cannot be distributed: " + obstacle);
     const std::vector<Cut> cuts = provenCuts(region_, dependences_, plan_, result_);
     if (std::ranges::all_of(listed_, [](const auto& lines) { return lines.empty(); })) return;
@@ -201,8 +217,8 @@ private:
   const Program& program_;
   const Region& region_;
   const Dependences& dependences_;
-  const Plan& plan_;
   Distribution result_;
+  const Plan& plan_;
   /// For each stage, the lines of its sets without their blanks.
   std::vector<std::vector<std::pair<std::string, Location>>> listed_;
 };
@@ -214,29 +230,43 @@ std::string writeComm(const Planned& planned, const Communication& communication
   std::string text;
   for (int r = 0; r < count(program.regions); ++r) {
     const Region& region = program.regions[r];
-    text += "# line " + std::to_string(region.location.line) + "\nregion " + std::to_string(r + 1) +
-            "\n" +
-            stagesText(region, planned.target.dependences[r], planned.plans[r],
-                       communication.regions[r]) +
-            "\n";
+    text +=
+        "# line " + std::to_string(region.location.line) + "\nregion " + std::to_string(r + 1) +
+        "\n" +
+        stagesText(region, planned.target.dependences[r],
+                   communication.regions[r].planOr(planned.plans[r]), communication.regions[r]) +
+        "\n";
   }
+  std::vector<Plan> trees;
+  trees.reserve(communication.regions.size());
+  for (const Distribution& own : communication.regions)
+    trees.push_back(own.plan.value_or(Plan{.keepsOriginal = true}));
+  if (!std::ranges::all_of(trees, &Plan::keepsOriginal))
+    text.append(treesWord) += "\n" + writeTile(program, trees) + "\n";
   return text.append(messengersWord) + "\n" + writeSource(communication.messengers);
 }
 
-Communication readComm(const Section& comm, const Planned& planned) {
+Communication readComm(Section comm, const Planned& planned, bool assumeLegal) {
+  const Program& program = planned.target.program;
+  const std::optional<Section> messengers = cutOff(comm, messengersWord);
+  std::vector<Plan> trees(planned.plans.size(), {.keepsOriginal = true});
+  if (const std::optional<Section> own = cutOff(comm, treesWord)) trees = readTile(*own, program);
+
   Cursor in = comm.cursor();
   in.findLine();
   Communication result;
-  for (int r = 0; r < count(planned.plans); ++r)
-    result.regions.push_back(DistributionReader(in, planned, r).read());
-  const Location where = in.location();
-  if (!in.accept(messengersWord))
-    in.expected("'routines', since the program has " + counted(count(planned.plans), "region"));
-  in.expectLineEnd();
-  result.messengers =
-      readSource({.text = std::string(in.rest()), .location = {where.file, where.line}});
-  if (trimmed(result.messengers).empty())
-    throw Error(where, "expected the text of the routines after this line");
+  for (int r = 0; r < count(trees); ++r) {
+    std::optional<Plan> own;
+    if (!trees[r].keepsOriginal) {
+      prove(program.regions[r], planned.target.dependences[r], trees[r], assumeLegal);
+      own = std::move(trees[r]);
+    }
+    result.regions.push_back(DistributionReader(in, planned, r, std::move(own)).read());
+  }
+  if (messengers) result.messengers = readSource(*messengers);
+  if (!in.atLineEnd() || trimmed(result.messengers).empty())
+    in.expected("'routines' and their text, since the program has " +
+                counted(count(trees), "region"));
   return result;
 }
 
@@ -254,8 +284,9 @@ std::string explain(const Region& region, const Plan& plan, const Distribution& 
     text += "\n  " + placeText(region, s, place) +
             (stage.cycle == 0 ? ", one block for each rank"
                               : ", dealt round in blocks of " + std::to_string(stage.cycle)) +
-            (stage.path.empty() ? "" : ",") + pathText(plan, stage);
+            (stage.path.empty() ? "" : ",") + pathText(distribution.planOr(plan), stage);
   }
+  if (distribution.plan) text += "\n  the ranks run plainer tiles than a single rank does";
   if (distribution.leastWork > 0)
     text += "\n  with fewer than " + counted(distribution.leastWork, "operation") +
             ", one rank runs it";

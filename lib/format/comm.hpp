@@ -9,7 +9,7 @@ namespace polyloom {
 std::string writeComm(const Planned& planned, const Communication& communication);
 
 /// Proves the stages legal, and checks that the sets that are listed are those that follow.
-Communication readComm(const Section& comm, const Planned& planned);
+Communication readComm(Section comm, const Planned& planned, bool assumeLegal);
 
 /// What the ranks do with a region, in a few lines for its user. The last has no line feed.
 std::string explain(const Region& region, const Plan& plan, const Distribution& distribution);

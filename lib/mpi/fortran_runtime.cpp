@@ -1,6 +1,7 @@
 #include "mpi/runtime.hpp"
 
-// The routines of c_runtime.cpp, which has their comments. Addresses are 64-bit integers.
+// The routines of c_runtime.cpp. Addresses are 64-bit integers. Those of routines come from
+// `address`, since gfortran would put the value of `c_funloc` in memory that cannot be relocated.
 namespace polyloom {
 
 std::string_view fortranDeclarations() {
@@ -74,6 +75,10 @@ subroutine @invoke(address, values)
   call c_f_procpointer(address, routine)
   call routine(values)
 end subroutine
+type(c_funptr) function @address(routine)
+  procedure(@routine) :: routine
+  @address = c_funloc(routine)
+end function
 integer(8) function @anchor()
   @anchor = transfer(c_loc(@state), 0_8)
 end function
@@ -505,7 +510,7 @@ subroutine @launch(region, sizes, box, addresses)
   type(c_funptr), intent(in) :: region
   integer(8), intent(in) :: sizes(:), box(:), addresses(:)
   integer(8) :: order(4)
-  order(1) = transfer(c_funloc(@join), 0_8) - @anchor()
+  order(1) = transfer(@address(@join), 0_8) - @anchor()
   order(2:) = [transfer(region, 0_8) - @anchor(), size(sizes, 1, 8), size(box, 1, 8)]
   !$omp critical (polyloom_mpi_turn)
   @job%values(4:3 + order(3)) = sizes

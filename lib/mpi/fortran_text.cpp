@@ -153,7 +153,7 @@ private:
     const FortranPrinter::StatementWriter writer = [&](const Action& call, Lines& into) {
       auto [arguments, lists, integers] = argumentsOf(call, variables);
       for (std::string& routine : arguments)
-        routine = routine.empty() ? "c_null_funptr" : "c_funloc(" + routine + ")";
+        routine = routine.empty() ? "c_null_funptr" : naming_("address(") + routine + ")";
       append(arguments, std::move(lists));
       if (!integers.empty()) arguments.push_back("[integer(8) :: " + join(integers, ", ") + "]");
       into.add("call " + call.body.text + "(" + join(arguments, ", ") + ")");
@@ -187,8 +187,8 @@ private:
     lines.declare("integer(8)", {"sizes(" + std::to_string(parts_.sizes) + ")",
                                  "box(" + std::to_string(3 * parts_.dimensions) + ")"});
     lines.addVerbatim(declarations.text());
-    lines.add("call " + naming_("launch") + "(c_funloc(" + parts_.driver.name + "), sizes, box, [" +
-              join(addresses, ", ") + "])");
+    lines.add("call " + naming_("launch") + "(" + naming_("address(") + parts_.driver.name +
+              "), sizes, box, [" + join(addresses, ", ") + "])");
     lines.leave();
     lines.enter("contains");
     for (int t = 0; t < count(types); ++t) {
@@ -215,8 +215,9 @@ PrintedRegion printedInFortran(const Region& region, const Plan& launch, const O
   Region guarded = region;
   guarded.checks.push_back({BuildCheck::Kind::Condition, ready + "()"});
   const FortranRoutines routines(parts, program, naming);
-  return {fortranReplacement(guarded, launch, parts.launch, single, program), routines.externals(),
-          routines.procedures()};
+  return {fortranReplacement(guarded, launch, parts.launch, single, program,
+                             {"logical, external :: " + ready}),
+          routines.externals(), routines.procedures()};
 }
 
 Additions additionsToFortran(const PrintedRegion& all, const std::string& messengers,

@@ -25,6 +25,8 @@ public:
   Launcher(const Region& region, Kernel& kernel, const Naming& naming)
       : region_(region), kernel_(kernel), naming_(naming) {
     kernel.buffers.clear();
+    kernel.sharedSizes.clear();
+    kernel.tileSize = -1;
     kernel.code = {.note = "on all ranks"};
   }
 

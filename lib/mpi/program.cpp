@@ -58,8 +58,8 @@ private:
       measured.leastWork = launch.leastWork;
       kernel = scan(region, dependences_[r], measured, assumeLegal_);
     }
-    const Outlined parts = outlined(region, dependences_[r], plans_[r], kernel, distribution,
-                                    naming_, r + 1, assumeLegal_);
+    const Outlined parts = outlined(region, dependences_[r], distribution.planOr(plans_[r]), kernel,
+                                    distribution, naming_, r + 1, assumeLegal_);
     return program_.language == Language::C
                ? printedInC(region, launch, parts, block, indent, naming_, runtime)
                : printedInFortran(region, launch, parts, block, program_, naming_);

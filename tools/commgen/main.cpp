@@ -4,10 +4,12 @@
 #include "common/stage.hpp"
 #include "deps/proof.hpp"
 #include "distribute/choose.hpp"
+#include "distribute/cuts.hpp"
 #include "format/comm.hpp"
 #include "support/encoding.hpp"
 #include "support/ranges.hpp"
 #include "support/text.hpp"
+#include "tile/tile.hpp"
 
 #include <filesystem>
 
@@ -106,6 +108,15 @@ bool isStream(const std::vector<InputFile>& files) {
   });
 }
 
+/// A tree that can be cut into stages, in place of `plan`, which cannot.
+Plan plainPlan(const Region& region, const Dependences& dependences, const Mapping& mapping,
+               const Plan& plan) {
+  TileOptions options{.machine = Machine::host(), .isPlain = true, .always = plan.leastWork == 0};
+  if (plan.vectorBytes > 0 && plan.vectorBytes != options.machine.vectorBytes)
+    options.machine = {.vectorBytes = plan.vectorBytes};
+  return tile(region, dependences, mapping, options);
+}
+
 std::string addCommunication(const Invocation& invocation, const std::vector<InputFile>& files,
                              const CommTable& table, const TemplateHost& host) {
   for (const std::string name : {"--type", "--language", "--template", "--name", "--compiler",
@@ -114,16 +125,26 @@ std::string addCommunication(const Invocation& invocation, const std::vector<Inp
   auto [stream, analysis] = StageInput(invocation, files);
   std::ignore = stream.require("source");
   const bool assumeLegal = invocation.has("--assume-legal");
-  const Planned planned =
-      plansInForce(stream, std::move(analysis), invocation.has("--reassociate"), assumeLegal);
+  const bool reassociate = invocation.has("--reassociate");
+  const Planned planned = plansInForce(stream, analysis, reassociate, assumeLegal);
   const auto& [program, dependences] = planned.target;
   checkStartable(program);
   Communication communication;
+  std::vector<Mapping> mappings;
   for (int r = 0; r < count(planned.plans); ++r) {
+    const Region& region = program.regions[r];
     const Plan& plan = planned.plans[r];
-    if (!plan.keepsOriginal) prove(program.regions[r], dependences[r], plan, assumeLegal);
-    communication.regions.push_back(distribute(program.regions[r], dependences[r], plan,
-                                               program.language, invocation.has("--always")));
+    if (!plan.keepsOriginal) prove(region, dependences[r], plan, assumeLegal);
+    std::optional<Plan> plain;
+    if (!plan.keepsOriginal && !isPlainTree(plan.tree)) {
+      if (mappings.empty())
+        mappings = mappingsInForce(stream, analysis, reassociate, assumeLegal).mappings;
+      plain = plainPlan(region, dependences[r], mappings[r], plan);
+    }
+    Distribution& own = communication.regions.emplace_back(
+        distribute(region, dependences[r], plain.value_or(plan), program.language,
+                   invocation.has("--always")));
+    if (!own.stages.empty()) own.plan = std::move(plain);
   }
   const std::string requests = messengerRequests(program);
   std::vector<RoutineOrder> orders =

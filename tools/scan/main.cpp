@@ -25,7 +25,8 @@ std::string writeLoops(const Invocation& invocation) {
   const Program& program = target.program;
   const bool hasLineDirectives = !invocation.has("--no-line-directives");
   const Section* comm = stream.find("comm");
-  const Communication ranks = comm != nullptr ? readComm(*comm, planned) : Communication();
+  const Communication ranks =
+      comm != nullptr ? readComm(*comm, planned, assumeLegal) : Communication();
   Generated generated = comm != nullptr ? generateForRanks(program, target.dependences, plans,
                                                            ranks, assumeLegal, hasLineDirectives)
                                         : generate(program, target.dependences, plans, assumeLegal,

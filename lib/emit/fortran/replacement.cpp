@@ -42,7 +42,7 @@ public:
         storage_(variables_), printer_(region, plan, kernel, variables_, statements_, storage_),
         safe_(variables_.own("safe")) {}
 
-  std::string write(const std::string& original) {
+  std::string write(const std::string& original, const std::vector<std::string>& declarations) {
     FortranLines lines(form_, indentOf(original, form_));
     sizes_ = chosenSizes(kernel_, variables_, variables_.own("team"));
     FortranLines code = lines.nested(2);
@@ -76,6 +76,7 @@ public:
     addIfBuiltAlike(scalars, lines);
     lines.enter("block");
     declare(lines);
+    for (const std::string& line : declarations) lines.add(line);
     lines.addVerbatim(body.text());
     lines.leave("end block");
     return lines.text();
@@ -218,8 +219,9 @@ private:
 } // namespace
 
 std::string fortranReplacement(const Region& region, const Plan& plan, const Kernel& kernel,
-                               const std::string& original, const Program& program) {
-  return FortranReplacer(region, plan, kernel, program).write(original);
+                               const std::string& original, const Program& program,
+                               const std::vector<std::string>& declarations) {
+  return FortranReplacer(region, plan, kernel, program).write(original, declarations);
 }
 
 } // namespace polyloom

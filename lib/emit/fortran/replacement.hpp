@@ -5,8 +5,10 @@
 namespace polyloom {
 
 /// The lines that take a region's place: a BLOCK that runs the kernel if its assumptions hold and
-/// there is memory for it, and otherwise the lines `original`.
+/// there is memory for it, and otherwise the lines `original`. The BLOCK also gets
+/// `declarations`, for what the checks of the region use.
 std::string fortranReplacement(const Region& region, const Plan& plan, const Kernel& kernel,
-                               const std::string& original, const Program& program);
+                               const std::string& original, const Program& program,
+                               const std::vector<std::string>& declarations = {});
 
 } // namespace polyloom
