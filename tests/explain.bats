@@ -33,6 +33,19 @@ LOOP='for (int i = 1; i < n; i++) {'
   [[ $output =~ packed:\ (a,\ b|b,\ a) && $output != *S[1-4]* ]]
 }
 
+@test "pipelines and sizes that are read at run time are named" {
+  options=(--ratio 1:2)
+  explain 'double a[n][n]' "$LOOP for (int j = 1; j < n; j++) a[i][j] = a[i - 1][j] / a[i][j - 1]; }"
+  says 'tiles: i by b, j by 2b' '(as a pipeline)' 'or what POLYLOOM_TILE says'
+}
+
+@test "a serial loop around the threads is explained, and those on threads are not" {
+  explain 'double a[n][n]' 'for (int t = 0; t < n; t++) {' 'double v = a[0][0] / a[t][1];' \
+    'for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) a[i][j] *= v; }'
+  says 'on threads: ' 'loop t (line 3) is serial'
+  [[ $output != *'loop '[ij]' (line 5)'* ]]
+}
+
 @test "a recurrence is shown by a pair of iterations" {
   explain 'double *x' "$LOOP" 'x[i] = x[i - 1] / 2; }'
   says 'kept as it was' 'loop i (line 3) is serial: line 4 reads x[i - 1] at i = 2, which line 4 wrote as x[i] at i = 1'

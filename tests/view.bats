@@ -47,6 +47,15 @@ in_browser() {
   (($(occurrences 'class="tile"' k.svg) == 2 * 4 * 4 + 1))
 }
 
+@test "tiles that are sized at run time are drawn at one size, and a pipeline overlaps its rows" {
+  printf '%s\n' 'region 1' ' tile-size b 64' ' loop ii pipelined size b { S1[i, j] -> [i - 1] }' \
+    '  loop jj size 2*b { S1[i, j] -> [j - 1] }' '   loop i { S1[i, j] -> [i - ii] }' >k.tile
+  polyview --strict --set n=9 k.scop k.tile -o k.svg
+  grep -q 'Tiles are sized at run time; here b = 2' k.svg
+  (($(occurrences 'class="tile"' k.svg) == 4 * 2 + 1))
+  grep -q "64 instances in $(((4 + 2 - 1) * 8)) steps" k.svg
+}
+
 @test "an illegal mapping is drawn with the dependences that it breaks" {
   echo 'S1[i, j] -> [-i, j]' >k.sched
   polyview --set n=4 k.scop k.sched -o k.svg 2>messages
@@ -66,7 +75,7 @@ in_browser() {
 }
 
 @test "owners are the ranks of the section comm, and values that cross are marked" {
-  commgen --always k.scop k.sched | polyview --set n=5 --ranks 2 -o k.svg
+  commgen --always k.scop k.sched | sed -E 's/^(  stage 1) (block|cyclic [0-9]+)/\1 block/' | polyview --set n=5 --ranks 2 -o k.svg
   [[ $(grep -o 'S1\[i = 1, j = .\], step ., rank .' k.svg | sort -u | tr -dc '0-9\n' | numbers) == '11110 11220 11331 11441' ]]
   (($(occurrences 'class="arrow sent"' k.svg) == 2 * 4))
   grep -q '>rank 1<' k.svg

@@ -108,6 +108,8 @@ private:
     for (const Temporary& temporary : dependences_.temporaries)
       if (temporary.depth > 0) addOnce(copied, region_.arrays[temporary.array].name);
     if (!copied.empty()) say(1, "iterations get copies of their own of " + join(copied, ", "));
+    if (plan_.tileSize > 0)
+      say(1, "b is " + std::to_string(plan_.tileSize) + ", or what POLYLOOM_TILE says at run time");
 
     const std::vector<bool> isWritten = writtenArrays(region_);
     const Aliasing aliasing(region_);

@@ -16,11 +16,15 @@ public:
 
   void visit(const Node& node) {
     if (node.kind == Node::Kind::Part && !node.members.contains(s_)) return;
-    const bool isBuffer = node.kind == Node::Kind::Pack || node.kind == Node::Kind::Hold;
+    const bool isBuffer = node.statement >= 0;
     if (isBuffer && node.statement == s_) noteBuffer(node);
+    const std::size_t depth = outer_.size();
     if (node.kind == Node::Kind::Loop && node.values.contains(s_)) noteLoop(node);
+    if (around_ == std::nullopt && !threads_.empty())
+      around_ = Words(outer_.begin(), outer_.begin() + depth);
     if (!node.note.empty() && (!isBuffer || node.statement == s_)) addOnce(notes_, node.note);
     for (const Node& child : node.children) visit(child);
+    outer_.resize(depth);
   }
 
   [[nodiscard]] Treatment treatment() const {
@@ -35,43 +39,59 @@ public:
     say("run together: ", jams_, ", ");
     say("packed: ", packed_, ", ");
     say("held in registers: ", held_, ", ");
+    say("saved for the rest of a step: ", saved_, ", ");
     say("shape: ", notes_, "; ");
-    return {sentences, !threads_.empty(), around_};
+    return {sentences, !threads_.empty(), around_.value_or(Words())};
   }
 
 private:
-  /// Without the constant, which only lines statements up with each other.
-  [[nodiscard]] std::string direction(Quasi value) const {
-    value.affine.setConstant(0);
-    return value.str(names_);
+  /// Without the constant and the origins of tiles, which only line things up.
+  [[nodiscard]] std::string direction(const Quasi& value) const {
+    std::vector<Quasi> variables(std::max(value.size(), count(names_)));
+    for (int v = 0; v < count(names_); ++v) variables[v] = Affine::variable(v);
+    Quasi own = value.composed(variables);
+    own.affine.setConstant(0);
+    return own.str(names_);
+  }
+
+  /// Of a loop each of whose values stands for `unit` iterations.
+  static std::string sizeText(const TileSize& size, const Int& unit) {
+    if (size.ratio > 0) return (unit * size.ratio == 1 ? "" : (unit * size.ratio).str()) + "b";
+    if (!size.isSet()) return unit.str();
+    return (unit * size.least).str() + " to " + (unit * size.most).str() + " (chosen at run time)";
   }
 
   void noteLoop(const Node& loop) {
     const Quasi& value = loop.values.at(s_);
     if (value.size() <= region_.parameterCount()) return;
-    std::string subject = value.isAffine() ? direction(value) : loop.name;
-    if (value.floors.size() == 1 && value.affine.isConstant()) {
-      const std::string along = direction(value.floors[0].numerator);
+    const bool isPlain = value.isAffine() && !loop.size.isSet();
+    std::string subject = isPlain ? direction(value) : loop.name;
+    if (const bool isFloor = value.floors.size() == 1 && value.affine.isConstant();
+        isFloor || (value.isAffine() && !isPlain)) {
+      const std::string along = direction(isFloor ? value.floors[0].numerator : value);
       subject = "the tiles of " + along;
       if (!contains(tiled_, along))
-        tiles_.push_back(along + " by " + value.floors[0].divisor.str());
+        tiles_.push_back(along + " by " +
+                         sizeText(loop.size, isFloor ? value.floors[0].divisor : 1));
       addOnce(tiled_, along);
     }
-    if (value.isAffine()) addOnce(order_, subject);
+    if (loop.mode == Node::Mode::Pipelined) addOnce(threads_, subject + " (as a pipeline)");
+    if (isPlain) addOnce(order_, subject);
     if (loop.mode == Node::Mode::Parallel) addOnce(threads_, subject);
-    if (threads_.empty() && value.isAffine())
-      around_.push_back(subject.substr(subject[0] == '-' ? 1 : 0));
+    if (isPlain) outer_.push_back(subject.substr(subject[0] == '-' ? 1 : 0));
     if (loop.mode == Node::Mode::Vector) addOnce(lanes_, subject);
     if (loop.jam > 1) addOnce(jams_, std::to_string(loop.jam) + " iterations of " + subject);
   }
 
   void noteBuffer(const Node& node) {
-    const bool holds = node.kind == Node::Kind::Hold;
+    const bool holds = node.kind != Node::Kind::Pack;
     const Expr* kept = findExpression(region_, statement_, node.expression, holds);
     if (kept == nullptr) return;
     forEachExpr(*kept, [&](const Expr& part) {
       if (part.kind == Expr::Kind::Element && (&part == kept || !part.operands.empty()))
-        addOnce(holds ? held_ : packed_,
+        addOnce(node.kind == Node::Kind::Save ? saved_
+                : holds                       ? held_
+                                              : packed_,
                 region_.arrays[statement_.accesses[part.access].array].name);
     });
   }
@@ -89,7 +109,10 @@ private:
   int s_;
   const Statement& statement_;
   Words names_;
-  Words order_, around_, tiled_, tiles_, threads_, lanes_, jams_, packed_, held_, notes_;
+  /// The plain loops around the node that is visited, and those around the first threads.
+  Words outer_;
+  std::optional<Words> around_;
+  Words order_, tiled_, tiles_, threads_, lanes_, jams_, packed_, held_, saved_, notes_;
 };
 
 } // namespace

@@ -1,6 +1,8 @@
 #include "miniature.hpp"
 
 #include "deps/proof.hpp"
+#include "deps/tile_parameters.hpp"
+#include "fixed_sizes.hpp"
 
 #include <set>
 
@@ -97,11 +99,8 @@ int visibleLength(const Scene& scene) {
   return std::min(longest, std::ranges::min(scene.figures, {}, &Figure::window).window);
 }
 
-} // namespace
-
-Miniature miniature(Scene& scene, const Dependences& dependences, const Plan& plan,
-                    const std::vector<Stage>& stages) {
-  if (scene.figures.empty()) return {plan.tree, stages};
+Miniature withSmallTiles(Scene& scene, const Dependences& dependences, const Plan& plan,
+                         const std::vector<Stage>& stages) {
   Shrinker shrinker(plan.tree, count(scene.parameters), visibleLength(scene));
   Plan small = plan;
   shrinker.shrink(small.tree);
@@ -116,6 +115,20 @@ Miniature miniature(Scene& scene, const Dependences& dependences, const Plan& pl
   }
   scene.notes.push_back("Tile sizes are drawn smaller: " + shrinker.changes() + ".");
   return {std::move(small.tree), std::move(smallStages)};
+}
+
+} // namespace
+
+Miniature miniature(Scene& scene, const Dependences& dependences, const Plan& plan,
+                    const std::vector<Stage>& stages) {
+  if (scene.figures.empty()) return {};
+  Miniature order = withSmallTiles(scene, dependences, plan, stages);
+  if (!hasRunTimeTiles(plan.tree)) return order;
+  const int b = std::clamp(visibleLength(scene) / 4, 2, 8);
+  fixSizes(order, *scene.region, b);
+  scene.notes.push_back("Tiles are sized at run time" +
+                        (plan.tileSize > 0 ? "; here b = " + std::to_string(b) : "") + ".");
+  return order;
 }
 
 } // namespace polyloom::view

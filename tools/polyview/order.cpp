@@ -27,8 +27,9 @@ std::vector<Crowd> sharedOut(const Scene& scene, const Node& node, const Crowd& 
 }
 
 bool isTileLoop(const Node& node) {
-  return std::ranges::any_of(node.values,
-                             [](const auto& entry) { return !entry.second.isAffine(); });
+  return std::ranges::any_of(node.values, [](const auto& entry) {
+    return !entry.second.isAffine() && entry.second.affine.isConstant();
+  });
 }
 
 class Runner {
@@ -39,24 +40,49 @@ public:
   int run(const Node& node, const Crowd& crowd, int start) {
     if (crowd.empty()) return start;
     if (node.kind != Node::Kind::Loop) return runBelow(node, crowd, start);
-    std::map<Int, Crowd> iterations;
-    for (const int k : crowd) {
-      const Instance& instance = scene_.instances[k];
-      iterations[node.values.at(instance.statement).at(instance.point)].push_back(k);
-    }
+    if (node.mode == Node::Mode::Pipelined && !node.children.empty() &&
+        node.children[0].kind == Node::Kind::Loop)
+      return runPipeline(node, crowd, start);
     const bool isAtOnce = node.mode == Node::Mode::Parallel || node.mode == Node::Mode::Vector;
     int end = start;
-    for (const auto& [value, iteration] : iterations) {
-      if (endsTiles(node) && scene_.instances[iteration[0]].tile < 0) {
-        for (const int k : iteration) scene_.instances[k].tile = tiles_;
-        ++tiles_;
-      }
-      end = std::max(end, runBelow(node, iteration, isAtOnce ? start : end));
-    }
+    for (const auto& entry : iterationsOf(node, crowd))
+      end = std::max(end, runBelow(node, entry.second, isAtOnce ? start : end));
     return end;
   }
 
 private:
+  /// Numbers them too, if they are tiles.
+  std::map<Int, Crowd> iterationsOf(const Node& loop, const Crowd& crowd) {
+    std::map<Int, Crowd> iterations;
+    for (const int k : crowd) {
+      const Instance& instance = scene_.instances[k];
+      if (const auto value = loop.values.find(instance.statement); value != loop.values.end())
+        iterations[value->second.at(instance.point)].push_back(k);
+    }
+    for (const auto& [value, iteration] : iterations) {
+      if (!endsTiles(loop) || scene_.instances[iteration[0]].tile >= 0) continue;
+      for (const int k : iteration) scene_.instances[k].tile = tiles_;
+      ++tiles_;
+    }
+    return iterations;
+  }
+
+  /// An iteration of the inner loop waits for those up to the same value in the earlier rows.
+  int runPipeline(const Node& loop, const Crowd& crowd, int start) {
+    const Node& inner = loop.children[0];
+    std::map<Int, int> ends;
+    int last = start;
+    for (const auto& row : iterationsOf(loop, crowd)) {
+      for (const auto& [value, iteration] : iterationsOf(inner, row.second)) {
+        int ready = start;
+        for (const auto& [other, end] : ends) ready = other <= value ? std::max(ready, end) : ready;
+        ends[value] = runBelow(inner, iteration, ready);
+        last = std::max(last, ends[value]);
+      }
+    }
+    return last;
+  }
+
   /// A note on a loop says that another shape starts there.
   static bool endsTiles(const Node& loop) {
     return isTileLoop(loop) && (loop.children.empty() || !isTileLoop(loop.children[0]) ||

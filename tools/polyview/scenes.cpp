@@ -90,12 +90,17 @@ std::vector<Scene> scenesOf(const Stream& stream, const Analysis& source, const 
     listArrows(scene, dependences, plan.reassociate);
   }
   if (program.source.empty()) return scenes;
-  const Generated generated =
-      comm != nullptr
-          ? generateForRanks(program, planned.target.dependences, written, ranks,
-                             selection.assumeLegal, false)
-          : generate(program, planned.target.dependences, written, selection.assumeLegal, false);
-  for (Scene& scene : scenes) scene.code = generated.blocks[scene.region - program.regions.data()];
+  try {
+    const Generated generated =
+        comm != nullptr
+            ? generateForRanks(program, planned.target.dependences, written, ranks,
+                               selection.assumeLegal, false)
+            : generate(program, planned.target.dependences, written, selection.assumeLegal, false);
+    for (Scene& scene : scenes)
+      scene.code = generated.blocks[scene.region - program.regions.data()];
+  } catch (const Error& error) {
+    for (Scene& scene : scenes) scene.code = error.what();
+  }
   return scenes;
 }
 
