@@ -15,7 +15,7 @@ _polyloom() {
       choices=$("${tool[@]}" --help 2>/dev/null | grep -oE '(^  |, )-[-a-zA-Z0-9]+' | tr -d ,)
     elif [[ $1 == *polyloom && $before == "$1" ]]; then
       mapfile -t COMPREPLY < <(compgen -W 'cc check tune' -f -- "$word")
-      compopt -o filenames 2>/dev/null
+      compopt -o filenames 2>/dev/null || true
       return 0
     else
       return 0

@@ -40,10 +40,11 @@ LOOP='for (int i = 1; i < n; i++) {'
 }
 
 @test "a serial loop around the threads is explained, and those on threads are not" {
-  explain 'double a[n][n]' 'for (int t = 0; t < n; t++) {' 'double v = a[0][0] / a[t][1];' \
-    'for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) a[i][j] *= v; }'
-  says 'on threads: ' 'loop t (line 3) is serial'
-  [[ $output != *'loop '[ij]' (line 5)'* ]]
+  explain 'double *x' 'for (int t = 0; t < n; t++)' "$LOOP x[i] /= t; }"
+  printf '%s\n' 'region 1' ' loop t { S1[t, i] -> [t] }' '  loop i parallel { S1[t, i] -> [i] }' >k.tile
+  run -0 polyloom --explain k.c k.tile -o out.c
+  says 'on threads: i' 'loop t (line 3) is serial'
+  [[ $output != *'loop i (line 4)'* ]]
 }
 
 @test "a recurrence is shown by a pair of iterations" {
