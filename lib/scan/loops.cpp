@@ -31,12 +31,16 @@ std::optional<Quasi> onlyValue(const std::vector<Affine>& rows, int variable) {
   return value;
 }
 
-/// Whether `rows` make a window of constant length that moves with one of `variables`.
+/// Whether `row` and one of `rows` leave a constant number of values between them.
+bool closesWindow(const Affine& row, const std::vector<Affine>& rows) {
+  return std::ranges::any_of(rows, [&](const Affine& other) { return (row + other).isConstant(); });
+}
+
+/// Whether `rows` make a window that moves with one of `variables`.
 bool slidesWith(const std::vector<int>& variables, const std::vector<Affine>& rows) {
   return std::ranges::any_of(rows, [&](const Affine& row) {
     return std::ranges::any_of(variables, [&](int v) { return row.uses(v); }) &&
-           std::ranges::any_of(rows,
-                               [&](const Affine& other) { return (row + other).isConstant(); });
+           closesWindow(row, rows);
   });
 }
 
@@ -259,24 +263,33 @@ private:
     const bool hasRoom = statements_ < mostInOuterCuts;
     if (traits.jam > 1 || !hasLoop(outline.children[0]) || (hasRoom && sharesInnermost(outline)))
       parts = stretches(whole, place, true);
-    if (parts.empty() && !hasLoop(outline.children[0])) parts = betweenGaps(whole, place);
+    if (parts.empty()) parts = betweenGaps(outline, whole, place);
     if (parts.empty()) parts = stretches(whole, place, false);
     Code block;
     for (const Stretch& part : parts) block.children.push_back(loop(outline, part, place));
     return tidied(std::move(block));
   }
 
-  /// Nothing unless the loop has gaps, and few enough parts.
-  static std::vector<Stretch> betweenGaps(const Stretch& whole, const Place& place) {
-    if (whole.leaves.size() == 1 || !rangeIn(whole, place, {}).hasGaps) return {};
+  /// Nothing unless the loop has gaps, and few enough parts. One that is not innermost is cut only
+  /// if each statement takes one value or a moving window.
+  static std::vector<Stretch> betweenGaps(const Outline& outline, const Stretch& whole,
+                                          const Place& place) {
+    const int variable = place.context.dims();
+    const auto isShort = [&](const Shadowed* leaf) {
+      const std::vector<Affine> rows = boundsOn(leaf->shadows[variable + 1], variable);
+      return onlyValue(rows, variable) || slidesWith(consecutive(0, variable), rows);
+    };
+    if (whole.leaves.size() == 1 ||
+        (hasLoop(outline.children[0]) && !std::ranges::all_of(whole.leaves, isShort)) ||
+        !rangeIn(whole, place, {}).hasGaps)
+      return {};
     return stretches(whole, place, true, mostPartsWithGaps);
   }
 
   /// The jammed iterations go through a loop that is cut one after another. That costs less than
   /// crossing its gaps.
   Code loopBelowJam(const Outline& outline, const Stretch& whole, const Place& outer) {
-    const std::vector<Stretch> parts =
-        hasLoop(outline.children[0]) ? std::vector<Stretch>() : betweenGaps(whole, outer);
+    const std::vector<Stretch> parts = betweenGaps(outline, whole, outer);
     if (parts.empty()) return loop(outline, whole, outer);
     Place place = outer;
     place.keepsShape = false;
