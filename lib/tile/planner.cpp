@@ -1,5 +1,6 @@
 #include "tile/shapes.hpp"
 
+#include "sets/lattice.hpp"
 #include "tile/usage.hpp"
 
 namespace polyloom {
@@ -8,6 +9,8 @@ namespace {
 using Mode = Node::Mode;
 
 constexpr int jammedUpdates = 4;
+/// Tiles of a loop with a longer step than this would mostly be empty.
+constexpr int longestTiledStep = 32;
 
 /// Whether some group would have a parallel loop next, once it is on its own.
 bool gainsByDistribution(const Site& site, const std::vector<std::vector<int>>& groups) {
@@ -43,7 +46,29 @@ Nodes serialLoop(Site site, const Values& row) {
   return planned(site);
 }
 
+/// Whether `row` takes long steps, through its factors or through the strides of its counters.
+bool isSparse(const Site& site, const Values& row) {
+  return std::ranges::any_of(site.nest().pieces(), [&](const Piece& piece) {
+    return std::ranges::any_of(site.freeCounters(piece.statement), [&](int v) {
+      const Int& factor = row.at(piece.statement).affine[v];
+      const Int step = piece.domain.locals() > 0 ? latticeOf(piece.domain, v).step : 1;
+      return abs(factor) * step > longestTiledStep;
+    });
+  });
+}
+
+/// A band with a sparse loop gets no tiles until that loop is outside.
+std::optional<Nodes> sparseLoop(Site site, const Values& row) {
+  const auto isSparseHere = [&](const Values& other) { return isSparse(site, other); };
+  if (site.isInTile() || std::ranges::none_of(site.job().order, isSparseHere) ||
+      std::ranges::none_of(site.band(), isSparseHere))
+    return std::nullopt;
+  site.loop(row, site.hasThreads() && site.nest().isParallel(row) ? Mode::Parallel : Mode::Serial);
+  return planned(site);
+}
+
 std::optional<Nodes> tuned(const Site& site, const Values& row) {
+  if (std::optional<Nodes> nodes = sparseLoop(site, row)) return nodes;
   if (!site.isInTile())
     if (std::optional<Nodes> nodes = contraction(site)) return nodes;
   if (site.nest().isParallel(row)) return parallelNest(site, row);

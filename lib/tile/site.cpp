@@ -49,12 +49,12 @@ std::optional<Values> Site::reducedRow(const Values& row) const {
   Values own;
   Values plain;
   bool isFixed = true;
-  for (const int s : nest_.statements()) {
+  for (const int s : nest_->statements()) {
     Affine value = (own[s] = row.at(s)).affine;
-    const bool isOwnFixed = nest_.isFixed(s, value);
+    const bool isOwnFixed = nest_->isFixed(s, value);
     isFixed = isFixed && isOwnFixed;
     for (int v = region().parameterCount(); v < value.size(); ++v)
-      if (value.uses(v) && nest_.isFixed(s, Affine::variable(v))) value.set(v, 0);
+      if (value.uses(v) && nest_->isFixed(s, Affine::variable(v))) value.set(v, 0);
     plain[s] = isOwnFixed ? Affine(value.constant()) : value;
   }
   if (own.size() == 1) {
@@ -63,19 +63,19 @@ std::optional<Values> Site::reducedRow(const Values& row) const {
   }
   const auto keepsDistance = [&](const Live& live) {
     return live.pairs.implies(
-        Constraint{nest_.distance(live, own) - nest_.distance(live, plain), true});
+        Constraint{nest_->distance(live, own) - nest_->distance(live, plain), true});
   };
   const auto dropped = [&](const auto& entry) { return own.at(entry.first) - entry.second; };
   const bool dropsAlike = std::ranges::all_of(
       plain, [&](const auto& entry) { return dropped(entry) == dropped(*plain.begin()); });
-  if (isFixed && !isConstant(own) && nest_.isParallel(own)) return std::nullopt;
-  if (plain != own && (dropsAlike || isFixed) && std::ranges::all_of(nest_.live(), keepsDistance))
+  if (isFixed && !isConstant(own) && nest_->isParallel(own)) return std::nullopt;
+  if (plain != own && (dropsAlike || isFixed) && std::ranges::all_of(nest_->live(), keepsDistance))
     own = plain;
   return isConstant(own) && isSameForAll(own) ? std::nullopt : std::optional(own);
 }
 
 std::optional<Values> Site::nextRow() const {
-  if (nest_.pieces().empty()) return std::nullopt;
+  if (nest_->pieces().empty()) return std::nullopt;
   for (const Values& row : job_->order)
     if (std::optional<Values> own = reducedRow(row)) return own;
   return std::nullopt;
@@ -83,7 +83,7 @@ std::optional<Values> Site::nextRow() const {
 
 std::vector<Values> Site::rows() const {
   std::vector<Values> result;
-  Nest shape = nest_.withoutDependences();
+  Nest shape = nest_->withoutDependences();
   for (const Values& row : job_->order) {
     const std::optional<Values> own = reducedRow(row);
     if (!own) continue;
@@ -99,7 +99,7 @@ std::vector<Values> Site::rows() const {
 std::vector<Values> Site::band() const {
   std::vector<Values> result;
   for (Values& row : rows()) {
-    if (isConstant(row) || (!result.empty() && !nest_.isForward(row))) break;
+    if (isConstant(row) || (!result.empty() && !nest_->isForward(row))) break;
     result.push_back(std::move(row));
   }
   return result;
@@ -107,7 +107,7 @@ std::vector<Values> Site::band() const {
 
 std::vector<int> Site::freeCounters(int s) const {
   std::vector<int> counters = consecutive(region().parameterCount(), statement(s).depth());
-  std::erase_if(counters, [&](int v) { return nest_.isFixed(s, Affine::variable(v)); });
+  std::erase_if(counters, [&](int v) { return nest_->isFixed(s, Affine::variable(v)); });
   return counters;
 }
 
@@ -120,7 +120,7 @@ int Site::counterOf(int s, const Values& row) const {
 
 std::vector<int> Site::deepest() const {
   std::map<int, std::vector<int>> byDepth;
-  for (const int s : nest_.statements()) byDepth[count(freeCounters(s))].push_back(s);
+  for (const int s : nest_->statements()) byDepth[count(freeCounters(s))].push_back(s);
   return byDepth.empty() ? std::vector<int>() : byDepth.rbegin()->second;
 }
 
@@ -136,7 +136,7 @@ std::optional<std::int64_t> Site::constantLength(int s, int counter) const {
 }
 
 bool Site::unrollsWhole() const {
-  return std::ranges::all_of(nest_.statements(), [&](int s) {
+  return std::ranges::all_of(nest_->statements(), [&](int s) {
     std::int64_t instances = 1;
     for (const int counter : freeCounters(s)) {
       instances *= constantLength(s, counter).value_or(longestConstant);
@@ -150,7 +150,7 @@ std::string Site::reserve(const Values& row, const std::string& suffix) {
   for (const auto& [known, name] : reserved_)
     if (known == row) return name;
   Values own;
-  for (const int s : nest_.statements()) own[s] = row.at(s);
+  for (const int s : nest_->statements()) own[s] = row.at(s);
   names_.push_back(unusedName(loopName(region(), own) + suffix, names_));
   reserved_.emplace_back(row, names_.back());
   return names_.back();
@@ -159,12 +159,14 @@ std::string Site::reserve(const Values& row, const std::string& suffix) {
 Node& Site::named(std::string name, const Values& row, Mode mode, int jam, const TileSize& size) {
   Node node{
       .kind = Node::Kind::Loop, .name = std::move(name), .mode = mode, .jam = jam, .size = size};
-  for (const int s : nest_.statements()) node.values[s] = row.at(s);
+  for (const int s : nest_->statements()) node.values[s] = row.at(s);
   node.note = std::exchange(note_, "");
   loops_.push_back(node.values);
   // A shared loop is parallel, and nothing below it names its origin.
-  if (size.ratio > 0) nest_ = nest_.inTile(node.values, Affine::variable(size.origin), size.extent);
-  if (!size.isSet()) nest_ = nest_.inside(node.values, jam);
+  if (size.ratio > 0)
+    nest_ = std::make_shared<Nest>(
+        nest_->inTile(node.values, Affine::variable(size.origin), size.extent));
+  if (!size.isSet()) nest_ = std::make_shared<Nest>(nest_->inside(node.values, jam));
   if (mode != Mode::Serial) hasThreads_ = false;
   isRepeated_ = true;
   isUnrolled_ = mode == Mode::Unrolled;
@@ -185,13 +187,13 @@ bool Site::mayUseThreads() const {
 /// The loops below may use it for the origin, so it is none of the source's names.
 std::string Site::newTileName(const Values& row) {
   std::vector<std::string> taken = names_;
-  for (const int s : nest_.statements()) append(taken, variableNames(region(), statement(s)));
+  for (const int s : nest_->statements()) append(taken, variableNames(region(), statement(s)));
   return names_.emplace_back(unusedName(tileName(*this, row), taken));
 }
 
 Node& Site::tiles(const Values& row, std::int64_t size, bool threads) {
   const Values values = tilesOf(row, size);
-  const bool isParallel = threads && mayUseThreads() && nest_.isParallel(values);
+  const bool isParallel = threads && mayUseThreads() && nest_->isParallel(values);
   const Mode mode = isParallel ? Mode::Parallel : Mode::Serial;
   return size == 1 ? loop(values, mode) : named(newTileName(row), values, mode, 1);
 }
@@ -237,9 +239,9 @@ bool Site::save(int s, const Expr& read, const Pivot& pivot, const std::string& 
   const auto parts = [&](const Values& loop) { return loop.at(s).uses(pivot.counter); };
   if (named == nullptr || *named != read || read.type.spelling.empty() ||
       std::ranges::any_of(loops_, parts) ||
-      !obstacleToSaving(nest_, job_->dependences, s, read, pivot).empty())
+      !obstacleToSaving(*nest_, job_->dependences, s, read, pivot).empty())
     return false;
-  nest_ = withSavedPivots(nest_, job_->dependences, s, read, pivot);
+  nest_ = std::make_shared<Nest>(withSavedPivots(*nest_, job_->dependences, s, read, pivot));
   add({.kind = Node::Kind::Save,
        .name = region().arrays[statement(s).accesses[read.access].array].name + suffix,
        .statement = s,
@@ -264,7 +266,7 @@ void Site::wavefront(const std::vector<Values>& tileRows, const std::vector<std:
 
 Site Site::at(Nest nest) const {
   Site result = *this;
-  result.nest_ = std::move(nest);
+  result.nest_ = std::make_shared<Nest>(std::move(nest));
   result.chain_.clear();
   return result;
 }

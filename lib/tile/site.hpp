@@ -5,6 +5,7 @@
 #include "deps/tile_parameters.hpp"
 #include "tile/tile.hpp"
 
+#include <memory>
 #include <optional>
 
 namespace polyloom {
@@ -37,12 +38,12 @@ struct Tiled {
 /// A place in the tree that is being built, and the chain of nodes that has been added there.
 class Site {
 public:
-  Site(const Job& job, Nest nest) : job_(&job), nest_(std::move(nest)) {}
+  Site(const Job& job, Nest nest) : job_(&job), nest_(std::make_shared<Nest>(std::move(nest))) {}
 
   [[nodiscard]] const Job& job() const { return *job_; }
   [[nodiscard]] const Region& region() const { return job_->region; }
   [[nodiscard]] const Machine& machine() const { return job_->options.machine; }
-  [[nodiscard]] const Nest& nest() const { return nest_; }
+  [[nodiscard]] const Nest& nest() const { return *nest_; }
   [[nodiscard]] const Statement& statement(int s) const { return region().statements[s]; }
 
   /// The rows of the order that still order something here, each the outermost of its kind.
@@ -111,7 +112,8 @@ private:
   std::string newTileName(const Values& row);
 
   const Job* job_;
-  Nest nest_;
+  /// Sites are copied often, and a nest may be large.
+  std::shared_ptr<const Nest> nest_;
   Nodes chain_;
   std::vector<std::string> names_;
   std::vector<std::pair<Values, std::string>> reserved_;
