@@ -312,8 +312,8 @@ END
 @test "code past the limits is left alone, and long regions are split" {
   refuses 'at most 16 deep' 'int n, int *x' "$(printf 'for (int i = 0; i < n; i++) %.0s' {1..17}) x[i]++;"
   refuses 'more than 800 deep' 'int *x' "*x = 0$(printf ' + *x%.0s' {1..900});"
-  refuses 'at most 256 statements' 'int n, int *x' \
-    "for (int i = 0; i < n; i++) { $(printf 'x[i]++; %.0s' {1..257}) }"
+  refuses 'at most 2048 statements' 'int n, int *x' \
+    "for (int i = 0; i < n; i++) { $(printf 'x[i]++; %.0s' {1..2049}) }"
   refuses 'at most 30000 pairs' 'int n, int *x' \
     "for (int i = 0; i < n; i++) { $(printf 'x[i]++; %.0s' {1..200}) }"
   refuses 'too complex' 'int n, int *x, int *y' \

@@ -8,7 +8,7 @@
 namespace polyloom {
 
 inline constexpr int deepestNest = 16;
-inline constexpr int mostStatements = 256;
+inline constexpr int mostStatements = 2048;
 inline constexpr int mostRegionParameters = 64;
 /// How deeply statements and expressions may nest.
 inline constexpr int deepestSyntax = 800;

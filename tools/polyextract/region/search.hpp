@@ -73,9 +73,10 @@ protected:
     while (!run.empty() && isEmpty(run.front())) run = run.subspan(1);
     while (!run.empty() && isEmpty(run.back())) run = run.first(run.size() - 1);
     if (run.empty()) return;
-    if (count(run) > mostStatements) {
-      retry(run.first(run.size() / 2));
-      return retry(run.subspan(run.size() / 2));
+    if (count(run) > longestMarkedRun) {
+      for (std::size_t first = 0; first < run.size(); first += partOfLongRun)
+        retry(run.subspan(first, std::min(partOfLongRun, run.size() - first)));
+      return;
     }
     if (isLeftParallel(run[0])) return retry(run.subspan(1));
     try {
@@ -91,6 +92,9 @@ private:
   /// Nests that were found by search share a region only up to this many statements: fusion gains
   /// little beyond, while scheduling gets slow and one failed guard costs them all.
   static constexpr int longestFoundRun = 24;
+  /// Longer runs between markers are cut into parts, whose cost grows with their square.
+  static constexpr int longestMarkedRun = 256;
+  static constexpr std::size_t partOfLongRun = 32;
 
   void split(Run run, const Refusal& refusal) {
     if (run.size() == 1) {
