@@ -53,7 +53,8 @@ std::vector<Scene> scenesOf(const Stream& stream, const Analysis& source, const 
   const Program& program = planned.target.program;
   const std::vector<Plan> mappings = mappingTrees(stream, source, planned);
   const Section* comm = stream.find("comm");
-  const Communication ranks = comm != nullptr ? readComm(*comm, planned) : Communication();
+  const Communication ranks =
+      comm != nullptr ? readComm(*comm, planned, selection.assumeLegal) : Communication();
   const Node unordered;
   std::vector<Scene> scenes;
   std::vector<Plan> written(planned.plans.size(), {.keepsOriginal = true});
