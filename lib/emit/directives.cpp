@@ -81,7 +81,14 @@ std::string parallelClauses(const Code& loop, const Plan& plan, const Variables&
 
 std::string pipelineClauses(const Code& loop, const Plan& plan, const Variables& variables,
                             const std::string& threads) {
-  return " schedule(static, 1) num_threads(" + threads + ")" + workClause(loop, plan, variables);
+  return " schedule(monotonic: dynamic) num_threads(" + threads + ")" +
+         workClause(loop, plan, variables);
+}
+
+std::string waitCondition(const Code& loop, const Variables& variables) {
+  const std::optional<Int>& first = loop.loop.firstWait;
+  if (!first || constantOf(loop.lower).value_or(*first - 1) >= *first) return "";
+  return variables.condition({{{loop.lastOfIteration() - *first}}}).text;
 }
 
 std::string stageOf(const Code& loop, const Variables& variables) {

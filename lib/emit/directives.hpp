@@ -18,9 +18,11 @@ std::string simdClauses(const Code& loop, const Plan& plan, const ReductionSpell
 std::string parallelClauses(const Code& loop, const Plan& plan, const Variables& variables,
                             const ReductionSpeller& reduction);
 
-/// Likewise of a Pipelined loop, whose stages go to at most `threads` threads in turn.
+/// Likewise of a Pipelined loop, whose stages go to at most `threads` threads, in order.
 std::string pipelineClauses(const Code& loop, const Plan& plan, const Variables& variables,
                             const std::string& threads);
+/// When an iteration of a paced loop has to wait; empty if always.
+std::string waitCondition(const Code& loop, const Variables& variables);
 /// The number of the current iteration of a loop that counts up, from 0.
 std::string stageOf(const Code& loop, const Variables& variables);
 

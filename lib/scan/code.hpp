@@ -74,6 +74,8 @@ struct LoopTraits {
   /// Whether it is the child of a Pipelined loop: an iteration waits for the same one of the stage
   /// before, and then reports to the next stage.
   bool isPaced = false;
+  /// If there is one, those for values below it do not wait.
+  std::optional<Int> firstWait;
 
   [[nodiscard]] bool isOnThreads() const {
     return mode == Node::Mode::Parallel || mode == Node::Mode::Pipelined;

@@ -94,6 +94,18 @@ void settleMode(LoopTraits& traits, const std::vector<const Step*>& outer) {
     traits.mode = Mode::Serial;
 }
 
+/// Stages hand over to each other, so each must be long: a pipeline counts as a few of them.
+Work pipelineWork(const Step& step, const Scope& scope) {
+  constexpr int stages = 8;
+  Scope stage = scope;
+  stage.loops.push_back(&step);
+  Work work = workOf(step.children[0], stage);
+  if (step.node.size.isSet() || uses(work, scope.parameters() + count(scope.loops)))
+    return workOf(step, scope);
+  for (std::vector<Quasi>& factors : work) factors[0] = stages * factors[0];
+  return work;
+}
+
 class Lowering {
 public:
   Lowering(const Dependences& dependences, const Plan& plan, const Proof& proof)
@@ -201,10 +213,12 @@ private:
       if (!combined) traits.mode = Node::Mode::Serial;
     }
     settleMode(traits, scope.loops);
+    if (traits.isPaced) traits.firstWait = scope.loops.back()->firstWait;
     if (traits.mode == Node::Mode::Serial) traits.reductions.clear();
     if (traits.isOnThreads() && plan_.leastParallelWork > 0 &&
         std::ranges::none_of(scope.loops, takesThreads))
-      traits.work = workOf(step, scope);
+      traits.work =
+          traits.mode == Node::Mode::Pipelined ? pipelineWork(step, scope) : workOf(step, scope);
     return traits;
   }
 

@@ -129,7 +129,10 @@ Quasi floorMod(const Quasi& numerator, const Int& divisor) {
 std::vector<Conjunction> negated(const Conjunction& condition) {
   std::vector<Conjunction> result;
   Conjunction before;
-  for (const Constraint& constraint : condition) {
+  // The pieces must not depend on the order in which a text lists the constraints.
+  Conjunction sorted = condition;
+  std::ranges::stable_sort(sorted, {}, [](const Constraint& own) { return own.value.affine; });
+  for (const Constraint& constraint : sorted) {
     result.emplace_back(before).push_back({-constraint.value - 1});
     if (constraint.isEquality) result.emplace_back(before).push_back({constraint.value - 1});
     before.push_back(constraint);

@@ -93,6 +93,17 @@ std::optional<Nodes> tuned(const Site& site, const Values& row) {
   return wavefrontTiles(site);
 }
 
+/// The shapes that let several sweeps find their data in cache.
+std::optional<Nodes> fused(const Site& site, const Values& row) {
+  constexpr int mostStatements = 100;
+  const TileOptions& options = site.job().options;
+  if (!site.hasThreads() || options.isPlain || !options.sizes.empty() ||
+      count(row) > mostStatements)
+    return std::nullopt;
+  if (std::optional<Nodes> nodes = sharedSweeps(site)) return nodes;
+  return isConstant(row) ? fusedChain(site, groupsBy(row)) : std::nullopt;
+}
+
 /// Tiles of the user's sizes. Fixed ones get register blocks if they are neither tiny nor huge.
 std::optional<Nodes> sized(const Site& site) {
   const TileOptions& options = site.job().options;
@@ -147,9 +158,25 @@ Nodes inGroups(const Site& site, const std::vector<std::vector<int>>& groups) {
   return site.above(std::move(parts));
 }
 
+Nodes aroundPart(const Site& site, const std::vector<std::vector<int>>& groups, int first, int end,
+                 const Node& part) {
+  Nodes parts;
+  const auto addGroups = [&](int from, int to) {
+    std::vector<int> statements;
+    for (int g = from; g < to; ++g) append(statements, groups[g]);
+    if (!statements.empty())
+      parts.push_back(partOf(statements, planned(site.at(site.nest().only(statements)))));
+  };
+  addGroups(0, first);
+  parts.push_back(part);
+  addGroups(end, count(groups));
+  return site.above(parts.size() == 1 ? part.children : parts);
+}
+
 Nodes planned(const Site& site) {
   const std::optional<Values> row = site.nextRow();
   if (!row) return site.above({});
+  if (std::optional<Nodes> nodes = fused(site, *row)) return *nodes;
   if (isConstant(*row)) return inGroups(site, groupsBy(*row));
   const bool hasSizes = !site.job().options.sizes.empty() && !site.isInTile();
   if (std::optional<Nodes> nodes = hasSizes ? sized(site) : tuned(site, *row)) return *nodes;

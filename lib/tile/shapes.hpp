@@ -10,6 +10,9 @@ namespace polyloom {
 Nodes planned(const Site& site);
 /// Runs groups of the statements one after another, each planned by itself.
 Nodes inGroups(const Site& site, const std::vector<std::vector<int>>& groups);
+/// Runs `part`, which has the groups from `first` up to `end`, between the others.
+Nodes aroundPart(const Site& site, const std::vector<std::vector<int>>& groups, int first, int end,
+                 const Node& part);
 /// The groups of statements that run one after another at `row`: those that a constant row tells
 /// apart, or those that have no such loop and can leave it. One group if there are no others.
 std::vector<std::vector<int>> groupsAt(const Site& site, const Values& row);
@@ -24,6 +27,17 @@ std::optional<Nodes> plainTiles(Site site);
 /// Cache tiles, packed operands and a register block, for an update of `x[i][j]` in loops `k` whose
 /// operands each lack `i` or `j`.
 std::optional<Nodes> contraction(const Site& site);
+
+/// Sweeps through one matrix, of which some sum along its rows and some down its columns, share
+/// strips of rows. The sums down the columns make the strips a pipeline.
+std::optional<Nodes> sharedSweeps(const Site& site);
+
+/// Consecutive groups that each read a few rows of what earlier ones wrote share strips of rows.
+/// The rows that need a neighbouring strip's values run afterwards.
+///
+///     for y: P(y)                  for strip: { for y: P(y);  for y inside: C(y) }
+///     for y: C(y - 1 .. y + 1)     for border: for y: C(y)
+std::optional<Nodes> fusedChain(const Site& site, const std::vector<std::vector<int>>& groups);
 
 /// Strips of a recurrence such as a triangular solve, whose rows are independent up to the strip.
 ///

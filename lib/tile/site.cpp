@@ -135,6 +135,11 @@ std::optional<std::int64_t> Site::constantLength(int s, int counter) const {
   return longest;
 }
 
+bool Site::isShort(int s, int counter) const {
+  constexpr std::int64_t shortLength = 16;
+  return constantLength(s, counter).value_or(shortLength) < shortLength;
+}
+
 bool Site::unrollsWhole() const {
   return std::ranges::all_of(nest_->statements(), [&](int s) {
     std::int64_t instances = 1;
@@ -178,6 +183,10 @@ Node& Site::loop(const Values& row, Mode mode, int jam) {
   std::string name = reserve(row);
   std::erase_if(reserved_, [&](const auto& entry) { return entry.second == name; });
   return named(std::move(name), row, mode, jam);
+}
+
+void Site::namedLoop(const std::string& name, const Values& row, Mode mode) {
+  named(names_.emplace_back(unusedName(name, names_)), row, mode, 1);
 }
 
 bool Site::mayUseThreads() const {
@@ -255,13 +264,10 @@ void Site::wavefront(const std::vector<Values>& tileRows, const std::vector<std:
   if (!job_->isAsynchronous) {
     Values sum = tileRows[0];
     for (int r = 1; r < count(tileRows); ++r) sum = sum + tileRows[r];
-    names_.push_back(unusedName("wave", names_));
-    named(names_.back(), sum, Mode::Serial, 1);
+    namedLoop("wave", sum, Mode::Serial);
   }
-  for (int r = 0; r < count(tileRows); ++r) {
-    names_.push_back(unusedName(names[r], names_));
-    named(names_.back(), tileRows[r], r == 0 ? mode : Mode::Serial, 1);
-  }
+  for (int r = 0; r < count(tileRows); ++r)
+    namedLoop(names[r], tileRows[r], r == 0 ? mode : Mode::Serial);
 }
 
 Site Site::at(Nest nest) const {

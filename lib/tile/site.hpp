@@ -60,11 +60,14 @@ public:
   [[nodiscard]] std::vector<int> deepest() const;
   /// The number of values of a counter in the whole region, if that has a constant bound.
   [[nodiscard]] std::optional<std::int64_t> constantLength(int s, int counter) const;
+  /// Whether a counter has a constant length below 16.
+  [[nodiscard]] bool isShort(int s, int counter) const;
   /// Whether the loops that remain are so short that they unroll completely.
   [[nodiscard]] bool unrollsWhole() const;
 
   /// Adds a loop and moves inside it.
   Node& loop(const Values& row, Node::Mode mode = Node::Mode::Serial, int jam = 1);
+  void namedLoop(const std::string& name, const Values& row, Node::Mode mode);
   /// Adds a loop over tiles of `row`. It runs on threads if `threads`, and if it can.
   Node& tiles(const Values& row, std::int64_t size, bool threads);
   /// Adds a parallel loop over tiles of `row` that are as many `units` long as shares them well

@@ -57,13 +57,11 @@ bool sweepsInParallel(const Nest& step, const Values& innermost) {
 
 /// The most loops that a statement has here, without those that are short and constant.
 int longCounters(const Site& site) {
-  constexpr std::int64_t shortLength = 16;
+
   int most = 0;
   for (const int s : site.nest().statements()) {
     std::vector<int> counters = site.freeCounters(s);
-    std::erase_if(counters, [&](int v) {
-      return site.constantLength(s, v).value_or(shortLength) < shortLength;
-    });
+    std::erase_if(counters, [&](int v) { return site.isShort(s, v); });
     most = std::max(most, count(counters));
   }
   return most;

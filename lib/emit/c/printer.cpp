@@ -227,7 +227,8 @@ void Printer::plainLoop(const Code& code, const std::string& name, const std::st
     const std::string step = "(&" + runtime_.own("line") + ", " + runtime_.own("stage") + ", " +
                              variables_.value(code.lastOfIteration()).text + ");";
     lines.enter(header(code, name) + " {");
-    lines.add(runtime_.own("wait") + step);
+    const std::string when = waitCondition(code, variables_);
+    lines.add((when.empty() ? "" : "if (" + when + ") ") + runtime_.own("wait") + step);
     print(code.children[0], lines);
     lines.add(runtime_.own("post") + step);
     lines.leave("}");

@@ -211,11 +211,23 @@ void Runtime::useVectorRoot(const std::string& element, int lanes) {
   const std::string head =
       "#define " + name + "_sqrt(x_) __extension__({ " + name + "_t v_ = (x_); \\\n  ";
   const std::string feature = bytes == 64 ? "defined __AVX512F__" : "defined __AVX__";
-  vectorRoots_.insert("#if " + (bytes == 16 || bytes == 32 || bytes == 64 ? feature : "0") + "\n" +
-                      head + "__asm__(\"vsqrtp" + (isFloat ? "s" : "d") +
-                      " %0, %0\" : \"+x\"(v_)); v_; })\n#else\n" + head + "for (int l_ = 0; l_ < " +
-                      std::to_string(lanes) + "; l_++) v_[l_] = __builtin_sqrt" +
-                      (isFloat ? "f" : "") + "(v_[l_]); v_; })\n#endif\n");
+  vectorMacros_.insert(
+      "#if " + (bytes == 16 || bytes == 32 || bytes == 64 ? feature : "0") + "\n" + head +
+      "__asm__(\"vsqrtp" + (isFloat ? "s" : "d") + " %0, %0\" : \"+x\"(v_)); v_; })\n#else\n" +
+      head + "for (int l_ = 0; l_ < " + std::to_string(lanes) + "; l_++) v_[l_] = __builtin_sqrt" +
+      (isFloat ? "f" : "") + "(v_[l_]); v_; })\n#endif\n");
+}
+
+void Runtime::useVectorShift(const std::string& element, int lanes) {
+  const std::string name = vectorType(element, lanes);
+  const std::string head = "#define " + name + "_from(a_, b_, n_) ";
+  std::string places;
+  for (int l = 0; l < lanes; ++l)
+    places += (l % 8 == 0 ? ", \\\n  n_ + " : ", n_ + ") + std::to_string(l);
+  vectorMacros_.insert("#if defined __clang__ || __GNUC__ >= 12\n" + head +
+                       "__builtin_shufflevector(a_, b_" + places + ")\n#else\n" + head +
+                       "__extension__({ \\\n  " + name + "_t v_[2] = {a_, b_}; " + name + "(((" +
+                       element + " *)v_)[n_]); })\n#endif\n");
 }
 
 std::string Runtime::definitions() const {
@@ -225,7 +237,7 @@ std::string Runtime::definitions() const {
     for (const char c : helper.definition) text += c == '@' ? prefix_ : std::string(1, c);
   }
   for (const std::string& type : vectorTypes_) text += type;
-  for (const std::string& root : vectorRoots_) text += root;
+  for (const std::string& macro : vectorMacros_) text += macro;
   return text;
 }
 

@@ -17,6 +17,8 @@ public:
   std::string vectorType(const std::string& element, int lanes);
   /// Defines a macro for square roots, whose name is that of `vectorType` with `_sqrt`.
   void useVectorRoot(const std::string& element, int lanes);
+  /// Likewise `_from(a, b, n)`, for the vector that starts n lanes into a and goes on in b.
+  void useVectorShift(const std::string& element, int lanes);
   /// A name for a variable that no user's name equals.
   [[nodiscard]] std::string own(const std::string& word) const { return prefix_ + word; }
 
@@ -27,7 +29,7 @@ private:
   std::string prefix_ = "polyloom_";
   std::set<std::string> used_;
   std::set<std::string> vectorTypes_;
-  std::set<std::string> vectorRoots_;
+  std::set<std::string> vectorMacros_;
 };
 
 } // namespace polyloom

@@ -10,11 +10,6 @@ bool isLike(const Type& a, const Type& b) {
   return a.bytes == b.bytes && (a.isInteger() ? b.isInteger() : a.kind == b.kind);
 }
 
-std::string laneType(const Type& type) {
-  if (!type.isInteger()) return type.spelling;
-  return type.bytes == 4 ? "unsigned" : "unsigned long long";
-}
-
 bool isRoot(const Expr& expr) {
   return expr.kind == Kind::Call && expr.operands.size() == 1 &&
          expr.text == (expr.type.bytes == 4 ? "sqrtf" : "sqrt") &&
@@ -37,6 +32,11 @@ VectorBody::VectorBody(const Code& loop, const Kernel& kernel, int arrays, int b
   if (isPlain && (type_.bytes == 4 || type_.bytes == 8) && bytes >= 2 * type_.bytes &&
       std::ranges::all_of(actions_, [this](const Action* action) { return fits(*action); }))
     lanes_ = bytes / type_.bytes;
+}
+
+std::string VectorBody::laneType() const {
+  if (!type_.isInteger()) return type_.spelling;
+  return type_.bytes == 4 ? "unsigned" : "unsigned long long";
 }
 
 bool VectorBody::gather(const Code& code) {
@@ -113,7 +113,7 @@ std::string VectorBody::firstStore() const {
 Phrase VectorBody::spelt(const Expr& whole, const Action& action, const std::string& vector) const {
   return phrase(whole, [&](const Expr& expr) -> std::optional<Phrase> {
     if (!varies(expr, action)) {
-      const std::string lane = laneType(type_);
+      const std::string lane = laneType();
       Phrase scalar = phrase(expr, statements_.speller(action));
       if (expr.type.spelling == lane && (expr.kind != Kind::Convert || !expr.text.empty()))
         return scalar;
@@ -123,13 +123,14 @@ Phrase VectorBody::spelt(const Expr& whole, const Action& action, const std::str
     if (isRoot(expr))
       return Phrase{vector + "_sqrt(" + spelt(expr.operands[0], action, vector).text + ")"};
     if (expr.kind != Kind::Element) return std::nullopt;
+    if (std::optional<Phrase> part = shuffled(expr, action, vector)) return part;
     const Phrase own = statements_.elementOf(expr, action);
     return isScalar(expr) ? own : Phrase{vector + "(" + own.text + ")"};
   });
 }
 
 void VectorBody::write(Variables& variables, Runtime& runtime, Lines& lines) {
-  const std::string vector = runtime.vectorType(laneType(type_), lanes_);
+  const std::string vector = runtime.vectorType(laneType(), lanes_);
   std::vector<std::string> names;
   for (const int memory : scalars_) {
     names.push_back(variables.take(kernel_.buffers[memory - arrays_].name));
@@ -137,7 +138,7 @@ void VectorBody::write(Variables& variables, Runtime& runtime, Lines& lines) {
   }
   if (!names.empty()) lines.add(vector + "_t " + join(names, ", ") + ";");
   for (const Action* action : actions_) {
-    if (anyExpr(action->body, isRoot)) runtime.useVectorRoot(laneType(type_), lanes_);
+    if (anyExpr(action->body, isRoot)) runtime.useVectorRoot(laneType(), lanes_);
     lines.comesFrom(action->line);
     lines.add(spelt(action->body, *action, vector).text + ";");
   }

@@ -21,7 +21,29 @@ public:
   [[nodiscard]] bool isOneStatement() const { return actions_.size() == 1 && scalars_.empty(); }
   void write(Variables& variables, Runtime& runtime, Lines& lines);
 
+  /// Finds the rows of which a repeatable body reads several neighbours. False if there are none,
+  /// or if shuffles would not pay.
+  bool findWindows();
+  /// A loop, with the head `head`, in which each of those rows takes one load. The neighbours are
+  /// shuffled out of it and the one before.
+  void writeSliding(const std::string& head, Variables& variables, Runtime& runtime, Lines& lines);
+
 private:
+  /// Elements of one row that lie at most a vector apart.
+  struct Window {
+    /// Has the first of them as its body.
+    Action first;
+    std::vector<Int> offsets;
+    std::string left;
+    std::string right;
+  };
+
+  /// How far `element` lies after the first of `window`, if it is in that row.
+  static std::optional<Int> offsetIn(const Window& window, const Expr& element,
+                                     const Action& action);
+  [[nodiscard]] std::optional<Phrase> shuffled(const Expr& element, const Action& action,
+                                               const std::string& vector) const;
+  [[nodiscard]] std::string laneType() const;
   bool gather(const Code& code);
   [[nodiscard]] bool isScalar(const Expr& expr) const;
   [[nodiscard]] bool varies(const Expr& expr, const Action& action) const;
@@ -38,6 +60,7 @@ private:
   std::vector<const Action*> actions_;
   /// The scalar buffers that the body declares. Each becomes a vector.
   std::vector<int> scalars_;
+  std::vector<Window> windows_;
   Type type_;
   int lanes_ = 0;
 };

@@ -53,6 +53,14 @@ bool Printer::overlappingVectors(const Code& code, const std::string& name, Line
               "(" + next + " += " + lanes + ", " + last + ")) {");
   vectors.write(variables_, runtime_, lines);
   lines.add("if (" + name + " == " + last + ") break;");
+  if (vectors.findWindows()) {
+    lines.add("if (" + next + " + " + std::to_string(2 * vectors.lanes()) + " > " + last +
+              ") continue;");
+    lines.add(name + " = " + next + " + " + lanes + ";");
+    vectors.writeSliding("for (; " + name + " + " + lanes + " <= " + last + "; " + next + " = " +
+                             name + ", " + name + " += " + lanes + ")",
+                         variables_, runtime_, lines);
+  }
   lines.leave("}");
   lines.add("break;");
   lines.leave("}");

@@ -67,7 +67,10 @@ void FortranPrinter::pipeline(const Code& code, const std::string& control, Fort
 void FortranPrinter::pacedLoop(const Code& code, const std::string& control, FortranLines& lines) {
   const std::string step = variables_.wideValue(code.lastOfIteration()).text;
   lines.enter("do " + control);
+  const std::string test = waitCondition(code, variables_);
+  if (!test.empty()) lines.enter("if (" + test + ") then");
   waitFor(step, lines);
+  if (!test.empty()) lines.leave("end if");
   contents(code.children[0], lines);
   post(step, lines);
   lines.leave("end do");
