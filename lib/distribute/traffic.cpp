@@ -16,7 +16,8 @@ public:
          const std::vector<Cut>& cuts)
       : region_(cuts[0].nest.region()), parameters_(region_.parameterCount()),
         dependences_(withCertainWrites(region_, dependences)), stages_(stages), cuts_(cuts),
-        stored_(storedArrays(region_, dependences)), traffic_(stages.size()) {}
+        stored_(storedArrays(region_, dependences)), drops_(dropsOldValues(stages, cuts)),
+        traffic_(stages.size()) {}
 
   std::vector<Traffic> run() {
     for (int s = 0; s < count(region_.statements); ++s)
@@ -29,7 +30,7 @@ public:
         for (const auto& [l, to] : piecesOf(flow.target)) traceFlow(flow, k, *from, l, *to);
     }
     for (Traffic& own : traffic_) {
-      std::vector<ElementSets*> all = {&own.scatter, &own.gather};
+      std::vector<ElementSets*> all = {&own.scatter, &own.gather, &own.kept};
       for (auto& entry : own.sends) all.push_back(&entry.second);
       for (ElementSets* sets : all)
         for (auto& entry : *sets) entry.second = entry.second.coalesced();
@@ -119,6 +120,8 @@ private:
         Polyhedron own = all;
         own.add(inBlock(place, points.dims()));
         Polyhedron elements = elementsAt(own, access.array, 2);
+        if (drops_ && (sets == &Traffic::scatter || (sets == &Traffic::touched && access.writes())))
+          keep(k, access.array, points, inBlock(place, points.dims() + 1));
         // Where a counter is left, each of its values would list the same elements again.
         if (sets == &Traffic::scatter && elements.locals() > count(place.floors)) {
           elements = elements.shadow();
@@ -128,6 +131,17 @@ private:
         include(traffic_[k].*sets, access.array, std::move(elements));
       }
     }
+  }
+
+  /// Keeps the elements of `points` that meet `condition`, and some around them. `condition` is
+  /// also over the outermost step and a block.
+  void keep(int k, int array, const Polyhedron& points, const Conjunction& condition) {
+    const Polyhedron all = points.extended(points.dims() + 3);
+    Polyhedron own = all;
+    own.add(condition);
+    own = elementsAt(own, array, 3).shadow();
+    own.intersect(elementsAt(all, array, 3));
+    include(traffic_[k].kept, array, std::move(own));
   }
 
   void traceFlow(const Dependence& flow, int k, const Polyhedron& from, int l,
@@ -151,13 +165,21 @@ private:
     append(writers, subscripts);
     append(targets, subscripts);
     const Set crossing =
-        write.relation.moved(first + added, writers)
-            .intersected(targetAccessOf(region_, flow).relation.moved(first + added, targets))
+        write.relation.moved(first, writers)
+            .intersected(targetAccessOf(region_, flow).relation.moved(first, targets))
             .intersected(pairs);
-    for (Polyhedron points : crossing.pieces()) {
+    for (const Polyhedron& piece : crossing.pieces()) {
+      Polyhedron points = piece.extended(first + added);
       points.add(inStepAndBlock(cuts_[k], stages_[k], flow.source, sources, first));
       points.add(inBlock(reader, first + added - 2));
       include(traffic_[k].sends[l], write.array, elementsAt(points, write.array, added));
+      if (!drops_) continue;
+      const Values& time = cuts_[k].steps()[0]->values;
+      const Quasi now = Affine::variable(first);
+      Conjunction isPending = inBlock(reader, first + 1);
+      append(isPending,
+             {{now - time.at(flow.source)}, {time.at(flow.target).renumbered(targets) - now - 1}});
+      keep(l, write.array, piece, isPending);
     }
   }
 
@@ -167,6 +189,7 @@ private:
   const std::vector<Stage>& stages_;
   const std::vector<Cut>& cuts_;
   std::vector<int> stored_;
+  bool drops_;
   std::vector<Traffic> traffic_;
   Budget budget_{trafficBudget};
 };
@@ -188,6 +211,12 @@ Dependences withCertainWrites(Region region, const Dependences& dependences) {
   Dependences result{memoryDependences(region, aliasing), {}, dependences.temporaries};
   result.values = valueFlow(region, aliasing, result.memory).dependences;
   return result;
+}
+
+bool dropsOldValues(const std::vector<Stage>& stages, const std::vector<Cut>& cuts) {
+  const std::vector<const Node*> steps = cuts[0].steps();
+  return !steps.empty() && contains(cuts.back().nodes, steps[0]) &&
+         std::ranges::any_of(stages, [](const Stage& stage) { return stage.cycle > 0; });
 }
 
 Conjunction inBlock(const Quasi& place, int first) {

@@ -17,7 +17,14 @@ struct Traffic {
   /// By the stage that reads them, the values of one step that another block needs. They are over
   /// the parameters, the steps, `first` and `last`, and the same two of that other block.
   std::map<int, ElementSets> sends;
+  /// Only if `dropsOldValues`: all that the block may need after an iteration of the outermost
+  /// step. They are over the parameters, that step, `first` and `last`.
+  ElementSets kept;
 };
+
+/// Whether ranks give back the memory of values that they have received and used. Otherwise a rank
+/// whose blocks are dealt round would in the end hold, say, every pivot row.
+bool dropsOldValues(const std::vector<Stage>& stages, const std::vector<Cut>& cuts);
 
 /// Follows each value from the instance that writes it to those that read it:
 ///

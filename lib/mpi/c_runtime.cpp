@@ -13,9 +13,12 @@ std::string_view cStartUp() {
   return R"(
 /* The first rank runs the program. The others wait until it has a region for them. */
 extern int @sleep(unsigned) __asm__("usleep"), @process(void) __asm__("getpid");
-/* 0 on a single rank, 1 while the others wait, 2 while they work. All files share it. */
-int @state __asm__("polyloom_mpi_shared") __attribute__((__common__, __visibility__("hidden")));
-static int @starter;
+/* All files share this. Its state is 0 on a single rank, 1 while the others wait, and 2 while they
+   work. A process that the first rank forks has no others. */
+struct @shared { int state_, process_; } @shared __asm__("polyloom_mpi_shared")
+    __attribute__((__common__, __visibility__("hidden")));
+static int @has_started;
+static inline int @ready(void) { return @shared.state_ && @shared.process_ == @process(); }
 typedef void @routine(const long *);
 static void @meet(int idles_) {
   MPI_Request request_;
@@ -26,7 +29,7 @@ static void @meet(int idles_) {
   }
 }
 static void @lock(void) {
-  while (!__sync_bool_compare_and_swap(&@state, 1, 2)) @sleep(100);
+  while (!__sync_bool_compare_and_swap(&@shared.state_, 1, 2)) @sleep(100);
 }
 __attribute__((__constructor__(101))) static void @start(void) {
   int started_, level_, rank_, ranks_;
@@ -36,8 +39,9 @@ __attribute__((__constructor__(101))) static void @start(void) {
   MPI_Init_thread(0, 0, MPI_THREAD_SERIALIZED, &level_);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks_);
-  @starter = @process();
-  @state = ranks_ > 1;
+  @has_started = 1;
+  @shared.process_ = @process();
+  @shared.state_ = ranks_ > 1;
   while (rank_ > 0) {
     @meet(1);
     @broadcast(order_, 4, 0);
@@ -45,16 +49,16 @@ __attribute__((__constructor__(101))) static void @start(void) {
       MPI_Finalize();
       __builtin__Exit(0);
     }
-    ((@routine *)((long)&@state + order_[0]))(order_);
+    ((@routine *)((long)&@shared + order_[0]))(order_);
   }
 }
 __attribute__((__destructor__(101))) static void @stop(void) {
   long order_[4] = {0, 0, 0, 0};
-  if (@starter != @process()) return;
-  if (@state) @lock();
+  if (!@has_started || @shared.process_ != @process()) return;
+  if (@shared.state_) @lock();
   @meet(0);
   @broadcast(order_, 4, 0);
-  @state = 0;
+  @shared.state_ = 0;
   MPI_Finalize();
 }
 )";
@@ -64,6 +68,7 @@ std::string_view cRegionSupport() {
   return R"(
 extern int @print(int, const char *, ...) __asm__("dprintf");
 extern int @advise(void *, unsigned long, int) __asm__("madvise");
+extern int @page(void) __asm__("getpagesize");
 /* Where the elements of an array lie: the first one, its subscripts, and the strides in bytes. */
 struct @view { char *base_; long first_[8], stride_[8]; };
 /* Keys number the elements of all arrays, each by rows within the box that the region uses. */
@@ -72,10 +77,15 @@ struct @array {
   struct @view user_, own_;
   void *memory_;
 };
-struct @stage { long cycle_, first_, last_; @routine *work_, *in_, *out_, *uses_, *to_[64]; };
+struct @stage {
+  long cycle_, first_, last_;
+  @routine *work_, *in_, *out_, *uses_, *keeps_, *to_[64];
+};
 struct @run { long key_, length_; };
 static struct {
   long values_[128], box_[3 * 8 * 128], sizes_, arrays_, dimensions_, stages_, runs_, room_;
+  /* The bytes that may still arrive before old ones are dropped. */
+  long credit_;
   int rank_, ranks_;
   const volatile void *const *addresses_;
   struct @array array_[128];
@@ -200,6 +210,7 @@ static void @transfer(int peer_, int sends_, int users_) {
   @merge();
   for (long r_ = 0; r_ < @job.runs_; r_++)
     message_.left_ += @job.run_[r_].length_ * @owner(@job.run_[r_].key_)->bytes_;
+  if (!sends_) @job.credit_ -= message_.left_;
   for (long r_ = 0; r_ < @job.runs_; r_++) {
     const struct @array *array_ = @owner(@job.run_[r_].key_);
     for (struct @run rest_ = @job.run_[r_], run_; rest_.length_ > 0;) {
@@ -259,15 +270,15 @@ static void @array(const long *shape_) {
 }
 /* The next stage: its routines, the length of a block or 0, and its first and last place. */
 static void @stage(@routine *work_, @routine *in_, @routine *out_, @routine *uses_,
-    const long *places_) {
+    @routine *keeps_, const long *places_) {
   @job.stage_[@job.stages_++] =
-      (struct @stage){places_[0], places_[1], places_[2], work_, in_, out_, uses_, {0}};
+      (struct @stage){places_[0], places_[1], places_[2], work_, in_, out_, uses_, keeps_, {0}};
 }
 static inline void @link(@routine *sends_, const long *stages_) {
   @job.stage_[stages_[0]].to_[stages_[1]] = sends_;
 }
 /* The first rank works in the user's array if its rows are dense. Others get the box that they
-   use. With blocks dealt round, it has gaps that are never touched, and so take no memory. */
+   use. With blocks dealt round they get addresses for all; what is not touched takes no memory. */
 static void @provide(struct @array *array_, const long *box_, int has_gaps_) {
   int dense_ = @job.rank_ == 0;
   double bytes_ = (double)array_->bytes_;
@@ -279,8 +290,8 @@ static void @provide(struct @array *array_, const long *box_, int has_gaps_) {
   if (dense_) return;
   for (long d_ = array_->rank_ - 1; d_ >= 0; d_--) {
     long first_ = array_->first_[d_], last_ = first_ + array_->extent_[d_] - 1;
-    if (first_ < box_[3 * d_]) first_ = box_[3 * d_];
-    if (last_ > box_[3 * d_ + 1]) last_ = box_[3 * d_ + 1];
+    if (!has_gaps_ && first_ < box_[3 * d_]) first_ = box_[3 * d_];
+    if (!has_gaps_ && last_ > box_[3 * d_ + 1]) last_ = box_[3 * d_ + 1];
     array_->own_.first_[d_] = first_ <= last_ ? first_ : 0;
     array_->own_.stride_[d_] = (long)bytes_;
     bytes_ *= first_ <= last_ ? (double)(last_ - first_ + 1) : 0;
@@ -319,6 +330,7 @@ static void @scatter(void) {
     }
   }
   @deal(1);
+  @job.credit_ = @piece / 4;
 }
 static void @gather(void) {
   @deal(0);
@@ -357,6 +369,33 @@ static void @step(const long *step_) {
   }
 }
 
+/* Gives back the pages of an array that lie between two keys. */
+static inline void @release(const struct @array *array_, long from_, long to_) {
+  const long page_ = @page(), base_ = (long)array_->own_.base_ - array_->key_ * array_->bytes_;
+  const long first_ = (base_ + from_ * array_->bytes_ + page_ - 1) / page_ * page_;
+  const long end_ = (base_ + to_ * array_->bytes_) / page_ * page_;
+  if (first_ < end_) @advise((void *)first_, end_ - first_, 4);
+}
+/* Drops the values that no later step needs, once an eighth as many as it keeps have arrived. */
+static inline void @drop(void) {
+  long r_ = 0;
+  if (@job.rank_ == 0 || @job.credit_ > 0) return;
+  for (const struct @stage *stage_ = @job.stage_; stage_ < @job.stage_ + @job.stages_; stage_++)
+    @visit(stage_->keeps_, stage_, @job.rank_, 0);
+  @merge();
+  @job.credit_ = @piece / 4;
+  for (const struct @array *array_ = @job.array_; array_ < @job.array_ + @job.arrays_; array_++) {
+    long from_ = array_->key_;
+    for (; r_ < @job.runs_ && @owner(@job.run_[r_].key_) == array_; r_++) {
+      @release(array_, from_, @job.run_[r_].key_);
+      from_ = @job.run_[r_].key_ + @job.run_[r_].length_;
+      @job.credit_ += @job.run_[r_].length_ * array_->bytes_ / 8;
+    }
+    @release(array_, from_, array_->key_ + array_->size_);
+  }
+  @job.runs_ = 0;
+}
+
 /* All ranks come here with an order: this routine, the region's, and the lengths of two lists. */
 static void @join(const long *order_) {
   MPI_Comm_rank(MPI_COMM_WORLD, &@job.rank_);
@@ -366,13 +405,14 @@ static void @join(const long *order_) {
   if (!@job.buffer_) @job.buffer_ = @resize(0, @piece);
   @job.sizes_ = order_[2];
   @job.arrays_ = @job.dimensions_ = @job.stages_ = 0;
-  ((@routine *)((long)&@state + order_[1]))(@job.values_);
+  ((@routine *)((long)&@shared + order_[1]))(@job.values_);
 }
 /* Runs a region on all ranks. Each array comes as the address of the first element of its box,
    and of the next one in each dimension. */
 static void @launch(@routine *region_, long sizes_, const long *size_, long limits_,
     const long *box_, const volatile void *const *addresses_) {
-  long order_[4] = {(long)@join - (long)&@state, (long)region_ - (long)&@state, sizes_, limits_};
+  long order_[4] = {(long)@join - (long)&@shared, (long)region_ - (long)&@shared,
+      sizes_, limits_};
   @lock();
   __builtin_memcpy(@job.values_ + 4, size_, sizes_ * sizeof *size_);
   __builtin_memcpy(@job.box_, box_, limits_ * sizeof *box_);
@@ -380,7 +420,7 @@ static void @launch(@routine *region_, long sizes_, const long *size_, long limi
   @meet(0);
   @broadcast(order_, 4, 0);
   @join(order_);
-  __atomic_store_n(&@state, 1, __ATOMIC_RELEASE);
+  __atomic_store_n(&@shared.state_, 1, __ATOMIC_RELEASE);
 }
 )";
 }

@@ -86,7 +86,7 @@ PrintedRegion printedInC(const Region& region, const Plan& launch, const Outline
                          const std::string& single, const std::string& indent, const Naming& naming,
                          Runtime& runtime) {
   Region guarded = region;
-  guarded.checks.push_back({BuildCheck::Kind::Condition, naming("state") + " != 0"});
+  guarded.checks.push_back({BuildCheck::Kind::Condition, naming("ready") + "()"});
   CLines entries("");
   entries.add("static void " + parts.driver.name + "(const long *), " + parts.measure.name +
               "(const long *, long *);");

@@ -8,8 +8,8 @@ std::string_view fortranDeclarations() {
   return R"(use, intrinsic :: iso_c_binding
 use mpi
 implicit none
-! 0 on a single rank, and otherwise 1. All files share it.
-integer(c_int), target, bind(c, name='polyloom_mpi_shared') :: @state
+! All files share this: 1 if there are several ranks, and the number of the first one's process.
+integer(c_int), target, bind(c, name='polyloom_mpi_shared') :: @shared(2)
 ! A longer message goes in pieces of this many bytes.
 integer(8), parameter :: @piece = 4194304
 ! Where the elements of an array lie: the first one, its subscripts, and the strides in bytes.
@@ -24,11 +24,11 @@ type @array_type
 end type
 type @stage_type
   integer(8) :: cycle, places(2)
-  type(c_funptr) :: work, inward, outward, uses, to(0:63)
+  type(c_funptr) :: work, inward, outward, uses, keeps, to(0:63)
 end type
 type @job_type
   integer(8) :: values(0:127), box(0:3071), sizes, arrays, dimensions, stages, runs
-  integer(8) :: addresses(1152), taken, layout(0:8, 0:127), left, used
+  integer(8) :: addresses(1152), taken, layout(0:8, 0:127), left, used, credit
   integer :: rank, ranks
   type(c_ptr) :: data(0:127)
 end type
@@ -48,6 +48,12 @@ interface
   integer(c_int) function @sleep(time) bind(c, name='usleep')
     import
     integer(c_int), value :: time
+  end function
+  integer(c_int) function @process() bind(c, name='getpid')
+    import
+  end function
+  integer(c_int) function @page() bind(c, name='getpagesize')
+    import
   end function
   integer(c_int) function @at_exit(routine) bind(c, name='atexit')
     import
@@ -80,7 +86,7 @@ type(c_funptr) function @address(routine)
   @address = c_funloc(routine)
 end function
 integer(8) function @anchor()
-  @anchor = transfer(c_loc(@state), 0_8)
+  @anchor = transfer(c_loc(@shared), 0_8)
 end function
 subroutine @meet(idles)
   logical, intent(in) :: idles
@@ -98,10 +104,11 @@ end subroutine
 subroutine @stop() bind(c, name='')
   integer(8) :: order(4)
   integer :: error
+  if (@shared(2) /= @process()) return
   order = 0
   call @meet(.false.)
   call @broadcast(order, 4, 0)
-  @state = 0
+  @shared = 0
   call MPI_Finalize(error)
 end subroutine
 ! The first rank runs the program. The others wait until it has a region for them.
@@ -114,7 +121,7 @@ subroutine @start()
   call MPI_Init_thread(MPI_THREAD_SERIALIZED, level, error)
   call MPI_Comm_rank(MPI_COMM_WORLD, rank, error)
   call MPI_Comm_size(MPI_COMM_WORLD, ranks, error)
-  @state = min(ranks - 1, 1)
+  @shared = [min(ranks - 1, 1), @process()]
   do while (rank > 0)
     call @meet(.true.)
     call @broadcast(order, 4, 0)
@@ -291,6 +298,7 @@ subroutine @transfer(peer, sends, users)
   do r = 1, @job%runs
     @job%left = @job%left + @runs(2, r) * @arrays(@owner(@runs(1, r)))%bytes
   end do
+  if (.not. sends) @job%credit = @job%credit - @job%left
   do r = 1, @job%runs
     rest = @runs(:, r)
     a = @owner(rest(1))
@@ -367,10 +375,11 @@ subroutine @array(form)
   @job%arrays = a + 1
 end subroutine
 ! The next stage: its routines, the length of a block or 0, and its first and last place.
-subroutine @stage(work, inward, outward, uses, places)
-  type(c_funptr), intent(in) :: work, inward, outward, uses
+subroutine @stage(work, inward, outward, uses, keeps, places)
+  type(c_funptr), intent(in) :: work, inward, outward, uses, keeps
   integer(8) :: places(3)
-  @stages(@job%stages) = @stage_type(places(1), places(2:), work, inward, outward, uses, c_null_funptr)
+  @stages(@job%stages) = &
+    @stage_type(places(1), places(2:), work, inward, outward, uses, keeps, c_null_funptr)
   @job%stages = @job%stages + 1
 end subroutine
 subroutine @link(sends, stages)
@@ -379,7 +388,7 @@ subroutine @link(sends, stages)
   @stages(stages(1))%to(stages(2)) = sends
 end subroutine
 ! The first rank works in the user's array if its columns are dense. Others get the box that they
-! use. With blocks dealt round, it has gaps that are never touched, and so take no memory.
+! use. With blocks dealt round they get addresses for all; what is not touched takes no memory.
 subroutine @provide(array, box, has_gaps)
   type(@array_type) :: array
   integer(8) :: box(3, *), bytes, first, last, d
@@ -391,8 +400,10 @@ subroutine @provide(array, box, has_gaps)
   if (dense) return
   bytes = array%bytes
   do d = array%rank, 1, -1
-    first = max(array%first(d), box(1, d))
-    last = min(array%first(d) + array%extent(d) - 1, box(2, d))
+    first = array%first(d)
+    last = first + array%extent(d) - 1
+    if (.not. has_gaps) first = max(first, box(1, d))
+    if (.not. has_gaps) last = min(last, box(2, d))
     array%own%first(d) = merge(first, 0_8, first <= last)
     array%own%stride(d) = bytes
     bytes = bytes * max(last - first + 1, 0_8)
@@ -433,6 +444,7 @@ subroutine @scatter()
     @job%layout(0, a) = -sum(@job%layout(1:, a) * @arrays(a)%own%first)
   end do
   call @deal(.true.)
+  @job%credit = @piece / 4
 end subroutine
 subroutine @gather()
   integer(8) :: a
@@ -483,6 +495,40 @@ subroutine @step(step)
     end do
     call @transfer(peer, sends, .false.)
   end do
+end subroutine
+
+! Gives back the pages of an array that lie between two keys.
+subroutine @release(array, from, to)
+  type(@array_type), intent(in) :: array
+  integer(8), intent(in) :: from, to
+  integer(8) :: page, ends(2)
+  integer :: error
+  page = @page()
+  ends = (array%own%base + ([from, to] - array%key) * array%bytes + [page - 1, 0_8]) / page * page
+  if (ends(1) < ends(2)) error = @advise(ends(1), ends(2) - ends(1), 4_c_int)
+end subroutine
+! Drops the values that no later step needs, once an eighth as many as it keeps have arrived.
+subroutine @drop()
+  integer(8) :: s, a, r, from
+  if (@job%rank == 0 .or. @job%credit > 0) return
+  do s = 0, @job%stages - 1
+    call @visit(@stages(s)%keeps, @stages(s), @job%rank, 0)
+  end do
+  call @merge()
+  @job%credit = @piece / 4
+  r = 1
+  do a = 0, @job%arrays - 1
+    from = @arrays(a)%key
+    do while (r <= @job%runs)
+      if (@owner(@runs(1, r)) /= a) exit
+      call @release(@arrays(a), from, @runs(1, r))
+      from = sum(@runs(:, r))
+      @job%credit = @job%credit + @runs(2, r) * @arrays(a)%bytes / 8
+      r = r + 1
+    end do
+    call @release(@arrays(a), from, @arrays(a)%key + @arrays(a)%size)
+  end do
+  @job%runs = 0
 end subroutine
 
 ! All ranks come here with an order: this routine, the region's, and the lengths of two lists.

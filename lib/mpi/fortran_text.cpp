@@ -239,7 +239,7 @@ Additions additionsToFortran(const PrintedRegion& all, const std::string& messen
     lines.addVerbatim("\n");
     lines.enter("logical function " + naming.outer("ready") + "() result(ready)");
     lines.add("use " + naming.outer("module"));
-    lines.add("ready = " + naming("state") + " /= 0");
+    lines.add(withPrefix("ready = all(@shared == [1, @process()])", naming.prefix));
     lines.leave("end function");
   }
   FortranLines start(program.form, program.form.isFixed ? "" : "  ");

@@ -179,6 +179,8 @@ private:
                                 .lower = std::move(range.lower),
                                 .upper = std::move(range.upper),
                                 .children = {stepLoops(inner, depth + 1)}});
+      if (depth == 0 && dropsOldValues(stages_, cuts_))
+        block.children.back().children[0].children.push_back(CallBuilder(naming_("drop")).code());
     }
     return block;
   }
@@ -199,6 +201,10 @@ private:
                         notesOf(traffic.gather, known)));
     call.routine(addSet(nameOf("uses", k), "the subscripts in " + titleOf(k), k, 0, 1,
                         boxesOf(traffic.touched, known, box)));
+    call.routine(traffic.kept.empty() ? ""
+                                      : addSet(nameOf("keeps", k),
+                                               "what " + titleOf(k) + " still needs after a step",
+                                               k, 1, 1, notesOf(traffic.kept, known + 1)));
     return call.number(stages_[k].cycle).range(places.lower, places.upper).code();
   }
 
