@@ -32,24 +32,23 @@ private:
   void declare(const Operand& operand, int k) {
     const std::string data = naming_.item(naming_("job.data_"), k);
     const std::string& type = operand.type.spelling;
-    if (operand.isValue())
-      lines_.add("const " + type + " " + operand.name + " = *(" + type + " *)" + data + ";");
-    else
-      lines_.add((operand.isWritten ? "" : "const ") + type + " *__restrict " + operand.name +
-                 " = " + data + ";");
+    const std::string head =
+        std::string("__attribute__((__unused__)) ") + (operand.isWritten ? "" : "const ") + type;
+    lines_.add(operand.isValue() ? head + " " + operand.name + " = *(" + type + " *)" + data + ";"
+                                 : head + " *__restrict " + operand.name + " = " + data + ";");
     for (int d = 0; d < operand.rank; ++d)
-      lines_.add("const long " + operand.layout[d] + " = " +
+      lines_.add(runtime_.own("size") + " " + operand.layout[d] + " = " +
                  naming_.item(naming_.item(naming_("job.layout_"), k), d) + ";");
   }
 
   void write(const Worker& worker) {
     open(worker.name, worker.purpose, "");
-    lines_.add(runtime_.use("begin"));
+
     for (int k = 0; k < count(parts_.operands); ++k) declare(parts_.operands[k], k);
     const std::string failure = lines_.indent() + "    " + naming_("fail") + "();\n";
     lines_.addVerbatim(lines_.indent() + replacement(worker.region, worker.plan, worker.kernel,
                                                      failure, lines_.indent(), runtime_));
-    lines_.add(runtime_.own("end"));
+
     lines_.leave("}");
   }
 

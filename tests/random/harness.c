@@ -242,6 +242,11 @@ int main(int argc, char** argv) {
   (void)argv;
   is_exact = argc > 1;
   for (int p = 0; original[p].call; p++) {
+#ifdef ONE_PROCESS
+    // Under MPI, a child would have no other ranks.
+    check(p);
+    continue;
+#endif
     fflush(stdout);
     const pid_t child = fork();
     if (child == 0) {
