@@ -17,3 +17,7 @@ install(TARGETS polyloom EXPORT polyloom)
 install(DIRECTORY ./ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/polyloom" FILES_MATCHING PATTERN "*.hpp")
 install(EXPORT polyloom NAMESPACE polyloom:: FILE polyloomConfig.cmake
         DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/polyloom")
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(polyloomConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/polyloomConfigVersion.cmake"
+        DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/polyloom")

@@ -22,7 +22,7 @@ setup() {
 
 @test "a CMake project finds the library" {
   cmake --install "$POLYLOOM_BUILD" --prefix "$PWD/prefix" >/dev/null
-  printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(user CXX)' 'find_package(polyloom REQUIRED)' \
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(user CXX)' "find_package(polyloom $(polyloom --version | cut -d ' ' -f 2) REQUIRED)" \
     'add_executable(user user.cpp)' 'target_link_libraries(user polyloom::polyloom)' >CMakeLists.txt
   printf '%s\n' '#include "arith/int.hpp"' '#include <cstdio>' \
     'int main() { std::puts(polyloom::Int::powerOfTwo(70).str().c_str()); }' >user.cpp
@@ -34,7 +34,7 @@ setup() {
 @test "the package names its dependencies, and its tools run" {
   command -v dpkg-shlibdeps || skip 'needs dpkg-dev'
   cpack --config "$POLYLOOM_BUILD/CPackConfig.cmake" -B packages
-  for package in libclang-common- libclang1- libgmp libppl libboost-program-options; do
+  for package in libc6-dev libclang-common- libclang1- libgmp libppl libboost-program-options; do
     assert_contains "$(dpkg-deb --field packages/*.deb Depends)" "$package"
   done
   dpkg-deb --extract packages/*.deb root

@@ -215,6 +215,14 @@ assert_threaded() {
   assert_contains "$output" 'the results differ'
 }
 
+@test "polyloom check times the result, also when the original has to run again" {
+  printf '%s\n' '#include <stdio.h>' '#include <unistd.h>' 'int main(int argc, char **argv) {' \
+    '  FILE *runs = fopen(argv[1], "a"); fseek(runs, 0, SEEK_END); const long before = ftell(runs); fputc(1, runs);' \
+    '  sleep(before == 1); printf("7 %d\n", getpid()); }' >id.c
+  run -0 polyloom check id.c -- "$BATS_TEST_TMPDIR/runs" </dev/null
+  [[ $output =~ With\ polyloom:\ [1-9] ]]
+}
+
 @test "polyloom check passes over what varies from run to run, and over nothing else" {
   sed -i -e '1i #include <unistd.h>' -e 's/printf("%u\\n", sum);/printf("%u %d\\n", sum, getpid());/' k.c
   run -0 polyloom check --always k.c </dev/null

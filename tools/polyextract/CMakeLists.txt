@@ -23,7 +23,8 @@ list(SORT headers COMPARE NATURAL ORDER DESCENDING)
 list(GET headers 0 header)
 get_filename_component(clang_resources "${header}/../.." ABSOLUTE)
 string(REGEX MATCH "[0-9]+$" clang_version "${clang_resources}")
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-${clang_version}-dev" CACHE INTERNAL "Clang's headers")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-${clang_version}-dev, libc6-dev"
+    CACHE INTERNAL "The headers that any C source includes")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(polyextract ${sources})
