@@ -31,10 +31,9 @@ void addExtreme(std::vector<Quasi>& list, const Quasi& value, int side) {
 
 Quasi substituted(const Quasi& value, int variable, const Quasi& replacement) {
   if (!value.uses(variable)) return value;
-  std::vector<Quasi> values;
-  values.reserve(value.size());
-  for (int v = 0; v < value.size(); ++v)
-    values.push_back(v == variable ? replacement : Affine::variable(v));
+  std::vector<Quasi> values(value.size());
+  for (int v = 0; v < count(values); ++v)
+    if (value.uses(v)) values[v] = v == variable ? replacement : Affine::variable(v);
   return value.composed(values);
 }
 

@@ -59,9 +59,9 @@ bool Excerpt::sees(const Variable* variable) const {
     return other->name == variable->name && other != variable;
   };
   if (variable->offset >= span.begin) return false;
-  return find([=](const Node& node) { return node.variable == variable; }) != nullptr ||
-         (clang_getCursorSemanticParent(variable->declaration).kind == CXCursor_TranslationUnit &&
-          std::ranges::none_of(function.variables, hides));
+  return (clang_getCursorSemanticParent(variable->declaration).kind == CXCursor_TranslationUnit &&
+          std::ranges::none_of(function.variables, hides)) ||
+         find([=](const Node& node) { return node.variable == variable; }) != nullptr;
 }
 
 bool Excerpt::sharesNames(const Function& callee) const {

@@ -108,7 +108,13 @@ private:
   }
 
   Region regionOf(Run run) override {
-    for (const Node& statement : run) checkRoomForLoop(loopDepth(statement) - 1, statement.begin);
+    int loops = 0;
+    for (const Node& statement : run) {
+      checkRoomForLoop(loopDepth(statement) - 1, statement.begin);
+      forEachNode(statement, [&](const Node& part) {
+        if (part.isLoop()) checkLoopCount(++loops, part.begin);
+      });
+    }
     const Span span = replaceableSpan(source_, run);
     checkDeclarations(run, span);
     return model(run, span, true);

@@ -43,6 +43,11 @@ void checkRoomForStatement(int statements, int offset) {
     throw Refusal{offset, "a nest may have at most " + counted(mostStatements, "statement")};
 }
 
+void checkLoopCount(int loops, int offset) {
+  if (loops > mostLoops)
+    throw Refusal{offset, "a nest may have at most " + counted(mostLoops, "loop")};
+}
+
 void numberStatements(Program& program) {
   int number = 0;
   for (Region& region : program.regions)

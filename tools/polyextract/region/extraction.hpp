@@ -9,6 +9,7 @@ namespace polyloom {
 
 inline constexpr int deepestNest = 16;
 inline constexpr int mostStatements = 2048;
+inline constexpr int mostLoops = 1024;
 inline constexpr int mostRegionParameters = 64;
 /// How deeply statements and expressions may nest.
 inline constexpr int deepestSyntax = 800;
@@ -65,6 +66,8 @@ std::vector<std::pair<int, int>> betweenMarkers(const std::vector<Marker>& marke
 /// Throw a Refusal if a nest with so many has no room for another.
 void checkRoomForLoop(int loops, int offset);
 void checkRoomForStatement(int statements, int offset);
+/// Likewise if it has too many loops in all. Each adds a variable to every expression.
+void checkLoopCount(int loops, int offset);
 
 void numberStatements(Program& program);
 

@@ -1,6 +1,7 @@
 #include "symbolic/iterations.hpp"
 
 #include "region/extraction.hpp"
+#include "scan/code.hpp"
 
 namespace polyloom {
 
@@ -35,13 +36,11 @@ void findIterations(Symbols& symbols, Iterations& loop, const Cases& outer,
   loop.domain = symbols.intersection(symbols.intersection(outer, *reached), condition.holds);
   if (count(loop.domain) > mostLoopPieces)
     throw Refusal{offset, "the bounds of this loop have too many cases"};
-  std::vector<Quasi> previous;
-  previous.reserve(symbols.size());
-  for (int v = 0; v < symbols.size(); ++v) previous.emplace_back(Affine::variable(v));
-  previous[loop.counter] = previous[loop.counter] - loop.step;
+  const Quasi previous = Affine::variable(loop.counter) - loop.step;
   Cases tested = symbols.intersection(outer, first);
   for (Conjunction part : loop.domain) {
-    for (Constraint& constraint : part) constraint.value = constraint.value.composed(previous);
+    for (Constraint& constraint : part)
+      constraint.value = substituted(constraint.value, loop.counter, previous);
     tested.push_back(std::move(part));
   }
   loop.exit = symbols.intersection(tested, condition.fails);
