@@ -134,7 +134,7 @@ END
   assert_line_refused '1: error: expected a request (records need --from-record)' '1 1 1 19'
   assert_refused 'no type is given' commgen <<<'s = +{x}'
   assert_refused 'expected a request' commgen </dev/null
-  assert_refused 'found a stream' commgen <<<'%% scop 1'
+  assert_refused 'cut short' commgen <<<'%% scop 1'
 }
 
 @test "bad records are refused with their place" {
