@@ -41,7 +41,8 @@ std::vector<int> countersOf(const Piece& piece, const Scope& scope) {
 }
 
 /// Adds, for each parallel loop, a term for how often it starts. Where the loops around it are
-/// tiles, the outermost counter stands for them: each of its iterations must be worth the tiling.
+/// tiles, the outermost open counter stands for them: each of its iterations must be worth the
+/// tiling.
 void addStarts(const Step& step, Scope scope, Work& starts) {
   const bool isLoop = step.kind == Step::Kind::Node && step.node.kind == Node::Kind::Loop;
   if (!isLoop ||
@@ -57,7 +58,14 @@ void addStarts(const Step& step, Scope scope, Work& starts) {
   const Placement placement = scope.placement(piece.statement, scope.valuesOf(piece.statement));
   std::vector<int> counters = countersOf(piece, scope);
   std::erase_if(counters, [&](int v) { return !placement.express(Affine::variable(v)); });
-  if (counters.empty() && !countersOf(piece, scope).empty()) counters = {scope.parameters()};
+  const auto isTiles = [&](const Step* loop) {
+    return loop->node.size.isSet() || !loop->node.values.at(piece.statement).isAffine();
+  };
+  for (const int v : countersOf(piece, scope))
+    if (!contains(counters, v)) {
+      if (counters.empty() || std::ranges::any_of(scope.loops, isTiles)) counters.push_back(v);
+      break;
+    }
   auto [weight, factors] = sizeOf(piece, counters, scope.outermost());
   factors.insert(factors.begin(), constant(-std::min(startCost * weight, Int::powerOfTwo(50))));
   addOnce(starts, factors);
