@@ -48,9 +48,10 @@ endforeach()
 # `polyloom --makefile` finds the rules from the tools, and Make by itself in /usr/include and
 # /usr/local/include.
 configure_file(pipelines/polyloom.mk share/polyloom/polyloom.mk COPYONLY)
+configure_file(pipelines/trial.bash share/polyloom/trial.bash COPYONLY)
 cmake_path(GET CMAKE_INSTALL_BINDIR PARENT_PATH aboveTools)
 cmake_path(APPEND aboveTools share polyloom OUTPUT_VARIABLE rulesFolder)
-install(FILES pipelines/polyloom.mk DESTINATION "${rulesFolder}")
+install(FILES pipelines/polyloom.mk pipelines/trial.bash DESTINATION "${rulesFolder}")
 install(FILES pipelines/polyloom.mk TYPE INCLUDE)
 install(DIRECTORY pipelines/examples TYPE DOC
         FILES_MATCHING REGEX "/(Makefile|[a-z_]+[.](c|h|f|f90))$")
