@@ -220,15 +220,16 @@ void FortranPrinter::plainLoop(const Code& code, const std::string& name, Fortra
   for (const std::string& bound : bounds) variables_.release(bound);
 }
 
-/// A loop of one vector's length needs no remainder, and gfortran shares its addresses.
+/// A loop of one vector's length needs no remainder. gfortran sees that only from constant bounds.
 void FortranPrinter::overlappingVectors(const Code& code, const std::string& name, int lanes,
                                         FortranLines& lines) {
   const std::string first = variables_.take(name + "_first");
   const std::string last = variables_.take(name + "_last");
   const std::string next = variables_.take(name + "_next");
+  const std::string lane = variables_.take("lane");
   const std::string span = std::to_string(lanes - 1);
   lines.enter("block");
-  lines.declare(FortranVariables::type, {first, last, next});
+  lines.declare(FortranVariables::type, {first, last, next, lane});
   lines.add(first + " = " + variables_.lower(code.lower));
   lines.add(last + " = " + variables_.upper(code.upper));
   lines.enter("if (" + last + " - " + first + " >= " + span + ") then");
@@ -237,15 +238,18 @@ void FortranPrinter::overlappingVectors(const Code& code, const std::string& nam
   lines.add(first + " = " + next);
   lines.add("if (" + next + " + " + span + " > " + last + ") " + first + " = " + last + " - " +
             span);
-  lines.add("!$omp simd simdlen(" + std::to_string(lanes) + ")");
-  repeat(name + " = " + first + ", " + first + " + " + span, code.children[0], lines);
+  lines.add("!$omp simd simdlen(" + std::to_string(lanes) + ") private(" + name + ")");
+  lines.enter("do " + lane + " = 0, " + span);
+  lines.add(name + " = " + first + " + " + lane);
+  contents(code.children[0], lines);
+  lines.leave("end do");
   lines.leave("end do");
   lines.leave();
   lines.enter("else");
   repeat(name + " = " + first + ", " + last, code.children[0], lines);
   lines.leave("end if");
   lines.leave("end block");
-  for (const std::string& own : {first, last, next}) variables_.release(own);
+  for (const std::string& own : {first, last, next, lane}) variables_.release(own);
 }
 
 void FortranPrinter::repeat(const std::string& control, const Code& body, FortranLines& lines) {
