@@ -48,7 +48,7 @@ bench_with() {
   for kernel in "$ROOT"/tests/bench/fortran/*; do
     name=${kernel##*/}
     polyloom --strict --always "$kernel" -o "$name"
-    build_exactly "$ROOT/tests/bench/classical/${name%.*}.c" caller.o -DFORTRAN -c
+    build_exactly "$ROOT"/tests/bench/*/"${name%.*}.c" caller.o -DFORTRAN -c
     build_exactly caller.o original "$BATS_FILE_TMPDIR/harness.o"
     build_exactly "$name" result -O0 -fcheck=all caller.o "$BATS_FILE_TMPDIR/harness.o"
     ./original small check >expected

@@ -69,6 +69,38 @@ END
   gfortran -std=f2008 -pedantic -Werror -fopenmp -ffree-line-length-100 -fsyntax-only standard.f90
 }
 
+@test "MIN, MAX and ABS reduce and go into register blocks, as their forms in C do" {
+  write_product
+  sed -i 's/real(8) ::/integer ::/; s|1d0 / i|mod(i, 97) * mod(i, 31)|; s/  c = 0/  c = 999/' product.f90
+  sed -i 's/c(i, j) + a(i, k) \* b(k, j)/min(c(i, j), abs(a(i, k) - 7 * b(k, j)))/' product.f90
+  assert_preserved product.f90 --keep kept
+  grep -q hold kept/product.tile
+  sed -i 's/c(i, j) = min(c(i, j),/c(1, 290) = max(c(1, 290),/' product.f90
+  assert_preserved product.f90
+  grep -qE 'reduction\(max' result.f90
+}
+
+@test "sweeps in overlapping vectors are right at every length, under both compilers" {
+  cat >sweeps.f90 <<'END'
+program sweeps
+  real :: u(40, 40), v(40, 40)
+  u = reshape([(1.0 / i, i = 1, 1600)], shape(u)); v = 0
+  do n = 1, 40
+    !$pragma scop
+    do k = 1, 3
+      v(2:n-1, 2:n-1) = (u(:n-2, 2:n-1) + u(2:n-1, :n-2) + u(2:n-1, 3:n)) / 3
+      u(2:n-1, 2:n-1) = (v(3:n, 2:n-1) + v(2:n-1, :n-2) + v(2:n-1, 3:n)) / 3
+    end do
+    !$pragma endscop
+    print *, sum(u)
+  end do
+end
+END
+  assert_preserved sweeps.f90 --strict --always --vector-bits 256
+  assert_contains "$(<result.f90)" 'whole vectors'
+  FC=flang-new-19 assert_same_output sweeps.f90 result.f90
+}
+
 @test "flang builds the output, in both forms" {
   write_product
   FC=flang-new-19 assert_preserved product.f90 --strict
@@ -169,4 +201,5 @@ END
 @test "negative-steps-final-values.f90" { check_case; }
 @test "operators-logical-complex.f90" { check_case; }
 @test "pointer-target-overlap.f90" { check_case; }
+@test "pure-functions-and-calls.f90" { check_case; }
 @test "runtime-step-unknown-sign.f90" { check_case; }

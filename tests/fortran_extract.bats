@@ -198,7 +198,26 @@ LOOP=$'do i = 1, n\n a(i) = b(i)\nend do'
   lacks 'array u '
 }
 
+@test "a temporary that only feeds an update goes into it" {
+  model 'real a(n), b(n)' 'do i = 1, n; d = a(i) - 1; b(1) = b(1) + d*d; end do'
+  has '(a[i] - 1) * (a[i] - 1)'
+  lacks 'array d'
+}
+
+@test "a function is called only if it is pure and reads nothing that changes" {
+  local loop='do i = 1, n; a(i) = f(1.); g = i; end do'
+  function_with() { printf '%s\n' 'contains' "$1 function f(x)" 'real, intent(in) :: x; real :: f' "$2" 'end function'; }
+  model 'real a(n), g' "$loop" '' "$(function_with pure 'f = x + n')"
+  has 'f(1.)'
+  refuses "this function reads the global 'g'" 'real a(n), g' "$loop" '' "$(function_with pure 'f = x + g')"
+  refuses "a call of the function 'f'" 'real a(n), g' "$loop" '' "$(function_with '' 'f = x')"
+  refuses "a call of the function 'f'" 'real a(n), g' "$loop" '' "$(function_with pure 'f = h(x)')"
+}
+
 @test "what may overlap or has unknown effects is named" {
+  kernel '' 'do i = 1, n; call f(i); end do'
+  run -0 polyextract --strict -o k.scop "$file"
+  has "5:14: note: a call of 'f' may have any effect"
   refuses "5:1: error: cannot model this: an OpenMP or OpenACC directive" 'real a(n), b(n)' $'!$omp simd\n'"$LOOP"
   refuses "may make 'x' overlap 'y'" 'real x(9), y(9); equivalence (x(2), y)' 'x = y'
   refuses "a call of the function 'sin'" 'real a(n); external sin' 'do i = 1, n; a(i) = sin(1.); end do'

@@ -1,5 +1,7 @@
 #include "model/cost.hpp"
 
+#include "model/intrinsics.hpp"
+
 #include <algorithm>
 
 namespace polyloom {
@@ -18,7 +20,7 @@ int ownCost(const Expr& expr) {
     return expr.text.starts_with('/') || expr.text.starts_with('%') ? divisionCost : 1;
   case Expr::Kind::Select:
   case Expr::Kind::If: return 1;
-  case Expr::Kind::Call: return callCost;
+  case Expr::Kind::Call: return intrinsicOf(expr) == Intrinsic::None ? callCost : 1;
   case Expr::Kind::For:
   case Expr::Kind::DoWhile: return loopCost;
   default: return 0;

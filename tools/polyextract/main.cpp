@@ -121,6 +121,7 @@ std::string extractFile(const Invocation& invocation) {
     invocation.protect(analysis.program.path);
   } else if (!inputs.sources.empty()) {
     Extraction extraction = reportedExtraction(invocation, inputs.sources[0]);
+    for (const std::string& note : extraction.notes) report(note);
     if (invocation.value("--emit") == "headers") return writeHeaders(extraction.headers);
     analysis = analyse(std::move(extraction.program));
     if (invocation.has("--no-temporaries")) dropTemporaries(analysis);

@@ -6,6 +6,7 @@
 #include "fortran/intrinsics.hpp"
 #include "fortran/prune.hpp"
 #include "region/statements.hpp"
+#include "region/substitute.hpp"
 #include "support/text.hpp"
 
 namespace polyloom::fortran {
@@ -119,6 +120,7 @@ public:
     region_.end = excerpt_.lines().back().end;
     region_.location = lines_.locate(excerpt_.lines().front().offsetOf(0));
     region_.reserved = names_.reserved();
+    substituteTemporaries(region_);
     return std::move(region_);
   }
 

@@ -1,5 +1,6 @@
 #include "fortran/evaluator.hpp"
 
+#include "fortran/intrinsics.hpp"
 #include "support/text.hpp"
 
 namespace polyloom::fortran {
@@ -175,7 +176,8 @@ bool Evaluator::makeSafe(const Term& term) {
   if (term.is(Term::Kind::Inquiry)) return makeSafeToRead(term[0]);
   const bool divides = term.text == "/" || term.text == "mod" || term.text == "modulo";
   const bool mayTrap = divides ? !term[1].is(Term::Kind::Literal)
-                               : term.is(Term::Kind::Call) && !term[0].type.isInteger();
+                               : term.is(Term::Kind::Call) && (!term[0].type.isInteger() ||
+                                                               !isElementalIntrinsic(term.text));
   return (!mayTrap || isAtStart()) &&
          std::ranges::all_of(term.operands, [this](const Term& x) { return makeSafe(x); });
 }

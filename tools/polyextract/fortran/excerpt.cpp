@@ -129,6 +129,10 @@ Excerpt::Excerpt(const File& file, std::span<const Node> run, bool isMarked)
     });
   exposeVariables(*this);
   for (const Node& statement : statements) written.merge(writtenIn(statement));
+  for (const auto& [variable, offset] : readByFunctions)
+    if (takesCalls || written.contains({variable}))
+      throw Refusal{offset, "this function reads the global " + shown(variable->name) +
+                                ", which the loops may change"};
 }
 
 Term Excerpt::newVariable(const std::string& name, const Type& type, int offset) {

@@ -53,6 +53,8 @@ public:
   std::set<Path> written;
   /// The first mention of each of the user's variables and constants.
   std::vector<Term> designators;
+  /// The variables that its functions read, with the offsets of the calls.
+  std::vector<std::pair<const Entity*, int>> readByFunctions;
 
 private:
   std::deque<Entity> made_;

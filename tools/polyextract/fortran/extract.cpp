@@ -141,6 +141,17 @@ int startOf(const Scope& main, const File& file, std::string_view source) {
   return start;
 }
 
+void noteCalls(const Region& region, Extraction& result) {
+  for (const Statement& statement : region.statements)
+    forEachExpr(statement.body, [&](const Expr& part) {
+      if (part.kind == Expr::Kind::Call && part.type.kind == Type::Kind::Void)
+        result.notes.push_back(
+            diagnostic({region.location.file, statement.line, statement.column}, "note",
+                       "a call of " + shown(part.text) +
+                           " may have any effect, so the loops around it keep their order"));
+    });
+}
+
 } // namespace
 
 Extraction extract(const std::string& path, const std::string& contents, const Options& options) {
@@ -179,6 +190,7 @@ Extraction extract(const std::string& path, const std::string& contents, const O
   // The default of a SELECT CASE is searched last, wherever it stands.
   std::ranges::sort(result.program.regions, {}, &Region::begin);
   numberStatements(result.program);
+  for (const Region& region : result.program.regions) noteCalls(region, result);
   return result;
 }
 

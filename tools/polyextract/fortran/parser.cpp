@@ -93,6 +93,13 @@ void declareArguments(const Heading& heading, Scope& scope) {
   if (heading.type) result.type = *heading.type;
 }
 
+void declareProcedure(const Heading& heading, const Scope& scope) {
+  Entity& procedure = scope.host->declare(heading.name);
+  const bool isGeneric =
+      std::exchange(procedure.role, Entity::Role::Procedure) == Entity::Role::Procedure;
+  if (!isGeneric && !heading.result.empty()) procedure.result = &scope.declare(heading.result);
+}
+
 /// Declares the procedures of the interface block that starts `lines`, and returns what follows.
 Lines readInterface(Lines lines, Scope& scope) {
   Phrases in(lines[0]);
@@ -190,8 +197,8 @@ private:
     const Line& line = lines_[0];
     const bool isModule = scope.host == nullptr && startsWith(line, "module");
     if (const std::optional<Heading> heading = isModule ? std::nullopt : headingOf(line)) {
-      if (scope.host != nullptr) scope.host->declare(heading->name).role = Entity::Role::Procedure;
       declareArguments(*heading, scope);
+      if (scope.host != nullptr) declareProcedure(*heading, scope);
       scope.isPure = heading->isPure;
     } else if (isModule) {
       scope.isModule = true;

@@ -15,6 +15,16 @@ const Entity* onlyTargetOf(const Draft& draft) {
   return target;
 }
 
+/// Whether the `users` of a scalar are its assignment and an update right after it.
+bool onlyFeedsUpdate(const std::vector<const Draft*>& users) {
+  const auto isUpdated = [](const Reference& x) {
+    return x.reads && x.write != Access::Write::None;
+  };
+  return count(users) == 2 && users[0] + 1 == users[1] &&
+         users[0]->loops.size() == users[1]->loops.size() &&
+         std::ranges::any_of(users[1]->references, isUpdated);
+}
+
 } // namespace
 
 void pruneAssignments(const Excerpt& excerpt, Liveness& liveness, Drafts& drafts) {
@@ -48,6 +58,7 @@ void localiseTemporaries(Excerpt& excerpt, Liveness& liveness, Drafts& drafts) {
     int nest;
     std::vector<Draft::Loop> loops;
     std::vector<Reference*> references;
+    std::vector<const Draft*> drafts;
   };
   std::vector<Uses> all;
   for (Draft& draft : drafts.statements)
@@ -62,9 +73,12 @@ void localiseTemporaries(Excerpt& excerpt, Liveness& liveness, Drafts& drafts) {
                                                 &Draft::Loop::counter);
       uses->loops.erase(shared.in1, uses->loops.end());
       uses->references.push_back(&reference);
+      uses->drafts.push_back(&draft);
     }
   for (Uses& uses : all) {
-    if (std::ranges::count(uses.references, Access::Write::May, &Reference::write) == 0) continue;
+    if (std::ranges::count(uses.references, Access::Write::May, &Reference::write) == 0 &&
+        !onlyFeedsUpdate(uses.drafts))
+      continue;
     const auto isPrivate = [&](const Node* loop) {
       return loop != nullptr && liveness.isPrivateTo(*loop, *uses.variable);
     };

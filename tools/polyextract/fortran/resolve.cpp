@@ -1,5 +1,6 @@
 #include "fortran/resolve.hpp"
 
+#include "fortran/functions.hpp"
 #include "fortran/intrinsics.hpp"
 #include "support/text.hpp"
 
@@ -323,8 +324,9 @@ private:
 
   Term called(const Term& call, const Entity* entity) {
     if (entity != nullptr && entity->role == Role::StatementFunction) return inlined(call, *entity);
+    if (entity != nullptr && entity->role == Role::Procedure) return pureCall(call, *entity);
     const TypeSpec* spec = entity == nullptr ? nullptr : specOf(*entity);
-    if (spec != nullptr && spec->spelling == "character" && entity->role != Role::Procedure)
+    if (spec != nullptr && spec->spelling == "character")
       throw Refusal{call.offset, shown(call.spelt) + " is no number and no truth value"};
     const bool mayBeIntrinsic =
         entity == nullptr || entity->role == Role::Intrinsic ||
@@ -342,6 +344,20 @@ private:
       kind = fixed(kind, (kind.keyword.empty() ? "" : "kind=") + textOf(kind));
     }
     if (isFixedInquiry(call.text)) return fixedInquiry(result);
+    conform(result);
+    return result;
+  }
+
+  Term pureCall(const Term& call, const Entity& function) {
+    const std::optional<std::set<const Entity*>> variables = variablesReadBy(function);
+    const auto hasKeyword = [](const Term& argument) { return !argument.keyword.empty(); };
+    if (!variables || call.operands.empty() || isElementalIntrinsic(call.text) ||
+        std::ranges::any_of(call.operands, hasKeyword))
+      throw Refusal{call.offset, "a call of the function " + shown(call.spelt)};
+    for (const Entity* variable : *variables)
+      excerpt_.readByFunctions.emplace_back(variable, call.offset);
+    Term result = termOf(Kind::Call, call.text, call.offset, values(call.operands));
+    result.type = typeOf(*function.result, call.offset);
     conform(result);
     return result;
   }

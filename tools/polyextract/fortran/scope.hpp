@@ -42,6 +42,8 @@ struct Entity {
   /// Of a Constant, a StatementFunction or an Associate.
   Term value;
   std::vector<std::string> arguments;
+  /// Of a Procedure that is a function and stands after a CONTAINS: the variable for its value.
+  const Entity* result = nullptr;
   /// Of a Type.
   const Scope* components = nullptr;
   /// The name of its COMMON block.

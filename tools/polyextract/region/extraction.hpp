@@ -36,6 +36,8 @@ struct Extraction {
   /// The files that it includes.
   std::vector<std::string> headers;
   std::vector<std::string> systemHeaders;
+  /// Diagnostics on code that is modelled, but with little hope of a gain.
+  std::vector<std::string> notes;
 };
 
 /// Finds the line and column of a byte.
