@@ -144,3 +144,81 @@ END
     assert_refused "expected version 1 of section 'scop', but found 2" "$tool" newer
   done
 }
+
+# Each tool with an input that gives it more than a kilobyte to write.
+WRITERS=('polyextract k.c' 'polyextract --openscop k.c' 'schedule whole' 'trafo whole' 'tile whole' 'commgen whole'
+  'scan whole' 'polyview whole' 'polyloom --always k.c')
+
+@test "a full disk leaves the old file, and no other" {
+  mkdir out
+  echo precious >out/file
+  for command in "${WRITERS[@]}"; do
+    # shellcheck disable=SC2086
+    TMPDIR=$PWD/out run -1 prlimit --fsize=1000 $command -o out/file
+    assert_contains "$output" 'error: cannot write: File too large'
+    [[ $(<out/file) == precious && $(ls -A out) == file ]]
+    run -1 bash -c "$command >/dev/full"
+    assert_contains "$output" 'cannot write: No space'
+  done
+}
+
+@test "a closed pipe ends a tool without a word" {
+  mkfifo pipe
+  # The reader is gone before the tool starts.
+  exec {reader}<>pipe
+  exec {writer}>pipe {reader}<&-
+  for command in "${WRITERS[@]}"; do
+    status=0
+    # shellcheck disable=SC2086
+    env --default-signal=PIPE $command 1>&"$writer" 2>err || status=$?
+    ((status == 141)) || fail "$command: status $status"
+    [[ ! -s err ]] || fail "$command: $(<err)"
+  done
+}
+
+@test "an interrupt leaves the old file, and no other" {
+  mkdir out
+  mkfifo pipe
+  echo precious >out/file
+  for tool in polyextract "${FILTERS[@]}" commgen polyview 'polyloom --keep out'; do
+    # shellcheck disable=SC2086
+    TMPDIR=$PWD/out setsid env --default-signal=INT $tool pipe -o out/file &
+    # This returns once the tool has opened its input.
+    exec {writer}>pipe
+    kill -INT -- -$!
+    status=0
+    wait $! || status=$?
+    exec {writer}>&-
+    ((status == 130)) || fail "$tool: status $status"
+    [[ $(<out/file) == precious && $(ls -A out) == file ]]
+  done
+}
+
+@test "an interrupt while commgen runs a compiler leaves no file" {
+  mkdir out
+  printf '#!/bin/sh\nkill -INT 0\n' >compiler
+  chmod +x compiler
+  TMPDIR=$PWD/out run -130 setsid -w env --default-signal=INT \
+    commgen --type int --emit object --compiler ./compiler -o out/file <<<'s = +{x}'
+  [[ -z $(ls -A out) ]]
+}
+
+# shellcheck disable=SC2016
+@test "paths may have blanks, quotes and a leading dash" {
+  for name in '-a b' "it's \"so\"" '$(touch x)*;\n' 'größe'; do
+    mkdir -- "$name"
+    cp -- k.c "$name/$name.c"
+    polyextract -o "./$name/$name.scop" -- "$name/$name.c"
+    polyextract --openscop -o "./$name/$name.osl" -- "$name/$name.c"
+    schedule --emit sched -o "./$name/$name.sched" -- "$name/$name.scop"
+    for tool in trafo tile commgen polyview scan; do
+      "$tool" -o "./$name/out" -- "$name/$name.scop" "$name/$name.sched"
+    done
+    polyextract -- "$name/$name.c" "$name/$name.osl" | scan -o result.c
+    build_exactly result.c result.o -c
+    polyloom --always --keep "$name/kept" -o "$name/new.c" -- "$name/$name.c"
+    [[ -s $name/kept/$name.tile && ! -e x ]]
+    cp -- "$name/new.c" result.c
+    assert_same_output k.c result.c
+  done
+}

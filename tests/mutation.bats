@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Seeded slips in every section. A tool must refuse each with a message and a line, or else accept
+# Seeded slips in every kind of input. A tool must refuse each with a message and a line, or else accept
 # it; and whatever decision is accepted must give a right program.
 # POLYLOOM_TEST_EFFORT multiplies the number of mutants, and POLYLOOM_TEST_SEED chooses others.
 
@@ -36,12 +36,13 @@ mutate() {
 }
 
 # survives MUTANT COMMAND...: true if the command succeeds, and false if it refuses properly.
-# Anything else goes into the file `faults`.
+# Anything else, also a sanitizer's report, goes into the file `faults`.
 survives() {
   local status=0
   (ulimit -t 20 && exec "${@:2}") >out 2>err || status=$?
   ((status != 0)) || return 0
-  if ((status == 1)) && [[ ! -s out ]] && grep -qaE '^[^:]+:[0-9]+(:[0-9]+)?: error: ' err; then
+  if ((status == 1)) && [[ ! -s out ]] && ! grep -qaE 'internal fault|Sanitizer|runtime error' err &&
+    grep -qaE '^[^:]+:[0-9]+(:[0-9]+)?: error: ' err; then
     echo "$1" >>refused
   else
     { echo "${*:2}: status $status" && cat err && diff "k.${1##*.}" "$1"; } >>faults || true
@@ -66,6 +67,110 @@ check_decisions() {
     assert_same_output k.c result.c || fail "$(diff "k.${mutant##*.}" "$mutant")"
   done
   assert_no_faults
+}
+
+# check_reader FILE COUNT COMMAND...: the command takes each mutant of FILE as its last word.
+check_reader() {
+  local mutant
+  [[ $1 -ef k.${1##*.} ]] || cp "$1" "k.${1##*.}"
+  rm -f mutants/* refused
+  mutate "k.${1##*.}" "$2"
+  for mutant in mutants/*; do survives "$mutant" "${@:3}" "$mutant" || true; done
+  assert_no_faults
+}
+
+# check_front_end OPERAND...: each mutant that polyextract accepts with these goes on to scan.
+check_front_end() {
+  local mutant
+  for mutant in mutants/*; do
+    survives "$mutant" polyextract "$@" "$mutant" || continue
+    mv out stream
+    survives "$mutant" tile --always stream || continue
+    mv out stream
+    survives "$mutant" scan stream || true
+  done
+  assert_no_faults
+}
+
+@test "slips in C" {
+  sed -e '/#include/d' -e '/^int main/,$d' -i k.c
+  mutate k.c 30 'for|\['
+  check_front_end
+}
+
+@test "slips in Fortran" {
+  for file in legacy.f modern.f90; do
+    cp "$ROOT/tests/fortran/$file" "k.${file#*.}"
+    rm -f mutants/*
+    mutate "k.${file#*.}" 15
+    check_front_end
+  done
+}
+
+@test "slips in OpenScop, alone and beside its source" {
+  printf '%s\n' 'S1[i] -> [0, i]' 'S2[i, j] -> [0, i, 1]' 'S3[i] -> [0, i, 2]' 'S4[i, j, k] -> [1, k] if i < 5' \
+    'S4[i, j, k] -> [2]' >plain.sched
+  tile --always --sizes 4 k.scop plain.sched | polyextract --openscop | sed 's/ *#.*//' >k.osl
+  mutate k.osl 40
+  check_front_end
+  check_front_end k.scop
+}
+
+@test "slips in source, headers and dep" {
+  for name in source dep; do
+    schedule --emit $name k.scop >"k.$name"
+  done
+  check_reader k.source 10 scan k.scop
+  printf '"%s"\n' a.h 'b c/\xc3\xb6.h' >k.headers
+  check_reader k.headers 10 scan k.scop
+  # It is tied to scop by a checksum, so an edited one is computed anew.
+  scan k.scop >expected.c
+  rm mutants/*
+  mutate k.dep 20
+  for mutant in mutants/*; do scan k.scop "$mutant" | cmp - expected.c; done
+}
+
+@test "slips in comm" {
+  write_nest 'for (int t = 0; t < n; t++) {
+    for (int i = 1; i < n; i++) y[i] = x[i - 1] + x[i + 1];
+    for (int i = 1; i < n; i++) x[i] = y[i];
+  }'
+  commgen --always k.scop >k.ranks
+  commgen --always --emit comm k.scop >k.comm
+  check_reader k.comm 30 scan k.ranks
+}
+
+@test "slips in requests, records, tables and templates" {
+  write_examples
+  check_reader spread.requests 30 commgen --type double
+  check_reader spread.records 20 commgen --type double --operator f --from-record
+  echo 'y = running{x}' >request
+  check_reader running.table 20 commgen --type double --templates . request --table
+  cp running.c k.c
+  rm mutants/*
+  mutate k.c 20
+  for mutant in mutants/*; do
+    cp "$mutant" running.c
+    survives "$mutant" commgen --type double --templates . --table running.table request || true
+  done
+  assert_no_faults
+}
+
+@test "slips in a set to tile" {
+  echo '[N, M] -> { [i, j] : 0 <= i < N and 2j <= M - 3i and j >= 0; [i, j] : i = N and 0 <= j <= 7 }' >k.set
+  check_reader k.set 30 tile --ratio 1:2
+}
+
+@test "slips in steps" {
+  write_nest "$WAVE"
+  echo 'skew j i 2; interchange j i; reverse i; shift j 1 in S1' >k.steps
+  mutate k.steps 30
+  for mutant in mutants/*; do survives "$mutant" schedule k.scop --step "$(<"$mutant")" || true; done
+  assert_no_faults
+}
+
+@test "polyview takes slips in the decisions" {
+  check_reader k.sched 20 polyview k.scop
 }
 
 @test "slips in scop" {

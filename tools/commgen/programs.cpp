@@ -55,8 +55,13 @@ private:
     posix_spawn_file_actions_addopen(&files, STDERR_FILENO, logFile.c_str(), O_WRONLY | O_CREAT,
                                      0600);
     posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &held_.before());
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     pid_t child = 0;
-    const int error = posix_spawnp(&child, words[0], &files, nullptr, words.data(), environ);
+    const int error = posix_spawnp(&child, words[0], &files, &attributes, words.data(), environ);
+    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     if (error != 0)
       throw Error({"commgen"}, "cannot run " + shown(command[0]) + ": " + std::strerror(error));
@@ -64,6 +69,7 @@ private:
     return ::waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 0;
   }
 
+  SignalsHeld held_;
   std::string folder_;
 };
 

@@ -48,22 +48,6 @@ private:
   int number_;
 };
 
-/// Holds back signals while it lives, so that an interrupt leaves no temporary file behind.
-class SignalsHeld {
-public:
-  SignalsHeld() {
-    sigset_t all;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before_);
-  }
-  SignalsHeld(const SignalsHeld&) = delete;
-  SignalsHeld& operator=(const SignalsHeld&) = delete;
-  ~SignalsHeld() { sigprocmask(SIG_SETMASK, &before_, nullptr); }
-
-private:
-  sigset_t before_{};
-};
-
 mode_t modeOfNewFiles() {
   const mode_t mask = ::umask(0);
   ::umask(mask);
@@ -89,6 +73,16 @@ void replaceFile(const std::string& path, const std::string& text, mode_t mode) 
 }
 
 } // namespace
+
+SignalsHeld::SignalsHeld() {
+  sigset_t all;
+  sigfillset(&all);
+  sigprocmask(SIG_BLOCK, &all, &before_);
+}
+
+SignalsHeld::~SignalsHeld() {
+  sigprocmask(SIG_SETMASK, &before_, nullptr);
+}
 
 InputFile readFile(const std::string& path) {
   InputFile input{.name = path == "-" ? "<stdin>" : path};

@@ -2,10 +2,26 @@
 
 #include "format/stream.hpp"
 
+#include <csignal>
 #include <string>
 
 /// In all of these the path `-` means standard input or output. Failures throw an Error.
 namespace polyloom {
+
+/// Holds back signals while it lives, so that an interrupt leaves no temporary file behind.
+class SignalsHeld {
+public:
+  SignalsHeld();
+  SignalsHeld(const SignalsHeld&) = delete;
+  SignalsHeld& operator=(const SignalsHeld&) = delete;
+  ~SignalsHeld();
+
+  /// The mask that a child process should have.
+  [[nodiscard]] const sigset_t& before() const { return before_; }
+
+private:
+  sigset_t before_{};
+};
 
 InputFile readFile(const std::string& path);
 

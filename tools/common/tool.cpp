@@ -7,6 +7,7 @@
 #include "support/text.hpp"
 
 #include <charconv>
+#include <csignal>
 #include <cstdio>
 
 namespace polyloom {
@@ -106,6 +107,8 @@ int runTool(const Tool& tool, int argc, char** argv,
   const auto complain = [&](const std::string& text) {
     report(diagnostic({tool.name}, "error", text));
   };
+  // Past a limit on the size of files, a write then fails like one to a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     return run(tool, parseCommandLine(optionsOf(tool), {argv + 1, argv + argc}), job);
   } catch (const UsageError& error) {
