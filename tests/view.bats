@@ -148,3 +148,20 @@ in_browser() {
   assert_exits 2 'would overwrite an input' polyview k.scop -o k.c
   assert_refused 'expected a stream' polyview k.c
 }
+
+@test "edited decisions are drawn or refused, without a crash" {
+  write_nest "$PRODUCT $WAVE"
+  schedule --emit sched k.scop >k.sched
+  tile --always --ratio 1:2 --emit tile k.scop k.sched >k.tile
+  for file in k.sched k.tile; do
+    awk -f "$ROOT/tests/mutate.awk" -v seed=2718 -v suffix="${file#k.}" -v files=$((40 * ${POLYLOOM_TEST_EFFORT:-1})) \
+      -v lines='S[0-9]' "$file"
+  done
+  drawn=0
+  for mutant in [0-9]*.{sched,tile}; do
+    run timeout 60 polyview k.scop "$mutant" -o k.svg
+    [[ $status -le 1 && $output != *'internal fault'* ]] || fail "$mutant: status $status: $output" "$(<"$mutant")"
+    drawn=$((drawn + (status == 0)))
+  done
+  ((drawn >= 5))
+}

@@ -51,7 +51,7 @@ private:
   [[nodiscard]] std::string quoted(int line) const {
     constexpr std::size_t longest = 76;
     const std::vector<std::string_view> lines = linesOf(source_);
-    const std::string label = "line " + std::to_string(line);
+    std::string label = "line " + std::to_string(line);
     if (line < firstLine_ || line >= firstLine_ + count(lines)) return label;
     const std::string_view own = trimmed(lines[line - firstLine_]);
     if (own.size() <= longest) return label + ": " + onOneLine(own);
