@@ -87,9 +87,9 @@ program sweeps
   u = reshape([(1.0 / i, i = 1, 1600)], shape(u)); v = 0
   do n = 1, 40
     !$pragma scop
-    do k = 1, 3
-      v(2:n-1, 2:n-1) = (u(:n-2, 2:n-1) + u(2:n-1, :n-2) + u(2:n-1, 3:n)) / 3
-      u(2:n-1, 2:n-1) = (v(3:n, 2:n-1) + v(2:n-1, :n-2) + v(2:n-1, 3:n)) / 3
+    do k = 1, n
+      v(2:n-1, 2:n-1) = (u(:n-2, 2:n-1) + u(3:n, 2:n-1) + u(2:n-1, :n-2) + u(2:n-1, 3:n)) / 4
+      u(2:n-1, 2:n-1) = (v(:n-2, 2:n-1) + v(3:n, 2:n-1) + v(2:n-1, :n-2) + v(2:n-1, 3:n)) / 4
     end do
     !$pragma endscop
     print *, sum(u)

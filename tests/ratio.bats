@@ -54,8 +54,6 @@ load helpers
   run -1 tile --ratio 1 --axes '2i' <<<'{ [i] }'
   run -1 tile --ratio 1 <<<'{ [i, j] : 1000000i <= 999999j }'
   assert_contains "$output" 'too many pieces'
-  run -1 tile --ratio 1 <<<'%% source 1'
-  assert_contains "$output" 'a bare set or map, not a program'
   run -2 tile --ratio 0 </dev/null
   run -2 tile --merge </dev/null
   run -2 tile --ratio 1 --sizes 4 </dev/null

@@ -79,6 +79,45 @@ scan_edited() {
   assert_contains "$output" "a panel of steps"
 }
 
+@test "sweeps through one matrix share strips of rows" {
+  run -0 plan classical/matvec
+  assert_contains "$output" "loop strip pipelined"
+}
+
+@test "a producer and its consumer share strips of rows" {
+  run -0 plan applied/corners
+  assert_contains "$output" "the borders between the strips"
+  keeps_bits applied/corners --vector-bits 256
+}
+
+@test "neighbours are shuffled in wide vectors, without reading past a row" {
+  cat >rows.c <<'C'
+#include <stdio.h>
+#include <stdlib.h>
+static void smooth(int n, float** u, float** v) {
+#pragma scop
+  for (int i = 1; i < 9; i++)
+    for (int j = 2; j < n - 3; j++)
+      v[i][j] = u[i][j - 2] - u[i][j + 3] * u[i - 1][j] + u[i + 1][j + 1] * u[i + 1][j];
+#pragma endscop
+}
+int main(void) {
+  for (int n = 0; n < 140; n++) {
+    float *rows[20], sum = 0;
+    for (int i = 0; i < 20; i++) rows[i] = malloc(n * sizeof(float));
+    for (int k = 0; k < 20 * n; k++) rows[k / n][k % n] = 1.0f / (k + 1);
+    smooth(n, rows, rows + 10);
+    for (int k = 0; k < 20 * n; k++) sum = sum * 0.99f + rows[k / n][k % n];
+    for (int i = 0; i < 20; i++) free(rows[i]);
+    printf("%a\n", sum);
+  }
+}
+C
+  polyloom --strict --always --vector-bits 512 rows.c -o result.c
+  grep -q '_from(left' result.c
+  assert_same_output rows.c result.c "${SANITIZE[@]}"
+}
+
 @test "the shapes keep their bits on other machines" {
   for kernel in classical/{gemm-odd,cholesky,jacobi-2d} applied/nbody; do
     keeps_bits "$kernel" --l1 48K --l2 1M --vector-bits 512
