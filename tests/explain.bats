@@ -116,3 +116,13 @@ LOOP='for (int i = 1; i < n; i++) {'
   run -0 polyloom --explain k.f90 -o out.f90
   says 'loop i (line 3) is serial: line 4 reads a(i - 1, 1) at i = 3, which line 4 wrote as a(i, 1) at i = 2'
 }
+
+@test "line ends make no difference to the report" {
+  explain 'double *x' "$LOOP" 'x[i] = x[i] / 2; }'
+  says 'line 4: x[i] = x[i] / 2; }'
+  sed 's/$/\r/' k.c >crlf.c
+  tr '\n' '\r' <k.c >cr.c
+  for file in crlf.c cr.c; do
+    [[ $(polyloom --explain $file -o out.c 2>&1) == "$file${output#k.c}" ]]
+  done
+}

@@ -3,6 +3,7 @@
 #include "support/text.hpp"
 
 #include <charconv>
+#include <utility>
 
 namespace polyloom {
 namespace {
@@ -109,6 +110,14 @@ int Page::lineAt(std::size_t offset) const {
 std::string Page::indentAt(std::size_t offset) const {
   const std::size_t start = starts_[lineAt(offset) - 1];
   return source_.substr(start, std::min(source_.find_first_not_of(" \t", start), offset) - start);
+}
+
+std::string Page::excerpt(const Region& region) const {
+  std::string text;
+  for (std::size_t at = starts_[lineAt(region.begin) - 1]; std::cmp_less(at, region.end); ++at)
+    if (source_[at] != '\r' || source_[at + 1] != '\n')
+      text += source_[at] == '\r' ? '\n' : source_[at];
+  return text;
 }
 
 void Page::copy(std::size_t begin, std::size_t end) {

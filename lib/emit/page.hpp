@@ -22,6 +22,9 @@ public:
   /// The blanks that start that line.
   [[nodiscard]] std::string indentAt(std::size_t offset) const;
 
+  /// The region's text from the start of its first line, with a line feed for each line end.
+  [[nodiscard]] std::string excerpt(const Region& region) const;
+
   /// Appends bytes `begin .. end - 1` of the file.
   void copy(std::size_t begin, std::size_t end);
   /// Appends new lines, with the line ends of the file and with directives in place of the marks.

@@ -1,6 +1,7 @@
 #include "report/explain.hpp"
 
 #include "deps/aliasing.hpp"
+#include "emit/page.hpp"
 #include "report/obstacles.hpp"
 #include "report/treatment.hpp"
 #include "support/text.hpp"
@@ -16,10 +17,10 @@ public:
   Explainer(const Program& program, const Region& region, const Dependences& dependences,
             const Plan& plan, bool isReplaced)
       : region_(region), dependences_(dependences), plan_(plan), isReplaced_(isReplaced),
-        source_(std::string_view(program.source).substr(region.begin, region.end - region.begin)),
         obstacles_(region, dependences, plan.reassociate) {
-    firstLine_ += static_cast<int>(
-        std::count(program.source.begin(), program.source.begin() + region.begin, '\n'));
+    const Page page(program, false);
+    source_ = page.excerpt(region);
+    firstLine_ = page.lineAt(region.begin);
   }
 
   std::string run() {
@@ -129,7 +130,7 @@ private:
   const Dependences& dependences_;
   const Plan& plan_;
   bool isReplaced_;
-  std::string_view source_;
+  std::string source_;
   int firstLine_ = 1;
   Obstacles obstacles_;
   /// The positions of the loops that were explained.

@@ -1,6 +1,7 @@
 #include "scenes.hpp"
 
 #include "deps/proof.hpp"
+#include "emit/page.hpp"
 #include "figures.hpp"
 #include "format/comm.hpp"
 #include "instances.hpp"
@@ -26,15 +27,6 @@ std::vector<Plan> mappingTrees(Stream stream, const Analysis& source, const Plan
   return std::move(mapped.plans);
 }
 
-void quoteSource(Scene& scene, const std::string& source) {
-  if (source.empty()) return;
-  const auto begin = static_cast<std::size_t>(scene.region->begin);
-  const std::size_t start = begin == 0 ? 0 : source.rfind('\n', begin - 1) + 1;
-  scene.source = source.substr(start, scene.region->end - start);
-  const std::string_view before = std::string_view(source).substr(0, start);
-  scene.firstLine = 1 + static_cast<int>(std::ranges::count(before, '\n'));
-}
-
 } // namespace
 
 std::vector<int> statementsCalled(const Region& region, const std::vector<std::string>& names) {
@@ -55,6 +47,7 @@ std::vector<Scene> scenesOf(const Stream& stream, const Analysis& source, const 
   const Section* comm = stream.find("comm");
   const Communication ranks =
       comm != nullptr ? readComm(*comm, planned, selection.assumeLegal) : Communication();
+  const Page page(program, false);
   const Node unordered;
   std::vector<Scene> scenes;
   std::vector<Plan> written(planned.plans.size(), {.keepsOriginal = true});
@@ -66,7 +59,8 @@ std::vector<Scene> scenesOf(const Stream& stream, const Analysis& source, const 
     if (statements.empty() || (selection.region > 0 && selection.region != r + 1)) continue;
 
     Scene& scene = scenes.emplace_back(Scene{.region = &region});
-    quoteSource(scene, program.source);
+    if (!program.source.empty()) scene.source = page.excerpt(region);
+    scene.firstLine = page.lineAt(region.begin);
     try {
       if (!plan.keepsOriginal) prove(region, dependences, plan, selection.assumeLegal);
       written[r] = plan;
