@@ -176,7 +176,7 @@ END
   while read -r option; do
     assert_contains "$(sed 's/\\-/-/g' "$ROOT/man/commgen.1")" "$option"
   done < <(commgen --help | grep -oE '^ +--[a-z-]+')
-  for option in --type=quad --language=ada --emit={scop,object} '--name=a;b' --operator=+; do
+  for option in --type=quad --language=ada --emit={tree,object} '--name=a;b' --operator=+; do
     assert_exits 2 "${option%%=*}" commgen "$option" spread.requests
   done
   assert_exits 2 'would overwrite an input' commgen --table running.table -o running.table --list

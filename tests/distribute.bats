@@ -133,8 +133,8 @@ assert_comm_refused() {
   explains 'the data decide which elements of x S1 uses' 'for (int i = 0; i < n; i++) x[y[i] % 90] = i;'
   explains 'some elements of y are used only under a condition' 'for (int i = 0; i < n; i++) if (x[i]) x[i] = y[i];'
   explains 'nearly every value that S' 'for (int t = 0; t < n; t++) {
-    for (int i = 0; i < n; i++) for (int j = 1; j < n; j++) a[i][j] *= a[i][j - 1];
-    for (int i = 1; i < n; i++) for (int j = 0; j < n; j++) a[i][j] *= a[i - 1][n - j]; }'
+    for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) a[i][j] *= b[j][i];
+    for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) b[i][j] *= a[n - i][j] + a[i][j]; }'
 }
 
 @test "comm is as its page says, can be edited, and is dropped with the tree" {

@@ -97,6 +97,19 @@ TRIANGLE='DOMAIN;3 5 2 0 0 1;1 0 1 0 0;1 1 -1 0 0;1 -1 0 1 -1'
   done
 }
 
+@test "tiles that are sized at run time go out at one size" {
+  write_nest 'for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) for (int k = 0; k < n; k++)
+    a[i][j] += b[i][k] * b[j][k];'
+  for options in '' '--ratio 1:2'; do
+    # shellcheck disable=SC2086
+    schedule k.scop | tile --always --l2 2K $options >sized
+    grep -q ' size ' sized
+    polyextract --openscop sized | polyextract k.scop - >k.tiled
+    assert_scans k.tiled
+    grep -q 'omp parallel' result.c
+  done
+}
+
 @test "tiles may be further iterators of the domain" {
   write_nest "$WAVE"
   write_scop '2;DOMAIN;4 7 4 0 0 1;1 -4 0 1 0 0 0;1 4 0 -1 0 0 3;1 0 -8 0 1 0 0;1 0 8 0 -1 0 7

@@ -56,8 +56,8 @@ assert_reports_once() {
   write_nest "$FREE"
   tiled --ratio 1:2
   assert_scans k.tile
-  grep -qF 'for (long i = ii; i < ii + tile_size; i++)' result.c
-  grep -qF 'for (long j = jj; j < jj + 2 * tile_size; j++)' result.c
+  grep -qF 'for (long i = ii; i < tile_size + ii; i++)' result.c
+  grep -qF 'for (long j = jj; j < 2 * tile_size + jj; j++)' result.c
 }
 
 @test "products and factorisations keep their register blocks" {
@@ -122,7 +122,7 @@ C
   sed -i 's/size [0-9]* to/size 1 to/' k.tile
   assert_scans k.tile
   OMP_NUM_THREADS=64 ./result.exe | diff expected.out -
-  sed 's/^ *for (long ii = .*/& putchar(46);/' result.c >counting.c
+  sed 's/^ *for (long jj = .*/& putchar(46);/' result.c >counting.c
   build_exactly counting.c counting
   (($(OMP_NUM_THREADS=8 ./counting | tr -cd . | wc -c) > $(OMP_NUM_THREADS=1 ./counting | tr -cd . | wc -c)))
 }

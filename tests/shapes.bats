@@ -2,6 +2,7 @@
 # tile finds each shape from dependences and accesses, and scan writes it right or refuses it.
 
 load helpers
+load streams
 
 setup_file() {
   gcc -O1 -c "$ROOT/tests/bench/harness.c" -o "$BATS_FILE_TMPDIR/harness.o"
@@ -80,8 +81,11 @@ scan_edited() {
 }
 
 @test "sweeps through one matrix share strips of rows" {
-  run -0 plan classical/matvec
-  assert_contains "$output" "loop strip pipelined"
+  write_nest 'for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) x[i] = 3 * x[i] + a[i][j];
+    for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) y[j] = 5 * y[j] + a[i][j] * x[i];'
+  schedule k.scop | tile --always --emit tile >k.tile
+  grep -q 'loop strip pipelined' k.tile
+  assert_scans k.tile
 }
 
 @test "a producer and its consumer share strips of rows" {

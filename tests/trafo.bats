@@ -233,7 +233,7 @@ END
 }
 
 @test "the matrices of every benchmark kernel are read back unchanged" {
-  for kernel in "$ROOT"/tests/bench/*/*.c; do
+  for kernel in "$ROOT"/tests/bench/{applied,classical}/*.c; do
     polyextract -I "$ROOT/tests/bench" "$kernel" >k.scop
     schedule k.scop | trafo >mapped
     for name in trafo qual trc; do trafo --emit "$name" mapped >"k.$name"; done

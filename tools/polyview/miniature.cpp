@@ -2,7 +2,7 @@
 
 #include "deps/proof.hpp"
 #include "deps/tile_parameters.hpp"
-#include "fixed_sizes.hpp"
+#include "distribute/fixed_sizes.hpp"
 
 #include <set>
 
@@ -125,7 +125,7 @@ Miniature miniature(Scene& scene, const Dependences& dependences, const Plan& pl
   Miniature order = withSmallTiles(scene, dependences, plan, stages);
   if (!hasRunTimeTiles(plan.tree)) return order;
   const int b = std::clamp(visibleLength(scene) / 4, 2, 8);
-  fixSizes(order, *scene.region, b);
+  fixSizes(order.tree, order.stages, *scene.region, {b, true});
   scene.notes.push_back("Tiles are sized at run time" +
                         (plan.tileSize > 0 ? "; here b = " + std::to_string(b) : "") + ".");
   return order;

@@ -228,8 +228,10 @@ void FortranPrinter::overlappingVectors(const Code& code, const std::string& nam
   const std::string next = variables_.take(name + "_next");
   const std::string lane = variables_.take("lane");
   const std::string span = std::to_string(lanes - 1);
+  // Flang 19 crashes on a DO variable that is declared within a parallel loop.
+  for (const std::string& counter : {next, lane}) addOnce(counters_, counter);
   lines.enter("block");
-  lines.declare(FortranVariables::type, {first, last, next, lane});
+  lines.declare(FortranVariables::type, {first, last});
   lines.add(first + " = " + variables_.lower(code.lower));
   lines.add(last + " = " + variables_.upper(code.upper));
   lines.enter("if (" + last + " - " + first + " >= " + span + ") then");

@@ -1,6 +1,7 @@
 #include "openscop/decisions.hpp"
 
 #include "deps/steps.hpp"
+#include "distribute/fixed_sizes.hpp"
 #include "format/decisions.hpp"
 #include "format/scop.hpp"
 
@@ -20,6 +21,14 @@ struct Route {
   int parallelLoop = -1;
 };
 
+/// A pipeline's dependences run forward along its stages and its steps, so the stages of one wave
+/// `stage + step` are independent.
+void turnIntoWaves(Route& route, int level) {
+  const Quasi stage = route.rows[level];
+  route.rows[level] = stage + route.rows[level + 1];
+  route.rows[level + 1] = stage;
+}
+
 class RouteFinder {
 public:
   explicit RouteFinder(const Step& root) { walk(root, {}); }
@@ -33,15 +42,18 @@ private:
       outer.piece = step.piece;
       for (const auto& [level, loop] : loops_)
         outer.rows[level] = loop->values.at(step.piece.statement);
+      for (const auto& [level, loop] : loops_)
+        if (loop->mode == Node::Mode::Pipelined) turnIntoWaves(outer, level);
       return routes.push_back(std::move(outer));
     }
     const int level = count(outer.rows);
     const bool isLoop = step.kind == Step::Kind::Node && step.node.kind == Node::Kind::Loop;
     const bool isChoice = count(step.children) > 1 && step.children[0].kind != Step::Kind::Leaf;
     if (isLoop) loops_[level] = &step.node;
-    if (isLoop && step.node.mode == Node::Mode::Parallel && !step.carries &&
-        outer.parallelLevel < 0) {
-      outer.parallelLevel = level;
+    const bool isPipeline = step.node.mode == Node::Mode::Pipelined;
+    if (isLoop && outer.parallelLevel < 0 &&
+        (isPipeline || (step.node.mode == Node::Mode::Parallel && !step.carries))) {
+      outer.parallelLevel = isPipeline ? level + 1 : level;
       outer.parallelLoop = count(routes);
     }
     if (isLoop || isChoice) outer.rows.emplace_back();
@@ -63,6 +75,8 @@ void makeSerial(Node& node) {
 /// A scattering cannot give a temporary its copies. Loops that need them to run in parallel become
 /// serial, and an order that needs them is refused.
 Proof proofInPlace(const Region& region, Dependences dependences, Plan plan, bool assumeLegal) {
+  std::vector<Stage> stages;
+  fixSizes(plan.tree, stages, region, {plan.tileSize});
   Proof proof = provenSteps(region, dependences, plan, assumeLegal);
   if (dependences.temporaries.empty()) return proof;
   dependences.temporaries.clear();

@@ -1,21 +1,22 @@
-#include "fixed_sizes.hpp"
+#include "distribute/fixed_sizes.hpp"
 
-namespace polyloom::view {
+namespace polyloom {
 namespace {
 
 /// For each statement, what each variable of the tree's expressions stands for.
 using Meanings = std::vector<std::vector<Quasi>>;
 
-void fixBelow(Node& node, Meanings meanings, int b, std::vector<int>& path,
+void fixBelow(Node& node, Meanings meanings, const FixedSizes& sizes, std::vector<int>& path,
               std::vector<Stage>& stages) {
   for (auto& [s, condition] : node.members)
     for (Constraint& constraint : condition)
       constraint.value = constraint.value.composed(meanings[s]);
   const bool isAffine =
       std::ranges::all_of(node.values, [](const auto& entry) { return entry.second.isAffine(); });
-  const int size = node.size.ratio > 0 ? node.size.ratio * b
-                   : isAffine          ? std::min(b, node.size.most)
-                                       : 1;
+  const int shared = !sizes.areSmall ? node.size.most
+                     : isAffine      ? std::min(sizes.b, node.size.most)
+                                     : 1;
+  const int size = node.size.ratio > 0 ? node.size.ratio * sizes.b : shared;
   for (auto& [s, value] : node.values) {
     value = value.composed(meanings[s]);
     if (!node.size.isSet()) continue;
@@ -28,23 +29,24 @@ void fixBelow(Node& node, Meanings meanings, int b, std::vector<int>& path,
       for (auto& [s, place] : stage.places) place = place.composed(meanings[s]);
   for (int c = 0; c < count(node.children); ++c) {
     path.push_back(c);
-    fixBelow(node.children[c], meanings, b, path, stages);
+    fixBelow(node.children[c], meanings, sizes, path, stages);
     path.pop_back();
   }
 }
 
 } // namespace
 
-void fixSizes(Miniature& order, const Region& region, int b) {
+void fixSizes(Node& tree, std::vector<Stage>& stages, const Region& region,
+              const FixedSizes& sizes) {
   Meanings meanings;
   for (const Statement& statement : region.statements) {
     std::vector<Quasi>& own = meanings.emplace_back();
     for (int v = 0; v < region.parameterCount() + statement.depth(); ++v)
       own.emplace_back(Affine::variable(v));
-    own.emplace_back(Affine(b));
+    own.emplace_back(Affine(sizes.b));
   }
   std::vector<int> path;
-  fixBelow(order.tree, std::move(meanings), b, path, order.stages);
+  fixBelow(tree, std::move(meanings), sizes, path, stages);
 }
 
-} // namespace polyloom::view
+} // namespace polyloom
