@@ -122,7 +122,7 @@ std::int64_t evenSize(const Site& site, const Product& product, const Update::Lo
 std::vector<Tiled> tilesFor(const Site& site, const Product& product, bool isSquare) {
   const Machine& machine = site.machine();
   const Block block = blockFor(machine, product.update, product.operands, 0);
-  const std::int64_t columns = machine.level2Bytes * 3 / 4 / panelDepth(machine, product.update) /
+  const std::int64_t columns = machine.level2Bytes * 25 / 32 / panelDepth(machine, product.update) /
                                std::max(product.update.element->type.bytes, 4);
   if (isSquare) {
     const std::int64_t unit = std::lcm(std::lcm(block.rows, block.columns), cornerTile);
@@ -130,8 +130,10 @@ std::vector<Tiled> tilesFor(const Site& site, const Product& product, bool isSqu
     return {{product.row.row, side}, {product.column.row, side}};
   }
   // Outputs are likely to be short where there are many loops.
-  const std::int64_t tallest = product.update.sums.size() > 1 ? 96 : 256;
-  return {{product.row.row, multipleBelow(std::min(2 * columns, tallest), block.rows)},
+  const std::int64_t tallest = product.update.sums.size() > 1                     ? 96
+                               : site.hasThreads() && !site.job().options.isPlain ? 576
+                                                                                  : 256;
+  return {{product.row.row, multipleBelow(std::min(3 * columns, tallest), block.rows)},
           {product.column.row, evenSize(site, product, product.column,
                                         std::min<std::int64_t>(columns, 256), block.columns)}};
 }

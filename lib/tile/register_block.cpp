@@ -69,8 +69,10 @@ Block blockFor(const Machine& machine, const Update& update, const Operands& ope
 
 std::int64_t panelDepth(const Machine& machine, const Update& update) {
   constexpr std::int64_t deepest = 256;
-  return std::clamp<std::int64_t>(
+  const std::int64_t depth = std::clamp<std::int64_t>(
       machine.level1Bytes / 16 / std::max(update.element->type.bytes, 8), 2, deepest);
+  // At a power of two, the packed rows would compete for the same sets of the cache.
+  return depth + depth / 32;
 }
 
 std::optional<Nodes> registerBlock(Site site, int s, const Tiled& rows, const Tiled& columns,

@@ -190,7 +190,8 @@ void FortranPrinter::plainLoop(const Code& code, const std::string& name, Fortra
   const bool isSimd =
       code.loop.mode == Node::Mode::Vector && (plan_.reassociate || !callsRoundedFunction(code));
   if (const int lanes = isSimd && code.loop.isHot && code.step == 1 ? lanesOf(code, plan_) : 0;
-      lanes > 1 && code.fixedLength() == 0 && isRepeatable(code, count(region_.arrays)))
+      lanes > 1 && code.fixedLength() == 0 && variables_.isFree("iand") &&
+      isRepeatable(code, count(region_.arrays)))
     return overlappingVectors(code, name, lanes, lines);
   // gfortran 12 moves a repeated call between the directive and its loop, and then crashes.
   std::vector<std::string> bounds;
@@ -220,38 +221,30 @@ void FortranPrinter::plainLoop(const Code& code, const std::string& name, Fortra
   for (const std::string& bound : bounds) variables_.release(bound);
 }
 
-/// A loop of one vector's length needs no remainder. gfortran sees that only from constant bounds.
+/// The loop runs over its whole vectors, and then over its last vector in place of a remainder.
 void FortranPrinter::overlappingVectors(const Code& code, const std::string& name, int lanes,
                                         FortranLines& lines) {
   const std::string first = variables_.take(name + "_first");
   const std::string last = variables_.take(name + "_last");
-  const std::string next = variables_.take(name + "_next");
-  const std::string lane = variables_.take("lane");
+  const std::string end = variables_.take(name + "_end");
   const std::string span = std::to_string(lanes - 1);
-  // Flang 19 crashes on a DO variable that is declared within a parallel loop.
-  for (const std::string& counter : {next, lane}) addOnce(counters_, counter);
   lines.enter("block");
-  lines.declare(FortranVariables::type, {first, last});
+  lines.declare(FortranVariables::type, {first, last, end});
   lines.add(first + " = " + variables_.lower(code.lower));
   lines.add(last + " = " + variables_.upper(code.upper));
-  lines.enter("if (" + last + " - " + first + " >= " + span + ") then");
+  lines.add(end + " = " + last);
+  lines.add("if (" + last + " - " + first + " > " + span + ") " + end + " = " + last + " - " +
+            variables_.call("iand", {last + " - " + first + " + 1", span + "_8"}));
   lines.comment("whole vectors, of which the last overlaps its neighbour");
-  lines.enter("do " + next + " = " + first + ", " + last + ", " + std::to_string(lanes));
-  lines.add(first + " = " + next);
-  lines.add("if (" + next + " + " + span + " > " + last + ") " + first + " = " + last + " - " +
-            span);
-  lines.add("!$omp simd simdlen(" + std::to_string(lanes) + ") private(" + name + ")");
-  lines.enter("do " + lane + " = 0, " + span);
-  lines.add(name + " = " + first + " + " + lane);
-  contents(code.children[0], lines);
+  lines.enter("do");
+  lines.add("!$omp simd simdlen(" + std::to_string(lanes) + ")");
+  repeat(name + " = " + first + ", " + end, code.children[0], lines);
+  lines.add("if (" + end + " == " + last + ") exit");
+  lines.add(first + " = " + last + " - " + span);
+  lines.add(end + " = " + last);
   lines.leave("end do");
-  lines.leave("end do");
-  lines.leave();
-  lines.enter("else");
-  repeat(name + " = " + first + ", " + last, code.children[0], lines);
-  lines.leave("end if");
   lines.leave("end block");
-  for (const std::string& own : {first, last, next, lane}) variables_.release(own);
+  for (const std::string& own : {first, last, end}) variables_.release(own);
 }
 
 void FortranPrinter::repeat(const std::string& control, const Code& body, FortranLines& lines) {
