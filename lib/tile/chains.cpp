@@ -55,13 +55,24 @@ std::optional<Link> nextLink(const Site& site, const std::vector<Link>& chain,
   return consumes && link.top + link.bottom <= widestBorder ? std::optional(link) : std::nullopt;
 }
 
-/// The links one after another, within parallel strips.
+/// A few rows of each link, which lags behind those whose later rows it reads.
+Values windowsOf(const std::vector<Link>& chain, const Values& rows) {
+  constexpr int windowRows = 4;
+  Values windows;
+  for (const Link& link : chain)
+    for (const int s : link.statements) windows[s] = floorDiv(rows.at(s) + link.bottom, windowRows);
+  return windows;
+}
+
+/// The links one after another, within parallel strips and any `windows` in them.
 std::optional<Nodes> inStrips(Site site, const std::vector<Link>& chain, const Values& strips,
-                              const std::string& note) {
+                              const Values& windows, const std::string& note) {
   if (!site.nest().isParallel(strips)) return std::nullopt;
   site.explain(note);
   site.namedLoop("strip", strips, Node::Mode::Parallel);
   site.enterTile();
+  if (!windows.empty() && site.nest().isForward(windows))
+    site.namedLoop("window", windows, Node::Mode::Serial);
   Nodes parts;
   for (const Link& link : chain)
     if (const Site own = site.at(site.nest().only(link.statements)); !own.nest().pieces().empty())
@@ -88,10 +99,10 @@ std::optional<Nodes> stripsAndBorders(const Site& site, const std::vector<Link>&
   const Partition partition = site.nest().partition(members);
   if (!partition.backward.empty() || !partition.leftOut.empty()) return std::nullopt;
   const std::optional<Nodes> inner =
-      inStrips(site.at(partition.parts[0]), chain, tilesOf(rows, chainRows),
+      inStrips(site.at(partition.parts[0]), chain, tilesOf(rows, chainRows), windowsOf(chain, rows),
                "strips that go through all the sweeps while in cache");
   const std::optional<Nodes> outer =
-      inStrips(site.at(partition.parts[1]), chain, borders, "the borders between the strips");
+      inStrips(site.at(partition.parts[1]), chain, borders, {}, "the borders between the strips");
   if (!inner || !outer) return std::nullopt;
   return Nodes{{.kind = Node::Kind::Part, .members = members[0], .children = *inner},
                {.kind = Node::Kind::Part, .members = members[1], .children = *outer}};

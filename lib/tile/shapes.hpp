@@ -35,7 +35,7 @@ std::optional<Nodes> sharedSweeps(const Site& site);
 /// Consecutive groups that each read a few rows of what earlier ones wrote share strips of rows.
 /// The rows that need a neighbouring strip's values run afterwards.
 ///
-///     for y: P(y)                  for strip: { for y: P(y);  for y inside: C(y) }
+///     for y: P(y)                  for strip: for y: { P(y);  if inside: C(y - 1) }
 ///     for y: C(y - 1 .. y + 1)     for border: for y: C(y)
 std::optional<Nodes> fusedChain(const Site& site, const std::vector<std::vector<int>>& groups);
 
