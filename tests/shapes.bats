@@ -15,7 +15,7 @@ setup() {
 # plan KERNEL [OPTION...]: the tree for a kernel of the benchmark, on a machine with 512-bit vectors.
 plan() {
   polyextract "$ROOT/tests/bench/$1.c" | schedule |
-    tile --l1 48K --l2 1M --vector-bits 512 "${@:2}" --emit tile
+    tile --cores 2 --l1 48K --l2 1M --vector-bits 512 "${@:2}" --emit tile
 }
 
 # keeps_bits KERNEL OPTION...
@@ -86,6 +86,15 @@ scan_edited() {
   schedule k.scop | tile --always --emit tile >k.tile
   grep -q 'loop strip pipelined' k.tile
   assert_scans k.tile
+}
+
+@test "more cores get more tiles in each wave" {
+  assert_contains "$(plan classical/lu)" 'floor(i/192)'
+  assert_contains "$(plan classical/lu --vector-bits 256 --cores 64)" 'floor(i/48)'
+  assert_contains "$(plan classical/jacobi-2d --cores 64)" 'floor((2t + i)/16)'
+  [[ $(plan classical/jacobi-3d) != *'loop jj parallel'* ]]
+  assert_contains "$(plan classical/jacobi-3d --cores 512)" 'loop jj parallel'
+  for kernel in lu jacobi-2d jacobi-3d gauss-seidel; do keeps_bits "classical/$kernel" --cores 512; done
 }
 
 @test "a producer and its consumer share strips of rows" {

@@ -126,7 +126,8 @@ std::vector<Tiled> tilesFor(const Site& site, const Product& product, bool isSqu
                                std::max(product.update.element->type.bytes, 4);
   if (isSquare) {
     const std::int64_t unit = std::lcm(std::lcm(block.rows, block.columns), cornerTile);
-    const std::int64_t side = multipleBelow(std::min<std::int64_t>(columns, 192), unit);
+    const std::int64_t side = sizeForCores(
+        site, product.row.row, multipleBelow(std::min<std::int64_t>(columns, 192), unit), unit);
     return {{product.row.row, side}, {product.column.row, side}};
   }
   // Outputs are likely to be short where there are many loops.

@@ -110,8 +110,11 @@ Nodes lanes(Site site, const Values& row, int width) {
   const int stream = operations <= light * 2 ? streamBytes : streamBytes / 2;
   if (width == 0)
     width = std::max((isNarrow ? vectors * site.machine().vectorBytes : stream) / bytes, 1);
+  const int vector = std::max(site.machine().vectorBytes / bytes, 1);
+  if (!isNarrow) width = static_cast<int>(sizeForCores(site, row, width, 4 * vector));
   site.explain("strips of " + std::to_string(width) + " independent iterations, as vector lanes");
-  if (isNarrow && site.hasThreads() && operations <= light)
+  if (isNarrow && site.hasThreads() && operations <= light &&
+      !starvesCores(site, row, width * stripsPerTask))
     site.tiles(row, std::int64_t{width} * stripsPerTask, true);
   site.tiles(row, width, site.hasThreads());
   site.enterTile();

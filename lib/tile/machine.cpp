@@ -6,6 +6,8 @@ namespace polyloom {
 
 Machine Machine::host() {
   Machine machine;
+  if (const long cores = sysconf(_SC_NPROCESSORS_ONLN); cores > 0)
+    machine.cores = static_cast<int>(cores);
   if (const long bytes = sysconf(_SC_LEVEL1_DCACHE_SIZE); bytes > 0) machine.level1Bytes = bytes;
   if (const long bytes = sysconf(_SC_LEVEL2_CACHE_SIZE); bytes > 0) machine.level2Bytes = bytes;
 #ifdef __x86_64__

@@ -4,8 +4,9 @@
 
 namespace polyloom {
 
-/// What one core of the target offers.
+/// The target, and what each of its cores offers.
 struct Machine {
+  int cores = 2;
   std::int64_t level1Bytes = 32768;
   std::int64_t level2Bytes = 524288;
   int vectorBytes = 32;

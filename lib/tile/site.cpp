@@ -267,7 +267,7 @@ void Site::wavefront(const std::vector<Values>& tileRows, const std::vector<std:
     namedLoop("wave", sum, Mode::Serial);
   }
   for (int r = 0; r < count(tileRows); ++r)
-    namedLoop(names[r], tileRows[r], r == 0 ? mode : Mode::Serial);
+    namedLoop(names[r], tileRows[r], r == 0 || r + 1 < count(tileRows) ? mode : Mode::Serial);
 }
 
 Site Site::at(Nest nest) const {

@@ -106,6 +106,21 @@ std::int64_t likelyLength(const Site& site, int s, int counter) {
   return std::min<std::int64_t>(length, std::numeric_limits<int>::max());
 }
 
+bool starvesCores(const Site& site, const Values& row, std::int64_t size) {
+  const int s = site.deepest()[0];
+  const int counter = site.counterOf(s, row);
+  if (!site.hasThreads() || counter < 0) return false;
+  const std::int64_t usual = site.freeCounters(s).size() > 3 ? 256 : 1024;
+  const std::int64_t length = likelyLength(site, s, counter);
+  return (length > 0 ? length : usual) < size * site.machine().cores;
+}
+
+std::int64_t sizeForCores(const Site& site, const Values& row, std::int64_t size,
+                          std::int64_t unit) {
+  while (size % (2 * unit) == 0 && starvesCores(site, row, size)) size /= 2;
+  return size;
+}
+
 const Expr* updatedElement(const Statement& statement) {
   if (!storesLast(statement)) return nullptr;
   for (const Expr* element : elementsOf(statement))

@@ -25,6 +25,11 @@ Strides stridesOf(const Job& job, int s, int counter);
 
 /// The declared extent of a dimension that `counter` runs along, or 0.
 std::int64_t likelyLength(const Site& site, int s, int counter);
+/// Whether tiles of `row` of this size are likely to be fewer than the cores.
+bool starvesCores(const Site& site, const Values& row, std::int64_t size);
+/// `size`, halved while that is so and the half is a multiple of `unit`.
+std::int64_t sizeForCores(const Site& site, const Values& row, std::int64_t size,
+                          std::int64_t unit);
 
 /// The Element that a statement of one assignment both reads and writes, or null.
 const Expr* updatedElement(const Statement& statement);

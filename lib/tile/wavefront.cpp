@@ -13,6 +13,7 @@ constexpr int steepestSlope = 32;
 /// The widths of diamonds in two and in more dimensions of space.
 constexpr std::int64_t planeWidth = 64;
 constexpr std::int64_t solidWidth = 24;
+constexpr int fewCores = 4;
 
 /// Shifts for the statements that make `row` forward: the longest paths over the least distances.
 std::optional<Values> shiftedForward(const Nest& nest, Values row) {
@@ -102,14 +103,25 @@ std::optional<Nodes> timeTiles(Site site) {
   if (dimensions == 2) width = space == 2 ? planeWidth : planeWidth / 2;
   if (dimensions > 2) width = solidWidth;
   width = std::max<std::int64_t>(dimensions == 1 ? width : std::min(width, points / 16), 2);
+  if (dimensions > 1) width = sizeForCores(site, band[1], width, dimensions == 2 ? 8 : 6);
+  const std::int64_t depth =
+      space == 2 ? std::max<std::int64_t>(machine.level1Bytes / pointBytes(site) / 128, 1) * 16
+                 : solidWidth / 2;
+  // It costs a third of a core's speed, so it is only for cores that would be idle.
+  const bool widens = space > 1 && !site.job().isAsynchronous && !site.job().options.isPlain &&
+                      machine.cores > fewCores && starvesCores(site, band[1], width / 2);
   site.explain(site.job().isAsynchronous
                    ? "diamonds of time and space"
                    : "diamonds of time and space: those of one wave are independent");
-  site.wavefront({tilesOf(band[1], width), tilesOf(*mirror, width)}, {"rising", "falling"});
-  if (space == 2)
-    site.tiles(band[2],
-               std::max<std::int64_t>(machine.level1Bytes / pointBytes(site) / 128, 1) * 16, false);
-  for (int r = 2; r < space; ++r) site.tiles(band[r], solidWidth / 2, false);
+  const Values rising = tilesOf(band[1], width);
+  const Values falling = tilesOf(*mirror, width);
+  if (widens)
+    site.wavefront({rising, tilesOf(band[2], depth), falling},
+                   {"rising", tileName(site, band[2]), "falling"});
+  else
+    site.wavefront({rising, falling}, {"rising", "falling"});
+  for (int r = widens ? 3 : 2; r < std::max(space, 3) && r <= space; ++r)
+    site.tiles(band[r], depth, false);
   site.enterTile();
   if (space == 2) {
     site.explain("two steps on four rows stay in the level 1 cache");
@@ -125,8 +137,10 @@ std::optional<Nodes> wavefrontTiles(Site site) {
   if (band.size() < 2 || !site.hasThreads() || hasFewSteps(site, band[0])) return std::nullopt;
   const bool isInnermost = count(site.freeCounters(site.deepest()[0])) == count(band);
   const bool isPlane = band.size() == 2 && isInnermost;
-  const std::int64_t height = isPlane ? 96 : 16;
-  const std::int64_t width = isPlane ? 2048 : 64;
+  // A wave has at most as many tiles as either side. Planes tend to be long.
+  const int crowding = std::clamp(site.machine().cores / fewCores, 1, 16);
+  const std::int64_t height = isPlane ? 96 : crowding > 4 ? 8 : 16;
+  const std::int64_t width = isPlane ? 2048 / crowding : sizeForCores(site, band[1], 64, 16);
   site.explain(site.job().isAsynchronous ? "a pipeline of tiles" : "waves of independent tiles");
   site.wavefront({tilesOf(band[0], height), tilesOf(band[1], isInnermost ? width : height)},
                  {tileName(site, band[0]), tileName(site, band[1])});

@@ -54,10 +54,16 @@ int vectorRegisters(const std::string& text) {
   throw UsageError("--vector-registers takes a number from 8 to 128, not " + shown(text));
 }
 
+int cores(const std::string& text) {
+  if (const auto number = numberIn(text, 1, 65536)) return static_cast<int>(*number);
+  throw UsageError("--cores takes a number from 1 to 65536, not " + shown(text));
+}
+
 TileOptions optionsOf(const Invocation& invocation) {
   TileOptions options{.machine = Machine::host(), .always = invocation.has("--always")};
   Machine& machine = options.machine;
   if (const auto text = invocation.value("--sizes")) options.sizes = tileSizes(*text);
+  if (const auto text = invocation.value("--cores")) machine.cores = cores(*text);
   if (const auto text = invocation.value("--l1")) machine.level1Bytes = cacheBytes("--l1", *text);
   if (const auto text = invocation.value("--l2")) machine.level2Bytes = cacheBytes("--l2", *text);
   if (const auto text = invocation.value("--vector-bits")) {
@@ -137,6 +143,7 @@ int main(int argc, char** argv) {
       "[FILE...]",
       "Fit the mapping to a machine, by default this one; add the section tile.",
       {{"--sizes", "N,...", "rectangular tiles of these sizes, outermost loop first"},
+       {"--cores", "N", "number of cores that the tiles should keep busy"},
        {"--l1", "BYTES", "size of a core's level 1 data cache, such as 32K"},
        {"--l2", "BYTES", "size of a core's level 2 cache, such as 1M"},
        {"--vector-bits", "N", "width of a vector register"},
