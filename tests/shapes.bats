@@ -93,7 +93,7 @@ scan_edited() {
   assert_contains "$(plan classical/lu --vector-bits 256 --cores 64)" 'floor(i/48)'
   assert_contains "$(plan classical/jacobi-2d --cores 64)" 'floor((2t + i)/16)'
   [[ $(plan classical/jacobi-3d) != *'loop jj parallel'* ]]
-  assert_contains "$(plan classical/jacobi-3d --cores 512)" 'loop jj parallel'
+  assert_contains "$(plan classical/jacobi-3d --cores 64)" 'loop jj parallel'
   for kernel in lu jacobi-2d jacobi-3d gauss-seidel; do keeps_bits "classical/$kernel" --cores 512; done
 }
 

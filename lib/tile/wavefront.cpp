@@ -103,13 +103,13 @@ std::optional<Nodes> timeTiles(Site site) {
   if (dimensions == 2) width = space == 2 ? planeWidth : planeWidth / 2;
   if (dimensions > 2) width = solidWidth;
   width = std::max<std::int64_t>(dimensions == 1 ? width : std::min(width, points / 16), 2);
-  if (dimensions > 1) width = sizeForCores(site, band[1], width, dimensions == 2 ? 8 : 6);
+  if (dimensions > 1) width = sizeForCores(site, band[1], width, dimensions == 2 ? 16 : 12);
   const std::int64_t depth =
       space == 2 ? std::max<std::int64_t>(machine.level1Bytes / pointBytes(site) / 128, 1) * 16
                  : solidWidth / 2;
   // It costs a third of a core's speed, so it is only for cores that would be idle.
   const bool widens = space > 1 && !site.job().isAsynchronous && !site.job().options.isPlain &&
-                      machine.cores > fewCores && starvesCores(site, band[1], width / 2);
+                      machine.cores > fewCores && starvesCores(site, band[1], width);
   site.explain(site.job().isAsynchronous
                    ? "diamonds of time and space"
                    : "diamonds of time and space: those of one wave are independent");
@@ -120,8 +120,8 @@ std::optional<Nodes> timeTiles(Site site) {
                    {"rising", tileName(site, band[2]), "falling"});
   else
     site.wavefront({rising, falling}, {"rising", "falling"});
-  for (int r = widens ? 3 : 2; r < std::max(space, 3) && r <= space; ++r)
-    site.tiles(band[r], depth, false);
+  const int lastTiled = space == 2 ? space : space - 1;
+  for (int r = widens ? 3 : 2; r <= lastTiled; ++r) site.tiles(band[r], depth, false);
   site.enterTile();
   if (space == 2) {
     site.explain("two steps on four rows stay in the level 1 cache");
