@@ -78,3 +78,21 @@ C
   assert_scans k.sched
   run ! grep -q 'omp parallel' result.c
 }
+
+@test "tiles that share a sum are no pipeline" {
+  write_nest 'for (int i = 1; i < n; i++) for (int j = 1; j < n; j++) {
+    a[i][j] = 3 * a[i - 1][j] + a[i][j - 1];
+    x[0] += a[i][j]; }'
+  schedule --algorithm identity k.scop | tile --always --sizes 4 --emit tile >k.tile
+  assert_scans k.tile
+  [[ $(<k.tile) != *pipelined* ]]
+}
+
+@test "loops that share threads form a box, also around a loop of one iteration" {
+  write_nest 'for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) for (int k = 0; k < j; k++)
+    if (i + j == n) a[i][k] += 7;'
+  echo 'S1[i, j, k] -> [space i, space j, space k]' >k.sched
+  assert_scans k.sched
+  grep -A2 'collapse(2)' result.c | grep 'for (long k' >inner
+  run ! grep -w i inner
+}

@@ -80,7 +80,7 @@ struct Place {
   Polyhedron context;
   /// Those that may still run.
   Leaves leaves;
-  /// The variables of the parallel loops that end right here.
+  /// The variables of the parallel loops that end right here, and those that they determine.
   std::vector<int> team;
   bool isInParallel = false;
   /// Below a jammed loop that carries dependences, each loop must stay whole.
@@ -391,6 +391,8 @@ private:
     place.context.intersect(inside);
     if (place.context.isIntegerEmpty()) return {};
     if (!value.isAffine()) place.team.clear();
+    if (std::ranges::any_of(place.team, [&](int v) { return value.uses(v); }))
+      place.team.push_back(variable);
     Code body = write(outline.children[0], place);
     if (!stretch.cuts.empty())
       body = guarded(remainingTests(inside, before).at(0), std::move(body));

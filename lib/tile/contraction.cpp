@@ -196,8 +196,9 @@ std::optional<Nodes> planProduct(Site site, const Product& product) {
   if (!site.job().options.sizes.empty()) {
     addGivenTiles(site, tiles, first);
   } else if (!isRowParallel && !isColumnParallel && site.hasThreads()) {
-    site.wavefront({tilesOf(row, tiles[0].size), tilesOf(column, tiles[1].size)},
-                   {tileName(site, row), tileName(site, column)});
+    if (!site.wavefront({tilesOf(row, tiles[0].size), tilesOf(column, tiles[1].size)},
+                        {tileName(site, row), tileName(site, column)}))
+      return std::nullopt;
   } else {
     if ((isRowParallel || isColumnParallel) && !anyCorner(site, cores, tiles[first].row))
       addSharedTiles(site, product, tiles, first);

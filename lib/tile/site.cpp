@@ -1,5 +1,6 @@
 #include "tile/site.hpp"
 
+#include "deps/pipelines.hpp"
 #include "deps/staging.hpp"
 #include "model/cost.hpp"
 #include "model/naming.hpp"
@@ -167,6 +168,11 @@ Node& Site::named(std::string name, const Values& row, Mode mode, int jam, const
   for (const int s : nest_->statements()) node.values[s] = row.at(s);
   node.note = std::exchange(note_, "");
   loops_.push_back(node.values);
+  // A band lets a reduction run backward, but the stages of a pipeline would race on it.
+  if (!chain_.empty() && chain_.back().mode == Mode::Pipelined &&
+      againstPipeline(*aroundLast_, chain_.back().values, node.values))
+    chain_.back().mode = Mode::Serial;
+  aroundLast_ = nest_;
   // A shared loop is parallel, and nothing below it names its origin.
   if (size.ratio > 0)
     nest_ = std::make_shared<Nest>(
@@ -258,16 +264,21 @@ bool Site::save(int s, const Expr& read, const Pivot& pivot, const std::string& 
   return true;
 }
 
-void Site::wavefront(const std::vector<Values>& tileRows, const std::vector<std::string>& names) {
+bool Site::wavefront(const std::vector<Values>& tileRows, const std::vector<std::string>& names) {
   Mode mode = job_->isAsynchronous ? Mode::Pipelined : Mode::Parallel;
   if (!hasThreads_) mode = Mode::Serial;
   if (!job_->isAsynchronous) {
     Values sum = tileRows[0];
     for (int r = 1; r < count(tileRows); ++r) sum = sum + tileRows[r];
+    if (!nest_->isForward(sum)) return false;
     namedLoop("wave", sum, Mode::Serial);
   }
-  for (int r = 0; r < count(tileRows); ++r)
-    namedLoop(names[r], tileRows[r], r == 0 || r + 1 < count(tileRows) ? mode : Mode::Serial);
+  for (int r = 0; r < count(tileRows); ++r) {
+    const Mode own = r + 1 < count(tileRows) ? mode : Mode::Serial;
+    if (own == Mode::Parallel && !nest_->isParallel(tileRows[r])) return false;
+    namedLoop(names[r], tileRows[r], own);
+  }
+  return true;
 }
 
 Site Site::at(Nest nest) const {

@@ -79,7 +79,9 @@ public:
   /// Adds a Save of an element of statement `s`, if that is legal.
   bool save(int s, const Expr& read, const Pivot& pivot, const std::string& suffix);
   /// Adds loops over the tiles of two or more rows, in wavefronts whose tiles run on threads.
-  void wavefront(const std::vector<Values>& tileRows, const std::vector<std::string>& names);
+  /// False if that takes too long to prove; the site is then of no use.
+  [[nodiscard]] bool wavefront(const std::vector<Values>& tileRows,
+                               const std::vector<std::string>& names);
   /// Adds a node that is not a loop.
   void add(Node node) { chain_.push_back(std::move(node)); }
   /// Names the next loop over `row`, so that a node before it can refer to it.
@@ -117,6 +119,8 @@ private:
   const Job* job_;
   /// Sites are copied often, and a nest may be large.
   std::shared_ptr<const Nest> nest_;
+  /// The nest around the last loop.
+  std::shared_ptr<const Nest> aroundLast_;
   Nodes chain_;
   std::vector<std::string> names_;
   std::vector<std::pair<Values, std::string>> reserved_;

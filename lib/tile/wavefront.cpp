@@ -115,11 +115,10 @@ std::optional<Nodes> timeTiles(Site site) {
                    : "diamonds of time and space: those of one wave are independent");
   const Values rising = tilesOf(band[1], width);
   const Values falling = tilesOf(*mirror, width);
-  if (widens)
-    site.wavefront({rising, tilesOf(band[2], depth), falling},
-                   {"rising", tileName(site, band[2]), "falling"});
-  else
-    site.wavefront({rising, falling}, {"rising", "falling"});
+  if (widens ? !site.wavefront({rising, tilesOf(band[2], depth), falling},
+                               {"rising", tileName(site, band[2]), "falling"})
+             : !site.wavefront({rising, falling}, {"rising", "falling"}))
+    return std::nullopt;
   const int lastTiled = space == 2 ? space : space - 1;
   for (int r = widens ? 3 : 2; r <= lastTiled; ++r) site.tiles(band[r], depth, false);
   site.enterTile();
@@ -142,8 +141,9 @@ std::optional<Nodes> wavefrontTiles(Site site) {
   const std::int64_t height = isPlane ? 96 : crowding > 4 ? 8 : 16;
   const std::int64_t width = isPlane ? 2048 / crowding : sizeForCores(site, band[1], 64, 16);
   site.explain(site.job().isAsynchronous ? "a pipeline of tiles" : "waves of independent tiles");
-  site.wavefront({tilesOf(band[0], height), tilesOf(band[1], isInnermost ? width : height)},
-                 {tileName(site, band[0]), tileName(site, band[1])});
+  if (!site.wavefront({tilesOf(band[0], height), tilesOf(band[1], isInnermost ? width : height)},
+                      {tileName(site, band[0]), tileName(site, band[1])}))
+    return std::nullopt;
   site.enterTile();
   return inSerialTile(std::move(site));
 }
