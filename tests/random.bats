@@ -32,6 +32,11 @@ spoil() {
   ((BASH_REMATCH[1] >= 80 && BASH_REMATCH[2] >= 65))
 }
 
+@test "programs that flang once got wrong keep their bits" {
+  "$ROOT/tests/random/run" --fortran --variant 13 --compiler 6 --keep kept 349
+  "$ROOT/tests/random/run" --fortran --variant 20 --compiler 6 --keep kept 2621
+}
+
 @test "the runner finds the one program of a batch whose loops go wrong" {
   spoil '/void kernel_2(/,/void call_2(/s/ -= / += /'
   run -1 random_run --variant 0 --compiler 0 1 3

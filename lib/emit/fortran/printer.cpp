@@ -108,7 +108,12 @@ void FortranPrinter::contents(const Code& code, FortranLines& lines) {
   if (code.kind == Code::Kind::Let) {
     const std::string name =
         opening.names.emplace_back(variables_.bind(code.variable, code.loop.name));
-    opening.declarations.push_back(FortranVariables::type + (" :: " + name));
+    // In a vector loop, flang 19 takes a variable that hides a private counter for that counter.
+    const auto isVector = [](const Code& part) { return part.loop.mode == Node::Mode::Vector; };
+    if (anyCode(code, isVector))
+      addOnce(counters_, name);
+    else
+      opening.declarations.push_back(FortranVariables::type + (" :: " + name));
     opening.statements.push_back(name + " = " + variables_.lower(code.lower));
   }
   if (!opening.declarations.empty()) lines.enter("block");
