@@ -19,9 +19,9 @@ spoil() {
 }
 
 @test "random programs keep their bits on every way through the tools, and most are transformed" {
-  run -0 random_run --batch 10 1 170
-  assert_contains "$output" "170 passed, 0 failed"
-  [[ $output =~ all\ +170\ +([0-9]+)\.[0-9]%\ +([0-9]+) ]]
+  run -0 random_run --batch 10 1 210
+  assert_contains "$output" "210 passed, 0 failed"
+  [[ $output =~ all\ +210\ +([0-9]+)\.[0-9]%\ +([0-9]+) ]]
   ((BASH_REMATCH[1] >= 90 && BASH_REMATCH[2] >= 75))
 }
 
@@ -33,8 +33,13 @@ spoil() {
 }
 
 @test "programs that flang once got wrong keep their bits" {
-  "$ROOT/tests/random/run" --fortran --variant 13 --compiler 6 --keep kept 349
-  "$ROOT/tests/random/run" --fortran --variant 20 --compiler 6 --keep kept 2621
+  random_run --fortran --variant 13 --compiler 6 349
+  random_run --fortran --variant 20 --compiler 6 2621
+  random_run --fortran --variant 17 --compiler 6 3595
+}
+
+@test "a stretch of a loop without its reducing statement reduces nothing" {
+  random_run --fortran --variant 12 --compiler 0 3470
 }
 
 @test "the runner finds the one program of a batch whose loops go wrong" {

@@ -22,14 +22,6 @@ std::optional<std::int64_t> constantBytes(const Buffer& buffer) {
   return bytes <= largestInArena ? std::optional(bytes.small()) : std::nullopt;
 }
 
-bool mentions(const Code& code, int memory) {
-  return anyCode(code, [memory](const Code& part) {
-    return anyExpr(part.action.body, [memory](const Expr& expr) {
-      return expr.kind == Expr::Kind::Element && expr.access == memory;
-    });
-  });
-}
-
 bool Occupancy::takeStack(std::int64_t bytes) {
   if (bytes > largestOnStack || stackBytes + bytes > mostStack) return false;
   stackBytes += bytes;

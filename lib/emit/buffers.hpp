@@ -20,7 +20,4 @@ struct Occupancy {
 
 /// The size of a buffer, if it is constant and not too large for an arena.
 std::optional<std::int64_t> constantBytes(const Buffer& buffer);
-/// Whether `code` has an Element with this `access`.
-bool mentions(const Code& code, int memory);
-
 } // namespace polyloom

@@ -10,6 +10,11 @@ constexpr int constantBits = 62;
 } // namespace
 
 std::string Variables::take(const std::string& wanted) {
+  return takeFor(wanted, false);
+}
+
+// Flang 19 confuses a variable of a block with a private counter of the same name.
+std::string Variables::takeFor(const std::string& wanted, bool isCounter) {
   std::string stem = legalStem(wanted);
   const auto isLower = [](char c) { return c >= 'a' && c <= 'z'; };
   if (std::ranges::none_of(stem, isLower)) stem = lowerCase(stem);
@@ -17,7 +22,10 @@ std::string Variables::take(const std::string& wanted) {
       stem.starts_with("polyloom"))
     stem.insert(0, "v");
   std::string name = stem;
-  for (int n = 2; !taken_.insert(name).second; ++n) name = stem + std::to_string(n);
+  for (int n = 2;
+       taken_.contains(name) || isCounter_.emplace(name, isCounter).first->second != isCounter; ++n)
+    name = stem + std::to_string(n);
+  taken_.insert(name);
   return name;
 }
 
@@ -35,7 +43,7 @@ void Variables::rename(int variable, const std::string& name) {
 }
 
 std::string Variables::bind(int variable, const std::string& wanted) {
-  rename(variable, take(wanted));
+  rename(variable, takeFor(wanted, true));
   return names_[variable];
 }
 

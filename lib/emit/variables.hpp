@@ -3,6 +3,7 @@
 #include "model/notation.hpp"
 #include "scan/code.hpp"
 
+#include <map>
 #include <set>
 
 namespace polyloom {
@@ -77,6 +78,7 @@ protected:
   [[nodiscard]] virtual std::string addend(const std::vector<Term>& terms, const Int& value) const;
 
 private:
+  std::string takeFor(const std::string& wanted, bool isCounter);
   [[nodiscard]] std::string comparison(const Constraint& constraint) const;
   [[nodiscard]] std::string extreme(const Limit& limit, const Int& shift, const char* outer,
                                     const char* inner) const;
@@ -86,6 +88,8 @@ private:
   std::vector<std::string> names_;
   std::set<std::string> taken_;
   std::set<std::string> released_;
+  /// A name serves only counters, or none.
+  std::map<std::string, bool> isCounter_;
 };
 
 } // namespace polyloom

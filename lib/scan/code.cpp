@@ -98,4 +98,12 @@ bool uses(const std::vector<Conjunction>& condition, int variable) {
   return false;
 }
 
+bool mentions(const Code& code, int memory) {
+  return anyCode(code, [memory](const Code& part) {
+    return anyExpr(part.action.body, [memory](const Expr& expr) {
+      return expr.kind == Expr::Kind::Element && expr.access == memory;
+    });
+  });
+}
+
 } // namespace polyloom

@@ -184,4 +184,7 @@ bool uses(const Code& code, int variable);
 bool uses(const std::vector<std::vector<Quasi>>& lists, int variable);
 bool uses(const std::vector<Conjunction>& condition, int variable);
 
+/// Whether `code` has an Element with this `access`.
+bool mentions(const Code& code, int memory);
+
 } // namespace polyloom

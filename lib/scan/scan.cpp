@@ -44,6 +44,12 @@ void countDown(Code& code) {
   code.step = -code.step;
 }
 
+/// A stretch of a loop may have lost the statement that reduces.
+void dropIdleReductions(Code& code) {
+  std::erase_if(code.loop.reductions,
+                [&code](const Combined& combined) { return !mentions(code, combined.memory); });
+}
+
 /// `region` may have tile parameters after those of the source, whose values are `sourceContext`.
 Kernel kernelOf(const Region& region, const Dependences& dependences, const Plan& plan,
                 const TileParameters& parameters, const Set& sourceContext, bool assumeLegal) {
@@ -58,6 +64,7 @@ Kernel kernelOf(const Region& region, const Dependences& dependences, const Plan
 
   kernel.code = writeLoops(
       afterPresets(lowered(dependences, plan, proof, scope), region, dependences), context);
+  forEachCode(kernel.code, dropIdleReductions);
   forEachCode(kernel.code, countFromZero);
   jamLoops(kernel, count(region.arrays));
   carryInScalars(kernel, region);
