@@ -36,6 +36,7 @@ spoil() {
   random_run --fortran --variant 13 --compiler 6 349
   random_run --fortran --variant 20 --compiler 6 2621
   random_run --fortran --variant 17 --compiler 6 3595
+  random_run --fortran --variant 20 --compiler 6 6287
 }
 
 @test "a stretch of a loop without its reducing statement reduces nothing" {

@@ -13,7 +13,7 @@ std::string Variables::take(const std::string& wanted) {
   return takeFor(wanted, false);
 }
 
-// Flang 19 confuses a variable of a block with a private counter of the same name.
+// Flang 19 confuses a variable of a block in a parallel loop with a counter that it hides.
 std::string Variables::takeFor(const std::string& wanted, bool isCounter) {
   std::string stem = legalStem(wanted);
   const auto isLower = [](char c) { return c >= 'a' && c <= 'z'; };

@@ -62,6 +62,7 @@ protected:
   Variables(int parameters, const Words& words) : parameters_(parameters), words_(words) {}
 
   void reserve(const std::string& name) { taken_.insert(name); }
+  void keepForCounters(const std::string& name) { isCounter_[name] = true; }
 
   /// Gives the next parameter a name as it stands.
   void addParameter(const std::string& name) { names_.push_back(name); }

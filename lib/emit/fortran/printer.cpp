@@ -106,14 +106,9 @@ void FortranPrinter::contents(const Code& code, FortranLines& lines) {
       statements_.put(memory,
                       storage_.place(kernel_.buffers[buffer], isInParallel_, occupancy_, opening));
   if (code.kind == Code::Kind::Let) {
-    const std::string name =
-        opening.names.emplace_back(variables_.bind(code.variable, code.loop.name));
-    // In a vector loop, flang 19 takes a variable that hides a private counter for that counter.
-    const auto isVector = [](const Code& part) { return part.loop.mode == Node::Mode::Vector; };
-    if (anyCode(code, isVector))
-      addOnce(counters_, name);
-    else
-      opening.declarations.push_back(FortranVariables::type + (" :: " + name));
+    const std::string name = opening.names.emplace_back(variables_.take(code.loop.name));
+    variables_.rename(code.variable, name);
+    opening.declarations.push_back(FortranVariables::type + (" :: " + name));
     opening.statements.push_back(name + " = " + variables_.lower(code.lower));
   }
   if (!opening.declarations.empty()) lines.enter("block");

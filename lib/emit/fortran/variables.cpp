@@ -55,12 +55,13 @@ FortranVariables::FortranVariables(const Region& region)
   // New counters and private copies take the names of those that they stand for.
   std::set<std::string> replaced;
   for (const Statement& statement : region.statements)
-    for (const Counter& counter : statement.counters) replaced.insert(lowerCase(counter.name));
+    for (const Counter& counter : statement.counters)
+      keepForCounters(*replaced.insert(lowerCase(counter.name)).first);
   for (const Array& array : region.arrays)
     if (array.reach == Array::Reach::Local) replaced.insert(lowerCase(array.name));
   usersNames_.insert(replaced.begin(), replaced.end());
   for (const LoopExit& exit : region.exits)
-    replaced.insert(*usersNames_.insert(lowerCase(exit.variable)).first);
+    keepForCounters(*replaced.insert(*usersNames_.insert(lowerCase(exit.variable)).first).first);
   for (const std::string& name : usersNames_)
     if (!replaced.contains(name)) reserve(name);
   const std::set<std::string> copied = namesCopiedFrom(region);
