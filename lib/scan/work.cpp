@@ -7,7 +7,7 @@ namespace polyloom {
 namespace {
 
 /// In operations.
-constexpr int startCost = 8000;
+constexpr int startCost = 16000;
 
 /// The product of the lengths of some counters, as a number and further factors.
 std::pair<Int, std::vector<Quasi>> sizeOf(const Piece& piece, const std::vector<int>& counters,
