@@ -65,7 +65,8 @@ END
   write_nest 'for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) a[j][i] += b[j][i];
     for (int p = 0; p < n; p++) for (int k = 0; k < n; k++) for (int q = 0; q < n; q++) a[p][q] += x[k] * b[k][q];
     for (int u = 0; u < n; u++) for (int v = 0; v < n; v++) a[u][v] = b[v][u];
-    for (int r = 0; r < n; r++) for (int s = 0; s < n; s++) a[r][s] = b[r][s];'
+    for (int r = 0; r < n; r++) for (int s = 0; s < n; s++) a[r][s] = b[r][s];
+    for (int w = 0; w < n; w++) for (int y0 = 0; y0 < n; y0++) for (int z = 0; z < n; z++) a[y0][z] += x[w] * b[w][z];'
   caches=(--l1 4K --l2 512K)
   assert_answer '0: blocking i by 64 at level 2 may help' advice i 64 2 "${caches[@]}"
   assert_contains "$output" 'a compiler at -O3 may do better'
@@ -73,7 +74,9 @@ END
   sed -i 's/kernel(int n)/kernel(int n, unsigned a[][40])/; s/kernel(n)/kernel(n, a)/' k.c
   polyextract k.c >k.scop
   assert_answer '1: blocking i by 64 at level 2 is recommended: the innermost loop then runs along rows' advice i 64 2 "${caches[@]}"
-  assert_answer '1: blocking p by 8 at level 2 is recommended: the iterations of a block share b[k][q]' advice p 8 2 "${caches[@]}"
+  assert_answer '0: blocking p by 8 at level 2 may help' advice p 8 2 "${caches[@]}"
+  assert_contains "$output" 'share b[k][q], but a compiler can then no longer jam'
+  assert_answer '1: blocking w by 8 at level 2 is recommended: the iterations of a block share a[y0][z]' advice w 8 2 "${caches[@]}"
   assert_answer '0: blocking p by 8 at level 2 may help' advice p 8 2 --l1 4K --l2 64M
   assert_answer '0: blocking u by 16 at level 2 may help' advice u 16 2 "${caches[@]}"
   assert_answer '-1: blocking p by 500 at level 2 is not recommended' advice p 500 2 "${caches[@]}"

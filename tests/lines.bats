@@ -69,6 +69,19 @@ lines_of_threads() {
   [[ $(./result.exe) == grammar.y:109 ]]
 }
 
+@test "clang does not warn of a new loop that stays scalar" {
+  cat >roots.c <<'END'
+#include <math.h>
+void roots(int n, double* x) {
+  for (int i = 0; i < n; i++) x[i] = sqrt(x[i]);
+}
+END
+  polyloom --always roots.c -o result.c
+  grep -q 'omp simd' result.c
+  clang-19 -O3 -fopenmp -Werror -c result.c
+  clang-19 -O3 -g -fopenmp -Werror -c result.c
+}
+
 @test "--no-line-directives writes the same code without them" {
   for source in k.c k.f90; do
     polyloom --always "$source" | grep -Ev '^#(line)? [0-9]' >expected

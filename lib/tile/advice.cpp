@@ -113,6 +113,9 @@ private:
       return {0, reuse + ", which fits the level 2 cache anyway"};
     if (varies(*shared, counter_) || crossesRows(deeper_.back()))
       return {0, reuse + ", but the innermost loop does not run along its rows"};
+    if (const Expr* sum = updatedElement(statement());
+        sum != nullptr && !varies(*sum, passed_.back()))
+      return {0, reuse + ", but a compiler can then no longer jam the steps of the sum"};
     return unlessCompilersDoIt(reuse + ", which then comes from the cache");
   }
 

@@ -20,8 +20,8 @@ constexpr std::array helpers = {
 #define @pragma(text_) _Pragma(#text_)
 #define @ignore(warning_) @pragma(GCC diagnostic ignored warning_)
 #ifdef __clang__
-#define @ignore_more @ignore("-Wpass-failed") \
-  @ignore("-Wsource-uses-openmp") @ignore("-Wtautological-compare") \
+@ignore("-Wpass-failed")
+#define @ignore_more @ignore("-Wsource-uses-openmp") @ignore("-Wtautological-compare") \
   @ignore("-Wconstant-logical-operand")
 #else
 #define @ignore_more @ignore("-Wmaybe-uninitialized") \
