@@ -58,6 +58,9 @@ assert_comm_refused() {
     ((needed > 100000 && $(bytes_sent) >= needed && $(bytes_sent) <= needed * 11 / 10)) ||
       fail "$kernel sends $(bytes_sent) bytes for $needed"
   done
+  # Here the first rank reads some of the other's results.
+  metered 2 ./result cholesky 600 1
+  (($(bytes_sent) <= $(./crossing cholesky 600 1 2) * 101 / 100))
 }
 
 @test "so do those on flat arrays" {

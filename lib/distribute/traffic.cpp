@@ -30,7 +30,7 @@ public:
         for (const auto& [l, to] : piecesOf(flow.target)) traceFlow(flow, k, *from, l, *to);
     }
     for (Traffic& own : traffic_) {
-      std::vector<ElementSets*> all = {&own.scatter, &own.gather, &own.kept};
+      std::vector<ElementSets*> all = {&own.scatter, &own.gather, &own.kept, &own.finished};
       for (auto& entry : own.sends) all.push_back(&entry.second);
       for (ElementSets* sets : all)
         for (auto& entry : *sets) entry.second = entry.second.coalesced();
@@ -50,7 +50,8 @@ private:
 
   /// `points` are over the parameters, counters, the array's subscripts and `added` more variables.
   /// The result has those before the subscripts, and no counters.
-  [[nodiscard]] Polyhedron elementsAt(const Polyhedron& points, int array, int added) {
+  [[nodiscard]] Polyhedron elementsAt(const Polyhedron& points, int array, int added,
+                                      int mostBlocks = 2) {
     budget_.spend(costOfPiece);
     const int rank = region_.arrays[array].rank;
     std::vector<int> where = consecutive(0, parameters_);
@@ -61,7 +62,7 @@ private:
     elements.removeRedundant();
     // No block is empty.
     Polyhedron known = simpleHull(region_.context.pieces()).extended(parameters_ + added);
-    for (int block = 1; block <= std::min(added / 2, 2); ++block)
+    for (int block = 1; block <= std::min(added / 2, mostBlocks); ++block)
       known.addInequality(Affine::variable(known.dims() - 2 * block + 1) -
                           Affine::variable(known.dims() - 2 * block));
     return elements.gist(known);
@@ -107,8 +108,25 @@ private:
     if ((access.reads || access.write == Access::Write::May) &&
         !usesCopy(dependences_, access.array, s))
       traceInto(&Traffic::scatter, s, access, firstReads(s, a));
-    if (access.writes() && region_.arrays[access.array].isLiveOut)
-      traceInto(&Traffic::gather, s, access, lastWrites(s, a));
+    if (!access.writes() || !region_.arrays[access.array].isLiveOut) return;
+    const Set last = lastWrites(s, a);
+    traceInto(&Traffic::gather, s, access, last);
+    if (drops_ &&
+        std::ranges::count(dependences_.temporaries, access.array, &Temporary::array) == 0)
+      traceFinished(s, access, last);
+  }
+
+  void traceFinished(int s, const Access& write, const Set& instances) {
+    for (const auto& [k, domain] : piecesOf(s)) {
+      const Set written = touchedBy(instances.intersected(*domain), write);
+      const int added = count(cuts_[k].steps()) + 2;
+      for (const Polyhedron& piece : written.pieces()) {
+        Polyhedron points = piece.extended(piece.dims() + added);
+        points.add(
+            inStepAndBlock(cuts_[k], stages_[k], s, consecutive(0, domain->dims()), piece.dims()));
+        include(traffic_[k].finished, write.array, elementsAt(points, write.array, added, 1));
+      }
+    }
   }
 
   void traceInto(ElementSets Traffic::* sets, int s, const Access& access, const Set& instances) {

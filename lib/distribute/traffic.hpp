@@ -20,6 +20,9 @@ struct Traffic {
   /// Only if `dropsOldValues`: all that the block may need after an iteration of the outermost
   /// step. They are over the parameters, that step, `first` and `last`.
   ElementSets kept;
+  /// Only if `dropsOldValues`, and for some arrays: the part of `gather` that one step writes. It
+  /// is over the parameters, the steps, `first` and `last`.
+  ElementSets finished;
 };
 
 /// Whether ranks give back the memory of values that they have received and used. Otherwise a rank

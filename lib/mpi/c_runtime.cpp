@@ -79,7 +79,7 @@ struct @array {
 };
 struct @stage {
   long cycle_, first_, last_;
-  @routine *work_, *in_, *out_, *uses_, *keeps_, *to_[64];
+  @routine *work_, *in_, *out_, *uses_, *keeps_, *to_[65];
 };
 struct @run { long key_, length_; };
 static struct {
@@ -274,6 +274,7 @@ static void @stage(@routine *work_, @routine *in_, @routine *out_, @routine *use
   @job.stage_[@job.stages_++] =
       (struct @stage){places_[0], places_[1], places_[2], work_, in_, out_, uses_, keeps_, {0}};
 }
+/* What a step sends to a stage. After the last stage come the results for the first rank. */
 static inline void @link(@routine *sends_, const long *stages_) {
   @job.stage_[stages_[0]].to_[stages_[1]] = sends_;
 }
@@ -348,6 +349,7 @@ static void @work(const struct @stage *stage_, long k_, const long *range_) {
 static void @step(const long *step_) {
   const struct @stage *stage_ = &@job.stage_[step_[0]];
   const int rank_ = @job.rank_, ranks_ = @job.ranks_;
+  @routine *finishes_ = stage_->to_[@job.stages_];
   long blocks_ = 0;
   for (long k_ = 0; k_ < step_[3]; k_++) @job.values_[4 + @job.sizes_ + k_] = step_[4 + k_];
   while (@block(stage_, rank_, blocks_, step_ + 1, @job.values_)) blocks_++;
@@ -362,11 +364,17 @@ static void @step(const long *step_) {
   for (int turn_ = 2; turn_ < 2 * ranks_; turn_++) {
     const int d_ = turn_ / 2, sends_ = rank_ / d_ % 2 == turn_ % 2;
     const int peer_ = (rank_ + (sends_ ? d_ : ranks_ - d_)) % ranks_;
-    for (long k_ = 0; @block(stage_, sends_ ? rank_ : peer_, k_, step_ + 1, @job.values_); k_++)
+    for (long k_ = 0; @block(stage_, sends_ ? rank_ : peer_, k_, step_ + 1, @job.values_); k_++) {
       for (long s_ = 0; s_ < @job.stages_; s_++)
         @visit(stage_->to_[s_], &@job.stage_[s_], sends_ ? peer_ : rank_, 1);
+      if (finishes_ && (sends_ ? peer_ : rank_) == 0) finishes_(@job.values_);
+    }
     @transfer(peer_, sends_, 0);
   }
+  if (!finishes_ || rank_ > 0 || step_[1] > step_[2]) return;
+  __builtin_memcpy(@job.values_, step_ + 1, 2 * sizeof *step_);
+  finishes_(@job.values_);
+  @transfer(0, 0, 1);
 }
 
 /* Gives back the pages of an array that lie between two keys. */

@@ -24,7 +24,7 @@ type @array_type
 end type
 type @stage_type
   integer(8) :: cycle, places(2)
-  type(c_funptr) :: work, inward, outward, uses, keeps, to(0:63)
+  type(c_funptr) :: work, inward, outward, uses, keeps, to(0:64)
 end type
 type @job_type
   integer(8) :: values(0:127), box(0:3071), sizes, arrays, dimensions, stages, runs
@@ -382,6 +382,7 @@ subroutine @stage(work, inward, outward, uses, keeps, places)
     @stage_type(places(1), places(2:), work, inward, outward, uses, keeps, c_null_funptr)
   @job%stages = @job%stages + 1
 end subroutine
+! What a step sends to a stage. After the last stage come the results for the first rank.
 subroutine @link(sends, stages)
   type(c_funptr), intent(in) :: sends
   integer(8) :: stages(2)
@@ -467,8 +468,10 @@ subroutine @step(step)
   integer(8) :: step(0:*), blocks, k, s, own
   integer :: rank, turn, d, peer
   logical :: sends
+  type(c_funptr) :: finishes
   rank = @job%rank
   own = step(0)
+  finishes = @stages(own)%to(@job%stages)
   @job%values(4 + @job%sizes:3 + @job%sizes + step(3)) = step(4:3 + step(3))
   blocks = 0
   do while (@block(@stages(own), rank, blocks, step(1), @job%values))
@@ -491,10 +494,17 @@ subroutine @step(step)
       do s = 0, @job%stages - 1
         call @visit(@stages(own)%to(s), @stages(s), merge(peer, rank, sends), 1)
       end do
+      if (c_associated(finishes) .and. merge(peer, rank, sends) == 0) then
+        call @invoke(finishes, @job%values)
+      end if
       k = k + 1
     end do
     call @transfer(peer, sends, .false.)
   end do
+  if (.not. c_associated(finishes) .or. rank > 0 .or. step(1) > step(2)) return
+  @job%values(0:1) = step(1:2)
+  call @invoke(finishes, @job%values)
+  call @transfer(0, .false., .true.)
 end subroutine
 
 ! Gives back the pages of an array that lie between two keys.

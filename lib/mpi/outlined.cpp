@@ -194,11 +194,13 @@ private:
           runsOf(Polyhedron(known), known, CallBuilder(naming_("note")).number(c)));
     const std::string box = naming_(naming_.language == Language::C ? "job.box_" : "job%box");
     const Range places = rangeAt({k}, 0, true);
+    ElementSets late = traffic.gather;
+    std::erase_if(late, [&](const auto& entry) { return traffic.finished.contains(entry.first); });
     CallBuilder call(naming_("stage"));
     call.routine(result_.workers[k].name);
     call.routine(addSet(nameOf("in", k), "what " + titleOf(k) + " starts from", k, 0, 1, inward));
-    call.routine(addSet(nameOf("out", k), "the results of " + titleOf(k), k, 0, 1,
-                        notesOf(traffic.gather, known)));
+    call.routine(
+        addSet(nameOf("out", k), "the results of " + titleOf(k), k, 0, 1, notesOf(late, known)));
     call.routine(addSet(nameOf("uses", k), "the subscripts in " + titleOf(k), k, 0, 1,
                         boxesOf(traffic.touched, known, box)));
     call.routine(traffic.kept.empty() ? ""
@@ -229,6 +231,12 @@ private:
         code.children.push_back(
             CallBuilder(naming_("link")).routine(name).number(k).number(l).code());
       }
+      if (traffic_[k].finished.empty()) continue;
+      const std::string name =
+          addSet(nameOf("finishes", k), "the results of one step of " + titleOf(k), k, stepsOf(k),
+                 1, notesOf(traffic_[k].finished, sizes_ + stepsOf(k) + 2));
+      code.children.push_back(
+          CallBuilder(naming_("link")).routine(name).number(k).number(count(stages_)).code());
     }
     append(code.children,
            {CallBuilder(naming_("scatter")).code(), stepLoops(consecutive(0, count(stages_)), 0),
