@@ -216,7 +216,7 @@ LOOP=$'do i = 1, n\n a(i) = b(i)\nend do'
 
 @test "what may overlap or has unknown effects is named" {
   kernel '' 'do i = 1, n; call f(i); end do'
-  run -0 polyextract --strict -o k.scop "$file"
+  run -0 polyextract --strict -o k.scop k.f90
   has "5:14: note: a call of 'f' may have any effect"
   refuses "5:1: error: cannot model this: an OpenMP or OpenACC directive" 'real a(n), b(n)' $'!$omp simd\n'"$LOOP"
   refuses "may make 'x' overlap 'y'" 'real x(9), y(9); equivalence (x(2), y)' 'x = y'

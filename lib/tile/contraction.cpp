@@ -19,7 +19,7 @@ struct Product {
   Update update;
   Update::Loop row;
   Update::Loop column;
-  Operands operands;
+  Factors operands;
 };
 
 bool isLong(const Site& site, int s, const std::vector<Update::Loop>& loops, std::int64_t least) {
@@ -41,7 +41,7 @@ std::optional<Product> productOf(const Site& site, const std::vector<Values>& ro
   for (const Update::Loop& column : outputs)
     for (const Update::Loop& row : outputs)
       if (row.counter != column.counter)
-        if (std::optional<Operands> operands =
+        if (std::optional<Factors> operands =
                 operandsOf(site, *update, row.counter, column.counter))
           return Product{*update, row, column, std::move(*operands)};
   return std::nullopt;

@@ -47,7 +47,7 @@ bool addPacks(Site& site, int s, const std::vector<const Expr*>& operands,
 
 } // namespace
 
-Block blockFor(const Machine& machine, const Update& update, const Operands& operands,
+Block blockFor(const Machine& machine, const Update& update, const Factors& operands,
                std::int64_t tile) {
   const std::int64_t lanes =
       std::max(machine.vectorBytes / std::max(update.element->type.bytes, 4), 1);
@@ -84,7 +84,7 @@ std::optional<Nodes> registerBlock(Site site, int s, const Tiled& rows, const Ti
       !hasBoxOfSums(site, *update) || !site.nest().isParallel(row) ||
       !site.nest().isParallel(column))
     return std::nullopt;
-  const std::optional<Operands> operands =
+  const std::optional<Factors> operands =
       operandsOf(site, *update, site.counterOf(s, row), site.counterOf(s, column));
   if (!operands) return std::nullopt;
   const Block block = blockFor(site.machine(), *update, *operands, tile);

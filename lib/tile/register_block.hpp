@@ -12,7 +12,7 @@ struct Block {
 
 /// The largest block that leaves registers for the operands. If `tile` is not 0, its sides divide
 /// it.
-Block blockFor(const Machine& machine, const Update& update, const Operands& operands,
+Block blockFor(const Machine& machine, const Update& update, const Factors& operands,
                std::int64_t tile);
 
 /// The iterations of the sums that one pair of packed panels covers.

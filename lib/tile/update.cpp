@@ -38,12 +38,12 @@ std::optional<Update> updateOf(const Site& site, const std::vector<Values>& rows
   return update;
 }
 
-std::optional<Operands> operandsOf(const Site& site, const Update& update, int row, int column) {
+std::optional<Factors> operandsOf(const Site& site, const Update& update, int row, int column) {
   const int s = update.statement;
   const auto varies = [&](const Expr& part, int counter) {
     return variesWith(site.job(), s, part, counter);
   };
-  Operands operands;
+  Factors operands;
   const auto isOperand = [&](const Expr& part) {
     if (part == *update.element) return true;
     if (part.kind >= Expr::Kind::Assign || (varies(part, row) && varies(part, column)))

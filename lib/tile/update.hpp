@@ -25,13 +25,13 @@ struct Update {
 std::optional<Update> updateOf(const Site& site, const std::vector<Values>& rows, int s);
 
 /// The largest parts of an update that lack one of two counters.
-struct Operands {
+struct Factors {
   std::vector<const Expr*> withoutColumn;
   std::vector<const Expr*> withoutRow;
 };
 
 /// Nothing unless all the rest is plain arithmetic on the element, and a register block over the
 /// two counters would reuse an operand along each.
-std::optional<Operands> operandsOf(const Site& site, const Update& update, int row, int column);
+std::optional<Factors> operandsOf(const Site& site, const Update& update, int row, int column);
 
 } // namespace polyloom
