@@ -1,6 +1,7 @@
 find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
 
-add_library(polyloom_tool STATIC common/command_line.cpp common/files.cpp common/tool.cpp)
+add_library(polyloom_tool STATIC common/command_line.cpp common/files.cpp common/process.cpp
+                                 common/tool.cpp)
 target_include_directories(polyloom_tool PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_definitions(polyloom_tool PRIVATE POLYLOOM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(polyloom_tool PUBLIC polyloom PRIVATE Boost::program_options)

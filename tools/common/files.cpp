@@ -77,6 +77,7 @@ void replaceFile(const std::string& path, const std::string& text, mode_t mode) 
 SignalsHeld::SignalsHeld() {
   sigset_t all;
   sigfillset(&all);
+  for (const int stop : {SIGTSTP, SIGTTIN, SIGTTOU}) sigdelset(&all, stop);
   sigprocmask(SIG_BLOCK, &all, &before_);
 }
 
