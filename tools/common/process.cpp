@@ -127,7 +127,7 @@ int awaitEnd(pid_t child, Clock::time_point start, double timeLimit) {
 
 } // namespace
 
-Outcome runProcess(const Command& command) {
+ProcessResult runProcess(const Command& command) {
   const Capture input(command.input.value_or(""));
   const Capture output;
   const Capture errors;
@@ -148,7 +148,7 @@ Outcome runProcess(const Command& command) {
           .errors = errors.text()};
 }
 
-std::optional<Words> splitWords(std::string_view text) {
+std::optional<Words> splitWords(std::string_view text, Quoting quoting) {
   Words words;
   bool isInWord = false;
   char quote = 0;
@@ -160,7 +160,8 @@ std::optional<Words> splitWords(std::string_view text) {
     }
     if (!std::exchange(isInWord, true)) words.emplace_back();
     const bool escapes = letter == '\\' && at + 1 < text.size() &&
-                         (quote == 0 || (quote == '"' && std::strchr("\"\\$`", text[at + 1])));
+                         (quote == 0 || quoting == Quoting::ResponseFile ||
+                          (quote == '"' && std::strchr("\"\\$`", text[at + 1])));
     if (escapes)
       words.back() += text[++at];
     else if (quote != 0 && letter == quote)

@@ -30,7 +30,7 @@ struct Command {
   double timeLimit = 0;
 };
 
-struct Outcome {
+struct ProcessResult {
   /// As a shell gives it: the exit status, or 128 plus the signal.
   int status = 0;
   /// The signal that ended it, or 0.
@@ -52,11 +52,14 @@ public:
 
 /// Runs a program to its end. One that cannot be started has status 127 (not found) or 126, and
 /// `errors` says why, whether or not errors are captured.
-Outcome runProcess(const Command& command);
+ProcessResult runProcess(const Command& command);
+
+/// In a compiler's response file, a backslash escapes any character, also within quotes.
+enum class Quoting : std::uint8_t { Shell, ResponseFile };
 
 /// Splits at white space, as a shell does: '...' and "..." group, and \ escapes. Nothing is
 /// expanded. Returns nothing if a quote is left open.
-std::optional<Words> splitWords(std::string_view text);
+std::optional<Words> splitWords(std::string_view text, Quoting quoting = Quoting::Shell);
 
 /// One line that a shell, or `splitWords`, splits into `words`.
 std::string quoteWords(const Words& words);

@@ -19,6 +19,7 @@ std::vector<Option> optionsOf(const Tool& tool) {
   std::vector<Option> options = tool.options;
   if (tool.writesStream) options.push_back({"--emit", "NAME", "write only this section, bare"});
   append(options, {{"-o", "FILE", "write to FILE, whole or not at all"},
+                   {"--protect", "FILE", "fail if FILE is an input, as the caller will replace it"},
                    {"--strict", "", "fail if a marked region cannot be handled"},
                    {"--assume-legal", "", "accept what can be neither proved nor refuted"},
                    {"--help", "", "show this help"},
@@ -27,14 +28,8 @@ std::vector<Option> optionsOf(const Tool& tool) {
 }
 
 std::string helpText(const Tool& tool) {
-  constexpr int helpColumn = 25;
   std::string text = "Usage: " + tool.name + " [OPTION...] " + tool.operands + "\n";
-  text += tool.summary + "\n\n";
-  for (const Option& option : optionsOf(tool)) {
-    std::string line = "  " + option.name + (option.name.ends_with('=') ? "" : " ") + option.value;
-    line.resize(std::max(count(line) + 1, helpColumn), ' ');
-    text += line + option.help + "\n";
-  }
+  text += tool.summary + "\n\n" + optionList(optionsOf(tool));
   return text + "\nExit status: 0 done, 1 input refused, 2 wrong usage. See " + tool.name +
          "(1).\n";
 }
@@ -80,8 +75,9 @@ std::optional<std::string> Invocation::value(const std::string& name) const {
 }
 
 void Invocation::protect(const std::string& path) const {
-  if (const auto output = value("-o"); output && wouldOverwrite(*output, path))
-    throw UsageError("-o " + *output + " would overwrite an input");
+  for (const auto& [name, output] : options)
+    if ((name == "-o" || name == "--protect") && wouldOverwrite(output, path))
+      throw UsageError("writing " + output + " would overwrite an input");
 }
 
 std::vector<InputFile> Invocation::readInputs() const {
@@ -102,18 +98,28 @@ void report(const std::string& message) {
   std::fputs((message + "\n").c_str(), stderr);
 }
 
-int runTool(const Tool& tool, int argc, char** argv,
-            const std::function<std::string(const Invocation&)>& job) {
+std::string optionList(const std::vector<Option>& options) {
+  constexpr int helpColumn = 25;
+  std::string text;
+  for (const Option& option : options) {
+    std::string line = "  " + option.name + (option.name.ends_with('=') ? "" : " ") + option.value;
+    line.resize(std::max(count(line) + 1, helpColumn), ' ');
+    text += line + option.help + "\n";
+  }
+  return text;
+}
+
+int statusOf(const std::string& command, const std::function<int()>& job) {
   const auto complain = [&](const std::string& text) {
-    report(diagnostic({tool.name}, "error", text));
+    report(diagnostic({command.substr(0, command.find(' '))}, "error", text));
   };
   // Past a limit on the size of files, a write then fails like one to a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
   try {
-    return run(tool, parseCommandLine(optionsOf(tool), {argv + 1, argv + argc}), job);
+    return job();
   } catch (const UsageError& error) {
     complain(error.what());
-    report("Try '" + tool.name + " --help'.");
+    report("Try '" + command + " --help'.");
     return WrongUsage;
   } catch (const Error& error) {
     report(error.what());
@@ -125,6 +131,13 @@ int runTool(const Tool& tool, int argc, char** argv,
     complain(std::string("internal fault: ") + error.what());
   }
   return Refused;
+}
+
+int runTool(const Tool& tool, int argc, char** argv,
+            const std::function<std::string(const Invocation&)>& job) {
+  return statusOf(tool.name, [&] {
+    return run(tool, parseCommandLine(optionsOf(tool), {argv + 1, argv + argc}), job);
+  });
 }
 
 } // namespace polyloom

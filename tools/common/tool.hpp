@@ -24,7 +24,7 @@ struct Tool {
   /// As in the usage line: `[FILE...]`.
   std::string operands;
   std::string summary;
-  /// Its own. Every tool also has -o, --strict, --assume-legal, --help and --version.
+  /// Its own. Every tool also has -o, --protect, --strict, --assume-legal, --help and --version.
   std::vector<Option> options;
   /// Whether it writes a stream, and so has --emit.
   bool writesStream = true;
@@ -61,7 +61,7 @@ struct Invocation {
   /// The last one given.
   [[nodiscard]] std::optional<std::string> value(const std::string& name) const;
 
-  /// Throws a UsageError if -o names this file.
+  /// Throws a UsageError if -o or --protect names this file.
   void protect(const std::string& path) const;
   /// The operands, or standard input if there are none; `-` stands for it too. Protects them.
   [[nodiscard]] std::vector<InputFile> readInputs() const;
@@ -71,6 +71,13 @@ struct Invocation {
 
 /// Writes a whole diagnostic, as one line, to standard error.
 void report(const std::string& message);
+
+/// The options, one on each line, as --help lists them.
+std::string optionList(const std::vector<Option>& options);
+
+/// Returns the exit status of `job`, or turns its exception into a message and a status. `command`
+/// is what the user can give --help.
+int statusOf(const std::string& command, const std::function<int()>& job);
 
 /// The whole of `main`. Parses the command line, runs `job`, and writes the text that it returns
 /// to standard output or the file of -o. Turns exceptions into a message and the exit status.
