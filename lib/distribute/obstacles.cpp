@@ -3,8 +3,9 @@
 #include "deps/aliasing.hpp"
 #include "deps/analysis.hpp"
 #include "distribute/distribution.hpp"
-#include "model/library.hpp"
 #include "support/text.hpp"
+
+#include <array>
 
 namespace polyloom {
 namespace {
@@ -14,11 +15,9 @@ constexpr std::int64_t coverageBudget = 2'000'000;
 /// A compiler treats a constant exponent in its own way, and needs a kind to be constant.
 bool needsConstantOperand(const Expr& expr) {
   const bool cares =
-      expr.kind == Expr::Kind::Binary
-          ? expr.text == "**"
-          : expr.kind == Expr::Kind::Call &&
-                isListed(" pow powf powl int nint real cmplx floor ceiling aint anint logical ",
-                         expr.text);
+      expr.op == Op::Power || contains(std::array{Intrinsic::Power, Intrinsic::ToReal,
+                                                  Intrinsic::ToInteger, Intrinsic::OtherConversion},
+                                       expr.intrinsic);
   return cares && expr.operands.size() > 1 && isNamedConstant(expr.operands.back()) &&
          !isNamedConstant(expr);
 }
@@ -31,7 +30,7 @@ std::string obstacleInBody(const Region& region, const Statement& statement, Lan
   std::string obstacle;
   forEachExpr(statement.body, [&](const Expr& expr) {
     if (expr.kind == Expr::Kind::Call && language == Language::C && readsGlobals &&
-        !isMathFunction(expr.text))
+        expr.intrinsic == Intrinsic::None)
       obstacle = " calls " + shown(expr.text) + ", which may use memory of the first rank";
     else if (expr.kind == Expr::Kind::Constant && expr.type.kind == Type::Kind::Void)
       obstacle = " passes an address";

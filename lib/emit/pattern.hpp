@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/notation.hpp"
+#include "ir/notation.hpp"
 
 #include <string_view>
 

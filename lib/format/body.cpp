@@ -19,13 +19,13 @@ constexpr std::array<std::string_view, 15> kindWords = {
     "constant", "index", "element", "unary", "binary",   "select", "convert", "call",
     "assign",   "block", "if",      "for",   "do-while", "break",  "continue"};
 
-constexpr std::array<std::string_view, 5> unaryOperators = {"-", "+", "!", "~", "()"};
-constexpr std::array<std::string_view, 20> binaryOperators = {
-    "+", "-",  "*", "/",  "%",  "<<", ">>", "&",  "|", "^",
-    "<", "<=", ">", ">=", "==", "!=", "&&", "||", ",", "**"};
-constexpr std::array<std::string_view, 11> assignments = {
-    "=", "+=", "-=", "*=", "/=", "%=", "<<=", ">>=", "&=", "|=", "^="};
-constexpr std::array<std::string_view, 4> increments = {"++x", "--x", "x++", "x--"};
+/// Follows the name of a user's function that the language would take for one of its own.
+constexpr std::string_view ownFunction = "own";
+
+/// What a Call is, unless it is marked as the user's own.
+Intrinsic usualMeaning(Language language, const Expr& call) {
+  return call.type.kind == Type::Kind::Void ? Intrinsic::None : intrinsicNamed(language, call.text);
+}
 
 bool hasValue(Kind kind) {
   return kind < Kind::Block;
@@ -33,9 +33,9 @@ bool hasValue(Kind kind) {
 
 class BodyWriter {
 public:
-  BodyWriter(const Region& region, const Statement& statement, TypeTable& types)
-      : region_(region), statement_(statement), types_(types), names_(islNames(region, statement)) {
-  }
+  BodyWriter(Language language, const Region& region, const Statement& statement, TypeTable& types)
+      : language_(language), region_(region), statement_(statement), types_(types),
+        names_(islNames(region, statement)) {}
 
   /// Appends `expr` to `text`, which ends in `indent` blanks.
   void write(const Expr& expr, int indent, std::string& text) {
@@ -62,7 +62,12 @@ private:
     if (expr.kind == Kind::Element)
       return text + " " + region_.arrays[statement_.accesses[expr.access].array].name + "@" +
              std::to_string(expr.access);
-    return expr.text.empty() || !hasValue(expr.kind) ? text : text + " " + inQuotes(expr.text);
+    if (expr.kind == Kind::Assign) return text + " " + inQuotes(assignmentSpelling(expr.op));
+    if (expr.op != Op::None) return text + " " + inQuotes(spellingOf(expr.op));
+    if (expr.kind == Kind::Constant || expr.kind == Kind::Call) text += " " + inQuotes(expr.text);
+    if (expr.kind == Kind::Call && expr.intrinsic != usualMeaning(language_, expr))
+      text.append(" ").append(ownFunction);
+    return text;
   }
 
   bool fits(const Expr& expr, int width, std::string& line) {
@@ -75,6 +80,7 @@ private:
     return count(line) <= width;
   }
 
+  Language language_;
   const Region& region_;
   const Statement& statement_;
   TypeTable& types_;
@@ -83,8 +89,9 @@ private:
 
 class BodyReader {
 public:
-  BodyReader(Cursor& in, const Region& region, const Statement& statement, const TypeTable& types)
-      : in_(in), region_(region), statement_(statement), types_(types),
+  BodyReader(Cursor& in, Language language, const Region& region, const Statement& statement,
+             const TypeTable& types)
+      : in_(in), language_(language), region_(region), statement_(statement), types_(types),
         names_(islNames(region, statement)) {}
 
   Expr read(int depth, bool isInLoop) {
@@ -121,11 +128,13 @@ private:
       readAccess(expr);
     } else if (expr.kind != Kind::Select && (expr.kind != Kind::Convert || in_.next() == '"')) {
       const Location where = in_.location();
-      expr.text = in_.string("a text");
-      if (!isValidText(expr))
-        throw Error(where, shown(expr.text) + " is not a text that " +
+      const std::string text = in_.string("a text");
+      if (!setText(expr, text))
+        throw Error(where, shown(text) + " is not a text that " +
                                shown(wordFor(kindWords, expr.kind)) + " can have");
     }
+    if (expr.kind == Kind::Call && !in_.accept(ownFunction))
+      expr.intrinsic = usualMeaning(language_, expr);
     return expr;
   }
 
@@ -142,13 +151,18 @@ private:
                declared.name);
   }
 
-  static bool isValidText(const Expr& expr) {
+  /// False if `expr` cannot have this operator or text.
+  static bool setText(Expr& expr, const std::string& text) {
     switch (expr.kind) {
-    case Kind::Unary: return contains(unaryOperators, expr.text);
-    case Kind::Binary: return contains(binaryOperators, expr.text);
-    case Kind::Assign: return contains(assignments, expr.text) || contains(increments, expr.text);
-    case Kind::Convert: return expr.text == "cast";
-    default: return !expr.text.empty();
+    case Kind::Unary:
+      expr.op = operatorSpelt(text, 1);
+      return expr.op >= Op::Negate && expr.op <= Op::Parentheses;
+    case Kind::Binary:
+      expr.op = operatorSpelt(text, 2);
+      return expr.op >= Op::Add && expr.op <= Op::Comma;
+    case Kind::Assign: expr.op = assignmentSpelt(text); return expr.op != Op::None;
+    case Kind::Convert: expr.op = operatorSpelt(text, 1); return expr.op == Op::Cast;
+    default: expr.text = text; return !text.empty();
     }
   }
 
@@ -162,7 +176,7 @@ private:
     case Kind::DoWhile: return 2;
     case Kind::Select: return 3;
     case Kind::For: return 4;
-    case Kind::Assign: return contains(increments, expr.text) ? 1 : 2;
+    case Kind::Assign: return isIncrement(expr.op) ? 1 : 2;
     case Kind::If: return std::clamp(count(expr.operands), 2, 3);
     case Kind::Call:
     case Kind::Block: return count(expr.operands);
@@ -192,6 +206,7 @@ private:
   }
 
   Cursor& in_;
+  Language language_;
   const Region& region_;
   const Statement& statement_;
   const TypeTable& types_;
@@ -238,16 +253,16 @@ Type TypeTable::readName(Cursor& in) const {
   return types_[found - names_.begin()];
 }
 
-std::string writeBody(const Region& region, const Statement& statement, TypeTable& types,
-                      int indent) {
+std::string writeBody(Language language, const Region& region, const Statement& statement,
+                      TypeTable& types, int indent) {
   std::string text(indent, ' ');
-  BodyWriter(region, statement, types).write(statement.body, indent, text);
+  BodyWriter(language, region, statement, types).write(statement.body, indent, text);
   return text + "\n";
 }
 
-Expr readBody(Cursor& in, const Region& region, const Statement& statement,
+Expr readBody(Cursor& in, Language language, const Region& region, const Statement& statement,
               const TypeTable& types) {
-  return BodyReader(in, region, statement, types).read(0, false);
+  return BodyReader(in, language, region, statement, types).read(0, false);
 }
 
 } // namespace polyloom

@@ -24,10 +24,11 @@ private:
 };
 
 /// The statement's body as nested lists, on lines that start with `indent` blanks or more.
-std::string writeBody(const Region& region, const Statement& statement, TypeTable& types,
-                      int indent);
+std::string writeBody(Language language, const Region& region, const Statement& statement,
+                      TypeTable& types, int indent);
 
 /// The statement's counters and accesses must be read already. Checks the shape of each node.
-Expr readBody(Cursor& in, const Region& region, const Statement& statement, const TypeTable& types);
+Expr readBody(Cursor& in, Language language, const Region& region, const Statement& statement,
+              const TypeTable& types);
 
 } // namespace polyloom

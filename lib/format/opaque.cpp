@@ -12,43 +12,42 @@ using Kind = Expr::Kind;
 
 constexpr int mostOperands = 200;
 
-struct Operator {
+struct Infix {
   std::string_view symbol;
   int strength;
 };
 
 /// A symbol stands before those that it starts with.
-constexpr std::array<Operator, 18> infixes = {{{"||", 1},
-                                               {"&&", 2},
-                                               {"|", 3},
-                                               {"^", 4},
-                                               {"&", 5},
-                                               {"==", 6},
-                                               {"!=", 6},
-                                               {"<<", 8},
-                                               {">>", 8},
-                                               {"<=", 7},
-                                               {">=", 7},
-                                               {"<", 7},
-                                               {">", 7},
-                                               {"+", 9},
-                                               {"-", 9},
-                                               {"*", 10},
-                                               {"/", 10},
-                                               {"%", 10}}};
-/// Fortran's own, in lower case, with their names in C.
-constexpr std::array<std::pair<Operator, std::string_view>, 11> fortranInfixes = {
-    {{{".eqv.", 0}, "=="},
-     {{".neqv.", 0}, "!="},
-     {{".or.", 1}, "||"},
-     {{".and.", 2}, "&&"},
-     {{".eq.", 6}, "=="},
-     {{".ne.", 6}, "!="},
-     {{"/=", 6}, "!="},
-     {{".le.", 7}, "<="},
-     {{".ge.", 7}, ">="},
-     {{".lt.", 7}, "<"},
-     {{".gt.", 7}, ">"}}};
+constexpr std::array<Infix, 18> infixes = {{{"||", 1},
+                                            {"&&", 2},
+                                            {"|", 3},
+                                            {"^", 4},
+                                            {"&", 5},
+                                            {"==", 6},
+                                            {"!=", 6},
+                                            {"<<", 8},
+                                            {">>", 8},
+                                            {"<=", 7},
+                                            {">=", 7},
+                                            {"<", 7},
+                                            {">", 7},
+                                            {"+", 9},
+                                            {"-", 9},
+                                            {"*", 10},
+                                            {"/", 10},
+                                            {"%", 10}}};
+/// Fortran's own, in lower case, with their meanings.
+constexpr std::array<std::pair<Infix, Op>, 11> fortranInfixes = {{{{".eqv.", 0}, Op::Equal},
+                                                                  {{".neqv.", 0}, Op::NotEqual},
+                                                                  {{".or.", 1}, Op::Or},
+                                                                  {{".and.", 2}, Op::And},
+                                                                  {{".eq.", 6}, Op::Equal},
+                                                                  {{".ne.", 6}, Op::NotEqual},
+                                                                  {{"/=", 6}, Op::NotEqual},
+                                                                  {{".le.", 7}, Op::LessEqual},
+                                                                  {{".ge.", 7}, Op::GreaterEqual},
+                                                                  {{".lt.", 7}, Op::Less},
+                                                                  {{".gt.", 7}, Op::Greater}}};
 /// What follows `.not.` ends at an operator that is weaker than this.
 constexpr int negatedStrength = 3;
 constexpr std::array<std::string_view, 4> prefixes = {"-", "+", "!", "~"};
@@ -65,6 +64,13 @@ Type wordType() {
 Expr node(Kind kind, std::string_view text, std::vector<Expr> operands = {}) {
   return {
       .kind = kind, .type = wordType(), .text = std::string(text), .operands = std::move(operands)};
+}
+
+Expr node(Op op, std::vector<Expr> operands) {
+  return {.kind = operands.size() == 1 ? Kind::Unary : Kind::Binary,
+          .type = wordType(),
+          .op = op,
+          .operands = std::move(operands)};
 }
 
 /// Whether the source text `place` is `name`, or an element or member of it.
@@ -119,20 +125,20 @@ private:
       const auto* const own = std::ranges::find_if(
           fortranInfixes, [&](const auto& entry) { return seesFortran(entry.first.symbol); });
       if (own != fortranInfixes.end()) {
-        const auto& [op, name] = *own;
+        const auto& [op, meaning] = *own;
         if (op.strength < leastStrength) return left;
         acceptFortran(op.symbol);
-        left = node(Kind::Binary, name, {std::move(left), binary(op.strength + 1)});
+        left = node(meaning, {std::move(left), binary(op.strength + 1)});
         // Truth values are compared by their negations, which show that they are no numbers.
         if (op.strength == 0)
-          for (Expr& side : left.operands) side = node(Kind::Unary, "!", {std::move(side)});
+          for (Expr& side : left.operands) side = node(Op::Not, {std::move(side)});
         continue;
       }
       const auto next =
-          std::ranges::find_if(infixes, [&](const Operator& op) { return in_.sees(op.symbol); });
+          std::ranges::find_if(infixes, [&](const Infix& op) { return in_.sees(op.symbol); });
       if (next == infixes.end() || next->strength < leastStrength) return left;
       in_.expect(next->symbol);
-      left = node(Kind::Binary, next->symbol, {std::move(left), binary(next->strength + 1)});
+      left = node(operatorSpelt(next->symbol, 2), {std::move(left), binary(next->strength + 1)});
     }
   }
 
@@ -141,12 +147,12 @@ private:
       in_.fail("a condition may have at most " + counted(mostOperands, "operand"));
     refuseSideEffect();
     if (const auto op = in_.acceptOneOf(prefixes))
-      return node(Kind::Unary, prefixes.at(*op), {unary()});
-    if (acceptFortran(".not.")) return node(Kind::Unary, "!", {binary(negatedStrength)});
+      return node(operatorSpelt(prefixes.at(*op), 1), {unary()});
+    if (acceptFortran(".not.")) return node(Op::Not, {binary(negatedStrength)});
     if (seesCast()) return cast();
     Expr expr = primary();
-    while (in_.sees("[")) expr = node(Kind::Binary, "[]", {std::move(expr), enclosed("[", "]")});
-    if (acceptFortran("**")) return node(Kind::Binary, "**", {std::move(expr), unary()});
+    while (in_.sees("[")) expr = node(Op::Subscript, {std::move(expr), enclosed("[", "]")});
+    if (acceptFortran("**")) return node(Op::Power, {std::move(expr), unary()});
     return expr;
   }
 
@@ -160,7 +166,7 @@ private:
     in_.open("(");
     while (const auto word = in_.acceptOneOf(castWords)) words.emplace_back(castWords.at(*word));
     in_.close(")");
-    Expr expr = node(Kind::Convert, "cast", {unary()});
+    Expr expr = castExpr({}, unary());
     const bool isReal = contains(words, "float") || contains(words, "double");
     expr.type = {isReal                        ? Type::Kind::Real
                  : contains(words, "unsigned") ? Type::Kind::Unsigned
@@ -230,7 +236,8 @@ private:
   }
 
   Expr call(const std::string& function) {
-    Expr expr = node(Kind::Call, function);
+    Expr expr = node(Kind::Call, folded(function));
+    expr.intrinsic = intrinsicNamed(isFortran_ ? Language::Fortran : Language::C, expr.text);
     in_.open("(");
     for (bool more = !in_.sees(")"); more; more = in_.accept(","))
       expr.operands.push_back(conditional());

@@ -16,16 +16,15 @@ bool isPlainInteger(const Expr& expr) {
 }
 
 void turnIntoOperators(Expr& expr) {
-  static const std::map<std::string, std::string> operators = {
-      {"mod", "%"}, {"iand", "&"}, {"ior", "|"}, {"ieor", "^"}};
+  static const std::map<Intrinsic, Op> operators = {{Intrinsic::Remainder, Op::Remainder},
+                                                    {Intrinsic::BitAnd, Op::BitAnd},
+                                                    {Intrinsic::BitOr, Op::BitOr},
+                                                    {Intrinsic::BitXor, Op::BitXor}};
   std::ranges::for_each(expr.operands, turnIntoOperators);
-  if (expr.kind != Expr::Kind::Call) return;
-  expr.text = lowerCase(expr.text);
-  if (!operators.contains(expr.text) || count(expr.operands) != 2 ||
+  if (!operators.contains(expr.intrinsic) || count(expr.operands) != 2 ||
       !std::ranges::all_of(expr.operands, isPlainInteger))
     return;
-  expr.kind = Expr::Kind::Binary;
-  expr.text = operators.at(expr.text);
+  expr = binaryExpr(operators.at(expr.intrinsic), expr.type, expr.operands[0], expr.operands[1]);
 }
 
 void giveTypesBelow(Expr& expr, bool isTruth, bool isArgument) {
@@ -36,11 +35,11 @@ void giveTypesBelow(Expr& expr, bool isTruth, bool isArgument) {
     expr.type = {Type::Kind::Bool, 4, "logical"};
   else if (isArgument && (expr.kind == Expr::Kind::Index || expr.kind == Expr::Kind::Binary))
     expr.type = {Type::Kind::Signed, 4, "integer"};
-  const bool isLogical = expr.text == "&&" || expr.text == "||" || expr.text == "!";
+  const bool isLogical = isShortCircuit(expr.op) || expr.op == Op::Not;
   for (int k = 0; k < count(expr.operands); ++k)
     giveTypesBelow(expr.operands[k],
                    isLogical || (expr.kind == Expr::Kind::Select && k == 0) ||
-                       (expr.text == "merge" && k == 2),
+                       (expr.intrinsic == Intrinsic::Merge && k == 2),
                    isArgument || expr.kind == Expr::Kind::Call);
 }
 

@@ -81,7 +81,7 @@ private:
     for (const Expr& subscript : target.operands) visit(subscript);
     if (count(assignment.operands) > 1) visit(assignment.operands.back());
     checkSubscripts(target);
-    if (assignment.text != "=") checkRead(target);
+    if (assignment.op != Op::Assign) checkRead(target);
     if (!statement_.accesses[target.access].writes()) refuse(target, "is not marked as a write");
     isAssigned_[target.access] = true;
   }

@@ -213,7 +213,7 @@ private:
     lines_.expect("body");
     in_.findLine();
     const Location bodyPlace = in_.location();
-    statement.body = readBody(in_, region(), statement, types_);
+    statement.body = readBody(in_, program_.language, region(), statement, types_);
     checkAccesses(region(), statement, bodyPlace);
     region().statements.push_back(std::move(statement));
     checkPosition(region(), where);

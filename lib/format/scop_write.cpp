@@ -84,16 +84,17 @@ std::string accessText(const Region& region, const Statement& statement, int num
   return text + " " + writeSet(access.relation, space) + "\n";
 }
 
-std::string statementText(const Region& region, const Statement& statement, TypeTable& types) {
+std::string statementText(Language language, const Region& region, const Statement& statement,
+                          TypeTable& types) {
   std::string text = "\n  statement " + statement.name() + " at " + to_string(statement.line) +
                      ":" + to_string(statement.column) + "  # " +
                      onOneLine(describe(region, statement, statement.body)) + "\n";
   text += placedText(region, statement, statement.name());
   for (int k = 0; k < count(statement.accesses); ++k) text += accessText(region, statement, k);
-  return text + "    body\n" + writeBody(region, statement, types, 6);
+  return text + "    body\n" + writeBody(language, region, statement, types, 6);
 }
 
-std::string regionText(const Region& region, int number, TypeTable& types) {
+std::string regionText(Language language, const Region& region, int number, TypeTable& types) {
   std::string text = "\nregion " + to_string(number) + " at " + to_string(region.location.line) +
                      ":" + to_string(region.location.column) + " bytes " + to_string(region.begin) +
                      " to " + to_string(region.end) + (region.isMarked ? " marked\n" : "\n");
@@ -103,7 +104,7 @@ std::string regionText(const Region& region, int number, TypeTable& types) {
   text += reservedText(region.reserved);
   for (const Array& array : region.arrays) text += arrayText(array, types);
   for (const Statement& statement : region.statements)
-    text += statementText(region, statement, types);
+    text += statementText(language, region, statement, types);
   for (const LoopExit& exit : region.exits)
     text += "\n  exit " + inQuotes(exit.variable) + " " + types.nameOf(exit.type) + "\n" +
             placedText(region, exit, "");
@@ -123,7 +124,7 @@ std::string writeScop(const Program& program) {
   TypeTable types;
   std::string regions;
   for (int r = 0; r < count(program.regions); ++r)
-    regions += regionText(program.regions[r], r + 1, types);
+    regions += regionText(program.language, program.regions[r], r + 1, types);
   return "file " + inQuotes(program.path) + " language " + languageText(program) + " bytes " +
          to_string(program.source.size()) + " checksum " + checksum({program.source}) + "\n" +
          (program.start ? "start " + to_string(*program.start) + "\n" : "") + types.declarations() +

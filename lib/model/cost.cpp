@@ -1,7 +1,5 @@
 #include "model/cost.hpp"
 
-#include "model/intrinsics.hpp"
-
 #include <algorithm>
 
 namespace polyloom {
@@ -16,11 +14,11 @@ int ownCost(const Expr& expr) {
   switch (expr.kind) {
   case Expr::Kind::Binary:
   case Expr::Kind::Assign:
-    if (expr.text == "**" && !expr.operands[1].type.isInteger()) return callCost;
-    return expr.text.starts_with('/') || expr.text.starts_with('%') ? divisionCost : 1;
+    if (expr.op == Op::Power && !expr.operands[1].type.isInteger()) return callCost;
+    return isDivision(expr.op) ? divisionCost : 1;
   case Expr::Kind::Select:
   case Expr::Kind::If: return 1;
-  case Expr::Kind::Call: return intrinsicOf(expr) == Intrinsic::None ? callCost : 1;
+  case Expr::Kind::Call: return isOneInstruction(expr) ? 1 : callCost;
   case Expr::Kind::For:
   case Expr::Kind::DoWhile: return loopCost;
   default: return 0;

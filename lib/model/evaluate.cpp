@@ -42,42 +42,42 @@ Value literal(const std::string& text) {
   return last == end && error == std::errc() ? number(value) : std::nullopt;
 }
 
-Value integerOperation(const std::string& op, std::int64_t a, std::int64_t b) {
+Value integerOperation(Op op, std::int64_t a, std::int64_t b) {
   const auto exactly = [](std::int64_t value) { return number(static_cast<double>(value)); };
-  if (op == "/" && b != 0) return exactly(a / b);
-  if (op == "%" && b != 0) return exactly(a % b);
-  if (op == "&") return exactly(a & b);
-  if (op == "|") return exactly(a | b);
-  if (op == "^") return exactly(a ^ b);
-  if (op == "**" && b >= 0) return number(std::round(std::pow(a, b)));
+  if (op == Op::Divide && b != 0) return exactly(a / b);
+  if (op == Op::Remainder && b != 0) return exactly(a % b);
+  if (op == Op::BitAnd) return exactly(a & b);
+  if (op == Op::BitOr) return exactly(a | b);
+  if (op == Op::BitXor) return exactly(a ^ b);
+  if (op == Op::Power && b >= 0) return number(std::round(std::pow(a, b)));
   if (a < 0 || b < 0 || b > 31) return std::nullopt;
-  if (op == "<<") return exactly(a << b);
-  return op == ">>" ? exactly(a >> b) : std::nullopt;
+  if (op == Op::ShiftLeft) return exactly(a << b);
+  return op == Op::ShiftRight ? exactly(a >> b) : std::nullopt;
 }
 
-Value binary(const std::string& op, Number left, Number right) {
+Value binary(Op op, Number left, Number right) {
   const bool isReal = left.isReal || right.isReal;
   const double a = left.value;
   const double b = right.value;
-  if (op == "+") return number(a + b, isReal);
-  if (op == "-") return number(a - b, isReal);
-  if (op == "*") return number(a * b, isReal);
-  if (op == "<") return truth(a < b);
-  if (op == ">") return truth(a > b);
-  if (op == "<=") return truth(a <= b);
-  if (op == ">=") return truth(a >= b);
-  if (op == "==") return truth(a == b);
-  if (op == "!=") return truth(a != b);
-  if (op == "&&") return truth(a != 0 && b != 0);
-  if (op == "||") return truth(a != 0 || b != 0);
+  if (op == Op::Add) return number(a + b, isReal);
+  if (op == Op::Subtract) return number(a - b, isReal);
+  if (op == Op::Multiply) return number(a * b, isReal);
+  if (op == Op::Less) return truth(a < b);
+  if (op == Op::Greater) return truth(a > b);
+  if (op == Op::LessEqual) return truth(a <= b);
+  if (op == Op::GreaterEqual) return truth(a >= b);
+  if (op == Op::Equal) return truth(a == b);
+  if (op == Op::NotEqual) return truth(a != b);
+  if (op == Op::And) return truth(a != 0 && b != 0);
+  if (op == Op::Or) return truth(a != 0 || b != 0);
   if (!isReal) return integerOperation(op, left.integer(), right.integer());
-  return op == "/" ? number(a / b, true) : std::nullopt;
+  return op == Op::Divide ? number(a / b, true) : std::nullopt;
 }
 
-Value unary(const std::string& op, Number operand) {
-  if (op == "!") return truth(operand.value == 0);
-  if (op == "~") return operand.isReal ? std::nullopt : number(-operand.value - 1);
-  return number(op == "-" ? -operand.value : operand.value, operand.isReal);
+Value unary(Op op, Number operand) {
+  if (op == Op::Not) return truth(operand.value == 0);
+  if (op == Op::Complement) return operand.isReal ? std::nullopt : number(-operand.value - 1);
+  return number(op == Op::Negate ? -operand.value : operand.value, operand.isReal);
 }
 
 /// The functions of the standard library that are exactly rounded.
@@ -103,12 +103,12 @@ Value valueAt(const Expr& expr, const std::vector<Int>& point) {
     const Value value = valueAt(operand, point);
     if (!value) return std::nullopt;
     const bool isTrue = value->value != 0;
-    if (expr.text == (isTrue ? "||" : "&&")) return truth(isTrue);
+    if (expr.op == (isTrue ? Op::Or : Op::And)) return truth(isTrue);
     operands.push_back(*value);
   }
   switch (expr.kind) {
-  case Kind::Unary: return unary(expr.text, operands[0]);
-  case Kind::Binary: return binary(expr.text, operands[0], operands[1]);
+  case Kind::Unary: return unary(expr.op, operands[0]);
+  case Kind::Binary: return binary(expr.op, operands[0], operands[1]);
   case Kind::Select:
     return number(operands[operands[0].value != 0 ? 1 : 2].value,
                   operands[1].isReal || operands[2].isReal);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/expr.hpp"
+#include "ir/expr.hpp"
 #include "sets/quasi.hpp"
 
 #include <cstdint>

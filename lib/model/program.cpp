@@ -1,6 +1,6 @@
 #include "model/program.hpp"
 
-#include "model/notation.hpp"
+#include "ir/notation.hpp"
 #include "solve/elimination.hpp"
 
 namespace polyloom {

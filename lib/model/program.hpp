@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/expr.hpp"
+#include "ir/expr.hpp"
 #include "sets/set.hpp"
 #include "support/error.hpp"
 #include "support/ranges.hpp"
@@ -184,11 +184,6 @@ struct Region {
 
   [[nodiscard]] int parameterCount() const { return count(parameters); }
 };
-
-/// In Fortran a region is whole lines, and its arrays are all Local or Hidden: the standard or a
-/// BuildCheck keeps them apart. Subscripts are listed backwards, so that the last is still the one
-/// with unit stride: an `element` is `a($1, $0)`. Names are the same in either case.
-enum class Language : std::uint8_t { C, Fortran };
 
 /// How a Fortran file is laid out.
 struct SourceForm {

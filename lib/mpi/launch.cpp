@@ -74,7 +74,7 @@ private:
 
   [[nodiscard]] Expr addressOf(Expr place) const {
     if (naming_.language != Language::C) return place;
-    return {.kind = Expr::Kind::Unary, .text = "&", .operands = {std::move(place)}};
+    return unaryExpr(Op::AddressOf, {}, std::move(place));
   }
 
   [[nodiscard]] Expr callOf(const std::string& word, std::vector<Expr> arguments) const {

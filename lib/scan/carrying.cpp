@@ -126,8 +126,7 @@ private:
     }
     for (Expr& operand : expr.operands) {
       readScalars(operand, action, isCertain, loads);
-      if (expr.kind == Expr::Kind::Select || expr.text == "&&" || expr.text == "||")
-        isCertain = false;
+      if (expr.kind == Expr::Kind::Select || isShortCircuit(expr.op)) isCertain = false;
     }
   }
 
@@ -142,7 +141,7 @@ private:
       block.children.push_back(code);
     } else {
       const Expr value = declare("now", target.access, scalars_);
-      if (action.body.text != "=") {
+      if (action.body.op != Op::Assign) {
         Expr before = target;
         readScalars(before, action, true, block.children);
         block.children.push_back(statementOf(assignment(value, before)));

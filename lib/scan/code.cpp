@@ -49,7 +49,7 @@ Expr element(int memory, const Type& type, std::vector<Expr> subscripts) {
 }
 
 Expr assignment(Expr target, Expr value) {
-  Expr result{.kind = Expr::Kind::Assign, .type = target.type, .text = "="};
+  Expr result{.kind = Expr::Kind::Assign, .type = target.type, .op = Op::Assign};
   result.operands.push_back(std::move(target));
   result.operands.push_back(std::move(value));
   return result;

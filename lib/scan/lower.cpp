@@ -24,7 +24,7 @@ Expr withoutBranch(Expr body, const Scope& scope, Outline& sequence) {
   const Expr& then = body.operands[1];
   std::vector<Expr> stores = then.kind == Expr::Kind::Block ? then.operands : std::vector{then};
   const auto isPrivate = [&](const Expr& store) {
-    return store.kind == Expr::Kind::Assign && store.text == "=" &&
+    return store.kind == Expr::Kind::Assign && store.op == Op::Assign &&
            store.operands[0].access >= count(scope.region->arrays) &&
            std::ranges::all_of(store.operands[0].operands, [](const Expr& subscript) {
              return subscript.kind == Expr::Kind::Index;
@@ -36,10 +36,7 @@ Expr withoutBranch(Expr body, const Scope& scope, Outline& sequence) {
       element(scope.declare({.name = "holds", .type = flag, .isFilled = true}, sequence), flag, {});
   for (Expr& store : stores) {
     const Expr& target = store.operands[0];
-    Expr value{.kind = Expr::Kind::Convert,
-               .type = target.type,
-               .text = "cast",
-               .operands = {store.operands[1]}};
+    Expr value = castExpr(target.type, store.operands[1]);
     if (store.operands[1].kind != Expr::Kind::Convert && store.operands[1].type == target.type)
       value = store.operands[1];
     store.operands[1] = {

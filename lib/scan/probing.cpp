@@ -23,8 +23,7 @@ Code probingLoops(const Region& region, const Statement& statement, const Probe&
                   const Polyhedron& context) {
   Expr body{.operands = probe.element->operands};
   for (const auto& [test, holds] : probe.tests)
-    body.operands.push_back(holds ? *test
-                                  : Expr{Expr::Kind::Unary, indexType(), "!", {}, -1, {*test}});
+    body.operands.push_back(holds ? *test : unaryExpr(Op::Not, indexType(), *test));
 
   std::vector<int> places = consecutive(0, region.parameterCount());
   std::vector<std::string> names;

@@ -37,7 +37,11 @@ public:
       index.type = expr.type;
       return index;
     }
-    Expr result{.kind = expr.kind, .type = expr.type, .text = expr.text};
+    Expr result{.kind = expr.kind,
+                .type = expr.type,
+                .op = expr.op,
+                .intrinsic = expr.intrinsic,
+                .text = expr.text};
     if (expr.kind == Expr::Kind::Element) {
       result.access = scope_.region->statements[statement_].accesses[expr.access].array;
       for (const Stored& stored : scope_.stored)
@@ -97,13 +101,9 @@ private:
   Expr less(const Expr& subscript, const Quasi& offset) {
     if (subscript.kind == Expr::Kind::Index)
       return action_.index(express(subscript.index) - offset);
-    Expr value{.kind = Expr::Kind::Convert, .type = indexType(), .text = "cast"};
-    value.operands.push_back(rewrite(subscript));
+    Expr value = castExpr(indexType(), rewrite(subscript));
     if (offset == Quasi()) return value;
-    return {.kind = Expr::Kind::Binary,
-            .type = indexType(),
-            .text = "-",
-            .operands = {std::move(value), action_.index(offset)}};
+    return binaryExpr(Op::Subtract, indexType(), std::move(value), action_.index(offset));
   }
 
   const Scope& scope_;

@@ -15,7 +15,7 @@ struct Load {
 /// Notes the elements of the region's arrays that `expr` certainly reads.
 void findLoads(Expr& expr, const Code& statement, int arrays, std::vector<Load>& loads) {
   if (expr.kind != Kind::Element) {
-    const bool branches = expr.kind == Kind::Select || expr.text == "&&" || expr.text == "||";
+    const bool branches = expr.kind == Kind::Select || isShortCircuit(expr.op);
     for (Expr& operand : expr.operands) {
       findLoads(operand, statement, arrays, loads);
       if (branches) break;

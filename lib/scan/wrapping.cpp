@@ -16,11 +16,11 @@ Expr cast(const Type& type, Expr value) {
   const bool undoes = value.kind == Kind::Convert && value.operands[0].type == type &&
                       value.type.isInteger() && value.type.bytes == type.bytes;
   if (undoes) return std::move(value.operands[0]);
-  return {.kind = Kind::Convert, .type = type, .text = "cast", .operands = {std::move(value)}};
+  return castExpr(type, std::move(value));
 }
 
-bool isRingOperator(std::string_view text) {
-  return text == "+" || text == "-" || text == "*";
+bool isRingOperator(Op op) {
+  return isOneOf(op, {Op::Negate, Op::Plus, Op::Add, Op::Subtract, Op::Multiply});
 }
 
 Expr inUnsigned(Expr operation, const Type& result, int bytes) {
@@ -32,12 +32,11 @@ Expr inUnsigned(Expr operation, const Type& result, int bytes) {
 Expr wrappedUpdate(Expr update) {
   const Expr target = update.operands[0];
   const bool steps = update.operands.size() == 1;
-  const Expr amount =
-      steps ? Expr{.kind = Kind::Constant, .type = target.type, .text = "1"} : update.operands[1];
-  const std::string op = update.text.substr(steps ? 1 : 0, 1);
+  const Expr amount = steps ? constantExpr("1", target.type) : update.operands[1];
+  const Op op = arithmeticOf(update.op);
   if (!isRingOperator(op) || !target.type.isInteger() || !amount.type.isInteger()) return update;
-  const Expr operation{.kind = Kind::Binary, .text = op, .operands = {target, amount}};
-  update.text = std::string("=");
+  const Expr operation = binaryExpr(op, {}, target, amount);
+  update.op = Op::Assign;
   update.operands = {
       target, inUnsigned(operation, target.type, std::max(target.type.bytes, amount.type.bytes))};
   return update;
@@ -50,8 +49,7 @@ Expr wrapping(Expr expr) {
   for (Expr& operand : expr.operands) operand = wrapping(std::move(operand));
   if (expr.kind == Kind::Assign) return wrappedUpdate(std::move(expr));
   const bool isOperation = expr.kind == Kind::Binary || expr.kind == Kind::Unary;
-  if (!isOperation || !isRingOperator(expr.text) || expr.type.kind != Type::Kind::Signed)
-    return expr;
+  if (!isOperation || !isRingOperator(expr.op) || expr.type.kind != Type::Kind::Signed) return expr;
   const Type type = expr.type;
   return inUnsigned(std::move(expr), type, type.bytes);
 }

@@ -13,8 +13,9 @@ using Kind = Expr::Kind;
 /// Whether a subscript is the counter plus something that does not depend on it.
 bool followsCounter(const Job& job, int s, const Expr& subscript, int counter) {
   if (subscript.kind == Kind::Index) return subscript.index[counter].isUnit();
-  const bool isSum =
-      subscript.kind == Kind::Convert || subscript.text == "+" || subscript.text == "-";
+  const bool isSum = subscript.kind == Kind::Convert ||
+                     (subscript.kind != Kind::Assign &&
+                      isOneOf(subscript.op, {Op::Add, Op::Subtract, Op::Plus, Op::Negate}));
   return isSum && std::ranges::all_of(subscript.operands, [&](const Expr& part) {
            return !variesWith(job, s, part, counter) || followsCounter(job, s, part, counter);
          });

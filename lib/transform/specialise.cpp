@@ -24,13 +24,13 @@ std::optional<bool> outcomeOf(const Expr& test, const Set& domain) {
   const std::optional<Affine> right = affineValueOf(test.operands[1]);
   if (!left || !right) return std::nullopt;
   const Affine excess = *left - *right;
-  const std::string& op = test.text;
-  Constraint constraint{excess, op == "==" || op == "!="};
-  if (op == ">" || op == "<=")
+  const Op op = test.op;
+  Constraint constraint{excess, op == Op::Equal || op == Op::NotEqual};
+  if (op == Op::Greater || op == Op::LessEqual)
     constraint.value = excess - 1;
-  else if (!constraint.isEquality && op != ">=" && op != "<")
+  else if (!constraint.isEquality && op != Op::GreaterEqual && op != Op::Less)
     return std::nullopt;
-  const bool isOpposite = op == "!=" || op[0] == '<';
+  const bool isOpposite = op == Op::NotEqual || op == Op::Less || op == Op::LessEqual;
   if (domain.where({constraint}).pieces().empty()) return isOpposite;
   const auto holds = [&](const Polyhedron& piece) { return piece.implies(constraint); };
   return std::ranges::all_of(domain.pieces(), holds) ? std::optional(!isOpposite) : std::nullopt;

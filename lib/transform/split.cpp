@@ -29,8 +29,8 @@ Expr conditionOf(const std::vector<Outcome>& outcomes) {
   const Type truth{Type::Kind::Signed, 4, "int"};
   std::optional<Expr> all;
   for (const auto& [test, holds] : outcomes) {
-    Expr one = holds ? test : Expr{Expr::Kind::Unary, truth, "!", {}, -1, {test}};
-    all = all ? Expr{Expr::Kind::Binary, truth, "&&", {}, -1, {*all, one}} : one;
+    Expr one = holds ? test : unaryExpr(Op::Not, truth, test);
+    all = all ? binaryExpr(Op::And, truth, *all, one) : one;
   }
   return *all;
 }

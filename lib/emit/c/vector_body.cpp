@@ -11,14 +11,13 @@ bool isLike(const Type& a, const Type& b) {
 }
 
 bool isRoot(const Expr& expr) {
-  return expr.kind == Kind::Call && expr.operands.size() == 1 &&
-         expr.text == (expr.type.bytes == 4 ? "sqrtf" : "sqrt") &&
+  return expr.intrinsic == Intrinsic::SquareRoot && expr.operands.size() == 1 &&
          expr.type.kind == Type::Kind::Real;
 }
 
-bool hasVectorForm(std::string_view op, const Type& type) {
-  return op == "+" || op == "-" || op == "*" ||
-         (type.isInteger() ? op == "&" || op == "|" || op == "^" : op == "/");
+bool hasVectorForm(Op op, const Type& type) {
+  return isOneOf(op, {Op::Negate, Op::Plus, Op::Add, Op::Subtract, Op::Multiply}) ||
+         (type.isInteger() ? isOneOf(op, {Op::BitAnd, Op::BitOr, Op::BitXor}) : op == Op::Divide);
 }
 
 } // namespace
@@ -77,14 +76,14 @@ bool VectorBody::fits(const Expr& expr, const Action& action) const {
            !(action.indices[parts.back().access] - Affine::variable(variable_)).uses(variable_);
   if (isRoot(expr)) return fits(parts[0], action);
   const bool isOperator = expr.kind == Kind::Binary || expr.kind == Kind::Unary;
-  return (expr.kind == Kind::Convert || (isOperator && hasVectorForm(expr.text, type_))) &&
+  return (expr.kind == Kind::Convert || (isOperator && hasVectorForm(expr.op, type_))) &&
          std::ranges::all_of(parts, [&](const Expr& part) { return fits(part, action); });
 }
 
 bool VectorBody::fits(const Action& action) const {
   const std::vector<Expr>& sides = action.body.operands;
-  const std::string op = action.body.text.substr(0, action.body.text.size() - 1);
-  return (op.empty() ? varies(sides[1], action) : hasVectorForm(op, type_)) &&
+  const Op op = action.body.op;
+  return (op == Op::Assign ? varies(sides[1], action) : hasVectorForm(op, type_)) &&
          varies(sides[0], action) && fits(sides[0], action) && fits(sides[1], action);
 }
 
@@ -92,7 +91,7 @@ bool VectorBody::isRepeatable() const {
   const auto isRead = [this](int memory) {
     return std::ranges::any_of(actions_, [memory](const Action* action) {
       const Expr& body = action->body;
-      return anyExpr(body.text == "=" ? body.operands[1] : body, [memory](const Expr& part) {
+      return anyExpr(body.op == Op::Assign ? body.operands[1] : body, [memory](const Expr& part) {
         return part.kind == Kind::Element && part.access == memory;
       });
     });
@@ -115,7 +114,7 @@ Phrase VectorBody::spelt(const Expr& whole, const Action& action, const std::str
     if (!varies(expr, action)) {
       const std::string lane = laneType();
       Phrase scalar = phrase(expr, statements_.speller(action));
-      if (expr.type.spelling == lane && (expr.kind != Kind::Convert || !expr.text.empty()))
+      if (expr.type.spelling == lane && (expr.kind != Kind::Convert || expr.op == Op::Cast))
         return scalar;
       return Phrase{"(" + lane + ")" + scalar.within(Precedence::Prefix), Precedence::Prefix};
     }

@@ -10,23 +10,17 @@ namespace {
 
 constexpr int widestInteger = 16;
 
-bool isComparison(const std::string& op) {
-  return op == "==" || op == "!=" || op == "<" || op == "<=" || op == ">" || op == ">=";
-}
-
 bool isLogical(const Expr& expr) {
   if (expr.type.kind == Type::Kind::Bool) return true;
-  if (expr.kind == Expr::Kind::Unary) return expr.text == "!";
-  return expr.kind == Expr::Kind::Binary &&
-         (isComparison(expr.text) || expr.text == "&&" || expr.text == "||");
+  return expr.op == Op::Not || isComparison(expr.op) || isShortCircuit(expr.op);
 }
 
 /// Fortran may evaluate an operand that C skips. Calls in Fortran's own notation follow its rule.
 void requireHarmless(const Expr& whole, const Expr& skipped) {
   const auto mayFail = [](const Expr& part) {
     if (part.kind != Expr::Kind::Binary) return false;
-    return part.text == "[]" || ((part.text == "/" || part.text == "%") &&
-                                 part.operands[1].kind != Expr::Kind::Constant);
+    return part.op == Op::Subscript ||
+           (isDivision(part.op) && part.operands[1].kind != Expr::Kind::Constant);
   };
   if (whole.type.kind != Type::Kind::Bool && anyExpr(skipped, mayFail))
     throw Unscannable(
@@ -39,12 +33,12 @@ Phrase infix(const Phrase& left, const std::string& op, const Phrase& right, Pre
   return {left.within(own) + " " + op + " " + right.within(tighter), own};
 }
 
-Phrase arithmetic(const Phrase& left, const std::string& op, const Phrase& right) {
-  return infix(left, op, right, op == "+" || op == "-" ? Precedence::Sum : Precedence::Product);
+Phrase arithmetic(const Phrase& left, Op op, const Phrase& right) {
+  return infix(left, spellingOf(op), right, precedenceOf(op));
 }
 
-Phrase withSign(const std::string& sign, const Phrase& operand) {
-  return {sign + operand.within(Precedence::Product), Precedence::Sum};
+Phrase withSign(Op sign, const Phrase& operand) {
+  return {spellingOf(sign) + operand.within(Precedence::Product), Precedence::Sum};
 }
 
 bool isFortranType(const Type& type) {
@@ -143,52 +137,55 @@ Phrase FortranStatements::unbounded(const Expr& expr) const {
   if (2 * expr.type.bytes > widestInteger)
     throw Unscannable("an integer sum could overflow in its new order");
   const auto operand = [&](const Expr& part) {
-    if (wrapsAround(part) && part.type == expr.type && expr.text != "*" && part.text != "*")
+    if (wrapsAround(part) && part.type == expr.type && expr.op != Op::Multiply &&
+        part.op != Op::Multiply)
       return unbounded(part);
     const bool widens = part.kind == Expr::Kind::Convert && part.operands[0].type.isInteger() &&
                         part.operands[0].type.bytes <= part.type.bytes;
     return converted(spelt(widens ? part.operands[0] : part).text,
                      {Type::Kind::Signed, 2 * expr.type.bytes, ""});
   };
-  if (expr.kind == Expr::Kind::Unary) return withSign(expr.text, operand(expr.operands[0]));
-  return arithmetic(operand(expr.operands[0]), expr.text, operand(expr.operands[1]));
+  if (expr.kind == Expr::Kind::Unary) return withSign(expr.op, operand(expr.operands[0]));
+  return arithmetic(operand(expr.operands[0]), expr.op, operand(expr.operands[1]));
 }
 
 Phrase FortranStatements::unary(const Expr& expr) const {
   const Expr& operand = expr.operands[0];
-  if (expr.text == "()") return {"(" + spelt(operand).text + ")"};
-  if (expr.text == "!")
+  if (expr.op == Op::Parentheses) return {"(" + spelt(operand).text + ")"};
+  if (expr.op == Op::Not)
     return {".not. " + truth(operand).within(Precedence::Relation), Precedence::BitOr};
-  if (expr.text == "~") return {variables_.call("not", {numeric(operand).text})};
-  return withSign(expr.text, numeric(operand));
+  if (expr.op == Op::Complement) return {variables_.call("not", {numeric(operand).text})};
+  return withSign(expr.op, numeric(operand));
 }
 
 Phrase FortranStatements::logical(const Expr& expr) const {
   const Expr& left = expr.operands[0];
   const Expr& right = expr.operands[1];
-  const std::string& op = expr.text;
+  const Op op = expr.op;
   if (!isComparison(op)) {
     requireHarmless(expr, right);
-    return op == "&&" ? infix(truth(left), ".and.", truth(right), Precedence::LogicalAnd)
-                      : infix(truth(left), ".or.", truth(right), Precedence::LogicalOr);
+    return op == Op::And ? infix(truth(left), ".and.", truth(right), Precedence::LogicalAnd)
+                         : infix(truth(left), ".or.", truth(right), Precedence::LogicalOr);
   }
-  if ((op == "==" || op == "!=") && isLogical(left) && isLogical(right))
-    return infix(spelt(left), op == "==" ? ".eqv." : ".neqv.", spelt(right),
+  if ((op == Op::Equal || op == Op::NotEqual) && isLogical(left) && isLogical(right))
+    return infix(spelt(left), op == Op::Equal ? ".eqv." : ".neqv.", spelt(right),
                  Precedence::Conditional);
-  return infix(numeric(left), op == "!=" ? "/=" : op, numeric(right), Precedence::Relation);
+  return infix(numeric(left), op == Op::NotEqual ? "/=" : spellingOf(op), numeric(right),
+               Precedence::Relation);
 }
 
 Phrase FortranStatements::binary(const Expr& expr) const {
-  static const std::map<std::string, std::string> functions = {
-      {"%", "mod"}, {"&", "iand"}, {"|", "ior"}, {"^", "ieor"}, {"<<", "shiftl"}, {">>", "shifta"}};
-  const std::string& op = expr.text;
+  static const std::map<Op, std::string> functions = {
+      {Op::Remainder, "mod"}, {Op::BitAnd, "iand"},      {Op::BitOr, "ior"},
+      {Op::BitXor, "ieor"},   {Op::ShiftLeft, "shiftl"}, {Op::ShiftRight, "shifta"}};
+  const Op op = expr.op;
   if (isLogical(expr)) return logical(expr);
-  if (op == ",") throw Unscannable("the comma operator has no form in Fortran");
+  if (op == Op::Comma) throw Unscannable("the comma operator has no form in Fortran");
   const Phrase left = numeric(expr.operands[0]);
   const Phrase right = numeric(expr.operands[1]);
-  if (op == "[]") return {left.text + "(" + right.text + ")"};
-  if (op == "**")
-    return {left.within(Precedence::Primary) + op + right.within(Precedence::Prefix),
+  if (op == Op::Subscript) return {left.text + "(" + right.text + ")"};
+  if (op == Op::Power)
+    return {left.within(Precedence::Primary) + "**" + right.within(Precedence::Prefix),
             Precedence::Prefix};
   const auto function = functions.find(op);
   if (function == functions.end()) return arithmetic(left, op, right);
@@ -220,7 +217,7 @@ Phrase FortranStatements::spelt(const Expr& expr) const {
   case Expr::Kind::Select: return selection(expr);
   case Expr::Kind::Convert: {
     const Expr& operand = expr.operands[0];
-    if (expr.text.empty()) return spelt(operand);
+    if (expr.op != Op::Cast) return spelt(operand);
     return converted((wrapsAround(operand) && operand.type.bytes >= expr.type.bytes
                           ? unbounded(operand)
                           : spelt(operand))

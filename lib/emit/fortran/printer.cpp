@@ -9,15 +9,11 @@ namespace {
 
 /// Whether `code` calls a function of which gfortran knows a vector form that rounds otherwise.
 bool callsRoundedFunction(const Code& code) {
-  static const std::set<std::string> exact = {
-      "abs",   "aimag",  "aint", "amax1",  "amin1", "anint", "ceiling", "cmplx", "conjg", "dabs",
-      "dble",  "dfloat", "dim",  "dmax1",  "dmin1", "dsign", "dsqrt",   "float", "floor", "max",
-      "merge", "min",    "mod",  "modulo", "real",  "sign",  "sngl",    "sqrt"};
   const auto isRounded = [](const Expr& expr) {
     if (expr.kind == Expr::Kind::Binary)
-      return expr.text == "**" && !expr.operands[1].type.isInteger();
+      return expr.op == Op::Power && !expr.operands[1].type.isInteger();
     return expr.kind == Expr::Kind::Call && expr.type.kind == Type::Kind::Real &&
-           !exact.contains(expr.text);
+           !isExactlyRounded(expr.intrinsic);
   };
   return anyCode(code, [&](const Code& part) { return anyExpr(part.action.body, isRounded); });
 }

@@ -16,7 +16,7 @@ void FortranStatements::statement(const Expr& expr, Lines& lines) const {
     for (const Expr& part : parts) statement(part, lines);
     return;
   case Expr::Kind::If:
-    if (parts.size() == 2 && parts[0].text == "&&" && parts[0].type.kind != Type::Kind::Bool) {
+    if (parts.size() == 2 && parts[0].op == Op::And && parts[0].type.kind != Type::Kind::Bool) {
       // The condition of a piece may be defined only where that of the piece before fails.
       const Expr inner{.kind = expr.kind, .operands = {parts[0].operands[1], parts[1]}};
       return statement({.kind = expr.kind, .operands = {parts[0].operands[0], inner}}, lines);
@@ -42,7 +42,7 @@ void FortranStatements::statement(const Expr& expr, Lines& lines) const {
   case Expr::Kind::Break: lines.add("exit"); return;
   case Expr::Kind::Continue: lines.add("cycle"); return;
   default:
-    if (expr.kind != Expr::Kind::Assign || expr.text != "=")
+    if (expr.kind != Expr::Kind::Assign || expr.op != Op::Assign)
       throw Unscannable("a statement has no form in Fortran");
     assign(parts[0], parts[1], lines);
   }
@@ -56,7 +56,7 @@ void FortranStatements::assign(const Expr& target, const Expr& value, Lines& lin
               spelt(parts[1]).text);
     return;
   }
-  const bool isImplied = value.kind == Expr::Kind::Convert && value.text.empty();
+  const bool isImplied = value.kind == Expr::Kind::Convert && value.op != Op::Cast;
   const Type& own = (isImplied ? parts[0] : value).type;
   if (own.isInteger() && target.type.isInteger() && own.bytes > target.type.bytes &&
       variables_.isFree("int")) {

@@ -43,7 +43,7 @@ Expr Translator::test(const Node& node) {
 
 Expr Translator::expression(const Node& node) {
   if (node.is(Kind::Call)) return call(node);
-  Expr result{.type = typeOf(node), .text = node.text};
+  Expr result{.type = typeOf(node), .op = operatorSpelt(node.text, node.is(Kind::Binary) ? 2 : 1)};
   const auto add = [&](int k) { result.operands.push_back(expression(node[k])); };
   if (node.isPlace()) return read(node);
   switch (node.kind) {
@@ -53,8 +53,7 @@ Expr Translator::expression(const Node& node) {
     [[fallthrough]];
   case Kind::Literal:
     if (node.text.empty()) throw Refusal{node.begin, "a constant that has no spelling"};
-    result.kind = Expr::Kind::Constant;
-    return result;
+    return constantExpr(node.text, result.type);
   case Kind::Assign: return assign(node);
   case Kind::Cast:
     result.kind = Expr::Kind::Convert;
@@ -130,7 +129,7 @@ void Translator::noteWrite(const Expr& target) {
 }
 
 Expr Translator::assign(const Node& node) {
-  Expr result{.kind = Expr::Kind::Assign, .type = typeOf(node), .text = node.text};
+  Expr result{.kind = Expr::Kind::Assign, .type = typeOf(node), .op = assignmentSpelt(node.text)};
   result.operands.push_back(element(evaluator_.place(node[0]), node[0]));
   Reference& target = draft_.references[result.operands[0].access];
   target.reads = node.text != "=" && !contains(assigned_, target.place);
@@ -143,6 +142,8 @@ Expr Translator::call(const Node& node) {
   const Effects& effects = evaluator_.excerpt.calls.effectsOf(node);
   if (!effects.isPure && disturbsCaller(node)) throw refusalOf(node);
   Expr result{.kind = Expr::Kind::Call, .type = typeOf(node), .text = portableName(node)};
+  if (effects.isPure && effects.functions.empty())
+    result.intrinsic = intrinsicNamed(Language::C, result.text);
   for (const Node& argument : node.operands)
     result.operands.push_back(isPointerOrArray(argument.type) ? pointerArgument(argument)
                                                               : expression(argument));

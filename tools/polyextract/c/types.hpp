@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/expr.hpp"
+#include "ir/expr.hpp"
 
 #include <clang-c/Index.h>
 

@@ -261,9 +261,9 @@ std::string Evaluator::textOf(const Expr& expr) const {
   const std::string b = textOf(expr.operands[1]);
   if (expr.kind == Expr::Kind::Select)
     return excerpt.intrinsic("merge") + "(" + b + ", " + textOf(expr.operands[2]) + ", " + a + ")";
-  if (expr.text == "%") return excerpt.intrinsic("mod") + "(" + a + ", " + b + ")";
-  if (expr.text == "&") return excerpt.intrinsic("modulo") + "(" + a + ", " + b + " + 1)";
-  return "(" + a + " " + expr.text + " " + b + ")";
+  if (expr.op == Op::Remainder) return excerpt.intrinsic("mod") + "(" + a + ", " + b + ")";
+  if (expr.op == Op::BitAnd) return excerpt.intrinsic("modulo") + "(" + a + ", " + b + " + 1)";
+  return "(" + a + " " + spellingOf(expr.op) + " " + b + ")";
 }
 
 /// The first term has 64 bits, and so has each product.

@@ -27,7 +27,7 @@ bool storesLast(const Expr& body) {
 std::optional<int> replaceableUse(const Region& region, const Statement& definition,
                                   const Statement& update) {
   const Expr& body = definition.body;
-  if (body.kind != Expr::Kind::Assign || body.text != "=" || !storesLast(body) ||
+  if (body.kind != Expr::Kind::Assign || body.op != Op::Assign || !storesLast(body) ||
       !storesLast(update.body) || update.depth() == 0 || definition.depth() != update.depth() ||
       commonDepth(definition, update) != update.depth() ||
       definition.domain.pieces() != update.domain.pieces())
@@ -90,10 +90,9 @@ void substitute(const Region& region, const Statement& definition, Statement& up
   Expr value = definition.body.operands[1];
   replaceAccesses(value, moved);
   // No assignment implies the conversion any more.
-  if (value.kind == Expr::Kind::Convert) value.text = "cast";
+  if (value.kind == Expr::Kind::Convert) value.op = Op::Cast;
   const Type& type = region.arrays[temporary].type;
-  if (value.type != type)
-    value = {.kind = Expr::Kind::Convert, .type = type, .text = "cast", .operands = {value}};
+  if (value.type != type) value = castExpr(type, value);
   replaceAccesses(update.body, own, value);
 }
 

@@ -52,10 +52,14 @@ Int greatestOf(const Type& type) {
 }
 
 Expr operation(Expr::Kind kind, std::string text, Type type, std::vector<Expr> operands) {
-  return {.kind = kind,
-          .type = std::move(type),
-          .text = std::move(text),
-          .operands = std::move(operands)};
+  Expr result{.kind = kind, .type = std::move(type), .operands = std::move(operands)};
+  if (kind == Expr::Kind::Assign)
+    result.op = assignmentSpelt(text);
+  else if (kind == Expr::Kind::Constant || kind == Expr::Kind::Call)
+    result.text = std::move(text);
+  else
+    result.op = operatorSpelt(text, kind == Expr::Kind::Binary ? 2 : 1);
+  return result;
 }
 
 Expr indexExpr(Affine value, Type type) {

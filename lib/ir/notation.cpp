@@ -1,4 +1,4 @@
-#include "model/notation.hpp"
+#include "ir/notation.hpp"
 
 #include "support/ranges.hpp"
 
@@ -6,19 +6,6 @@ namespace polyloom {
 namespace {
 
 using Kind = Expr::Kind;
-
-Precedence precedenceOf(const std::string& op) {
-  if (op == "*" || op == "/" || op == "%") return Precedence::Product;
-  if (op == "+" || op == "-") return Precedence::Sum;
-  if (op == "<<" || op == ">>") return Precedence::Shift;
-  if (op == "==" || op == "!=") return Precedence::Equality;
-  if (op == "&") return Precedence::BitAnd;
-  if (op == "^") return Precedence::BitXor;
-  if (op == "|") return Precedence::BitOr;
-  if (op == "&&") return Precedence::LogicalAnd;
-  if (op == "||") return Precedence::LogicalOr;
-  return op == "," ? Precedence::Comma : Precedence::Relation;
-}
 
 /// What a left operand needs. It is stricter than the grammar where compilers would warn.
 Precedence leastOnTheLeft(Precedence op, Precedence operand) {
@@ -29,15 +16,16 @@ Precedence leastOnTheLeft(Precedence op, Precedence operand) {
   return isBitwise && operand != op ? Precedence::Prefix : op;
 }
 
-Phrase binary(const std::string& op, Phrase left, const Phrase& right) {
-  if (op == "[]") return {left.within(Precedence::Primary) + "[" + right.text + "]"};
-  if (op == "**")
-    return {left.within(Precedence::Primary) + op + right.within(Precedence::Primary),
+Phrase binary(Op op, Phrase left, const Phrase& right) {
+  if (op == Op::Subscript) return {left.within(Precedence::Primary) + "[" + right.text + "]"};
+  if (op == Op::Power)
+    return {left.within(Precedence::Primary) + "**" + right.within(Precedence::Primary),
             Precedence::Prefix};
   const Precedence own = precedenceOf(op);
   if (left.text.starts_with('!') && own > Precedence::LogicalAnd) left = {"(" + left.text + ")"};
   const Precedence tighter{static_cast<std::uint8_t>(static_cast<int>(own) + 1)};
-  return {left.within(leastOnTheLeft(own, left.precedence)) + (op == "," ? "" : " ") + op + " " +
+  return {left.within(leastOnTheLeft(own, left.precedence)) + (op == Op::Comma ? "" : " ") +
+              spellingOf(op) + " " +
               right.within(std::max(tighter, leastOnTheLeft(own, right.precedence))),
           own};
 }
@@ -48,11 +36,15 @@ Phrase prefixed(const std::string& op, const Phrase& operand) {
   return {op + (wouldMerge ? "(" + text + ")" : text), Precedence::Prefix};
 }
 
-Phrase assignment(const std::string& op, const std::vector<Phrase>& parts) {
-  if (op.starts_with('x')) return {parts[0].within(Precedence::Primary) + op.substr(1)};
-  if (op.ends_with('x')) return prefixed(op.substr(0, 2), parts[0]);
-  return {parts[0].text + " " + op + " " + parts[1].within(Precedence::Assignment),
-          Precedence::Assignment};
+Phrase assignment(Op op, const std::vector<Phrase>& parts) {
+  if (!isIncrement(op))
+    return {parts[0].text + " " + assignmentSpelling(op) + " " +
+                parts[1].within(Precedence::Assignment),
+            Precedence::Assignment};
+  const std::string sign = arithmeticOf(op) == Op::Add ? "++" : "--";
+  return precedenceOf(op) == Precedence::Prefix
+             ? prefixed(sign, parts[0])
+             : Phrase{parts[0].within(Precedence::Primary) + sign};
 }
 
 void addBody(std::vector<std::string>& lines, const Expr& body, const Speller& speller) {
@@ -81,15 +73,16 @@ Phrase phrase(const Expr& expr, const Speller& speller) {
   for (const Expr& operand : expr.operands) parts.push_back(phrase(operand, speller));
   switch (expr.kind) {
   case Kind::Unary:
-    return expr.text == "()" ? Phrase{"(" + parts[0].text + ")"} : prefixed(expr.text, parts[0]);
-  case Kind::Binary: return binary(expr.text, parts[0], parts[1]);
+    return expr.op == Op::Parentheses ? Phrase{"(" + parts[0].text + ")"}
+                                      : prefixed(spellingOf(expr.op), parts[0]);
+  case Kind::Binary: return binary(expr.op, parts[0], parts[1]);
   case Kind::Select:
     return {parts[0].within(Precedence::LogicalOr) + " ? " +
                 parts[1].within(Precedence::Conditional) + " : " +
                 parts[2].within(Precedence::Conditional),
             Precedence::Conditional};
   case Kind::Convert:
-    if (expr.text.empty()) return parts[0];
+    if (expr.op != Op::Cast) return parts[0];
     return prefixed("(" + (expr.type.spelling.empty() ? "void" : expr.type.spelling) + ")",
                     parts[0]);
   case Kind::Call: {
@@ -98,7 +91,7 @@ Phrase phrase(const Expr& expr, const Speller& speller) {
     for (const Phrase& part : parts) arguments.push_back(part.within(Precedence::Assignment));
     return {expr.text + "(" + join(arguments, ", ") + ")"};
   }
-  case Kind::Assign: return assignment(expr.text, parts);
+  case Kind::Assign: return assignment(expr.op, parts);
   default:
     return {expr.text, expr.text.starts_with('-') ? Precedence::Prefix : Precedence::Primary};
   }

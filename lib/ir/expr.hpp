@@ -1,6 +1,8 @@
 #pragma once
 
 #include "arith/affine.hpp"
+#include "ir/intrinsics.hpp"
+#include "ir/operators.hpp"
 
 #include <cstdint>
 #include <functional>
@@ -9,19 +11,7 @@
 
 namespace polyloom {
 
-struct Type {
-  enum class Kind : std::uint8_t { Void, Bool, Signed, Unsigned, Real, Complex };
-
-  Kind kind = Kind::Void;
-  int bytes = 0;
-  /// How the source language declares it, without qualifiers or aliases: `unsigned char`.
-  std::string spelling;
-
-  [[nodiscard]] bool isInteger() const { return kind == Kind::Signed || kind == Kind::Unsigned; }
-  friend bool operator==(const Type&, const Type&) = default;
-};
-
-/// A statement's body, or a part of it. Operators are named as in C, whatever the language.
+/// A statement's body, or a part of it.
 struct Expr {
   enum class Kind : std::uint8_t {
     /// `text` is a literal or a named constant, as the user spelt it. It reads no memory.
@@ -31,19 +21,18 @@ struct Expr {
     /// An element of the array of the statement's access number `access`; a scalar has no operands.
     /// The operands are the subscripts.
     Element,
-    /// `text` is `-`, `+`, `!` or `~`, or `()` for parentheses that fix the order of evaluation.
+    /// `op` is the operator.
     Unary,
-    /// `text` is an arithmetic, bitwise, comparing or logical operator, the comma, or `**`.
-    /// In the opaque condition of a mapping it may also be `[]`.
     Binary,
     /// `operands[0] ? operands[1] : operands[2]`.
     Select,
-    /// To `type`. `text` is `cast` if the user wrote it, and empty if the language implies it.
+    /// To `type`. `op` is Cast if the user wrote it, and None if the language implies it.
     Convert,
-    /// `text` names the function. Its effects, if it has any, are among the statement's accesses.
+    /// `text` names the function, and `intrinsic` says what it is. Its effects, if it has any, are
+    /// among the statement's accesses.
     Call,
-    /// `text` is `=`, `+=`, ... with a target and a value, or `++x`, `--x`, `x++`, `x--` with a
-    /// target alone. The target is an Element.
+    /// A target, which is an Element, and a value. `op` is Assign for `=` and Add for `+=`. An
+    /// increment has no value.
     Assign,
     /// The kinds from here on have no value. A Block runs its operands in order.
     Block,
@@ -60,6 +49,8 @@ struct Expr {
 
   Kind kind = Kind::Block;
   Type type;
+  Op op = Op::None;
+  Intrinsic intrinsic = Intrinsic::None;
   std::string text;
   Affine index;
   int access = -1;
@@ -67,6 +58,15 @@ struct Expr {
 
   friend bool operator==(const Expr&, const Expr&) = default;
 };
+
+Expr constantExpr(std::string text, Type type);
+Expr unaryExpr(Op op, Type type, Expr operand);
+Expr binaryExpr(Op op, Type type, Expr left, Expr right);
+/// A conversion that is written out.
+Expr castExpr(Type type, Expr value);
+
+/// Whether a machine does the Call `call` in one instruction, and on any values.
+bool isOneInstruction(const Expr& call);
 
 /// Calls `visit` on `expr` and all that is below it, parents first.
 void forEachExpr(const Expr& expr, const std::function<void(const Expr&)>& visit);

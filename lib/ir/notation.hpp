@@ -1,33 +1,13 @@
 #pragma once
 
-#include "model/expr.hpp"
+#include "ir/expr.hpp"
 
-#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace polyloom {
-
-/// How tightly the outermost operator of a piece of C binds.
-enum class Precedence : std::uint8_t {
-  Comma,
-  Assignment,
-  Conditional,
-  LogicalOr,
-  LogicalAnd,
-  BitOr,
-  BitXor,
-  BitAnd,
-  Equality,
-  Relation,
-  Shift,
-  Sum,
-  Product,
-  Prefix,
-  Primary,
-};
 
 /// An expression in C's notation.
 struct Phrase {

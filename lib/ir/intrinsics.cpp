@@ -1,0 +1,78 @@
+#include "ir/intrinsics.hpp"
+
+#include <span>
+
+namespace polyloom {
+namespace {
+
+struct IntrinsicRow {
+  Intrinsic intrinsic;
+  /// Each has a blank on either side.
+  std::string_view names;
+  /// Whether each name may also end in `f` or `l`.
+  bool hasSuffixes = false;
+};
+
+constexpr IntrinsicRow libraryOfC[] = {
+    {Intrinsic::Minimum, " fmin ", true},
+    {Intrinsic::Maximum, " fmax ", true},
+    {Intrinsic::Absolute, " fabs ", true},
+    {Intrinsic::SquareRoot, " sqrt ", true},
+    {Intrinsic::Power, " pow ", true},
+    {Intrinsic::Exact,
+     " ceil copysign fdim floor fma fmod ilogb ldexp llrint llround logb lrint lround nearbyint"
+     " nextafter remainder rint round scalbln scalbn trunc cimag conj cproj creal inf huge_val"
+     " signbit ",
+     true},
+    {Intrinsic::Exact,
+     " abs labs llabs imaxabs isnan isinf isinf_sign isfinite isnormal isgreater isgreaterequal"
+     " isless islessequal islessgreater isunordered expect popcount popcountl popcountll clz clzl"
+     " clzll ctz ctzl ctzll parity bswap16 bswap32 bswap64 "},
+    {Intrinsic::Other,
+     " acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 hypot j0"
+     " j1 jn log log10 log1p log2 sin sinh tan tanh tgamma y0 y1 yn cabs cacos cacosh carg casin"
+     " casinh catan catanh ccos ccosh cexp clog cpow csin csinh csqrt ctan ctanh ",
+     true},
+};
+
+constexpr IntrinsicRow intrinsicsOfFortran[] = {
+    {Intrinsic::Minimum, " min min0 amin1 dmin1 "},
+    {Intrinsic::Maximum, " max max0 amax1 dmax1 "},
+    {Intrinsic::Absolute, " abs iabs dabs "},
+    {Intrinsic::SquareRoot, " sqrt dsqrt "},
+    {Intrinsic::Merge, " merge "},
+    {Intrinsic::Remainder, " mod "},
+    {Intrinsic::Modulo, " modulo "},
+    {Intrinsic::BitAnd, " iand "},
+    {Intrinsic::BitOr, " ior "},
+    {Intrinsic::BitXor, " ieor "},
+    {Intrinsic::ToReal, " real dble float dfloat sngl "},
+    {Intrinsic::ToInteger, " int "},
+    {Intrinsic::OtherConversion, " nint cmplx floor ceiling aint anint logical "},
+    {Intrinsic::Exact, " aimag conjg dim sign dsign "},
+};
+
+Intrinsic lookUp(std::span<const IntrinsicRow> rows, std::string_view name) {
+  const bool hasSuffix = name.ends_with('f') || name.ends_with('l');
+  for (const IntrinsicRow& row : rows) {
+    const auto lists = [&row](std::string_view word) {
+      return row.names.find(" " + std::string(word) + " ") != std::string_view::npos;
+    };
+    if (lists(name) || (row.hasSuffixes && hasSuffix && lists(name.substr(0, name.size() - 1))))
+      return row.intrinsic;
+  }
+  return Intrinsic::None;
+}
+
+} // namespace
+
+Intrinsic intrinsicNamed(Language language, std::string_view name) {
+  if (language == Language::Fortran) {
+    const Intrinsic listed = lookUp(intrinsicsOfFortran, name);
+    return listed == Intrinsic::None ? Intrinsic::Other : listed;
+  }
+  constexpr std::string_view builtin = "__builtin_";
+  return lookUp(libraryOfC, name.starts_with(builtin) ? name.substr(builtin.size()) : name);
+}
+
+} // namespace polyloom

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace polyloom {
+
+/// In Fortran a region is whole lines, and its arrays are all Local or Hidden: the standard or a
+/// BuildCheck keeps them apart. Subscripts are listed backwards, so that the last is still the one
+/// with unit stride: an `element` is `a($1, $0)`. Names are the same in either case.
+enum class Language : std::uint8_t { C, Fortran };
+
+/// The type of a number or a truth value.
+struct Type {
+  enum class Kind : std::uint8_t { Void, Bool, Signed, Unsigned, Real, Complex };
+
+  Kind kind = Kind::Void;
+  int bytes = 0;
+  /// How the source language declares it, without qualifiers or aliases: `unsigned char`.
+  std::string spelling;
+
+  [[nodiscard]] bool isInteger() const { return kind == Kind::Signed || kind == Kind::Unsigned; }
+  friend bool operator==(const Type&, const Type&) = default;
+};
+
+} // namespace polyloom
