@@ -2,8 +2,20 @@ find_library(GMP_LIBRARY gmp REQUIRED)
 find_library(GMPXX_LIBRARY gmpxx REQUIRED)
 find_library(PPL_LIBRARY ppl REQUIRED)
 
+# The support code of generated programs, with each file after those that it uses.
+foreach(suffix c f90)
+  foreach(name basics memory environment team pipeline vectors)
+    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/runtime/${name}.${suffix}")
+      file(READ runtime/${name}.${suffix} text)
+      string(APPEND runtime_${suffix} "${text}\n")
+      set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS runtime/${name}.${suffix})
+    endif()
+  endforeach()
+endforeach()
+configure_file(runtime/text.cpp.in runtime/text.cpp @ONLY)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(polyloom SHARED ${sources})
+add_library(polyloom SHARED ${sources} "${CMAKE_CURRENT_BINARY_DIR}/runtime/text.cpp")
 compile_by_folder(polyloom)
 target_include_directories(polyloom PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>"

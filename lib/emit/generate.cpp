@@ -17,7 +17,7 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
                    Extension* extension) {
   const std::string& source = program.source;
   const std::size_t start = source.starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
-  Runtime runtime(source);
+  Runtime runtime(program);
   Page page(program, hasLineDirectives);
   const bool isC = program.language == Language::C;
   Generated result{.blocks = std::vector<std::string>(program.regions.size())};

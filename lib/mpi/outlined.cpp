@@ -1,7 +1,7 @@
 #include "mpi/outlined.hpp"
 
 #include "distribute/traffic.hpp"
-#include "emit/c/runtime.hpp"
+#include "emit/runtime.hpp"
 #include "mpi/calls.hpp"
 #include "mpi/launch.hpp"
 #include "mpi/runtime.hpp"
@@ -262,7 +262,7 @@ private:
 } // namespace
 
 Naming::Naming(const Program& program)
-    : language(program.language), prefix(Runtime(lowerCase(program.source)).own("mpi_")),
+    : language(program.language), prefix(Runtime({.source = lowerCase(program.source)}).own("mpi_")),
       outer_(language == Language::C ? prefix
                                      : prefix + checksum({program.source}).substr(0, 8) + "_") {}
 

@@ -161,8 +161,8 @@ std::string Printer::declaration(int buffer, const std::string& name) {
   }
   const std::string pointer = "*__restrict " + name;
   return type + " " + (extents.size() > 1 ? "(" + pointer + ")" + bracketed(extents, 1) : pointer) +
-         " = " + runtime_.own("slice") + "(" + memory + ", " +
-         (isInParallel_ ? runtime_.own("thread") : "0") + ", " + std::to_string(offset) + ");";
+         " = " + runtime_.use("slice") + "(" + memory + ", " +
+         (isInParallel_ ? runtime_.use("thread") + "()" : "0") + ", " + std::to_string(offset) + ");";
 }
 
 void Printer::branch(const Code& code, Lines& lines) {
@@ -228,9 +228,9 @@ void Printer::plainLoop(const Code& code, const std::string& name, const std::st
                              variables_.value(code.lastOfIteration()).text + ");";
     lines.enter(header(code, name) + " {");
     const std::string when = waitCondition(code, variables_);
-    lines.add((when.empty() ? "" : "if (" + when + ") ") + runtime_.own("wait") + step);
+    lines.add((when.empty() ? "" : "if (" + when + ") ") + runtime_.use("wait") + step);
     print(code.children[0], lines);
-    lines.add(runtime_.own("post") + step);
+    lines.add(runtime_.use("post") + step);
     lines.leave("}");
   } else {
     body(header(code, name), code.children[0], lines);
@@ -241,17 +241,16 @@ void Printer::plainLoop(const Code& code, const std::string& name, const std::st
 void Printer::pipeline(const Code& code, const std::string& name, Lines& lines) {
   const std::string line = runtime_.own("line");
   const std::string stage = runtime_.own("stage");
-  runtime_.use("threads");
   lines.add("struct " + runtime_.use("pipe") + " " + line + ";");
-  lines.add(runtime_.own("open") + "(&" + line + ");");
+  lines.add(runtime_.use("open") + "(&" + line + ");");
   lines.add("#pragma omp parallel for" +
-            pipelineClauses(code, plan_, variables_, runtime_.own("stages")));
+            pipelineClauses(code, plan_, variables_, runtime_.use("threads") + "(255, 1)"));
   lines.enter(header(code, name) + " {");
   lines.add("const long " + stage + " = " + stageOf(code, variables_) + ";");
   isInParallel_ = true;
   print(code.children[0], lines);
   isInParallel_ = false;
-  lines.add(runtime_.own("finish") + "(&" + line + ", " + stage + ");");
+  lines.add(runtime_.use("finish") + "(&" + line + ", " + stage + ");");
   lines.leave("}");
 }
 

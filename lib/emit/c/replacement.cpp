@@ -29,7 +29,7 @@ public:
         lines_(indent + "  "), safe_(runtime.own("safe")) {}
 
   std::string write(const std::string& original) {
-    const std::vector<ChosenSize> sizes = chosenSizes(kernel_, variables_, runtime_.own("threads"));
+    const std::vector<ChosenSize> sizes = chosenSizes(kernel_, variables_, runtime_.own("most_threads()"));
     CLines code(lines_.indent() + "  ");
     printer_.print(kernel_.code, code);
     writeExits(code);
@@ -100,7 +100,7 @@ private:
       };
       printer_.printWith(note, footprint.rows, lines_);
     }
-    lines_.add(safe_ + " = " + runtime_.own("apart") + "(&" + list + ");");
+    lines_.add(safe_ + " = " + runtime_.use("apart") + "(&" + list + ");");
     lines_.leave("}");
   }
 
@@ -182,7 +182,7 @@ private:
 
   void chooseSizes(const std::vector<ChosenSize>& sizes) {
     if (!kernel_.sharedSizes.empty()) {
-      runtime_.use("threads");
+      runtime_.use("most_threads");
       lines_.comment(sharedSizeComment);
     }
     for (const auto& [name, value] : sizes) {
@@ -198,7 +198,7 @@ private:
     for (const auto& [name, value] : block.extents) defineIfSafe(name, value);
     lines_.add("const struct " + runtime_.own("scratch") + " " + block.name + " = " +
                runtime_.use("allocate") + "(&" + safe_ + ", " + block.bytes + ", " +
-               (block.isPerThread ? runtime_.use("threads") : "1") + ");");
+               (block.isPerThread ? runtime_.use("most_threads") + "()" : "1") + ");");
   }
 
   void writeExits(Lines& code) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "emit/c/runtime.hpp"
+#include "emit/runtime.hpp"
 #include "scan/code.hpp"
 
 namespace polyloom {

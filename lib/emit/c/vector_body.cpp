@@ -38,6 +38,18 @@ std::string VectorBody::laneType() const {
   return type_.bytes == 4 ? "unsigned" : "unsigned long long";
 }
 
+std::string VectorBody::vectorType(Runtime& runtime) {
+  runtime_ = &runtime;
+  const std::string element = laneType();
+  std::string name = runtime.own(element + "_x" + std::to_string(lanes_));
+  std::ranges::replace(name, ' ', '_');
+  runtime.define("typedef " + element + " " + name + "_t\n    __attribute__((__vector_size__(" +
+                 std::to_string(lanes_) + " * sizeof(" + element +
+                 ")), __aligned__(1), __may_alias__));\n#define " + name + "(first_) (*(" + name +
+                 "_t *)&(first_))\n");
+  return name;
+}
+
 bool VectorBody::gather(const Code& code) {
   if (code.kind == Code::Kind::Statement) {
     actions_.push_back(&code.action);
@@ -120,7 +132,7 @@ Phrase VectorBody::spelt(const Expr& whole, const Action& action, const std::str
     }
     if (expr.kind == Kind::Convert) return spelt(expr.operands[0], action, vector);
     if (isRoot(expr))
-      return Phrase{vector + "_sqrt(" + spelt(expr.operands[0], action, vector).text + ")"};
+      return Phrase{runtime_->use("sqrt" + std::to_string(lanes_ * type_.bytes <= 64 && lanes_ * type_.bytes >= 16 ? 8 * lanes_ * type_.bytes : 0).substr(0, lanes_ * type_.bytes > 64 ? 0 : 3)) + (type_.bytes == 4 ? "(s, " : "(d, ") + spelt(expr.operands[0], action, vector).text + ")"};
     if (expr.kind != Kind::Element) return std::nullopt;
     if (std::optional<Phrase> part = shuffled(expr, action, vector)) return part;
     const Phrase own = statements_.elementOf(expr, action);
@@ -129,7 +141,7 @@ Phrase VectorBody::spelt(const Expr& whole, const Action& action, const std::str
 }
 
 void VectorBody::write(Variables& variables, Runtime& runtime, Lines& lines) {
-  const std::string vector = runtime.vectorType(laneType(), lanes_);
+  const std::string vector = vectorType(runtime);
   std::vector<std::string> names;
   for (const int memory : scalars_) {
     names.push_back(variables.take(kernel_.buffers[memory - arrays_].name));
@@ -137,7 +149,6 @@ void VectorBody::write(Variables& variables, Runtime& runtime, Lines& lines) {
   }
   if (!names.empty()) lines.add(vector + "_t " + join(names, ", ") + ";");
   for (const Action* action : actions_) {
-    if (anyExpr(action->body, isRoot)) runtime.useVectorRoot(laneType(), lanes_);
     lines.comesFrom(action->line);
     lines.add(spelt(action->body, *action, vector).text + ";");
   }

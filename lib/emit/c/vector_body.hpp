@@ -44,6 +44,7 @@ private:
   [[nodiscard]] std::optional<Phrase> shuffled(const Expr& element, const Action& action,
                                                const std::string& vector) const;
   [[nodiscard]] std::string laneType() const;
+  std::string vectorType(Runtime& runtime);
   bool gather(const Code& code);
   [[nodiscard]] bool isScalar(const Expr& expr) const;
   [[nodiscard]] bool varies(const Expr& expr, const Action& action) const;
@@ -54,6 +55,7 @@ private:
 
   const Kernel& kernel_;
   int arrays_;
+  Runtime* runtime_ = nullptr;
 
   Statements& statements_;
   int variable_;

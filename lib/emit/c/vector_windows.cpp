@@ -50,20 +50,19 @@ bool VectorBody::findWindows() {
 }
 
 std::optional<Phrase> VectorBody::shuffled(const Expr& element, const Action& action,
-                                           const std::string& vector) const {
+                                           const std::string& /*vector*/) const {
   for (const Window& window : windows_) {
     const std::optional<Int> offset = offsetIn(window, element, action);
     if (!offset) continue;
     if (offset->isZero()) return Phrase{window.left};
-    return Phrase{vector + "_from(" + join({window.left, window.right, offset->str()}, ", ") + ")"};
+    return Phrase{runtime_->use("from") + "(" + join({std::to_string(lanes_), window.left, window.right, offset->str()}, ", ") + ")"};
   }
   return std::nullopt;
 }
 
 void VectorBody::writeSliding(const std::string& head, Variables& variables, Runtime& runtime,
                               Lines& lines) {
-  const std::string vector = runtime.vectorType(laneType(), lanes_);
-  runtime.useVectorShift(laneType(), lanes_);
+  const std::string vector = vectorType(runtime);
   std::vector<std::string> firsts;
   std::vector<std::string> nexts;
   std::vector<std::string> moves;

@@ -2,6 +2,8 @@
 
 #include "support/text.hpp"
 
+#include <utility>
+
 namespace polyloom {
 namespace {
 
@@ -66,6 +68,31 @@ void FortranLines::comment(const std::string& text) {
         rest.size() <= room ? rest.size() : std::min(rest.rfind(' ', room), room);
     addVerbatim(head + rest.substr(0, at) + "\n");
     rest.erase(0, rest.find_first_not_of(' ', at));
+  }
+}
+
+void FortranLines::addFreeForm(std::string_view text) {
+  std::string statement;
+  std::string blanks;
+  for (const std::string_view line : linesOf(text)) {
+    std::string_view own = trimmed(line);
+    if (own.empty()) {
+      addVerbatim("\n");
+      continue;
+    }
+    if (statement.empty()) blanks = line.substr(0, line.find_first_not_of(' '));
+    FortranLines lines(form_, indent() + blanks);
+    if (own.starts_with('!') && !own.starts_with("!$")) {
+      lines.comment(std::string(trimmed(own.substr(1))));
+    } else {
+      if (own.starts_with('&')) own.remove_prefix(1);
+      statement += own;
+      if (statement.ends_with('&'))
+        statement.pop_back();
+      else
+        lines.add(std::exchange(statement, {}));
+    }
+    addVerbatim(lines.text());
   }
 }
 

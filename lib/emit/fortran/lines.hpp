@@ -15,6 +15,8 @@ public:
 
   void add(const std::string& line) override;
   void comment(const std::string& text) override;
+  /// Adds source text that is in free form, with comments only on lines of their own.
+  void addFreeForm(std::string_view text);
   /// Empty lines that are `levels` further in, to be added verbatim later.
   [[nodiscard]] FortranLines nested(int levels) const;
   /// Declares the variables, if there are any.

@@ -96,7 +96,7 @@ std::string bodyText(const Program& program, const Region& region, const Stateme
     statements.write(action, line);
     return renamed(withoutMarks(line.text()), back);
   }
-  Runtime runtime("");
+  Runtime runtime(program);
   CVariables variables(region, runtime);
   const Renaming back = bindCounters(variables, region, statement);
   Statements statements(region, variables);

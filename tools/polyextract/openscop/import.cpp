@@ -262,7 +262,7 @@ Analysis importDocument(const Document& document, const std::string& path) {
     heads.push_back(headOf(scop, k));
   }
   Program program{.path = path};
-  Runtime runtime(join(heads, ""));
+  Runtime runtime({.source = join(heads, "")});
   for (int k = 0; k < count(document); ++k) {
     program.source += heads[k];
     Region region = RegionBuilder(document[k], k).run();
