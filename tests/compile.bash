@@ -26,7 +26,12 @@ build_exactly() {
 # PROGRAM.warnings. Those about the markers do not count.
 build_noting_warnings() {
   build_exactly "$@" -Wall -Wextra 2>"$2.log" || fail "$(<"$2.log")" || return
-  sed -n '/pragma \(end\)\?scop/d; s/.*[Ww]arning: .*\[\(-W.*\)\]$/\1/p' "$2.log" | sort -u >"$2.warnings"
+  note_warnings "$2"
+}
+
+# note_warnings NAME: lists the kinds of warning of NAME.log in NAME.warnings.
+note_warnings() {
+  sed -n '/pragma \(end\)\?scop/d; s/.*[Ww]arning: .*\[\(-W.*\)\]$/\1/p' "$1.log" | sort -u >"$1.warnings"
 }
 
 # assert_no_new_warnings ORIGINAL RESULT: both were built by build_noting_warnings.

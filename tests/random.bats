@@ -4,18 +4,19 @@
 load helpers
 
 random_run() {
-  "$ROOT/tests/random/run" --keep "$BATS_TEST_TMPDIR/kept" "$@"
+  "$ROOT/tests/random/run" --plain --keep "$BATS_TEST_TMPDIR/kept" "$@"
 }
 
-# spoil SED-SCRIPT: from here on, polyloom's results are edited by this script.
+# spoil SED-SCRIPT: from here on, gcc edits polyloom's results with this script before it reads them.
 spoil() {
-  local build=$BATS_TEST_TMPDIR/build
-  mkdir -p "$build/bin"
-  ln -s "$POLYLOOM_BUILD/tests" "$build/tests"
-  printf '#!/bin/bash\n%q "$@" && sed -i %q result.c\n' "$POLYLOOM_BUILD/bin/polyloom" "$1" \
-    >"$build/bin/polyloom"
-  chmod +x "$build/bin/polyloom"
-  POLYLOOM_BUILD=$build
+  mkdir "$BATS_TEST_TMPDIR/bin"
+  cat >"$BATS_TEST_TMPDIR/bin/gcc" <<END
+#!/bin/bash
+for word; do [[ \$word != *.c ]] || ! grep -qs polyloom_safe -- "\$word" || sed -i ${1@Q} "\$word"; done
+exec $(command -v gcc) "\$@"
+END
+  chmod +x "$BATS_TEST_TMPDIR/bin/gcc"
+  PATH=$BATS_TEST_TMPDIR/bin:$PATH
 }
 
 @test "random programs keep their bits on every way through the tools, and most are transformed" {

@@ -23,8 +23,9 @@ Text declared(Kernel& kernel, const Text& name, const Element& type, const std::
   return text;
 }
 
-const Element& anyElement(Dice& dice) {
-  return dice.chance(4) ? element("double _Complex") : randomElement(dice);
+const Element& anyElement(Kernel& kernel) {
+  const bool isComplex = kernel.dice.chance(4) && kernel.style.hasComplexNumbers;
+  return isComplex ? element("double _Complex") : randomElement(kernel.dice);
 }
 
 /// `target` takes in the term that `x` and `y` make, by one of several algebras.
@@ -222,7 +223,7 @@ void writeThroughWorkArray(Kernel& kernel, const Element& type) {
 
 void writeContraction(Kernel& kernel) {
   Dice& dice = kernel.dice;
-  const Element& type = anyElement(dice);
+  const Element& type = anyElement(kernel);
   const bool widens = (type.name == "int" || type.name == "double") && dice.chance(30);
   const Element& operands = widens ? element(type.isReal() ? "float" : "signed char") : type;
   const Texts extents = {"n", dice.chance(70) ? "m" : "n", dice.chance(80) ? "p" : "n"};
@@ -254,7 +255,7 @@ void writeFactorization(Kernel& kernel) {
 
 void writeSweeps(Kernel& kernel) {
   Dice& dice = kernel.dice;
-  const Element& type = anyElement(dice);
+  const Element& type = anyElement(kernel);
   const bool isSquare = dice.chance(40);
   const Axis i{"i", "n"};
   const Axis j{"j", isSquare ? "n" : "m"};
@@ -296,7 +297,7 @@ void writeSweeps(Kernel& kernel) {
 
 void writeConvolution(Kernel& kernel) {
   Dice& dice = kernel.dice;
-  const Element& type = anyElement(dice);
+  const Element& type = anyElement(kernel);
   const bool isPlanar = dice.chance(60);
   const Text width = isPlanar || dice.chance(40) ? dice.among({"2", "3", "5"}) : "p";
   const Text stride = dice.among({"", "", "", "2 * "});

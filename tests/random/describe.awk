@@ -5,8 +5,8 @@ file < 3 && /^(\/\*|!) seed [0-9]+: / { seed = $3 + 0; shape[seed] = $4 }
 file < 3 && /^static void call_/ { seed = "" }
 file < 3 && seed != "" {
   guards[file, seed] += /if \(!polyloom_safe\)|:: polyloom_safe/
-  threads[file, seed] += /omp parallel/
-  vectors[file, seed] += /omp simd/
+  threads[file, seed] += /omp +parallel/
+  vectors[file, seed] += /omp +simd/
 }
 file == 3 && $2 != "ok" { print }
 file == 3 && $2 == "ok" {

@@ -1,6 +1,7 @@
 #include "fortran_values.hpp"
 #include "support/ranges.hpp"
 #include "support/text.hpp"
+#include "surroundings.hpp"
 
 #include <array>
 #include <cctype>
@@ -13,30 +14,39 @@ class FortranSpelling {
 public:
   explicit FortranSpelling(Kernel& kernel)
       : kernel_(kernel), dice_(kernel.dice), suffix_("_" + std::to_string(kernel.seed_)),
-        isImplicit_(dice_.chance(35)), isUpperCase_(dice_.chance(30)),
-        hasLabels_(dice_.chance(30)) {}
+        isImplicit_(dice_.chance(35)), isUpperCase_(dice_.chance(30)), hasLabels_(dice_.chance(30)),
+        around_(surround(kernel)) {}
 
-  Text source(const Text& shape) {
+  Sources sources(const Text& shape) {
     chooseNames();
     passSizes();
+    declareGlobals();
+    for (const Callee& callee : around_.callees) declare(callee);
     const Passing usual = randomPassing();
     for (const auto& [name, array] : kernel_.arrays)
-      pass(name, array, dice_.chance(75) ? usual : randomPassing());
+      if (!around_.globals.contains(name))
+        pass(name, array, dice_.chance(75) ? usual : randomPassing());
     for (const Text& line : kernel_.before_) statement(line);
+    if (around_.hasDirective) addDirective();
     if (kernel_.style.isMarked) code_ += "!$pragma scop\n";
     for (std::size_t k = 0; k < kernel_.body_.size();) k += bodyLines(k);
     if (kernel_.style.isMarked) code_ += "!$pragma endscop\n";
     for (const Text& line : kernel_.after_)
       add("call record(" + value(line.substr(line.find('('))) + ")");
+    addCallees(true, {Callee::Place::Special});
     add("end");
-    if (kernel_.style.isCaller)
-      return filled(
-          "void KERNEL($0)();\nstatic void call$0(void) {\n  $1\n  KERNEL($0)($2);\n}\n\n",
-          {suffix_, join(setup_, "\n  "), join(arguments_, ", ")});
-    const Text executable =
-        std::exchange(code_, "! seed " + suffix_.substr(1) + ": " + shape + "\n");
+    addCallees(false, {Callee::Place::After});
+    addLender();
+    const Text executable = std::exchange(code_, {});
+    if (around_.areElsewhere) addModule();
+    addCallees(false, {Callee::Place::OtherFile});
+    const Text other = std::exchange(code_, "! seed " + suffix_.substr(1) + ": " + shape + "\n");
+    if (!around_.areElsewhere) addModule();
     writeHead();
-    return code_ + executable;
+    return {code_ + executable, other,
+            filled("void kernel$0_(), lend$0_();\nstatic void call$0(void) {\n  $1\n"
+                   "  enter_kernel();\n  kernel$0_($2);\n  leave_kernel();\n}\n\n",
+                   {suffix_, join(setup_, "\n  "), join(arguments_, ", ")})};
   }
 
 private:
@@ -92,17 +102,124 @@ private:
     return names_.contains(name) ? names_.at(name) : name;
   }
 
-  void declare(const Text& name, Sort sort, const Text& attributes = "") {
+  static Text typeOf(Sort sort) {
     constexpr std::array types = {"logical",          "integer(1)",      "integer*2",
                                   "integer",          "integer(kind=8)", "real",
                                   "double precision", "complex(8)"};
+    return types.at(static_cast<int>(sort));
+  }
+
+  [[nodiscard]] Text bytesOf(Sort sort) const {
+    const std::array bytes = {4, 1, 2, kernel_.style.integerBytes, 8, kernel_.style.realBytes,
+                              8, 16};
+    return std::to_string(bytes.at(static_cast<int>(sort)));
+  }
+
+  void declare(const Text& name, Sort sort, const Text& attributes = "") {
     if (!sorts_.emplace(name, sort).second) return;
     const Text own = nameOf(name);
     if (isImplicit_ && attributes.empty() &&
         sort == (own[0] >= 'i' && own[0] <= 'n' ? Sort::Int : Sort::Float))
       return;
-    declarations_.push_back(types.at(static_cast<int>(sort)) + attributes +
-                            (attributes.empty() ? " " : " :: ") + own);
+    declarations_.push_back(typeOf(sort) + attributes + (attributes.empty() ? " " : " :: ") + own);
+  }
+
+  /// Globals are variables of the program's module, and may be in COMMON blocks there.
+  void declareGlobals() {
+    const bool areCommon = !around_.globals.empty() && dice_.chance(25);
+    for (const Text& name : around_.globals) {
+      const bool isArray = kernel_.arrays.contains(name);
+      sorts_[name] =
+          sortOf((isArray ? kernel_.arrays.at(name).type : kernel_.scalars_.at(name)).name);
+      Texts bounds;
+      for (const Text& extent : isArray ? kernel_.arrays.at(name).extents : Texts())
+        bounds.insert(bounds.begin(), kernel_.atLargestSize(extent));
+      if (isArray) passed_[name] = {};
+      const Text own = nameOf(name);
+      const Text block = "/" + own + suffix_ + "/";
+      globals_.push_back(typeOf(sorts_[name]) + " " + own +
+                         (isArray ? "(" + join(bounds, ", ") + ")" : ""));
+      if (areCommon) globals_.push_back("common " + block + " " + own);
+      const Text continued = kernel_.style.isFixedForm ? "\n!$omp&" : " &\n!$omp& ";
+      if (around_.arePerThread)
+        globals_.push_back("!$omp threadprivate(" + (dice_.chance(40) ? continued : "") +
+                           (areCommon ? block : own) + ")");
+    }
+  }
+
+  void declare(const Callee& callee) {
+    using enum Callee::Place;
+    names_[callee.name] = callee.place == Disguised
+                              ? dice_.among({"iabs", "not", "popcnt", "erf", "nint", "tanh"})
+                              : callee.name + suffix_;
+    sorts_[callee.name] = sorts_["given"] = Sort::Int;
+    if ((callee.place == After || callee.place == OtherFile) && !callee.result.empty())
+      declarations_.push_back("integer, external :: " + nameOf(callee.name));
+  }
+
+  /// Defines the callees that have one of these places, as external or as contained procedures.
+  void addCallees(bool areContained, const std::vector<Callee::Place>& places) {
+    bool isFirst = true;
+    for (const Callee& callee : around_.callees) {
+      if (!contains(places, callee.place)) continue;
+      if (areContained && std::exchange(isFirst, false)) add("contains");
+      const Text kind = callee.result.empty() ? "subroutine " : "function ";
+      const Text prefix = callee.effect.empty() ? dice_.among({"", "pure ", "pure "}) : "";
+      add(prefix + kind + nameOf(callee.name) + "(given)");
+      if (!areContained) add("use globals" + suffix_ + ", only: " + join(globalNames(), ", "));
+      add("integer, intent(in) :: given");
+      if (!callee.result.empty()) add("integer " + nameOf(callee.name));
+      if (!callee.effect.empty()) add(assignment(callee.effect));
+      if (!callee.result.empty()) add(nameOf(callee.name) + " = " + value(callee.result));
+      add("end " + kind + nameOf(callee.name));
+    }
+  }
+
+  [[nodiscard]] Texts globalNames() const {
+    Texts names;
+    for (const Text& name : around_.globals) names.push_back(nameOf(name));
+    return names;
+  }
+
+  void addModule() {
+    if (globals_.empty()) return;
+    add("module globals" + suffix_);
+    for (const Text& line : globals_)
+      if (line[0] == '!')
+        code_ += line + "\n";
+      else
+        add(line);
+    addCallees(true, {Callee::Place::Before, Callee::Place::Disguised});
+    add("end module");
+  }
+
+  /// A subroutine that shows the module's arrays to the harness.
+  void addLender() {
+    if (globals_.empty()) return;
+    const Texts contents = {"REAL", "COMPLEX", "SIGNED", "UNSIGNED", "BOOLEAN", "INDEX"};
+    setup_.push_back("lend" + suffix_ + "_();");
+    add("subroutine lend" + suffix_);
+    add("use globals" + suffix_);
+    for (const auto& [name, array] : kernel_.arrays) {
+      if (!around_.globals.contains(name)) continue;
+      const auto code = std::ranges::find(contents, array.type.contents) - contents.begin();
+      add(filled("call lend_array($0_4, $1_4, loc($2), size($2, kind=8))",
+                 {std::to_string(code), bytesOf(sorts_.at(name)), nameOf(name)}));
+    }
+    add("end");
+  }
+
+  void addDirective() {
+    declare("awake", Sort::Double);
+    add("awake = 0");
+    const Text sentinel = kernel_.style.isFixedForm ? dice_.among({"!$", "c$", "C$", "*$"})
+                                                    : dice_.among({"!$", "\t!$", "  !$", "! !$"});
+    const bool isConditional = dice_.chance(30);
+    code_ += sentinel + (isConditional ? "    awake = 5\n"
+                                       : "omp parallel num_threads(2) reduction(+: awake)\n");
+    add("awake = awake + 1");
+    if (!isConditional) code_ += sentinel + "omp end parallel\n";
+    add("call record(awake)");
   }
 
   void addArgument(const Text& dummy, const Text& actual) {
@@ -112,7 +229,8 @@ private:
 
   void passInteger(const Text& name, const Text& value) {
     declare(name, sortOf(kernel_.index_));
-    setup_.push_back(filled("$0 $1 = $2;", {kernel_.index_, name, value}));
+    setup_.push_back(filled(
+        "$0 $1 = $2;", {kernel_.style.integerBytes == 8 ? "long" : kernel_.index_, name, value}));
     addArgument(name, "&" + name);
   }
 
@@ -134,7 +252,6 @@ private:
   }
 
   void pass(const Text& name, const Kernel::Array& array, Passing passing) {
-    constexpr std::array bytes = {4, 1, 2, 4, 8, 4, 8, 16};
     const bool mayOverlap =
         kernel_.mayOverlap && !kernel_.style.isExact && array.type.contents != "INDEX";
     const Sort sort = sortOf(array.type.name);
@@ -152,11 +269,10 @@ private:
     Texts leading(passed.pitches.begin() + 1, passed.pitches.end());
     span.insert(span.begin(), 3 - span.size(), "1");
     leading.insert(leading.begin(), 2 - leading.size(), "1");
-    setup_.push_back(
-        filled("void *$0_at = take_array($1, $2, $3, span_of($4, $5));",
-               {name, array.type.contents, std::to_string(bytes.at(static_cast<int>(sort))),
-                mayOverlap && passing == Passing::Pointer ? "1" : "0", join(span, ", "),
-                join(leading, ", ")}));
+    setup_.push_back(filled("void *$0_at = take_array($1, $2, $3, span_of($4, $5));",
+                            {name, array.type.contents, bytesOf(sort),
+                             mayOverlap && passing == Passing::Pointer ? "1" : "0",
+                             join(span, ", "), join(leading, ", ")}));
 
     const bool isPointer = passing == Passing::Pointer;
     Texts bounds;
@@ -247,6 +363,7 @@ private:
   }
 
   void statement(const Text& line) {
+    if (line.starts_with("callee")) return add("call " + value(line));
     if (!line.starts_with("if (")) return add(assignment(line));
     const std::size_t end = pastCondition(line);
     const Text head = "if " + values(line.substr(3, end - 3)).condition() + " ";
@@ -259,7 +376,9 @@ private:
 
   /// Writes a loop around one assignment as an assignment to sections, if it has such a form.
   bool asSections(const Texts& control, const Text& line) {
-    if (line.starts_with("if (") || line.find("blend") != Text::npos) return false;
+    if (line.starts_with("if (") || line.find("blend") != Text::npos ||
+        line.find("callee") != Text::npos)
+      return false;
     section_ = Section{control};
     const Text text = assignment(line);
     const bool fits = section_->fits && !contains(text, '@');
@@ -320,6 +439,7 @@ private:
     const bool wasUpperCase = std::exchange(isUpperCase_, false);
     add("subroutine kernel" + suffix_ + "(" + join(dummies_, ", ") + ")");
     isUpperCase_ = wasUpperCase;
+    if (!globals_.empty()) add("use globals" + suffix_);
     add("use, intrinsic :: iso_c_binding, only: c_ptr, c_f_pointer");
     if (!isImplicit_) add("implicit none");
     for (const Text& declaration : declarations_) add(declaration);
@@ -334,6 +454,9 @@ private:
   bool isImplicit_;
   bool isUpperCase_;
   bool hasLabels_;
+  Surroundings around_;
+  /// The specification part of the module.
+  Texts globals_;
   std::map<Text, Text> names_;
   std::map<Text, Sort> sorts_;
   std::map<Text, Passed> passed_;
@@ -349,8 +472,8 @@ private:
   Texts arguments_;
 };
 
-Text Kernel::fortranSource(const Text& shape) {
-  return FortranSpelling(*this).source(shape);
+Sources Kernel::fortranSources(const Text& shape) {
+  return FortranSpelling(*this).sources(shape);
 }
 
 } // namespace polyloom::random

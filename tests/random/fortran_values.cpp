@@ -136,6 +136,8 @@ Typed FortranValues::call(const Text& function) {
   accept(")");
   if (function == "MIN" || function == "MAX")
     return balanced(function == "MIN" ? "min" : "max", arguments[0], arguments[1]);
+  if (function.starts_with("callee"))
+    return {namer_(function, {}).text + "(" + arguments[0].text + ")"};
   const Sort sort = function.ends_with('f') ? Sort::Float : Sort::Double;
   Texts texts;
   for (const Typed& argument : arguments) texts.push_back(as(sort, argument).text);

@@ -1,23 +1,47 @@
 /* Runs each program of a batch in both versions, at many sizes and on 1 to 4 threads, and compares
  * all that they leave in memory. Prints `SEED ok NEW` or `SEED failed: CAUSE` for each, where
- * NEW counts the runs at sizes above 2 that did not fall back on the original code. With an
- * argument, real numbers start as small integers, so that their sums are exact in any order. */
+ * NEW counts the runs at sizes above 2 that did not fall back on the original code. Its arguments
+ * are the names of members of `options`. */
+#define _GNU_SOURCE
 #include "harness.h"
 
+#include <errno.h>
+#include <fenv.h>
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
-#ifdef _OPENMP
-#include <omp.h>
+#ifdef __SSE__
+#include <pmmintrin.h>
 #endif
 
-extern const struct program original[], result[];
+/* The runner renames the original's list. */
+extern const struct program original_programs[], programs[];
+/* It is there if the result was linked with threads. */
+__attribute__((weak)) void omp_set_num_threads(int threads);
 
-enum { MOST_BLOCKS = 2048, CPU_SECONDS = 60, WALL_SECONDS = 900, MISMATCH = 3 };
+static struct {
+  /* Real numbers start as small integers, so that their sums are exact in any order. */
+  int exact;
+  /* Some runs have other rounding modes, or flush tiny numbers to zero. */
+  int modes;
+  /* Exception flags and errno are compared, and some runs have extreme numbers or traps. */
+  int flags;
+  /* Signed integers may overflow, so some runs start with large ones. */
+  int wrapping;
+  /* Integers of different types may overlap. */
+  int punned;
+  /* The results of a run that makes a NaN are the compiler's choice, as with Fortran's MIN. */
+  int loose_nans;
+} options;
+
+enum { MOST_BLOCKS = 2048 };
+
+enum environment { USUAL, UPWARD, DOWNWARD, TOWARD_ZERO, FLUSHING, EXTREMES, TRAPPING };
+static const char* const environment_names[] = {
+    "as usual",         "rounding up",          "rounding down", "rounding toward zero",
+    "flushing to zero", "with extreme numbers", "with traps"};
 
 /* A size above PERCENT is that many percent of the program's largest. */
 enum { PERCENT = 1000 };
@@ -49,12 +73,15 @@ struct block {
 static struct run {
   const struct setting* setting;
   unsigned long long state, recorded;
+  enum environment environment;
+  /* The exceptions that trap, those that the kernel raised, and its errno. */
+  int traps, raised, error;
+  int has_changed_modes;
   long sizes[3];
   int count;
   struct block blocks[MOST_BLOCKS];
 } runs[2], *run;
 
-static int is_exact;
 /* The runner makes the result count its uses of the original code here. */
 int fallbacks;
 
@@ -79,17 +106,30 @@ long span_of(long a0, long a1, long a2, long l1, long l2) {
   return a0 <= 0 || a1 <= 0 || a2 <= 0 ? 0 : ((a0 - 1) * l1 + a1 - 1) * l2 + a2;
 }
 
+static double draw_real(const struct block* block) {
+  const int is_float = block->bytes == sizeof(float);
+  if (options.exact) return draw(5) - 2.0;
+  const double value = draw(20011) / 10005.5 - 1;
+  /* Products of two are subnormal. */
+  if (run->environment == FLUSHING) return value * (is_float ? 1e-19 : 1e-154);
+  /* About one in each array, so that only some threads meet them. */
+  if (run->environment != EXTREMES || draw(block->elements) > 0) return value;
+  const double extremes[] = {0, is_float ? FLT_MAX : DBL_MAX, is_float ? FLT_MIN : DBL_MIN};
+  return copysign(extremes[draw(3)], value);
+}
+
 static void fill(const struct block* block) {
+  const int is_large = options.wrapping && run->setting->layout == PADDED;
   for (long k = 0; k < block->elements; k++) {
     char* element = block->memory + k * block->bytes;
     if (block->contents == REAL) {
-      const double value = is_exact ? draw(5) - 2.0 : draw(20011) / 10005.5 - 1;
+      const double value = draw_real(block);
       if (block->bytes == sizeof(float)) *(float*)element = (float)value;
       if (block->bytes == sizeof(double)) *(double*)element = value;
       if (block->bytes > (int)sizeof(double)) *(long double*)element = value;
       continue;
     }
-    const long value = block->contents == SIGNED     ? draw(41) - 20
+    const long value = block->contents == SIGNED     ? (draw(41) - 20) * (is_large ? 107374182 : 1)
                        : block->contents == UNSIGNED ? draw(41)
                                                      : draw(block->contents == INDEX ? 7 : 2);
     if (block->bytes == sizeof(char)) *element = (char)value;
@@ -115,15 +155,27 @@ void lend_array(enum contents contents, int bytes, void* memory, long elements) 
   add_block(contents, bytes, memory, elements)->is_lent = 1;
 }
 
-/* A place on an earlier array of the same type: the same start, nearly, or one common element. */
+void lend_array_(const int* contents, const int* bytes, void* const* memory, const long* elements) {
+  lend_array(*contents, *bytes, *memory, *elements);
+}
+
+static int is_integer(enum contents contents) {
+  return contents == SIGNED || contents == UNSIGNED;
+}
+
+/* A place on an earlier array: the same start, nearly, or one common element. */
 static void* overlapping_place(enum contents contents, int bytes, long elements) {
   const int start = (int)draw(run->count + 1);
   for (int k = 0; k < run->count; k++) {
     const struct block* host = &run->blocks[(start + k) % run->count];
-    if (!host->may_overlap || host->contents != contents || host->bytes != bytes) continue;
-    const long shifts[] = {0, 0, 1, -1, 3, host->length - 1, 1 - elements};
-    const long first = host->first + shifts[draw(sizeof shifts / sizeof *shifts)];
-    if (first >= 0 && first + elements <= host->elements) return host->memory + first * bytes;
+    const int may_pun = options.punned && is_integer(contents) && is_integer(host->contents);
+    if (!host->may_overlap || (!may_pun && (host->contents != contents || host->bytes != bytes)))
+      continue;
+    const long shifts[] = {0, 0, 1, -1, 3, host->length * host->bytes / bytes - 1, 1 - elements};
+    const long first =
+        host->first * host->bytes / bytes + shifts[draw(sizeof shifts / sizeof *shifts)];
+    if (first >= 0 && (first + elements) * bytes <= host->elements * host->bytes)
+      return host->memory + first * bytes;
   }
   return NULL;
 }
@@ -152,9 +204,44 @@ void* take_rows(enum contents contents, int bytes, int may_overlap, long rows, l
   return table;
 }
 
+/* The modes of the floating-point unit, without its flags. */
+static long modes(void) {
+  long bits = fegetround() + ((long)fegetexcept() << 16);
+#ifdef __SSE__
+  bits += (long)(_mm_getcsr() & ~_MM_EXCEPT_MASK) << 32;
+#endif
+  return bits;
+}
+
+static long modes_at_entry;
+
+void enter_kernel(void) {
+  if (run->environment == UPWARD) fesetround(FE_UPWARD);
+  if (run->environment == DOWNWARD) fesetround(FE_DOWNWARD);
+  if (run->environment == TOWARD_ZERO) fesetround(FE_TOWARDZERO);
+#ifdef __SSE__
+  if (run->environment == FLUSHING)
+    _mm_setcsr(_mm_getcsr() | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+#endif
+  feclearexcept(FE_ALL_EXCEPT);
+  /* A flag that was set before must stay. */
+  if (run->environment == DOWNWARD) feraiseexcept(FE_DIVBYZERO);
+  feenableexcept(run->traps);
+  modes_at_entry = modes();
+  errno = EILSEQ;
+}
+
+void leave_kernel(void) {
+  run->error = errno;
+  /* Compilers fold and drop inexact operations as they like. */
+  run->raised = fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT);
+  run->has_changed_modes = modes() != modes_at_entry;
+  fesetenv(FE_DFL_ENV);
+}
+
 void record(double value) {
   unsigned long long bits = 0;
-  if (!isnan(value) && !(is_exact && value == 0)) memcpy(&bits, &value, sizeof value);
+  if (!isnan(value) && !(options.exact && value == 0)) memcpy(&bits, &value, sizeof value);
   run->recorded = (run->recorded ^ bits ^ bits >> 32) * 1099511628211ULL + 1;
 }
 
@@ -185,83 +272,95 @@ static int is_same(const struct block* a, const struct block* b, long k) {
   if (memcmp(a->memory + k * a->bytes, b->memory + k * a->bytes, a->bytes) == 0) return 1;
   if (a->contents != REAL) return 0;
   const long double x = real_at(a, k), y = real_at(b, k);
-  return (isnan(x) && isnan(y)) || (x == y && (is_exact || !signbit(x) == !signbit(y)));
+  return (isnan(x) && isnan(y)) || (x == y && (options.exact || !signbit(x) == !signbit(y)));
 }
 
-static void execute(struct run* into, const struct program* program,
-                    const struct setting* setting) {
+static void execute(struct run* into, const struct program* program, const struct setting* setting,
+                    enum environment environment, int traps) {
   run = into;
   while (run->count > 0)
     if (!run->blocks[--run->count].is_lent) free(run->blocks[run->count].memory);
   run->setting = setting;
+  run->environment = environment;
+  run->traps = traps;
   run->state = program->seed * 100ULL + (setting - settings);
   run->recorded = 0;
   program->call();
 }
 
-static void fail(int seed, int threads, const char* what) {
-  static const char* const layouts[] = {"apart", "padded", "with short rows", "overlapping"};
-  printf("%d failed: %s differs at sizes %ld, %ld, %ld, arrays %s, on %d threads\n", seed, what,
-         run->sizes[0], run->sizes[1], run->sizes[2], layouts[run->setting->layout], threads);
-  exit(MISMATCH);
-}
-
-static void compare(int seed, int threads) {
+/* What the result left otherwise than the original, or NULL. */
+static const char* difference(void) {
+  static char what[80];
   for (int b = 0; b < runs[0].count; b++) {
     const struct block *expected = &runs[0].blocks[b], *actual = &runs[1].blocks[b];
     if (memcmp(expected->memory, actual->memory, expected->elements * expected->bytes) == 0)
       continue;
     for (long k = 0; k < expected->elements; k++) {
       if (is_same(expected, actual, k)) continue;
-      char what[64];
       snprintf(what, sizeof what, "element %ld of block %d", k - expected->first, b);
-      fail(seed, threads, what);
+      return what;
     }
   }
-  if (runs[0].recorded != runs[1].recorded) fail(seed, threads, "a recorded value");
+  if (runs[0].recorded != runs[1].recorded) return "a recorded value";
+  if (runs[1].has_changed_modes) return "the floating-point mode";
+  if (!options.flags) return NULL;
+  if (runs[0].raised != runs[1].raised)
+    snprintf(what, sizeof what, "the set of exceptions (%#x for %#x)", runs[1].raised,
+             runs[0].raised);
+  else if (runs[0].error != runs[1].error)
+    snprintf(what, sizeof what, "errno (%d for %d)", runs[1].error, runs[0].error);
+  else
+    return NULL;
+  return what;
+}
+
+/* Every other setting of a program has an unusual one. */
+static enum environment environment_for(int seed, int setting) {
+  const enum environment wanted =
+      (seed + setting) % 2 ? 1 + (seed + setting) / 2 % TRAPPING : USUAL;
+  const int is_allowed = wanted >= EXTREMES ? options.flags : options.modes;
+  return is_allowed && !options.exact ? wanted : USUAL;
 }
 
 static void check(int p) {
+  static const char* const layouts[] = {"apart", "padded", "with short rows", "overlapping"};
+  const int seed = original_programs[p].seed;
   int new_count = 0;
-  for (size_t s = 0; s < sizeof settings / sizeof *settings; s++) {
-    execute(&runs[0], &original[p], &settings[s]);
+  for (int s = 0; s < (int)(sizeof settings / sizeof *settings); s++) {
+    const enum environment environment = environment_for(seed, s);
+    execute(&runs[0], &original_programs[p], &settings[s], environment, 0);
+    if (options.loose_nans && runs[0].raised & FE_INVALID) continue;
+    /* What the original does not raise must not trap in the result. */
+    const int traps =
+        environment == TRAPPING ? (FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW) & ~runs[0].raised : 0;
     for (int threads = 1; threads <= 4; threads++) {
-#ifdef _OPENMP
-      omp_set_num_threads(threads);
-#endif
+      if (omp_set_num_threads) omp_set_num_threads(threads);
       fallbacks = 0;
-      execute(&runs[1], &result[p], &settings[s]);
-      compare(original[p].seed, threads);
+      execute(&runs[1], &programs[p], &settings[s], environment, traps);
+      const char* what = difference();
+      if (what) {
+        printf("%d failed: %s differs at sizes %ld, %ld, %ld, arrays %s, %s, on %d threads\n", seed,
+               what, run->sizes[0], run->sizes[1], run->sizes[2], layouts[run->setting->layout],
+               environment_names[environment], threads);
+        return;
+      }
       new_count += fallbacks == 0 && run->sizes[0] > 2 && run->sizes[1] > 2 && run->sizes[2] > 2;
     }
   }
-  printf("%d ok %d\n", original[p].seed, new_count);
+  printf("%d ok %d\n", seed, new_count);
 }
 
+/* All programs run in this process, since a forked child may have neither threads nor ranks. The
+ * runner halves a batch that crashes. */
 int main(int argc, char** argv) {
-  (void)argv;
-  is_exact = argc > 1;
-  for (int p = 0; original[p].call; p++) {
-#ifdef ONE_PROCESS
-    // Under MPI, a child would have no other ranks.
-    check(p);
-    continue;
-#endif
-    fflush(stdout);
-    const pid_t child = fork();
-    if (child == 0) {
-      setrlimit(RLIMIT_CPU, &(struct rlimit){CPU_SECONDS, CPU_SECONDS});
-      alarm(WALL_SECONDS);
-      check(p);
-      fflush(stdout);
-      _exit(0);
-    }
-    int status = 0;
-    if (child < 0 || waitpid(child, &status, 0) < 0) return 1;
-    if (WIFSIGNALED(status))
-      printf("%d failed: %s\n", original[p].seed, strsignal(WTERMSIG(status)));
-    else if (WEXITSTATUS(status) != 0 && WEXITSTATUS(status) != MISMATCH)
-      printf("%d failed: exit status %d\n", original[p].seed, WEXITSTATUS(status));
+  for (int k = 1; k < argc; k++) {
+    options.exact |= strcmp(argv[k], "exact") == 0;
+    options.modes |= strcmp(argv[k], "modes") == 0;
+    options.flags |= strcmp(argv[k], "flags") == 0;
+    options.wrapping |= strcmp(argv[k], "wrapping") == 0;
+    options.punned |= strcmp(argv[k], "punned") == 0;
+    options.loose_nans |= strcmp(argv[k], "loose_nans") == 0;
   }
+  for (int p = 0; original_programs[p].call; p++) check(p);
   return 0;
 }

@@ -24,6 +24,11 @@ void* take_rows(enum contents contents, int bytes, int may_overlap, long rows, l
 /* Fills and compares memory that the program owns. */
 void lend_array(enum contents contents, int bytes, void* memory, long elements);
 
+/* Stand around the call of a kernel. The first sets the run's floating-point environment and errno;
+ * the second notes what the kernel left of them, and restores the defaults. */
+void enter_kernel(void);
+void leave_kernel(void);
+
 /* Adds the value to what is compared. */
 void record(double value);
 /* Also records an element of an array that may overlap, so it has to run in its original order. */
@@ -31,6 +36,7 @@ void observe(double value);
 
 /* The same for Fortran, and its way to count a use of the original code. */
 void record_(const double* value);
+void lend_array_(const int* contents, const int* bytes, void* const* memory, const long* elements);
 void fell_back_(void);
 
 #endif

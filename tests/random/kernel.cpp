@@ -1,5 +1,7 @@
 #include "kernel.hpp"
 
+#include "support/text.hpp"
+
 #include <algorithm>
 
 namespace polyloom::random {
@@ -50,6 +52,20 @@ Kernel::Kernel(int seed, Style chosen)
       index_(dice.among({"int", "int", "int", "int", "int", "long", "size_t", "unsigned"})),
       declaresInside_(dice.chance(55)) {
   if (style.isFortran && isUnsigned()) index_ = "int";
+}
+
+bool Kernel::mentions(const Text& part) const {
+  for (const Text& line : body_)
+    for (auto at = line.find(part); at != Text::npos; at = line.find(part, at + 1))
+      if (!isNameCharacter(line[at - 1])) return true;
+  return false;
+}
+
+Text Kernel::atLargestSize(const Text& extent) const {
+  Text text;
+  for (const char c : extent)
+    text += c == 'n' || c == 'm' || c == 'p' ? std::to_string(largestSize) : Text(1, c);
+  return text;
 }
 
 void Kernel::line(const Text& pattern, const Texts& values) {
@@ -107,7 +123,7 @@ void Kernel::loopDown(const Text& counter, const Text& low, const Text& end, int
 }
 
 void Kernel::scalar(const Element& type, const Text& name, const Text& value) {
-  if (!declared_.insert(name).second) return;
+  if (!scalars_.emplace(name, type).second) return;
   before_.push_back(filled("$0 $1 = $2;", {type.name, name, value}));
   const bool isCounter = type.contents.empty();
   if (!isCounter || dice.chance(35)) after_.push_back("record((double)" + name + ");");

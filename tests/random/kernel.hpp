@@ -42,12 +42,27 @@ struct Style {
   bool isExact = false;
   bool isFortran = false;
   bool isFixedForm = false;
-  /// Whether to write the caller of a Fortran subroutine, which is in C, instead of the subroutine.
-  bool isCaller = false;
+  /// No globals, calls or directives around the loops: see surroundings.hpp.
+  bool isPlain = false;
+  bool hasComplexNumbers = true;
+  /// Whether arrays of different types may overlap, as under `-fno-strict-aliasing`.
+  bool isPunned = false;
+  /// The sizes of Fortran's default kinds.
+  int realBytes = 4;
+  int integerBytes = 4;
+};
+
+/// What one program adds to each file of a batch.
+struct Sources {
+  Text kernel;
+  /// Functions and globals that the kernel's file only declares.
+  Text other;
+  /// For Fortran, the function in C that the harness calls.
+  Text caller;
 };
 
 /// A function under construction. Its body is written plainly, with sizes `n`, `m` and `p` and
-/// elements like `a[i][j]`. `source` then spells sizes, arrays and names in one of the many ways
+/// elements like `a[i][j]`. `cSources` then spells sizes, arrays and names in one of the many ways
 /// that people do.
 class Kernel {
 public:
@@ -92,15 +107,19 @@ public:
   void prepare(const Text& text) { before_.push_back(text); }
   void define(const Text& name, const Text& text) { definitions_[name] = text; }
 
-  /// The function, and a function `call_SEED` that runs it.
-  [[nodiscard]] Text source(const Text& shape);
-  /// The subroutine, or its caller.
-  [[nodiscard]] Text fortranSource(const Text& shape);
+  /// The function or subroutine, and a function `call_SEED` in C that runs it.
+  [[nodiscard]] Sources cSources(const Text& shape);
+  [[nodiscard]] Sources fortranSources(const Text& shape);
 
 private:
   friend class Spelling;
   friend class FortranSpelling;
+  friend class Surrounder;
 
+  /// Whether the body has `part` at the start of a word.
+  [[nodiscard]] bool mentions(const Text& part) const;
+  /// `extent` with the largest size in place of `n`, `m` and `p`.
+  [[nodiscard]] Text atLargestSize(const Text& extent) const;
   void openDo(const Text& counter, const Text& first, const Text& last, int step);
   Text start(const Text& counter, const Text& value);
 
@@ -111,7 +130,8 @@ private:
   Texts before_;
   Texts body_;
   Texts after_;
-  std::set<Text> declared_;
+  /// The variables that are declared before the region. A counter's type has no contents.
+  std::map<Text, Element> scalars_;
   std::map<Text, Text> definitions_;
 };
 

@@ -1,8 +1,10 @@
-// Writes one C or Fortran file with the random programs of some seeds.
+// Writes the random programs of some seeds into the current folder: the kernels in `original.*`,
+// what they only declare in `other.*`, and for Fortran their callers in `callers.c`.
 
 #include "shapes.hpp"
 #include "support/ranges.hpp"
 
+#include <fstream>
 #include <iostream>
 
 namespace polyloom::random {
@@ -15,7 +17,7 @@ struct Shape {
   bool canBeExact = false;
 };
 
-Text program(int seed, Style style) {
+Sources program(int seed, Style style) {
   std::vector<Shape> shapes;
   for (const Shape& shape : std::vector<Shape>{{"free", writeFreeNest, 12},
                                                {"contraction", writeContraction, 3, true},
@@ -29,22 +31,32 @@ Text program(int seed, Style style) {
   Kernel kernel(seed, style);
   const Shape shape = kernel.dice.among(shapes);
   shape.write(kernel);
-  return style.isFortran ? kernel.fortranSource(shape.name) : kernel.source(shape.name);
+  return style.isFortran ? kernel.fortranSources(shape.name) : kernel.cSources(shape.name);
 }
 
-Text batch(const Texts& seeds, Style style) {
-  Text text = "#include \"harness.h\"\n#include <math.h>\n#include <stddef.h>\n"
-              "#define MIN(x, y) ((x) < (y) ? (x) : (y))\n"
-              "#define MAX(x, y) ((x) > (y) ? (x) : (y))\n\n";
-  const bool isC = !style.isFortran || style.isCaller;
-  if (!isC) text.clear();
+/// False if a file cannot be written.
+bool writeBatch(const Texts& seeds, Style style) {
+  Sources all;
   Text list;
   for (const Text& seed : seeds) {
-    text += program(std::stoi(seed), style);
+    const Sources own = program(std::stoi(seed), style);
+    all.kernel += own.kernel;
+    all.other += own.other;
+    all.caller += own.caller;
     list += filled("  {$0, call_$0},\n", {seed});
   }
-  if (!isC) return text;
-  return text + "const struct program BATCH[] = {\n" + list + "  {0, NULL}};\n";
+  Text& callers = style.isFortran ? all.caller : all.kernel;
+  callers = "#include \"harness.h\"\n#include <math.h>\n#include <stddef.h>\n"
+            "#define MIN(x, y) ((x) < (y) ? (x) : (y))\n"
+            "#define MAX(x, y) ((x) > (y) ? (x) : (y))\n\n" +
+            callers + "const struct program programs[] = {\n" + list + "  {0, NULL}};\n";
+  if (!style.isFortran && !all.other.empty()) all.other.insert(0, "#include <stddef.h>\n");
+  const auto write = [](const Text& path, const Text& text) {
+    return text.empty() || (std::ofstream(path) << text << std::flush).good();
+  };
+  const Text suffix = !style.isFortran ? ".c" : style.isFixedForm ? ".f" : ".f90";
+  return write("original" + suffix, all.kernel) && write("other" + suffix, all.other) &&
+         write("callers.c", all.caller);
 }
 
 bool isSeed(const Text& word) {
@@ -62,12 +74,18 @@ int main(int argc, char** argv) {
                     .isExact = std::erase(seeds, "--exact") > 0,
                     .isFortran = std::erase(seeds, "--fortran") > 0,
                     .isFixedForm = std::erase(seeds, "--fixed") > 0,
-                    .isCaller = std::erase(seeds, "--callers") > 0};
+                    .isPlain = std::erase(seeds, "--plain") > 0,
+                    .hasComplexNumbers = std::erase(seeds, "--no-complex") == 0,
+                    .isPunned = std::erase(seeds, "--punned") > 0,
+                    .realBytes = std::erase(seeds, "--real-8") > 0 ? 8 : 4,
+                    .integerBytes = std::erase(seeds, "--integer-8") > 0 ? 8 : 4};
   if (seeds.empty() || !std::ranges::all_of(seeds, isSeed)) {
-    std::cerr << "usage: random-programs [--unmarked] [--exact] [--fortran [--fixed] [--callers]] "
-                 "SEED...\n";
+    std::cerr
+        << "usage: random-programs [--unmarked] [--exact] [--plain] [--no-complex] [--punned]\n"
+           "                       [--fortran [--fixed] [--real-8] [--integer-8]] SEED...\n";
     return 2;
   }
-  std::cout << batch(seeds, style);
-  return 0;
+  if (writeBatch(seeds, style)) return 0;
+  std::cerr << "random-programs: error: cannot write in the current folder\n";
+  return 1;
 }

@@ -1,6 +1,6 @@
-#include "kernel.hpp"
 #include "support/ranges.hpp"
 #include "support/text.hpp"
+#include "surroundings.hpp"
 
 namespace polyloom::random {
 
@@ -9,13 +9,15 @@ class Spelling {
 public:
   explicit Spelling(Kernel& kernel)
       : kernel_(kernel), dice_(kernel.dice), suffix_("_" + std::to_string(kernel.seed_)),
-        mayOverlap_(kernel.mayOverlap && !kernel.style.isExact) {}
+        mayOverlap_(kernel.mayOverlap && !kernel.style.isExact), around_(surround(kernel)) {}
 
-  Text source(const Text& shape) {
+  Sources sources(const Text& shape) {
     chooseNames();
     const Layout usual = randomLayout();
     for (const auto& [name, array] : kernel_.arrays)
-      if (mentions(name + "["))
+      if (around_.globals.contains(name))
+        layouts_[name] = Layout::Global;
+      else if (kernel_.mentions(name + "["))
         layouts_[name] = fitting(array, dice_.chance(80) ? usual : randomLayout());
     passSizes();
     for (const auto& [name, layout] : layouts_) pass(name, kernel_.arrays.at(name), layout);
@@ -27,8 +29,14 @@ public:
       kernel_.before_.emplace_back("(void)grid;");
     }
     for (const auto& [name, text] : kernel_.definitions_) top_.push_back(spelt(text));
-    return filled("/* seed $0: $1 */\n$2", {suffix_.substr(1), shape, lines(top_, "")}) +
-           function() + caller();
+    for (const auto& [name, type] : kernel_.scalars_)
+      if (around_.globals.contains(name)) makeGlobal(name, type);
+    for (const Callee& callee : around_.callees) define(callee);
+    if (around_.hasSetting) defineSetting();
+    if (around_.hasDirective) addDirective();
+    return {.kernel = filled("/* seed $0: $1 */\n$2", {suffix_.substr(1), shape, lines(top_, "")}) +
+                      function() + lines(bottom_, "") + caller(),
+            .other = lines(other_, "")};
   }
 
 private:
@@ -66,13 +74,6 @@ private:
     return text;
   }
 
-  [[nodiscard]] bool mentions(const Text& part) const {
-    const Text all = lines(kernel_.body_, "");
-    for (auto at = all.find(part); at != Text::npos; at = all.find(part, at + 1))
-      if (!isNameCharacter(all[at - 1])) return true;
-    return false;
-  }
-
   Layout randomLayout() {
     using enum Layout;
     return dice_.among({Vla, Vla, Vla, PointerToVla, Flat, Flat, Flat, Leading, Leading, Macro,
@@ -97,6 +98,84 @@ private:
       if (dice_.chance(60)) names_[name] = taken.back();
       taken.pop_back();
     }
+  }
+
+  /// Declares a global in each file that needs it. `shape` is empty, or an array's extents.
+  void declareGlobal(const Text& name, const Element& type, const Text& shape) {
+    names_[name] = name + suffix_;
+    const Text declaration = filled("$0 $1$2;", {type.name, names_[name], shape});
+    if (!around_.globals.contains(name)) return top_.push_back("static " + declaration);
+    const bool isLocal = around_.arePerThread && dice_.chance(50);
+    const Text storage = isLocal ? dice_.among({"_Thread_local ", "__thread "}) : "";
+    const Text directive =
+        !around_.arePerThread || isLocal
+            ? ""
+            : filled(dice_.among(
+                         {"\n#pragma omp threadprivate($0)", "\n_Pragma(\"omp threadprivate($0)\")",
+                          "\n#ifdef _OPENMP\n#pragma omp threadprivate( \\\n  $0)\n#endif"}),
+                     {names_[name]});
+    const Text rest = storage + declaration + directive;
+    if (!around_.areElsewhere && std::ranges::none_of(around_.callees, isInOtherFile))
+      return top_.push_back((dice_.chance(50) ? "static " : "") + rest);
+    (around_.areElsewhere ? other_ : top_).push_back(rest);
+    (around_.areElsewhere ? top_ : other_).push_back("extern " + rest);
+  }
+
+  /// Turns the scalar's declaration before the region into an assignment.
+  void makeGlobal(const Text& name, const Element& type) {
+    declareGlobal(name, type, "");
+    for (Text& line : kernel_.before_)
+      if (line.starts_with(type.name + " " + name + " = ")) line.erase(0, type.name.size() + 1);
+  }
+
+  static bool isInOtherFile(const Callee& callee) {
+    return callee.place == Callee::Place::OtherFile || callee.place == Callee::Place::Special;
+  }
+
+  /// A name from a header that the batch does not include. Forty seeds in a row get different ones.
+  [[nodiscard]] Text libraryName() const {
+    const Texts others = {"abs", "labs", "llabs", "expect"};
+    const Texts stems = {"cabs",  "carg", "creal", "cimag", "conj", "cproj",
+                         "csqrt", "cexp", "clog",  "cpow",  "csin", "ccos"};
+    const int k = kernel_.seed_ % 40 - count(others);
+    return k < 0 ? others.end()[k] : stems[k / 3] + Texts{"", "f", "l"}[k % 3];
+  }
+
+  void define(const Callee& callee) {
+    using enum Callee::Place;
+    names_[callee.name] = callee.place == Disguised ? libraryName() : callee.name + suffix_;
+    const Text head =
+        (callee.result.empty() ? "void " : "int ") + names_[callee.name] + "(int given)";
+    const Text body =
+        spelt(" {\n" + (callee.effect.empty() ? "" : "  " + callee.effect + "\n") +
+              (callee.result.empty() ? "" : "  return " + callee.result + ";\n") + "}");
+    if (isInOtherFile(callee)) other_.push_back(head + body);
+    if (callee.place == After) bottom_.push_back("static " + head + body);
+    top_.push_back(callee.place == OtherFile ? head + ";"
+                   : callee.place == After   ? "static " + head + ";"
+                   : callee.place == Special
+                       ? filled("__attribute__((weak)) $0 { $1 given; }",
+                                {head, callee.result.empty() ? "(void)" : "return"})
+                       : "static " + head + body);
+  }
+
+  void defineSetting() {
+    names_["setting"] = "setting" + suffix_;
+    const Text macro = dice_.among({"__OPTIMIZE__", "__AVX2__", "__clang__", "_OPENMP", "__FMA__"});
+    top_.push_back(
+        filled(dice_.among({"enum { $0 = (char)200 < 0 ? 1 : 2 };",
+                            "#ifdef $1\nenum { $0 = 1 };\n#else\nenum { $0 = 2 };\n#endif",
+                            "#ifdef $1\n#define $0 (1 + 1)\n#else\n#define $0 1\n#endif"}),
+               {names_["setting"], macro}));
+  }
+
+  void addDirective() {
+    kernel_.prepare("int awake = 0;");
+    kernel_.prepare(filled(dice_.among({"#pragma $0", "#\tpragma\t$0", "_Pragma(\"$0\")",
+                                        "/* #pragma $0 */", "#ifdef _OPENMP\n  awake++;\n#endif"}),
+                           {"omp parallel num_threads(2) reduction(+ : awake)"}));
+    kernel_.prepare("awake++;");
+    kernel_.prepare("record(awake);");
   }
 
   [[nodiscard]] Text nameOf(const Text& name) const {
@@ -153,15 +232,9 @@ private:
   }
 
   void passGlobal(const Text& name, const Kernel::Array& array) {
-    names_[name] = name + suffix_;
     Texts extents;
-    for (const Text& extent : array.extents) {
-      extents.emplace_back();
-      for (const char c : extent)
-        extents.back() +=
-            contains(Text("nmp"), c) ? std::to_string(kernel_.largestSize) : Text(1, c);
-    }
-    top_.push_back(filled("static $0 $1$2;", {array.type.name, names_[name], bracketed(extents)}));
+    for (const Text& extent : array.extents) extents.push_back(kernel_.atLargestSize(extent));
+    declareGlobal(name, array.type, bracketed(extents));
     setup_.push_back(filled("lend_array($0, sizeof($1), $2, sizeof $2 / sizeof($1));",
                             {array.type.contents, array.type.name, names_[name]}));
   }
@@ -176,7 +249,8 @@ private:
     pitches_[name] = pitchesOf(name, extents, layout);
     const bool isRestrict =
         layout <= Layout::Arithmetic && layout != Layout::Vla && dice_.chance(15);
-    const bool overlaps = mayOverlap_ && !isRestrict && array.type.contents != "INDEX";
+    const bool overlaps = mayOverlap_ && !isRestrict && array.type.contents != "INDEX" &&
+                          (layout != Layout::OfStructures || kernel_.style.isPunned);
     const Text contents =
         filled("$0, sizeof($1), $2", {array.type.contents, array.type.name, overlaps ? "1" : "0"});
     Texts span = extents;
@@ -272,7 +346,8 @@ private:
   }
 
   [[nodiscard]] Text caller() const {
-    return filled("static void call$0(void) {\n$1  kernel$0($2);\n}\n\n",
+    return filled("static void call$0(void) {\n$1  enter_kernel();\n  kernel$0($2);\n"
+                  "  leave_kernel();\n}\n\n",
                   {suffix_, lines(setup_, "  "), join(arguments_, ", ")});
   }
 
@@ -280,6 +355,7 @@ private:
   Dice& dice_;
   Text suffix_;
   bool mayOverlap_;
+  Surroundings around_;
   std::map<Text, Text> names_;
   std::map<Text, Layout> layouts_;
   std::map<Text, Texts> pitches_;
@@ -287,12 +363,15 @@ private:
   Texts top_;
   Texts members_;
   Texts setup_;
+  /// Lines after the kernel, and in the other file.
+  Texts bottom_;
+  Texts other_;
   Texts parameters_;
   Texts arguments_;
 };
 
-Text Kernel::source(const Text& shape) {
-  return Spelling(*this).source(shape);
+Sources Kernel::cSources(const Text& shape) {
+  return Spelling(*this).sources(shape);
 }
 
 } // namespace polyloom::random
