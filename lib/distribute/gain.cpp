@@ -3,7 +3,7 @@
 #include "deps/analysis.hpp"
 #include "distribute/obstacles.hpp"
 #include "distribute/traffic.hpp"
-#include "scan/ranges.hpp"
+#include "lower/ranges.hpp"
 
 namespace polyloom {
 namespace {

@@ -1,9 +1,9 @@
 #include "distribute/local.hpp"
 
 #include "distribute/traffic.hpp"
+#include "lower/code.hpp"
 #include "model/naming.hpp"
 #include "model/parameters.hpp"
-#include "scan/code.hpp"
 #include "support/text.hpp"
 
 namespace polyloom {

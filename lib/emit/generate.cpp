@@ -3,7 +3,7 @@
 #include "emit/c/replacement.hpp"
 #include "emit/fortran/replacement.hpp"
 #include "emit/page.hpp"
-#include "scan/scan.hpp"
+#include "lower/lower.hpp"
 
 namespace polyloom {
 namespace {

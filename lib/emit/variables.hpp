@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ir/notation.hpp"
-#include "scan/code.hpp"
+#include "lower/code.hpp"
 
 #include <map>
 #include <set>

@@ -1,6 +1,6 @@
 #include "mpi/calls.hpp"
 
-#include "scan/ranges.hpp"
+#include "lower/ranges.hpp"
 
 // An argument is a Block whose text is its role. It holds a Constant, or the lists of a Limit.
 namespace polyloom {

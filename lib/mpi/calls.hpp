@@ -1,7 +1,7 @@
 #pragma once
 
+#include "lower/outline.hpp"
 #include "mpi/outlined.hpp"
-#include "scan/outline.hpp"
 
 namespace polyloom {
 

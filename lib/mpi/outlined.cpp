@@ -2,13 +2,13 @@
 
 #include "distribute/traffic.hpp"
 #include "emit/runtime.hpp"
+#include "lower/loops.hpp"
+#include "lower/lower.hpp"
+#include "lower/magnitude.hpp"
+#include "lower/ranges.hpp"
 #include "mpi/calls.hpp"
 #include "mpi/launch.hpp"
 #include "mpi/runtime.hpp"
-#include "scan/loops.hpp"
-#include "scan/magnitude.hpp"
-#include "scan/ranges.hpp"
-#include "scan/scan.hpp"
 #include "support/text.hpp"
 
 namespace polyloom {
@@ -262,7 +262,8 @@ private:
 } // namespace
 
 Naming::Naming(const Program& program)
-    : language(program.language), prefix(Runtime({.source = lowerCase(program.source)}).own("mpi_")),
+    : language(program.language),
+      prefix(Runtime({.source = lowerCase(program.source)}).own("mpi_")),
       outer_(language == Language::C ? prefix
                                      : prefix + checksum({program.source}).substr(0, 8) + "_") {}
 

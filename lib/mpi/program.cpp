@@ -2,8 +2,8 @@
 
 #include "distribute/obstacles.hpp"
 #include "emit/page.hpp"
+#include "lower/lower.hpp"
 #include "mpi/printing.hpp"
-#include "scan/scan.hpp"
 #include "support/text.hpp"
 
 namespace polyloom {

@@ -1,5 +1,5 @@
+#include "lower/lower.hpp"
 #include "samples.hpp"
-#include "scan/scan.hpp"
 #include "seeds.hpp"
 
 #include <map>

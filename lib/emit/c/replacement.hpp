@@ -1,7 +1,7 @@
 #pragma once
 
 #include "emit/runtime.hpp"
-#include "scan/code.hpp"
+#include "lower/code.hpp"
 
 namespace polyloom {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scan/code.hpp"
+#include "lower/code.hpp"
 
 namespace polyloom {
 

@@ -4,10 +4,10 @@
 #include "emit/page.hpp"
 #include "format/scop.hpp"
 #include "format/scop_check.hpp"
+#include "lower/lower.hpp"
 #include "openscop/bodies.hpp"
 #include "openscop/order.hpp"
 #include "region/statements.hpp"
-#include "scan/scan.hpp"
 #include "support/text.hpp"
 
 namespace polyloom::openscop {

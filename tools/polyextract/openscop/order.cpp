@@ -4,7 +4,7 @@
 // Entries that still tie run one after another, each in the order of its iterators.
 #include "openscop/order.hpp"
 
-#include "scan/ranges.hpp"
+#include "lower/ranges.hpp"
 #include "solve/elimination.hpp"
 
 #include <map>

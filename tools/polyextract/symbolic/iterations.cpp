@@ -1,7 +1,7 @@
 #include "symbolic/iterations.hpp"
 
+#include "lower/code.hpp"
 #include "region/extraction.hpp"
-#include "scan/code.hpp"
 
 namespace polyloom {
 

@@ -1,0 +1,61 @@
+#include "lower/sharing.hpp"
+
+namespace polyloom {
+namespace {
+
+using Kind = Expr::Kind;
+
+struct Load {
+  int array = 0;
+  std::vector<Quasi> subscripts;
+  std::vector<Expr*> uses;
+  std::vector<const Code*> statements;
+};
+
+/// Notes the elements of the region's arrays that `expr` certainly reads.
+void findLoads(Expr& expr, const Code& statement, int arrays, std::vector<Load>& loads) {
+  if (expr.kind != Kind::Element) {
+    const bool branches = expr.kind == Kind::Select || isShortCircuit(expr.op);
+    for (Expr& operand : expr.operands) {
+      findLoads(operand, statement, arrays, loads);
+      if (branches) break;
+    }
+    return;
+  }
+  std::vector<Quasi> subscripts;
+  for (const Expr& subscript : expr.operands) {
+    if (subscript.kind != Kind::Index) return;
+    subscripts.push_back(statement.action.indices[subscript.access]);
+  }
+  if (expr.access >= arrays || subscripts.empty()) return;
+  auto same = std::ranges::find_if(loads, [&](const Load& load) {
+    return load.array == expr.access && load.subscripts == subscripts;
+  });
+  if (same == loads.end()) same = loads.insert(same, {expr.access, std::move(subscripts)});
+  same->uses.push_back(&expr);
+  addOnce(same->statements, &statement);
+}
+
+} // namespace
+
+void shareLoads(Code& block, Kernel& kernel, int arrays) {
+  std::vector<Load> loads;
+  for (Code& statement : block.children)
+    findLoads(statement.action.body.operands[1], statement, arrays, loads);
+  std::vector<Code> all;
+  for (const Load& load : loads) {
+    if (load.statements.size() < 2) continue;
+    const Expr original = *load.uses[0];
+    block.buffers.push_back(count(kernel.buffers));
+    kernel.buffers.push_back({.name = "shared", .type = original.type, .isFilled = true});
+    const Expr value = element(arrays + block.buffers.back(), original.type, {});
+    all.push_back({.kind = Code::Kind::Statement,
+                   .action = {assignment(value, original), load.statements[0]->action.indices,
+                              load.statements[0]->action.line}});
+    for (Expr* use : load.uses) *use = value;
+  }
+  append(all, std::move(block.children));
+  block.children = std::move(all);
+}
+
+} // namespace polyloom

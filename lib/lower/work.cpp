@@ -1,0 +1,127 @@
+#include "lower/work.hpp"
+
+#include "lower/ranges.hpp"
+#include "model/cost.hpp"
+
+namespace polyloom {
+namespace {
+
+/// In operations.
+constexpr int startCost = 16000;
+
+/// The product of the lengths of some counters, as a number and further factors.
+std::pair<Int, std::vector<Quasi>> sizeOf(const Piece& piece, const std::vector<int>& counters,
+                                          const StepScope& scope) {
+  Int weight = 1;
+  std::vector<Quasi> factors;
+  for (const int v : counters) {
+    std::vector<Quasi> values = scope.valuesOf(piece.statement);
+    // A wave says little about the lengths of the loops.
+    for (Quasi& value : values)
+      if (value.floors.size() > 1) value = Quasi();
+    std::optional<Int> fixed = constantLength(piece.domain, v);
+    values.emplace_back(Affine::variable(v));
+    if (scope.placement(piece.statement, scope.valuesOf(piece.statement)).express(values.back()))
+      continue;
+    Quasi length =
+        fixed ? constant(*fixed) : lengthOf(imageOf(piece.domain, scope.parameters(), values));
+    if (length.isConstant()) {
+      weight *= length.affine.constant();
+      continue;
+    }
+    if (abs(length.affine.constant()) <= 4) length.affine.setConstant(0);
+    factors.push_back(std::move(length));
+  }
+  std::ranges::sort(factors, {}, &Quasi::affine);
+  return {weight, factors};
+}
+
+std::vector<int> countersOf(const Piece& piece, const StepScope& scope) {
+  return consecutive(scope.parameters(), scope.region->statements[piece.statement].depth());
+}
+
+/// Adds, for each parallel loop, a term for how often it starts. Where the loops around it are
+/// tiles, the outermost open counter stands for them: each of its iterations must be worth the
+/// tiling.
+void addStarts(const Step& step, StepScope scope, Work& starts) {
+  const bool isLoop = step.kind == Step::Kind::Node && step.node.kind == Node::Kind::Loop;
+  if (!isLoop ||
+      (step.node.mode != Node::Mode::Parallel && step.node.mode != Node::Mode::Pipelined)) {
+    if (isLoop) scope.loops.push_back(&step);
+    for (const Step& child : step.children) addStarts(child, scope, starts);
+    return;
+  }
+  const std::vector<Piece> below = wholeDomains(step, scope);
+  if (scope.loops.empty() || below.empty()) return;
+  const Piece& piece =
+      *std::ranges::max_element(below, {}, [](const Piece& own) { return own.domain.dims(); });
+  const Placement placement = scope.placement(piece.statement, scope.valuesOf(piece.statement));
+  std::vector<int> counters = countersOf(piece, scope);
+  std::erase_if(counters, [&](int v) { return !placement.express(Affine::variable(v)); });
+  const auto isTiles = [&](const Step* loop) {
+    return loop->node.size.isSet() || !loop->node.values.at(piece.statement).isAffine();
+  };
+  for (const int v : countersOf(piece, scope))
+    if (!contains(counters, v)) {
+      if (counters.empty() || std::ranges::any_of(scope.loops, isTiles)) counters.push_back(v);
+      break;
+    }
+  auto [weight, factors] = sizeOf(piece, counters, scope.outermost());
+  factors.insert(factors.begin(), constant(-std::min(startCost * weight, Int::powerOfTwo(50))));
+  addOnce(starts, factors);
+}
+
+} // namespace
+
+Quasi lengthOf(const Polyhedron& piece) {
+  const int variable = piece.dims() - 1;
+  const std::vector<Affine> rows = boundsOn(piece.shadow().gist(Polyhedron(0)), variable);
+  std::optional<Quasi> best;
+  const auto rank = [](const Quasi& length) { return length.isConstant() ? 1000 : length.size(); };
+  for (const Affine& lower : rows)
+    for (const Affine& upper : rows) {
+      if (lower[variable].sign() < 0 || upper[variable].sign() > 0) continue;
+      const Quasi length = boundFrom(upper, variable) - boundFrom(lower, variable) + 1;
+      if (!best || rank(length) > rank(*best)) best = length;
+    }
+  return best.value_or(constant(1));
+}
+
+std::vector<Piece> wholeDomains(const Step& step, const StepScope& scope) {
+  std::vector<int> statements;
+  for (const Reached& reached : piecesBelow(step)) addOnce(statements, reached.piece.statement);
+  std::vector<Piece> pieces;
+  for (const int s : statements)
+    for (const Polyhedron& domain : scope.region->statements[s].domain.pieces())
+      pieces.push_back({s, domain});
+  return pieces;
+}
+
+Work workOf(const Step& step, const StepScope& scope) {
+  std::vector<std::pair<std::vector<Quasi>, Int>> terms;
+  std::size_t degree = 0;
+  for (const Piece& piece : wholeDomains(step, scope)) {
+    const Statement& statement = scope.region->statements[piece.statement];
+    auto [weight, factors] = sizeOf(piece, countersOf(piece, scope), scope);
+    weight *= operationsIn(statement.body);
+    degree = std::max(degree, factors.size());
+    auto same = std::ranges::find(terms, factors, [](const auto& term) { return term.first; });
+    if (same == terms.end()) same = terms.emplace(terms.end(), factors, 0);
+    same->second += weight;
+  }
+  Work work;
+  for (auto& [factors, weight] : terms) {
+    if (factors.size() < degree && weight < 1000) continue;
+    factors.insert(factors.begin(), constant(std::min(weight, Int::powerOfTwo(50))));
+    work.push_back(std::move(factors));
+  }
+  return work;
+}
+
+Work netWorkOf(const Step& root, const StepScope& scope) {
+  Work work = workOf(root, scope);
+  addStarts(root, scope, work);
+  return work;
+}
+
+} // namespace polyloom
