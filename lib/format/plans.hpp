@@ -7,9 +7,6 @@
 /// The section `tile`, with one plan for each region: see formats/tile.md.
 namespace polyloom {
 
-inline constexpr int narrowestVectorBits = 128;
-inline constexpr int widestVectorBits = 2048;
-
 std::string writeTile(const Program& program, const std::vector<Plan>& plans);
 /// Checks the syntax and the shape of each tree. What it means is for `prove` to check.
 std::vector<Plan> readTile(const Section& tile, const Program& program);

@@ -78,6 +78,8 @@ private:
     in_.expect("to");
     region().end = in_.number("an offset", region().begin, sourceBytes_);
     region().isMarked = in_.accept("marked");
+    region().isSerial = in_.accept("serial");
+    region().aliasesAnyType = in_.accept("any-alias");
 
     while (lines_.accept("parameter")) readParameter();
     lines_.expect("context");
@@ -188,6 +190,7 @@ private:
     access.reads = in_.accept("read");
     access.write = static_cast<Access::Write>(in_.acceptOneOf(writeWords).value_or(0));
     access.isCertain = !in_.accept("uncertain");
+    access.isReadInCall = !in_.accept("direct");
     if (!in_.sees("[") && !in_.sees("{"))
       in_.expected(
           "'read', 'may-write' or 'must-write', 'uncertain' and a relation, in this order");
@@ -214,6 +217,8 @@ private:
     in_.findLine();
     const Location bodyPlace = in_.location();
     statement.body = readBody(in_, program_.language, region(), statement, types_);
+    for (Access& access : statement.accesses)
+      access.isReadInCall = access.isReadInCall && isWithinReachOfCall(region(), statement, access);
     checkAccesses(region(), statement, bodyPlace);
     region().statements.push_back(std::move(statement));
     checkPosition(region(), where);

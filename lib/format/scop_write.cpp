@@ -80,6 +80,7 @@ std::string accessText(const Region& region, const Statement& statement, int num
   if (access.reads) text += " read";
   if (access.writes()) text += " " + wordFor(writeWords, access.write);
   if (!access.isCertain) text += " uncertain";
+  if (!access.isReadInCall && isWithinReachOfCall(region, statement, access)) text += " direct";
   const Space space = spaceOf(region, {tupleOf(statement), tupleOf(array)});
   return text + " " + writeSet(access.relation, space) + "\n";
 }
@@ -97,7 +98,9 @@ std::string statementText(Language language, const Region& region, const Stateme
 std::string regionText(Language language, const Region& region, int number, TypeTable& types) {
   std::string text = "\nregion " + to_string(number) + " at " + to_string(region.location.line) +
                      ":" + to_string(region.location.column) + " bytes " + to_string(region.begin) +
-                     " to " + to_string(region.end) + (region.isMarked ? " marked\n" : "\n");
+                     " to " + to_string(region.end) + (region.isMarked ? " marked" : "") +
+                     (region.isSerial ? " serial" : "") +
+                     (region.aliasesAnyType ? " any-alias\n" : "\n");
   for (const Parameter& parameter : region.parameters) text += parameterText(parameter, types);
   text += "  context " + writeSet(region.context, spaceOf(region, {})) + "\n";
   for (const BuildCheck& check : region.checks) text += checkText(check);

@@ -21,18 +21,24 @@ constexpr IntrinsicRow libraryOfC[] = {
     {Intrinsic::Power, " pow ", true},
     {Intrinsic::Exact,
      " ceil copysign fdim floor fma fmod ilogb ldexp llrint llround logb lrint lround nearbyint"
-     " nextafter remainder rint round scalbln scalbn trunc cimag conj cproj creal inf huge_val"
-     " signbit ",
+     " nextafter remainder rint round scalbln scalbn trunc cimag conj cproj creal signbit ",
      true},
     {Intrinsic::Exact,
-     " abs labs llabs imaxabs isnan isinf isinf_sign isfinite isnormal isgreater isgreaterequal"
-     " isless islessequal islessgreater isunordered expect popcount popcountl popcountll clz clzl"
-     " clzll ctz ctzl ctzll parity bswap16 bswap32 bswap64 "},
+     " abs labs llabs imaxabs isnan isinf isfinite isnormal isgreater isgreaterequal"
+     " isless islessequal islessgreater isunordered "},
     {Intrinsic::Other,
      " acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 hypot j0"
      " j1 jn log log10 log1p log2 sin sinh tan tanh tgamma y0 y1 yn cabs cacos cacosh carg casin"
      " casinh catan catanh ccos ccosh cexp clog cpow csin csinh csqrt ctan ctanh ",
      true},
+};
+
+/// These exist only after `__builtin_`.
+constexpr IntrinsicRow builtinsOfC[] = {
+    {Intrinsic::Exact, " inf huge_val ", true},
+    {Intrinsic::Exact,
+     " isinf_sign expect complex popcount popcountl popcountll clz clzl clzll ctz ctzl ctzll parity"
+     " bswap16 bswap32 bswap64 "},
 };
 
 constexpr IntrinsicRow intrinsicsOfFortran[] = {
@@ -72,7 +78,10 @@ Intrinsic intrinsicNamed(Language language, std::string_view name) {
     return listed == Intrinsic::None ? Intrinsic::Other : listed;
   }
   constexpr std::string_view builtin = "__builtin_";
-  return lookUp(libraryOfC, name.starts_with(builtin) ? name.substr(builtin.size()) : name);
+  if (!name.starts_with(builtin)) return lookUp(libraryOfC, name);
+  name.remove_prefix(builtin.size());
+  const Intrinsic listed = lookUp(libraryOfC, name);
+  return listed == Intrinsic::None ? lookUp(builtinsOfC, name) : listed;
 }
 
 } // namespace polyloom

@@ -65,4 +65,23 @@ std::string describe(const Region& region, const Statement& statement, const Exp
   return join(lines, " ");
 }
 
+bool callsUsersFunction(const Expr& expr) {
+  return anyExpr(expr, [](const Expr& part) {
+    return part.kind == Expr::Kind::Call && part.intrinsic == Intrinsic::None;
+  });
+}
+
+bool isWithinReachOfCall(const Region& region, const Statement& statement, const Access& access) {
+  return access.reads && region.arrays[access.array].reach == Array::Reach::Exclusive &&
+         callsUsersFunction(statement.body);
+}
+
+bool isReadInCall(const Region& region, int array) {
+  return std::ranges::any_of(region.statements, [array](const Statement& statement) {
+    return std::ranges::any_of(statement.accesses, [array](const Access& access) {
+      return access.array == array && access.isReadInCall;
+    });
+  });
+}
+
 } // namespace polyloom

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ir/expr.hpp"
+#include "model/target.hpp"
 #include "sets/set.hpp"
 #include "support/error.hpp"
 #include "support/ranges.hpp"
@@ -85,6 +86,9 @@ struct Access {
   /// Over parameters, counters, subscripts. It need not repeat the domain. A subscript that is not
   /// known is left free, or bounded as far as is known.
   Set relation;
+  /// Whether a function that the statement calls reads it. The function sees the variable itself,
+  /// so no copy may stand in for it.
+  bool isReadInCall = false;
 
   [[nodiscard]] bool writes() const { return write != Write::None; }
 };
@@ -168,6 +172,10 @@ struct Region {
   Location location;
   /// Whether it lies between markers, and was not found by search.
   bool isMarked = false;
+  /// Whether it must run on the calling thread alone, in one process.
+  bool isSerial = false;
+  /// Whether memory may be accessed through any type, as under `-fno-strict-aliasing`.
+  bool aliasesAnyType = false;
 
   std::vector<Parameter> parameters;
   /// The values of the parameters for which the model is right, such as those that make no unsigned
@@ -204,6 +212,8 @@ struct Program {
   std::vector<Region> regions;
   /// The byte at which the declarations of a Fortran main program end, if the file has one.
   std::optional<std::int64_t> start;
+  /// Nothing if no compiler was asked.
+  std::optional<Target> target;
 };
 
 /// The number of source loops around both.
@@ -214,6 +224,12 @@ std::vector<std::string> variableNames(const Region& region, const Placed& state
 Set affineRelation(int dims, const std::vector<Affine>& subscripts);
 /// The subscripts of an access, if each is one affine expression for all instances.
 std::optional<std::vector<Affine>> affineSubscripts(const Region& region, const Access& access);
+/// Whether `expr` calls a function that is not the language's own.
+bool callsUsersFunction(const Expr& expr);
+/// Whether a function that `statement` calls has a name for the memory that `access` reads.
+bool isWithinReachOfCall(const Region& region, const Statement& statement, const Access& access);
+/// Whether a function that one of the statements calls reads `array`.
+bool isReadInCall(const Region& region, int array);
 /// `expr` on one line, in C's notation with the model's names: `alpha * A[i][k]`.
 std::string describe(const Region& region, const Statement& statement, const Expr& expr);
 

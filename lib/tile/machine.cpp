@@ -4,7 +4,7 @@
 
 namespace polyloom {
 
-Machine Machine::host() {
+Machine Machine::host(const std::optional<Target>& target) {
   Machine machine;
   if (const long cores = sysconf(_SC_NPROCESSORS_ONLN); cores > 0)
     machine.cores = static_cast<int>(cores);
@@ -21,6 +21,10 @@ Machine Machine::host() {
   machine.vectorBytes = 16;
   machine.vectorRegisters = 32;
 #endif
+  if (target) {
+    machine.vectorBytes = target->vectorBytes;
+    machine.vectorRegisters = target->vectorRegisters;
+  }
   return machine;
 }
 

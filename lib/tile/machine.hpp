@@ -1,5 +1,7 @@
 #pragma once
 
+#include "model/target.hpp"
+
 #include <cstdint>
 
 namespace polyloom {
@@ -12,8 +14,8 @@ struct Machine {
   int vectorBytes = 32;
   int vectorRegisters = 16;
 
-  /// The machine that this program runs on.
-  static Machine host();
+  /// The machine that this program runs on, but with the vectors of `target`, if there is one.
+  static Machine host(const std::optional<Target>& target = {});
 };
 
 } // namespace polyloom

@@ -1,5 +1,7 @@
 #include "c/extract.hpp"
+#include "c/parse.hpp"
 #include "common/tool.hpp"
+#include "compiler/flags.hpp"
 #include "format/analysis.hpp"
 #include "format/headers.hpp"
 #include "format/scop.hpp"
@@ -24,10 +26,12 @@ std::vector<std::string> compilerFlags(const Invocation& invocation) {
   return flags;
 }
 
-fortran::Options fortranOptions(const Invocation& invocation) {
+fortran::Options fortranOptions(const Invocation& invocation, const std::string& path,
+                                const std::optional<Compiler>& compiler) {
   constexpr int shortestLine = 72;
-  constexpr int longestLine = 1'000'000;
-  fortran::Options options{.preprocesses = invocation.has("--preprocess")};
+  using fortran::longestLine;
+  fortran::Options options = compiler ? fortran::optionsOf(*compiler, path) : fortran::Options();
+  if (invocation.has("--preprocess")) options.preprocesses = true;
   for (const auto& [name, value] : invocation.options) {
     if (name == "-I" || name == "-D" || name == "-U") append(options.flags, {name, value});
     if (name == "-I") options.includeFolders.push_back(value);
@@ -46,13 +50,39 @@ fortran::Options fortranOptions(const Invocation& invocation) {
   return options;
 }
 
+/// The result for a file that is not even parsed.
+Extraction leftAlone(const InputFile& file, const std::string& cause) {
+  const std::size_t marker = lowerCase(file.contents).find("pragma scop");
+  const bool isMarked = marker != std::string::npos;
+  const Location where =
+      LineTable(file.name, file.contents).locate(isMarked ? static_cast<int>(marker) : 0);
+  return {{.path = file.name, .source = file.contents},
+          {{{where.file, where.line}, cause, isMarked}}};
+}
+
 Extraction extractSource(const Invocation& invocation, const InputFile& file) {
-  const bool isFortran = fortran::hasFortranSuffix(file.name) || invocation.has("--form");
+  std::optional<CompilerCommand> command;
+  if (const auto text = invocation.value("--compiler")) command = readCompilerCommand(*text);
+  const bool isFortran = command && !command->language.empty()
+                             ? command->language.starts_with('f')
+                             : fortran::hasFortranSuffix(file.name) || invocation.has("--form");
   if (trimmed(file.contents).empty())
     throw Error({file.name, 1, 1}, std::string("expected ") + (isFortran ? "Fortran" : "C") +
                                        " source, but the input is empty");
-  if (isFortran) return fortran::extract(file.name, file.contents, fortranOptions(invocation));
-  return c::extract(file.name, file.contents, compilerFlags(invocation));
+  const Language language = isFortran ? Language::Fortran : Language::C;
+  std::optional<Compiler> compiler;
+  if (command) {
+    append(command->words, compilerFlags(invocation));
+    compiler = askCompiler(*command, language);
+  }
+  const Dialect dialect = compiler ? dialectOf(*compiler, language) : Dialect();
+  if (!dialect.obstacle.empty()) return leftAlone(file, dialect.obstacle);
+  Extraction extraction =
+      isFortran ? fortran::extract(file.name, file.contents,
+                                   fortranOptions(invocation, file.name, compiler), dialect)
+                : c::extract(c::parse(file, compilerFlags(invocation), compiler), file, dialect);
+  if (compiler) extraction.program.target = targetOf(*compiler);
+  return extraction;
 }
 
 Extraction reportedExtraction(const Invocation& invocation, const InputFile& file) {
@@ -151,7 +181,8 @@ int main(int argc, char** argv) {
       "polyextract",
       "[FILE...]",
       "Model the loop nests of C, Fortran or OpenScop; write the sections source, scop and dep.",
-      {{"-I", "DIR", "look for headers in DIR"},
+      {{"--compiler", "COMMAND", "read the file as this compiler does, with these flags"},
+       {"-I", "DIR", "look for headers in DIR"},
        {"-D", "NAME[=VALUE]", "define a macro"},
        {"-U", "NAME", "undefine a macro"},
        {"-std=", "STANDARD", "the version of C, such as c99 or gnu17"},

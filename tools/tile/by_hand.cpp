@@ -87,7 +87,8 @@ bool isByHand(const Invocation& invocation) {
   return modes > 0;
 }
 
-std::string runByHand(const Invocation& invocation, const Machine& machine) {
+std::string runByHand(const Invocation& invocation,
+                      const std::function<Machine(const Program&)>& machineFor) {
   const int factor = optionNumber(invocation, "--factor", -largestValue, 0);
   const int level = optionNumber(invocation, "--level", 0, 0);
   const int verbosity = optionNumber(invocation, "--verbose", 0, 1);
@@ -107,7 +108,8 @@ std::string runByHand(const Invocation& invocation, const Machine& machine) {
     Blocking blocking(chosen, factor, level);
     if (!countsTrips(*chosen.loop)) checkStepSign(invocation, blocking, region.location);
     if (invocation.has("--check")) return answered(blocking.check());
-    if (invocation.has("--advice")) return answered(blocking.advice(dependences, machine));
+    if (invocation.has("--advice"))
+      return answered(blocking.advice(dependences, machineFor(target.program)));
     const Answer safety = blocking.safe();
     if (invocation.has("--safe")) return answered(safety);
     if (safety.code < (assumeLegal ? 0 : 1))

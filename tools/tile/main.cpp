@@ -50,7 +50,8 @@ int vectorBytes(const std::string& text) {
 }
 
 int vectorRegisters(const std::string& text) {
-  if (const auto number = numberIn(text, 8, 128)) return static_cast<int>(*number);
+  if (const auto number = numberIn(text, fewestVectorRegisters, mostVectorRegisters))
+    return static_cast<int>(*number);
   throw UsageError("--vector-registers takes a number from 8 to 128, not " + shown(text));
 }
 
@@ -59,10 +60,8 @@ int cores(const std::string& text) {
   throw UsageError("--cores takes a number from 1 to 65536, not " + shown(text));
 }
 
-TileOptions optionsOf(const Invocation& invocation) {
-  TileOptions options{.machine = Machine::host(), .always = invocation.has("--always")};
-  Machine& machine = options.machine;
-  if (const auto text = invocation.value("--sizes")) options.sizes = tileSizes(*text);
+Machine machineOf(const Invocation& invocation, const std::optional<Target>& target) {
+  Machine machine = Machine::host(target);
   if (const auto text = invocation.value("--cores")) machine.cores = cores(*text);
   if (const auto text = invocation.value("--l1")) machine.level1Bytes = cacheBytes("--l1", *text);
   if (const auto text = invocation.value("--l2")) machine.level2Bytes = cacheBytes("--l2", *text);
@@ -72,7 +71,7 @@ TileOptions optionsOf(const Invocation& invocation) {
   }
   if (const auto text = invocation.value("--vector-registers"))
     machine.vectorRegisters = vectorRegisters(*text);
-  return options;
+  return machine;
 }
 
 std::vector<Ratio> ratiosOf(const std::string& option, const std::string& text,
@@ -100,7 +99,9 @@ std::string tileByRatio(const Invocation& invocation, const InputFile& file) {
 }
 
 std::string addPlans(const Invocation& invocation) {
-  TileOptions options = optionsOf(invocation);
+  // Wrong options are reported before any input is read.
+  TileOptions options{.machine = machineOf(invocation, {}), .always = invocation.has("--always")};
+  if (const auto text = invocation.value("--sizes")) options.sizes = tileSizes(*text);
   std::vector<std::string> sizeNames;
   if (const auto text = invocation.value("--ratio")) {
     if (!options.sizes.empty() || isByHand(invocation))
@@ -114,7 +115,8 @@ std::string addPlans(const Invocation& invocation) {
       if (invocation.has(name)) throw UsageError(name + need);
   };
   if (!options.areRatios) refuseBareOptions(" needs --ratio");
-  if (isByHand(invocation)) return runByHand(invocation, options.machine);
+  if (isByHand(invocation))
+    return runByHand(invocation, [&](const Program& x) { return machineOf(invocation, x.target); });
   const std::vector<InputFile> files = invocation.readInputs();
   if (options.areRatios && files.size() == 1 && isBareRelation(files[0]))
     return tileByRatio(invocation, files[0]);
@@ -122,6 +124,7 @@ std::string addPlans(const Invocation& invocation) {
   if (sizeNames.size() > 1)
     throw UsageError("the tiles of a program have only one size, as in --ratio 1:2");
   auto [stream, analysis] = StageInput(invocation, files);
+  options.machine = machineOf(invocation, analysis.program.target);
   const auto [target, mappings] =
       mappingsInForce(stream, std::move(analysis), invocation.has("--reassociate"),
                       invocation.has("--assume-legal"));

@@ -98,6 +98,7 @@ private:
     const Reference* whole = nullptr;
     for (const Reference* reference : group) {
       access.reads = access.reads || reference->reads;
+      access.isReadInCall = access.isReadInCall || reference->isInCall;
       access.write = std::max(access.write, reference->write);
       if (reference->domain != draft_.domain) continue;
       whole = reference;

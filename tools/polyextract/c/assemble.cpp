@@ -22,6 +22,8 @@ public:
       : excerpt_(excerpt), evaluator_(excerpt), symbols_(evaluator_.symbols), names_(excerpt) {}
 
   Region run() {
+    region_.aliasesAnyType =
+        excerpt_.source.dialect.aliasesAnyType || excerpt_.source.annotations.hasAliasingType;
     drafts_ = draftStatements(evaluator_);
     pruneAssignments(excerpt_, drafts_);
     localiseTemporaries(excerpt_, drafts_);
@@ -202,7 +204,9 @@ private:
           constant != evaluator_.constants.end())
         protect(constant->second);
     // C lets only stores of characters change a pointer.
-    const auto storesBytes = [](const Object& x) { return x.isWritten() && x.type.bytes == 1; };
+    const auto storesBytes = [this](const Object& x) {
+      return x.isWritten() && (x.type.bytes == 1 || region_.aliasesAnyType);
+    };
     if (std::ranges::none_of(objects_.all, storesBytes)) return;
     for (const Object& object : objects_.all)
       if (const int pointer = object.place.lastPointer(); pointer >= 0 && object.tableDims() == 0)
@@ -221,7 +225,7 @@ private:
       return;
     const Spelling spell(symbols_);
     Array array{.type = constant.type,
-                .reach = isNamed ? Reach::Exclusive : Reach::Shared,
+                .reach = isNamed && !place.root->mayBeAlias ? Reach::Exclusive : Reach::Shared,
                 .element = evaluator_.textOf(place)};
     array.address = "&" + array.element;
     if (constant.valid != always())
@@ -257,8 +261,10 @@ private:
     }
     for (const Node* counter : drafts_.exposedCounters)
       for (const Array& array : region_.arrays)
-        if (array.reach == Reach::Shared && array.type.isInteger() &&
-            (array.type.bytes == 1 || array.type.bytes == integerType(counter->type)->bytes))
+        if (array.reach == Reach::Shared &&
+            (region_.aliasesAnyType ||
+             (array.type.isInteger() &&
+              (array.type.bytes == 1 || array.type.bytes == integerType(counter->type)->bytes))))
           throw Refusal{counter->begin,
                         "a pointer may reach the counter " + shown(counter->variable->name)};
   }

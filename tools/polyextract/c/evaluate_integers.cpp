@@ -78,7 +78,9 @@ std::optional<Value> Evaluator::exact(const Node& node) {
   if (!result) return result;
   const Type type = *integerType(node.type);
   const std::optional<int> symbol = result->polynomial.symbol();
-  if (type.kind == Type::Kind::Signed || (symbol && symbols[*symbol].type == type)) return result;
+  const bool cannotWrap =
+      type.kind == Type::Kind::Signed && !excerpt.source.dialect.definesOverflow;
+  if (cannotWrap || (symbol && symbols[*symbol].type == type)) return result;
   return confined(std::move(*result), type);
 }
 
@@ -313,7 +315,7 @@ std::optional<Value> Evaluator::called(const Node& node) {
     arguments.push_back(std::move(*argument));
   }
   if (effects.functions.empty()) {
-    if (!node.text.ends_with("abs") || !isFromSystem(node.declaration)) return std::nullopt;
+    if (!node.text.ends_with("abs") || !effects.isLibrary) return std::nullopt;
     return from(symbols.extremum(1, arguments[0].polynomial, -arguments[0].polynomial),
                 arguments[0]);
   }
@@ -342,8 +344,9 @@ std::optional<Value> Evaluator::valueAfter(const Node& assignment) {
   const Type type = *integerType(assignment[0].type);
   const bool isPromoted =
       type.bytes < intType().bytes || (!isStep && integerType(assignment[1].type) != type);
-  return type.kind == Type::Kind::Signed && isPromoted ? confined(std::move(*result), type)
-                                                       : result;
+  return type.kind == Type::Kind::Signed && (isPromoted || excerpt.source.dialect.definesOverflow)
+             ? confined(std::move(*result), type)
+             : result;
 }
 
 bool Evaluator::isTracked(const Node& variable) {

@@ -76,7 +76,7 @@ bool Excerpt::sharesNames(const Function& callee) const {
   const auto isRedefined = [this](const Macro* macro) {
     return macro->has("_Pragma") || source.macros.find(macro->name, span.begin) != macro;
   };
-  return !callee.tooDeepAt && findNode(callee.body, differs) == nullptr &&
+  return !callee.obstacle && findNode(callee.body, differs) == nullptr &&
          std::ranges::none_of(source.macros.usedIn(callee.span), isRedefined);
 }
 

@@ -16,8 +16,8 @@ class FunctionSearch : public Search<Node> {
 public:
   FunctionSearch(Source& source, Calls& calls, const Function& function, bool isMarked,
                  Extraction& result)
-      : Search(source.text.lines(), isMarked, result), source_(source), calls_(calls),
-        function_(function) {}
+      : Search(source.text.lines(), source.dialect, isMarked, result), source_(source),
+        calls_(calls), function_(function) {}
 
   void inMarkedSpan(const Node& node, Span span) {
     if (isLeftParallel(node)) return;
@@ -133,23 +133,34 @@ bool hasLoopKeyword(const Source& source, Span span) {
          });
 }
 
+/// A jump out of a signal handler would abandon a team of threads in the middle of its work.
+bool mayJumpFromHandler(const Source& source) {
+  const std::vector<const Macro*> macros = source.macros.usedIn(source.text.whole());
+  const auto usesAny = [&](std::initializer_list<std::string> names) {
+    return std::ranges::any_of(names, [&](const std::string& name) {
+      return source.text.mentions(name) ||
+             std::ranges::any_of(macros, [&](const Macro* macro) { return macro->has(name); });
+    });
+  };
+  return usesAny({"sigsetjmp", "siglongjmp"}) ||
+         (usesAny({"setjmp", "_setjmp", "longjmp", "_longjmp"}) &&
+          usesAny({"signal", "sigaction"}));
+}
+
 } // namespace
 
-Extraction extract(const std::string& path, const std::string& contents,
-                   const std::vector<std::string>& flags) {
-  Source source(path, contents, flags);
+Extraction extract(Unit unit, const InputFile& file, const Dialect& dialect) {
+  Source source(std::move(unit), dialect);
   Calls calls(source);
-  Extraction result{{.path = path, .source = contents},
+  Extraction result{{.path = file.name, .source = file.contents},
                     {},
                     source.unit.includedFiles(false),
                     source.unit.includedFiles(true)};
   const auto search = [&](const Source::Definition& definition, const Span* marked) {
     const Function& function = *source.function(definition.cursor);
-    if (function.tooDeepAt)
-      return result.omissions.push_back(
-          {source.text.locate(*function.tooDeepAt),
-           "code that is nested more than " + std::to_string(deepestSyntax) + " deep",
-           marked != nullptr});
+    if (function.obstacle)
+      return result.omissions.push_back({source.text.locate(function.obstacle->offset),
+                                         function.obstacle->cause, marked != nullptr});
     FunctionSearch finder(source, calls, function, marked != nullptr, result);
     marked != nullptr ? finder.inMarkedSpan(function.body, *marked) : finder.within(function.body);
   };
@@ -166,6 +177,8 @@ Extraction extract(const std::string& path, const std::string& contents,
   }
   for (const Source::Definition& definition : source.definitions())
     if (marked.empty() && hasLoopKeyword(source, definition)) search(definition, nullptr);
+  if (!result.program.regions.empty() && mayJumpFromHandler(source))
+    for (Region& region : result.program.regions) region.isSerial = true;
   numberStatements(result.program);
   return result;
 }

@@ -1,12 +1,14 @@
 #pragma once
 
+#include "c/unit.hpp"
+#include "format/stream.hpp"
+#include "region/dialect.hpp"
 #include "region/extraction.hpp"
 
 namespace polyloom::c {
 
-/// Models the marked regions of a C file or, if it has no markers, all the nests that it can.
-/// `flags` are the compiler's. Throws an Error unless the file is valid C.
-Extraction extract(const std::string& path, const std::string& contents,
-                   const std::vector<std::string>& flags);
+/// Models the marked regions of `file`, which `unit` has parsed, or, if it has no markers, all the
+/// nests that it can.
+Extraction extract(Unit unit, const InputFile& file, const Dialect& dialect);
 
 } // namespace polyloom::c

@@ -68,7 +68,7 @@ private:
     const Effects& effects = excerpt_.calls.effectsOf(call);
     const auto isScalar = [](const Node* place) { return !holds(*place, Kind::Unary); };
     if (effects.isPure && std::ranges::all_of(effects.reads, isScalar)) return nullptr;
-    const Function* callee = source_.function(call.declaration);
+    const Function* callee = excerpt_.calls.definitionOf(call);
     if (callee == nullptr || callee->parameters.size() != call.operands.size() ||
         clang_Cursor_hasAttrs(clang_getCursorDefinition(call.declaration)) != 0 ||
         sizeOf(callee->body) > largestInlined || !isMovable(*callee) ||

@@ -68,7 +68,8 @@ std::string Macro::sampleExpansion() const {
   return spelling(result);
 }
 
-Macros::Macros(const Unit& unit, const Text& text) : unit_(unit), text_(text) {
+Macros::Macros(const Unit& unit, const Text& text, std::set<std::string> redefined)
+    : unit_(unit), text_(text), redefined_(std::move(redefined)) {
   int offset = -1;
   for (const CXCursor& cursor : childrenOf(unit.root())) {
     if (cursor.kind != CXCursor_MacroDefinition && cursor.kind != CXCursor_InclusionDirective)
@@ -103,7 +104,7 @@ const Macro& Macros::read(const std::string& name, const Definition& definition)
   if (definition.macro) return *definition.macro;
   std::vector<Token> tokens = unit_.tokensIn(clang_getCursorExtent(definition.cursor));
   std::erase_if(tokens, [](const Token& token) { return token.kind == CXToken_Comment; });
-  Macro macro{name, isFromSystem(definition.cursor)};
+  Macro macro{name, isFromSystem(definition.cursor) && !redefined_.contains(name)};
   const auto lines = directives_.find(name);
   const int offset = unit_.offsetOf(clang_getCursorLocation(definition.cursor));
   macro.isFixed = offset > lastInclusion_ && text_.branchAt(offset) == 0 &&

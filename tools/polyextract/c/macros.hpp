@@ -34,7 +34,8 @@ bool mayBeGenerated(const std::string& name);
 /// The macros of a file and its headers.
 class Macros {
 public:
-  Macros(const Unit& unit, const Text& text);
+  /// Another build may give the names in `redefined` a definition of the user's.
+  Macros(const Unit& unit, const Text& text, std::set<std::string> redefined);
 
   /// The definition in force at `offset` of the file, or null.
   [[nodiscard]] const Macro* find(const std::string& name, int offset) const;
@@ -58,6 +59,7 @@ private:
 
   const Unit& unit_;
   const Text& text_;
+  std::set<std::string> redefined_;
   std::unordered_map<std::string, std::vector<Definition>> definitions_;
   /// Those that do not come from the system.
   std::set<std::string> ownNames_;

@@ -185,6 +185,7 @@ std::string subscriptText(const Object& object, int step, const Spelling& spell)
 
 Reach reachOf(const Evaluator& evaluator, const Object& object) {
   const Variable& root = *object.place.root;
+  if (root.mayBeAlias) return Reach::Shared;
   if (object.place.lastPointer() < 0)
     return root.isHidden() && !object.isDelinearised() ? Reach::Hidden : Reach::Exclusive;
   const bool isRestricted =

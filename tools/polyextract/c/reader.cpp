@@ -9,10 +9,6 @@ namespace {
 
 using Kind = Node::Kind;
 
-struct TooDeep {
-  int offset;
-};
-
 std::vector<CXCursor> expressionsIn(CXCursor cursor) {
   std::vector<CXCursor> children = childrenOf(cursor);
   std::erase_if(children, [](CXCursor child) { return clang_isExpression(child.kind) == 0; });
@@ -60,7 +56,9 @@ private:
   Node read(CXCursor cursor) {
     Node node{.type = clang_getCursorType(cursor),
               .begin = unit_.offsetOf(clang_getCursorLocation(cursor))};
-    if (++depth_ > deepestSyntax) throw TooDeep{node.begin};
+    if (++depth_ > deepestSyntax)
+      throw Refusal{node.begin,
+                    "code that is nested more than " + std::to_string(deepestSyntax) + " deep"};
     if (clang_isExpression(cursor.kind) == 0)
       readStatement(node, cursor);
     else if (!readConstantMacro(node, cursor))
@@ -211,6 +209,7 @@ private:
   void readExpression(Node& node, CXCursor cursor) {
     switch (cursor.kind) {
     case CXCursor_IntegerLiteral:
+    case CXCursor_CXXBoolLiteralExpr:
     case CXCursor_CharacterLiteral: node.value = integerValue(cursor); [[fallthrough]];
     case CXCursor_FloatingLiteral:
     case CXCursor_ImaginaryLiteral:
@@ -376,15 +375,15 @@ std::optional<Int> integerValue(CXCursor cursor) {
 }
 
 Function readFunction(Source& source, CXCursor definition, Span span) {
-  Function function{nameOf(definition), span};
+  Function function{nameOf(definition), span, definition};
   for (int k = 0; k < clang_Cursor_getNumArguments(definition); ++k)
     function.parameters.push_back(&source.variable(clang_Cursor_getArgument(definition, k)));
   Reader reader(source, span);
   try {
     for (const CXCursor& child : childrenOf(definition))
       if (child.kind == CXCursor_CompoundStmt) function.body = reader.statement(child);
-  } catch (const TooDeep& limit) {
-    function.tooDeepAt = limit.offset;
+  } catch (const Refusal& refusal) {
+    function.obstacle = refusal;
   }
   function.hasGoto = holds(function.body, Kind::Goto);
   function.variables = function.parameters;

@@ -1,6 +1,7 @@
 #include "c/source.hpp"
 
 #include "c/reader.hpp"
+#include "support/text.hpp"
 
 namespace polyloom::c {
 namespace {
@@ -10,11 +11,20 @@ Span spanOf(const Unit& unit, CXCursor cursor) {
   return {unit.offsetOf(clang_getRangeStart(extent)), unit.offsetOf(clang_getRangeEnd(extent))};
 }
 
+void addDeclaredNames(CXCursor declaration, std::set<std::string>& names) {
+  names.insert(nameOf(declaration));
+  for (const CXCursor& child : childrenOf(declaration))
+    if (clang_isDeclaration(child.kind) != 0 && declaration.kind != CXCursor_FunctionDecl)
+      addDeclaredNames(child, names);
+}
+
 } // namespace
 
-Source::Source(const std::string& path, const std::string& contents,
-               const std::vector<std::string>& flags)
-    : unit(path, contents, flags), text(unit, path, contents), macros(unit, text) {
+Source::Source(Unit parsed, const Dialect& dialect)
+    : unit(std::move(parsed)), dialect(dialect), text(unit, unit.files[0], unit.skippedRanges()),
+      annotations(unit, dialect.isKnown),
+      macros(unit, text, dialect.isKnown ? std::set<std::string>() : annotations.defined) {
+  if (!unit.errors.empty()) findSpoiltNames();
   for (const CXCursor& cursor : childrenOf(unit.root())) {
     if (cursor.kind != CXCursor_FunctionDecl || clang_isCursorDefinition(cursor) == 0) continue;
     const Span span = spanOf(unit, cursor);
@@ -29,7 +39,10 @@ const Function* Source::function(CXCursor declaration) {
     return &known->second;
   const Span span = spanOf(unit, definition);
   if (span.begin < 0 || span.end < 0) return nullptr;
-  Function& function = functions_[definition] = readFunction(*this, definition, span);
+  const std::optional<Refusal> error = errorIn(definition);
+  Function& function = functions_[definition] =
+      error ? Function{.name = nameOf(definition), .span = span, .obstacle = error}
+            : readFunction(*this, definition, span);
   linkTree(function.body, nullptr);
   return &function;
 }
@@ -46,19 +59,43 @@ Variable& Source::variable(CXCursor declaration) {
   variable.isParameter = declaration.kind == CXCursor_ParmDecl;
   variable.isAutomatic = clang_Cursor_hasVarDeclGlobalStorage(declaration) != 1;
   variable.isPointer = isPointerOrArray(type) && (variable.isParameter || !isArray(type));
-  variable.isThreadLocal =
-      clang_getCursorTLSKind(declaration) != CXTLS_None || isThreadPrivate(variable);
+  if (variable.isAutomatic) return variable;
+  variable.isThreadLocal = clang_getCursorTLSKind(declaration) != CXTLS_None ||
+                           annotations.threadLocal.contains(variable.name);
+  variable.mayBeAlias = annotations.mayBeRelinked(declaration);
   return variable;
 }
 
-bool Source::isThreadPrivate(const Variable& variable) const {
-  if (variable.isAutomatic) return false;
-  if (variable.offset < 0 && unit.fileMentions(variable.declaration, "threadprivate")) return true;
-  if (!text.mentions("threadprivate")) return false;
-  return std::ranges::any_of(text.directivesIn(text.whole()), [&](const Directive& directive) {
-    return directive.word(1) == "threadprivate" &&
-           std::ranges::count(directive.words, variable.name, &Token::text) > 0;
-  });
+void Source::findSpoiltNames() {
+  for (const CXCursor& cursor : childrenOf(unit.root())) {
+    if (clang_isDeclaration(cursor.kind) == 0) continue;
+    const auto isInside = [&](const Unit::Complaint& error) {
+      return Unit::encloses(cursor, error.place);
+    };
+    if (clang_isInvalidDeclaration(cursor) != 0 ||
+        (cursor.kind != CXCursor_FunctionDecl && std::ranges::any_of(unit.errors, isInside)))
+      addDeclaredNames(cursor, spoilt_);
+  }
+}
+
+/// The tree of a function may lack parts if its body has an error, or uses a declaration with one.
+std::optional<Refusal> Source::errorIn(CXCursor definition) const {
+  if (unit.errors.empty()) return std::nullopt;
+  const std::vector<CXCursor> parts = childrenOf(definition);
+  const auto body = std::ranges::find(parts, CXCursor_CompoundStmt, &CXCursor::kind);
+  if (body == parts.end() || std::ranges::any_of(parts, clang_isInvalidDeclaration))
+    return Refusal{spanOf(unit, definition).begin,
+                   "libclang cannot read the head of this function"};
+  for (const Unit::Complaint& error : unit.errors)
+    if (Unit::encloses(*body, error.place))
+      return Refusal{unit.offsetOf(error.place), "libclang cannot read this: " + error.text};
+  const Span span = spanOf(unit, *body);
+  std::vector<Token> tokens(text.codeIn(span).begin(), text.codeIn(span).end());
+  for (const Macro* macro : macros.usedIn(span)) append(tokens, macro->body);
+  for (const Token& token : tokens)
+    if (spoilt_.contains(token.text))
+      return Refusal{span.begin, "libclang cannot read the declaration of " + shown(token.text)};
+  return std::nullopt;
 }
 
 } // namespace polyloom::c

@@ -1,16 +1,16 @@
 #pragma once
 
+#include "c/annotations.hpp"
 #include "c/macros.hpp"
 #include "c/syntax.hpp"
+#include "region/dialect.hpp"
 
 namespace polyloom::c {
 
 /// All that is known about one C file.
 class Source {
 public:
-  /// Throws an Error unless `contents` is valid C.
-  Source(const std::string& path, const std::string& contents,
-         const std::vector<std::string>& flags);
+  Source(Unit parsed, const Dialect& dialect);
 
   /// A function that the file itself defines, with where it stands.
   struct Definition : Span {
@@ -24,7 +24,9 @@ public:
   Variable& variable(CXCursor declaration);
 
   const Unit unit;
+  const Dialect& dialect;
   const Text text;
+  const Annotations annotations;
   const Macros macros;
 
 private:
@@ -37,9 +39,12 @@ private:
   template <class Value>
   using CursorMap = std::unordered_map<CXCursor, Value, CursorHash, CursorEquality>;
 
-  [[nodiscard]] bool isThreadPrivate(const Variable& variable) const;
+  void findSpoiltNames();
+  [[nodiscard]] std::optional<Refusal> errorIn(CXCursor definition) const;
 
   std::vector<Definition> definitions_;
+  /// The names whose declarations libclang could not read.
+  std::set<std::string> spoilt_;
   CursorMap<Function> functions_;
   CursorMap<Variable> variables_;
 };

@@ -19,6 +19,8 @@ struct Variable {
   bool isAutomatic = false;
   /// Whether each thread has its own.
   bool isThreadLocal = false;
+  /// Whether the linker may give it the storage of another variable.
+  bool mayBeAlias = false;
   /// Whether it holds an address, even if it is declared like an array.
   bool isPointer = false;
   /// Whether its function may change it, or let something else reach it.
@@ -121,13 +123,14 @@ struct Node {
 struct Function {
   std::string name;
   Span span;
+  CXCursor definition{};
   std::vector<const Variable*> parameters;
   /// Its parameters and all that it declares.
   std::vector<const Variable*> variables;
   Node body;
   bool hasGoto = false;
-  /// If it nests too deeply to be read, where; its body is then empty.
-  std::optional<int> tooDeepAt;
+  /// Why it could not be read; its body is then empty.
+  std::optional<Refusal> obstacle;
 };
 
 /// Calls `visit` on `node` and all that is below it, parents first.

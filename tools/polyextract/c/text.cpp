@@ -54,18 +54,19 @@ std::string spelling(std::span<const Token> tokens) {
   return text;
 }
 
-Text::Text(const Unit& unit, std::string path, const std::string& source)
-    : lines_(std::move(path), source), size_(count(source)) {
-  splitLines(unit.tokens(), source);
-  findBranches(unit.skippedRanges());
+Text::Text(const Unit& unit, const Unit::File& file,
+           const std::vector<std::pair<int, int>>& skipped)
+    : lines_(file.path, std::string(file.contents)), size_(count(file.contents)) {
+  splitLines(unit.tokensOf(file), file.contents);
+  findBranches(skipped);
 }
 
-void Text::splitLines(std::vector<Token> tokens, const std::string& source) {
+void Text::splitLines(std::vector<Token> tokens, std::string_view source) {
   bool startsLine = true;
   bool isInDirective = false;
   int previousEnd = 0;
   for (Token& token : tokens) {
-    if (endsLine(std::string_view(source).substr(previousEnd, token.begin - previousEnd))) {
+    if (endsLine(source.substr(previousEnd, token.begin - previousEnd))) {
       startsLine = true;
       isInDirective = false;
     }

@@ -35,7 +35,8 @@ std::string spelling(std::span<const Token> tokens);
 /// The file as the preprocessor sees it: tokens, directives, and the branches of conditionals.
 class Text {
 public:
-  Text(const Unit& unit, std::string path, const std::string& source);
+  /// `skipped` has the bytes that conditional directives leave out.
+  Text(const Unit& unit, const Unit::File& file, const std::vector<std::pair<int, int>>& skipped);
 
   [[nodiscard]] Location locate(int offset) const { return lines_.locate(offset); }
   [[nodiscard]] const LineTable& lines() const { return lines_; }
@@ -72,7 +73,7 @@ private:
     Span head;
   };
 
-  void splitLines(std::vector<Token> tokens, const std::string& source);
+  void splitLines(std::vector<Token> tokens, std::string_view source);
   void findBranches(const std::vector<std::pair<int, int>>& skipped);
 
   LineTable lines_;

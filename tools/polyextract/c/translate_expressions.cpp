@@ -142,8 +142,7 @@ Expr Translator::call(const Node& node) {
   const Effects& effects = evaluator_.excerpt.calls.effectsOf(node);
   if (!effects.isPure && disturbsCaller(node)) throw refusalOf(node);
   Expr result{.kind = Expr::Kind::Call, .type = typeOf(node), .text = portableName(node)};
-  if (effects.isPure && effects.functions.empty())
-    result.intrinsic = intrinsicNamed(Language::C, result.text);
+  if (effects.isLibrary) result.intrinsic = intrinsicNamed(Language::C, result.text);
   for (const Node& argument : node.operands)
     result.operands.push_back(isPointerOrArray(argument.type) ? pointerArgument(argument)
                                                               : expression(argument));

@@ -55,7 +55,8 @@ std::optional<TripLoop> asTripLoop(Excerpt& excerpt, const Node& node, const Cou
     return part.is(Kind::For) && (usesCounter(part[0]) || usesCounter(part[1]));
   };
   const bool isUp = test.is(Kind::Binary, "<") || test.is(Kind::Binary, "<=");
-  if ((!isUp && !test.is(Kind::Binary, ">") && !test.is(Kind::Binary, ">=")) ||
+  if (excerpt.source.dialect.definesOverflow ||
+      (!isUp && !test.is(Kind::Binary, ">") && !test.is(Kind::Binary, ">=")) ||
       (step.text != "+=" && step.text != "-=") || !counter.variable->isHidden() ||
       !unconverted(test[0]).is(Kind::Variable) || usesCounter(test[1]) || usesCounter(step[1]) ||
       !isWideSigned(counter) || !isWideSigned(test[1]) || !isWideSigned(step[1]) ||

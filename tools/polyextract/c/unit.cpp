@@ -2,10 +2,14 @@
 
 #include "c/parse_limits.hpp"
 
+#include <array>
 #include <span>
 
 namespace polyloom::c {
 namespace {
+
+/// No such file exists: libclang is given its text.
+constexpr const char* predefinedPath = "/<predefined>";
 
 std::string withoutContinuations(std::string text) {
   for (std::size_t at = text.find('\\'); at != std::string::npos; at = text.find('\\', at)) {
@@ -61,36 +65,66 @@ bool isFromSystem(CXCursor cursor) {
   return clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)) != 0;
 }
 
-Unit::Unit(const std::string& path, const std::string& source,
-           const std::vector<std::string>& flags)
+std::string ownHeaderFolder() {
+  return POLYLOOM_CLANG_RESOURCES "/include";
+}
+
+Unit::Unit(const std::string& path, const std::string& source, const Settings& settings)
     : index_(clang_createIndex(0, 0), clang_disposeIndex),
-      unit_(nullptr, clang_disposeTranslationUnit), size_(source.size()) {
+      unit_(nullptr, clang_disposeTranslationUnit) {
   // -Wno-everything also lets the old C pass that Clang refuses by default and GCC takes.
-  std::vector<const char*> words = {"-xc", "-Wno-everything", "-ferror-limit=1",
-                                    "-resource-dir=" POLYLOOM_CLANG_RESOURCES};
-  for (const std::string& flag : flags) words.push_back(flag.c_str());
+  std::vector<const char*> words = {
+      "-xc",      "-Wno-everything", "-ferror-limit=0", "-fno-spell-checking",
+      "-imacros", predefinedPath,    "-resource-dir"};
+  words.push_back(POLYLOOM_CLANG_RESOURCES);
+  for (const std::string& flag : settings.flags) words.push_back(flag.c_str());
   const std::string name = path.starts_with('-') ? "./" + path : path;
-  CXUnsavedFile contents{name.c_str(), source.data(), source.size()};
+  const std::string predefined = "#pragma clang system_header\n" + settings.predefined;
+  std::array contents{CXUnsavedFile{name.c_str(), source.data(), source.size()},
+                      CXUnsavedFile{predefinedPath, predefined.data(), predefined.size()}};
   CXTranslationUnit unit = nullptr;
   const ParseLimits limits(path);
-  const CXErrorCode status =
-      clang_parseTranslationUnit2(index_.get(), name.c_str(), words.data(), count(words), &contents,
-                                  1, CXTranslationUnit_DetailedPreprocessingRecord, &unit);
+  const CXErrorCode status = clang_parseTranslationUnit2(
+      index_.get(), name.c_str(), words.data(), count(words), contents.data(), contents.size(),
+      CXTranslationUnit_DetailedPreprocessingRecord, &unit);
   unit_.reset(unit);
   if (status != CXError_Success)
     throw Error({path}, "libclang cannot parse the file with these options");
-  refuseErrors(path);
   file_ = clang_getFile(unit, name.c_str());
+  listErrors(path);
+  listFiles(path);
 }
 
-// After an error libclang silently drops whole statements from the tree.
-void Unit::refuseErrors(const std::string& path) const {
+void Unit::listErrors(const std::string& path) {
   for (unsigned k = 0; k < clang_getNumDiagnostics(unit_.get()); ++k) {
     const std::unique_ptr<void, decltype(&clang_disposeDiagnostic)> diagnostic(
         clang_getDiagnostic(unit_.get(), k), clang_disposeDiagnostic);
-    if (clang_getDiagnosticSeverity(diagnostic.get()) >= CXDiagnostic_Error)
-      throw Error(locationOf(diagnostic.get(), path),
-                  take(clang_getDiagnosticSpelling(diagnostic.get())));
+    const CXDiagnosticSeverity severity = clang_getDiagnosticSeverity(diagnostic.get());
+    if (severity < CXDiagnostic_Error) continue;
+    const CXSourceLocation place = clang_getDiagnosticLocation(diagnostic.get());
+    const Location location = locationOf(diagnostic.get(), path);
+    errors.push_back({location, take(clang_getDiagnosticSpelling(diagnostic.get())), place,
+                      clang_Location_isInSystemHeader(place) != 0,
+                      severity == CXDiagnostic_Fatal || location.line == 0});
+  }
+}
+
+void Unit::listFiles(const std::string& ownPath) {
+  std::vector<CXFile> all = {file_};
+  const auto collect = [](CXFile file, CXSourceLocation*, unsigned, CXClientData list) {
+    addOnce(*static_cast<std::vector<CXFile>*>(list), file);
+  };
+  clang_getInclusions(unit_.get(), collect, &all);
+  for (CXFile file : all) {
+    const std::string path = take(clang_getFileName(file));
+    if (path == predefinedPath) continue;
+    std::size_t size = 0;
+    const char* contents = clang_getFileContents(unit_.get(), file, &size);
+    const CXSourceLocation start = clang_getLocationForOffset(unit_.get(), file, 0);
+    files.push_back({file == file_ ? ownPath : path,
+                     {contents, size},
+                     clang_Location_isInSystemHeader(start) != 0,
+                     file});
   }
 }
 
@@ -112,8 +146,11 @@ std::vector<Token> Unit::tokensIn(CXSourceRange range) const {
   return tokens;
 }
 
-std::vector<Token> Unit::tokens() const {
-  return size_ == 0 ? std::vector<Token>() : tokensIn(clang_getCursorExtent(root()));
+std::vector<Token> Unit::tokensOf(const File& file) const {
+  if (file.contents.empty()) return {};
+  return tokensIn(
+      clang_getRange(clang_getLocationForOffset(unit_.get(), file.handle, 0),
+                     clang_getLocationForOffset(unit_.get(), file.handle, file.contents.size())));
 }
 
 Token Unit::tokenAt(CXSourceLocation location) const {
@@ -137,27 +174,19 @@ std::vector<std::pair<int, int>> Unit::skippedRanges() const {
 }
 
 std::vector<std::string> Unit::includedFiles(bool ofSystem) const {
-  std::vector<CXFile> all;
-  const auto collect = [](CXFile file, CXSourceLocation*, unsigned depth, CXClientData list) {
-    if (depth > 0) static_cast<std::vector<CXFile>*>(list)->push_back(file);
-  };
-  clang_getInclusions(unit_.get(), collect, &all);
-  std::vector<std::string> files;
-  for (CXFile file : all) {
-    const CXSourceLocation start = clang_getLocationForOffset(unit_.get(), file, 0);
-    if ((clang_Location_isInSystemHeader(start) != 0) == ofSystem)
-      addOnce(files, take(clang_getFileName(file)));
-  }
-  return files;
+  std::vector<std::string> paths;
+  for (const File& file : std::span(files).subspan(1))
+    if (file.isSystem == ofSystem) addOnce(paths, file.path);
+  return paths;
 }
 
-bool Unit::fileMentions(CXCursor declaration, const std::string& word) const {
-  CXFile file = nullptr;
-  fileOffset(clang_getCursorLocation(declaration), &file);
-  if (file == nullptr) return false;
-  std::size_t size = 0;
-  const char* contents = clang_getFileContents(unit_.get(), file, &size);
-  return std::string_view(contents, size).find(word) != std::string_view::npos;
+bool Unit::encloses(CXCursor cursor, CXSourceLocation location) {
+  const CXSourceRange extent = clang_getCursorExtent(cursor);
+  CXFile own = nullptr;
+  CXFile other = nullptr;
+  const int offset = fileOffset(location, &other);
+  return fileOffset(clang_getRangeStart(extent), &own) <= offset &&
+         offset <= fileOffset(clang_getRangeEnd(extent)) && clang_File_isEqual(own, other) != 0;
 }
 
 } // namespace polyloom::c

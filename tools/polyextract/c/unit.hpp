@@ -17,6 +17,8 @@ std::string take(CXString text);
 std::string nameOf(CXCursor cursor);
 std::vector<CXCursor> childrenOf(CXCursor cursor);
 bool isFromSystem(CXCursor cursor);
+/// Where libclang's own headers are, such as `stddef.h`.
+std::string ownHeaderFolder();
 
 struct Token {
   /// Without line continuations.
@@ -35,13 +37,36 @@ struct Token {
 /// A C file that libclang has parsed.
 class Unit {
 public:
-  /// Throws an Error unless `source` is valid C.
-  Unit(const std::string& path, const std::string& source, const std::vector<std::string>& flags);
+  struct Settings {
+    std::vector<std::string> flags;
+    /// Directives that are read first, as if from a header of the system.
+    std::string predefined;
+  };
+
+  /// An error. libclang silently drops from the tree whatever depends on the faulty code.
+  struct Complaint {
+    Location location;
+    std::string text;
+    CXSourceLocation place;
+    bool isInSystem = false;
+    /// Whether libclang gave up on the rest of the file.
+    bool isFatal = false;
+  };
+
+  struct File {
+    std::string path;
+    std::string_view contents;
+    bool isSystem = false;
+    CXFile handle = nullptr;
+  };
+
+  /// Throws an Error if libclang cannot even start.
+  Unit(const std::string& path, const std::string& source, const Settings& settings);
 
   [[nodiscard]] CXCursor root() const { return clang_getTranslationUnitCursor(unit_.get()); }
   [[nodiscard]] std::vector<Token> tokensIn(CXSourceRange range) const;
-  /// All the tokens of the file itself, with its comments.
-  [[nodiscard]] std::vector<Token> tokens() const;
+  /// All the tokens of a file, with its comments and the lines that conditionals leave out.
+  [[nodiscard]] std::vector<Token> tokensOf(const File& file) const;
   /// The token that is spelt at `location`, which may lie in a macro's definition.
   [[nodiscard]] Token tokenAt(CXSourceLocation location) const;
   /// Where in the file `location`, or the macro that yields it, stands; -1 in another file.
@@ -49,16 +74,20 @@ public:
   /// The bytes of the file that conditional directives leave out.
   [[nodiscard]] std::vector<std::pair<int, int>> skippedRanges() const;
   [[nodiscard]] std::vector<std::string> includedFiles(bool ofSystem) const;
-  /// Whether the file that holds `declaration` has `word` anywhere.
-  [[nodiscard]] bool fileMentions(CXCursor declaration, const std::string& word) const;
+  /// Whether `location` lies within the text of `cursor`.
+  static bool encloses(CXCursor cursor, CXSourceLocation location);
+
+  /// The file itself, and then those that it includes.
+  std::vector<File> files;
+  std::vector<Complaint> errors;
 
 private:
-  void refuseErrors(const std::string& path) const;
+  void listErrors(const std::string& path);
+  void listFiles(const std::string& ownPath);
 
   std::unique_ptr<void, decltype(&clang_disposeIndex)> index_;
   std::unique_ptr<CXTranslationUnitImpl, decltype(&clang_disposeTranslationUnit)> unit_;
   CXFile file_ = nullptr;
-  unsigned size_;
 };
 
 } // namespace polyloom::c

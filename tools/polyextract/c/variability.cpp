@@ -2,6 +2,8 @@
 
 #include "support/ranges.hpp"
 
+#include <climits>
+
 namespace polyloom::c {
 namespace {
 
@@ -50,6 +52,8 @@ public:
     checkText(excerpt_.span);
     for (const Function* function : callees_) {
       checkText(function->span);
+      if (!source_.dialect.isKnown && isExported(function->definition))
+        add(BuildCheck::Kind::Preprocessor, "!defined(__PIC__) || defined(__PIE__)");
       // Another build may take its definition from another branch.
       for (const std::string& condition : source_.text.conditionsAround(function->span.begin))
         if (!source_.text.implies(excerpt_.span.begin, function->span.begin))
@@ -90,14 +94,16 @@ private:
 
   void checkPlace(const Node& node) {
     const std::optional<std::string> sample = sampleOf(excerpt_, node);
-    bool mayVary = false;
+    // The size of an enumeration depends on `-fshort-enums`.
+    bool mayVary =
+        !source_.dialect.isKnown && clang_getCanonicalType(node.type).kind == CXType_Enum;
     for (const Node* part = &node; sample; part = &(*part)[0]) {
       if (part->is(Kind::Member)) mayVary = mayVary || varies(part->declaration);
       if (!part->is(Kind::Variable)) continue;
       mayVary = mayVary || varies(part->variable->declaration);
       break;
     }
-    if (!mayVary) return;
+    if (!mayVary || !sample) return;
     // A pointer that the region follows under another name has no other mention.
     std::string element = *sample;
     CXType type = node.type;
@@ -107,7 +113,25 @@ private:
       add(BuildCheck::Kind::Condition, "(const void*)&" + *sample + " == (const void*)" + *sample);
   }
 
+  /// What the model has folded, though other compilers and targets may give it another value.
+  void checkTargetsValue(const Node& node) {
+    const bool isSystems = node.macro != nullptr && node.macro->isSystem;
+    const bool isWideCharacter =
+        node.text.ends_with('\'') && node.value && (*node.value < 0 || *node.value > 127);
+    if (node.value && (isSystems || isWideCharacter) && abs(*node.value) < INT_MAX)
+      add(BuildCheck::Kind::Condition, node.text + " == " + node.value->str());
+    if (const std::optional<Type> type = integerType(node.type); type && type->spelling == "char")
+      checkCharSign();
+  }
+
+  void checkCharSign() {
+    add(BuildCheck::Kind::Preprocessor, source_.macros.isEverDefined("__CHAR_UNSIGNED__")
+                                            ? "defined(__CHAR_UNSIGNED__)"
+                                            : "!defined(__CHAR_UNSIGNED__)");
+  }
+
   void checkConstant(const Node& node) {
+    if (!source_.dialect.isKnown) checkTargetsValue(node);
     // `sizeof N` is larger than `sizeof (N)` if N is a sum or a product without parentheses.
     if (node.macro != nullptr && node.macro->mayVary())
       checkType(node.text, node.type, "sizeof " + node.text + " == sizeof(" + node.text + ")");
@@ -143,12 +167,23 @@ private:
       checkType(call.text + "(" + join({call.operands.size(), "0"}, ", ") + ")", call.type);
   }
 
+  /// Another build may take a name for a macro, if some line that was left out defines it.
+  void checkUndefined(std::span<const Token> tokens) {
+    for (const Token& token : tokens)
+      if (source_.annotations.defined.contains(token.text) &&
+          source_.macros.find(token.text, excerpt_.span.begin) == nullptr)
+        add(BuildCheck::Kind::Preprocessor, "!defined(" + token.text + ")");
+  }
+
   void checkText(Span span) {
     for (const std::string& condition : source_.text.conditionsIn(span))
       add(BuildCheck::Kind::Preprocessor, condition);
     const std::vector<const Macro*> used = source_.macros.usedIn(span);
     const bool pastes = std::ranges::any_of(used, [](const Macro* x) { return x->has("##"); });
+    checkUndefined(source_.text.codeIn(span));
     for (const Macro* macro : used) {
+      checkUndefined(macro->body);
+      if (macro->name.starts_with("CHAR_M") && !source_.dialect.isKnown) checkCharSign();
       if (macro->name == "assert") add(BuildCheck::Kind::Preprocessor, "defined(NDEBUG)");
       const auto isSpeltOut = [macro](const std::string& literal) {
         return std::ranges::any_of(macro->body, [&](const Token& token) {

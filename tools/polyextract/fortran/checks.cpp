@@ -16,10 +16,15 @@ public:
 
   std::vector<BuildCheck> run(const Drafts& drafts) {
     for (const Term& designator : excerpt_.designators) testKind(designator);
+    testDefaultKinds();
     joinChecks();
     for (const Term& designator : excerpt_.designators) testExistence(designator);
-    for (const Line& line : excerpt_.lines())
+    for (const Line& line : excerpt_.lines()) {
       for (const MacroUse& use : line.macros) testMacro(line, use);
+      for (const std::string& name : excerpt_.file.skippedMacros)
+        if (line.spelt.find(name) != std::string::npos)
+          add("!defined(" + name + ")", BuildCheck::Kind::Preprocessor);
+    }
     const std::size_t others = evaluator_.assumptions.clauses.size();
     for (const Draft& draft : drafts.statements)
       for (const Reference& reference : draft.references) assumeInColumn(draft, reference);
@@ -72,6 +77,14 @@ private:
       part.hasList = part.entity->rank() > 0 && part.entity != &entity;
     }
     testType(textOf(designator), designator.type);
+  }
+
+  /// Unless a compiler was asked, the output may be compiled with `-fdefault-real-8` or the like.
+  void testDefaultKinds() {
+    if (excerpt_.scope().library->dialect.isKnown) return;
+    testType("0", defaultType(Type::Kind::Signed));
+    testType("0.0", defaultType(Type::Kind::Real));
+    testType("0d0", doubleType(Type::Kind::Real, {}, 0));
   }
 
   void testType(const std::string& text, const Type& type) {

@@ -11,11 +11,12 @@ std::optional<TypeSpec> readTypeWord(Phrases& in) {
   using Base = Type::Kind;
   if (in.accept("integer")) return TypeSpec{Base::Signed, "integer"};
   if (in.accept("real")) return TypeSpec{Base::Real, "real"};
-  if (in.accept("doubleprecision")) return TypeSpec{Base::Real, "double precision", 8};
-  if (in.accept("doublecomplex")) return TypeSpec{Base::Complex, "complex(8)", 8};
+  if (in.accept("doubleprecision")) return TypeSpec{Base::Real, "double precision", true};
+  if (in.accept("doublecomplex")) return TypeSpec{Base::Complex, "complex(8)", true};
   if (in.accept("complex")) return TypeSpec{Base::Complex, "complex"};
   if (in.accept("logical")) return TypeSpec{Base::Bool, "logical"};
-  if (in.accept("byte")) return TypeSpec{Base::Signed, "integer(1)", 1};
+  if (in.accept("byte"))
+    return TypeSpec{Base::Signed, "integer(1)", false, {Term::Kind::Literal, "1"}};
   if (in.accept("character")) return TypeSpec{Base::Void, "character"};
   if (in.acceptAny({"type(", "class("}).empty()) return std::nullopt;
   TypeSpec spec{Base::Void, "type"};
@@ -210,7 +211,7 @@ private:
   }
 
   void readEnumerators() {
-    type_ = {Type::Kind::Signed, "integer"};
+    type_ = {Type::Kind::Signed, "integer", false, {Term::Kind::Literal, "4"}};
     attributes_.emplace_back([](Entity& x) { x.role = Role::Constant; });
     readEntities();
   }
@@ -320,11 +321,20 @@ bool readStatementFunction(const Line& line, Scope& scope) {
 }
 
 void readThreadPrivate(const Line& line, Scope& scope) {
-  for (const std::string& name : namesIn(line.text))
-    if (line.text.find("/" + name + "/") != std::string::npos)
+  const std::string list = line.text.substr(std::min(line.text.find('('), line.text.size()));
+  for (const std::string& name : namesIn(list))
+    if (list.find("/" + name + "/") != std::string::npos)
       scope.threadPrivateBlocks.insert(name);
-    else if (scope.entities.contains(name))
+    else if (scope.entities.contains(name) || scope.isModule || scope.savesAll)
       scope.declare(name).obstacle = "is private to each thread";
+}
+
+void readConditionalDeclaration(const Line& line, Scope& scope) {
+  Scope own;
+  readDeclaration(line, own);
+  append(scope.uses, std::move(own.uses));
+  for (const auto& [name, entity] : own.entities)
+    scope.declare(name).obstacle = "is declared in a line that only some builds compile";
 }
 
 } // namespace polyloom::fortran

@@ -18,4 +18,7 @@ bool readStatementFunction(const Line& line, Scope& scope);
 /// Notes what a THREADPRIVATE directive names.
 void readThreadPrivate(const Line& line, Scope& scope);
 
+/// For a line after `!$`: the names that it declares cannot be relied on.
+void readConditionalDeclaration(const Line& line, Scope& scope);
+
 } // namespace polyloom::fortran

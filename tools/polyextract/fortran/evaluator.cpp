@@ -29,9 +29,19 @@ std::optional<Polynomial> Evaluator::value(const Term& term) {
   budget_.spend(1);
   if (!term.type.isInteger() || term.rank > 0) return std::nullopt;
   std::optional<Polynomial> result = compute(term);
+  if (result && term.is(Term::Kind::Binary) && !assumeNoOverflow(*result, term.type))
+    return std::nullopt;
   if (result && (result->degree() > highestDegree || count(result->terms()) > mostTerms))
     result.reset();
   return result ? result : invariant(term);
+}
+
+// Under `-fwrapv` a polynomial is the term's value only while it fits the type.
+bool Evaluator::assumeNoOverflow(const Polynomial& value, const Type& type) {
+  if (!excerpt.scope().library->dialect.definesOverflow) return true;
+  if (type.bytes == 8) return value.largestCoefficient() < Int::powerOfTwo(32);
+  const Int limit = Int::powerOfTwo(8 * type.bytes - 1);
+  return assumptions.assume({{value + limit}, {-value + limit - 1}}, state.domain);
 }
 
 std::optional<Polynomial> Evaluator::bound(const Term& term) {

@@ -59,6 +59,7 @@ public:
   bool hasSavedBounds = false;
 
 private:
+  bool assumeNoOverflow(const Polynomial& value, const Type& type);
   std::optional<Polynomial> compute(const Term& term);
   std::optional<Polynomial> binary(const Term& term);
   std::optional<Polynomial> quotient(const std::string& op, const Polynomial& a,

@@ -14,7 +14,8 @@ class UnitSearch : public Search<Node> {
 public:
   UnitSearch(const File& file, const LineTable& lines, const Scope& unit, bool isMarked,
              Extraction& result)
-      : Search(lines, isMarked, result), file_(file), lines_(lines), unit_(unit), liveness_(unit) {}
+      : Search(lines, unit.library->dialect, isMarked, result), file_(file), lines_(lines),
+        unit_(unit), liveness_(unit) {}
 
   void everywhere() {
     if (unit_.fault) omit(unit_.fault->offset, unit_.fault->cause);
@@ -154,18 +155,20 @@ void noteCalls(const Region& region, Extraction& result) {
 
 } // namespace
 
-Extraction extract(const std::string& path, const std::string& contents, const Options& options) {
+Extraction extract(const std::string& path, const std::string& contents, const Options& options,
+                   const Dialect& dialect) {
   Extraction result{{.path = path,
                      .language = Language::Fortran,
                      .form = formOf(path, options),
                      .source = contents}};
-  Library library;
+  Library library(options, dialect);
   for (const std::string& module : options.moduleFiles) {
     // Its suffix tells its form, if it can.
     Options own = options;
     if (hasFortranSuffix(module) && formOf(module, {}).isFixed != result.program.form.isFixed)
       own.lineLength.reset();
     if (hasFortranSuffix(module)) own.isFixed.reset();
+    if (own.preprocesses == false) own.preprocesses.reset();
     result.headers.push_back(module);
     parseUnits(load(library, module, readFile(module).contents, own, result), library);
   }

@@ -10,11 +10,9 @@ class FunctionReader {
 public:
   bool read(const Entity& function) {
     constexpr int mostFunctions = 64;
-    // The passes know the intrinsic functions, and those of C, by their names.
-    const bool isMistakable =
-        isElementalIntrinsic(function.name) || function.name.starts_with("fabs") ||
-        function.name.starts_with("fmin") || function.name.starts_with("fmax");
-    if (function.result == nullptr || isMistakable || count(seen_) == mostFunctions) return false;
+    if (function.result == nullptr || isElementalIntrinsic(function.name) ||
+        count(seen_) == mostFunctions)
+      return false;
     const Scope& scope = *function.result->scope;
     if (!seen_.insert(&scope).second) return true;
     const auto isArray = [](const auto& entry) {
@@ -26,13 +24,16 @@ public:
     return fits;
   }
 
-  std::set<const Entity*> variables;
+  FunctionSummary summary;
 
 private:
   bool read(const Node& node) {
     if (node.kind >= Node::Kind::Jump) return node.text == "the statement 'return'";
     return std::ranges::none_of(node.terms, [&](const Term& term) {
       return anyTerm(term, [&](const Term& part) {
+        if (part.is(Term::Kind::Binary, "**") ? mayCallPow(part[1])
+                                              : part.hasList && hasVectorForm(part.text))
+          summary.usesVectorMath = true;
         return part.is(Term::Kind::Designator) && !readName(part, *node.scope);
       });
     });
@@ -43,7 +44,7 @@ private:
     const auto [entity, doubt] = meaningOf(scope, name.text);
     if (!doubt.empty()) return false;
     if (entity == nullptr || entity->role == Entity::Role::Intrinsic)
-      return name.hasList && (isElementalIntrinsic(name.text) || isFixedInquiry(name.text));
+      return name.hasList && isIntrinsic(name.text, scope.library->options);
     if (entity->role == Entity::Role::Procedure) return read(*entity);
     if (entity->role == Entity::Role::Constant) return true;
     // An operator on a derived type would be a further call.
@@ -52,7 +53,7 @@ private:
         !type->derived.empty() || (name.hasList && entity->rank() == 0) || entity->common ||
         entity->isEquivalenced || entity->isPointer || entity->isTarget)
       return false;
-    if (entity->scope != scope.unit) variables.insert(entity);
+    if (entity->scope != scope.unit) summary.variables.insert(entity);
     return true;
   }
 
@@ -61,9 +62,9 @@ private:
 
 } // namespace
 
-std::optional<std::set<const Entity*>> variablesReadBy(const Entity& function) {
+std::optional<FunctionSummary> summaryOf(const Entity& function) {
   FunctionReader reader;
-  return reader.read(function) ? std::optional(std::move(reader.variables)) : std::nullopt;
+  return reader.read(function) ? std::optional(std::move(reader.summary)) : std::nullopt;
 }
 
 } // namespace polyloom::fortran

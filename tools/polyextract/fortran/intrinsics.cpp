@@ -1,7 +1,10 @@
 #include "fortran/intrinsics.hpp"
 
 #include "fortran/types.hpp"
+#include "model/library.hpp"
 #include "support/text.hpp"
+
+#include <cstdlib>
 
 namespace polyloom::fortran {
 namespace {
@@ -75,8 +78,9 @@ const Family* familyOf(const std::string& name) {
   return found == table.end() ? nullptr : found->second;
 }
 
-Type resultOf(Result result, const std::vector<Term>& arguments) {
+Type resultOf(Result result, const Term& call, const Kinds& kinds) {
   using Base = Type::Kind;
+  const std::vector<Term>& arguments = call.operands;
   Type type = arguments[0].type;
   const bool takesPart = result == Result::Magnitude || result == Result::RealPart;
   if (takesPart && type.kind == Base::Complex) return typeOfKind(Base::Real, kindOf(type), 0);
@@ -85,12 +89,12 @@ Type resultOf(Result result, const std::vector<Term>& arguments) {
     for (const Term& argument : arguments) type = promoted(type, argument.type);
     return type;
   case Result::RealPart:
-  case Result::Single: return defaultType(Base::Real);
-  case Result::Integer: return defaultType(Base::Signed);
-  case Result::Double: return {Base::Real, 8, "double precision"};
-  case Result::Complex: return defaultType(Base::Complex);
-  case Result::DoubleComplex: return typeOfKind(Base::Complex, 8, 0);
-  case Result::Logical: return defaultType(Base::Bool);
+  case Result::Single: return defaultType(Base::Real, kinds, call.offset);
+  case Result::Integer: return defaultType(Base::Signed, kinds, call.offset);
+  case Result::Double: return doubleType(Base::Real, kinds, call.offset);
+  case Result::Complex: return defaultType(Base::Complex, kinds, call.offset);
+  case Result::DoubleComplex: return doubleType(Base::Complex, kinds, call.offset);
+  case Result::Logical: return defaultType(Base::Bool, kinds, call.offset);
   default: return type;
   }
 }
@@ -111,7 +115,7 @@ int kindArgument(const std::string& name, const std::vector<Term>& arguments) {
   return place > 0 && last > 0 && (last == place || arguments[last].keyword == "kind") ? last : -1;
 }
 
-Type checkIntrinsic(Term& call, const std::optional<Int>& kind) {
+Type checkIntrinsic(Term& call, const std::optional<Int>& kind, const Kinds& kinds) {
   const Family& family = *familyOf(call.text);
   const int given = count(call.operands) - static_cast<int>(kind.has_value());
   if (given > family.most && family.isInquiry)
@@ -125,9 +129,41 @@ Type checkIntrinsic(Term& call, const std::optional<Int>& kind) {
         call.text != "logical")
       throw Refusal{call[k].offset, "a call of " + shown(call.text) + " with no number"};
   }
-  if (!kind) return resultOf(family.result, call.operands);
+  if (!kind) return resultOf(family.result, call, kinds);
   if (given == family.kindAt) call.operands.back().keyword.clear();
-  return typeOfKind(resultOf(family.result, call.operands).kind, *kind, call.offset);
+  const Type::Kind base = resultOf(family.result, call, kinds).kind;
+  // The compiler does not replace a kind that is an argument, so no declaration has this type.
+  if (replacedKind(base, *kind, kinds) != *kind)
+    throw Refusal{call.offset, "a conversion to a kind that the compiler's options replace"};
+  return typeOfKind(base, *kind, call.offset);
+}
+
+bool isIntrinsic(const std::string& name, const Options& options) {
+  constexpr std::string_view extensions =
+      " derf derfc zsqrt zexp zlog cdsqrt cdexp dconjg zabs cdabs dimag dfloat dreal dcmplx isnan ";
+  constexpr std::string_view since2008 =
+      " asinh acosh atanh erf erfc erfc_scaled gamma log_gamma bessel_j0 bessel_j1 bessel_y0"
+      " bessel_y1 hypot shiftl shiftr shifta popcnt poppar leadz trailz ";
+  if (familyOf(name) == nullptr || !options.standard) return familyOf(name) != nullptr;
+  return !isListed(extensions, name) && (*options.standard >= 2008 || !isListed(since2008, name));
+}
+
+bool hasVectorForm(const std::string& name) {
+  return isListed(" exp log log10 sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh"
+                  " erf erfc hypot alog alog10 dexp dlog dlog10 dsin dcos dtan dasin dacos datan"
+                  " datan2 dsinh dcosh dtanh derf derfc ",
+                  name);
+}
+
+bool mayCallPow(const Term& exponent) {
+  if (exponent.is(Term::Kind::Unary, "()")) return mayCallPow(exponent[0]);
+  if (exponent.type.isInteger()) return false;
+  if (!exponent.is(Term::Kind::Literal)) return true;
+  std::string digits = exponent.text.substr(0, exponent.text.find('_'));
+  if (Int::parse(digits)) return false;
+  std::ranges::replace(digits, 'd', 'e');
+  const double value = std::strtod(digits.c_str(), nullptr);
+  return value != 1 && value != 2;
 }
 
 } // namespace polyloom::fortran

@@ -4,6 +4,7 @@
 #include "support/text.hpp"
 
 #include <filesystem>
+#include <functional>
 
 namespace polyloom::fortran {
 namespace {
@@ -35,7 +36,8 @@ public:
       : path_(path), options_(options), form_(formOf(path, options)), file_(file) {}
 
   void read(const std::vector<Row>& rows, int depth) {
-    for (const Row& row : rows) {
+    for (Row row : rows) {
+      wake(row.text);
       const std::size_t first = row.text.find_first_not_of(blanks);
       if (row.isDirective) {
         addAside({.kind = Line::Kind::Preprocessor, .begin = row.begin, .end = row.end});
@@ -53,6 +55,39 @@ public:
   }
 
 private:
+  /// Blanks the mark of a line that only some builds compile, if this build does.
+  void wake(std::string& text) const {
+    const std::size_t at = form_.isFixed ? 0 : text.find_first_not_of(blanks);
+    if (at == std::string::npos || text.empty()) return;
+    if (form_.isFixed && (text[0] == 'd' || text[0] == 'D') && options_.readsDebugLines)
+      text[0] = *options_.readsDebugLines ? ' ' : '!';
+    const std::string_view marks = form_.isFixed ? "cC*!" : "!";
+    if (options_.readsOpenMpLines && contains(marks, text[at]) &&
+        isOpenMpLine(std::string_view(text).substr(at + 1)))
+      text.replace(at, 2, *options_.readsOpenMpLines ? "  " : "! ");
+  }
+
+  /// `rest` follows the character that starts a comment.
+  [[nodiscard]] bool isOpenMpLine(std::string_view rest) const {
+    if (rest.size() < 2 || rest[0] != '$') return false;
+    if (!form_.isFixed) return contains(std::string_view(" \t&"), rest[1]);
+    const std::string_view label =
+        rest.substr(1, std::min<std::size_t>(labelColumns - 2, rest.find('\t') - 1));
+    return std::ranges::all_of(label, [](char c) { return c == ' ' || isDigit(c); });
+  }
+
+  /// A THREADPRIVATE directive takes the lines up to its closing parenthesis.
+  void addDirective(Line line, char columnSix) {
+    std::erase(line.text, '&');
+    Line* last = file_.lines.empty() ? nullptr : &file_.lines.back();
+    if (last == nullptr || !last->isThreadPrivate() || last->text.ends_with(')'))
+      return addAside(std::move(line));
+    last->text += line.text.substr(
+        std::min(line.text.size(),
+                 std::string_view("omp").size() + (form_.isFixed && columnSix != '&' ? 1 : 0)));
+    last->end = line.end;
+  }
+
   [[nodiscard]] bool isComment(const std::string& text, std::size_t first) const {
     if (!form_.isFixed) return text[first] == '!';
     const bool isMark = first == labelColumns && text.find('\t') > first;
@@ -73,16 +108,18 @@ private:
     } else if (rest.starts_with('$') && (words.starts_with("$omp") || words.starts_with("$acc"))) {
       line.kind = Line::Kind::Directive;
       line.text = words.substr(1);
-      addAside(std::move(line));
+      const char columnSix = count(row.text) > labelColumns ? row.text[labelColumns] : ' ';
+      if (form_.isFixed && columnSix == '0') line.text.erase(3, 1);
+      addDirective(std::move(line), columnSix);
     } else if (first == 0 && (row.text[0] == 'd' || row.text[0] == 'D')) {
       line.kind = Line::Kind::Conditional;
-      line.text = words;
+      line.text = line.spelt = words;
       addAside(std::move(line));
     } else if (rest.size() > 1 && rest[0] == '$' && words.size() > 1 &&
                (contains(std::string_view(" \t&"), rest[1]) ||
                 (form_.isFixed && isDigit(rest[1])))) {
       line.kind = Line::Kind::Conditional;
-      line.text = words.substr(1);
+      line.text = line.spelt = words.substr(1);
       addAside(std::move(line));
     } else if (words.starts_with("dir$") || words.starts_with("gcc$") ||
                words.starts_with("dec$")) {
@@ -215,6 +252,18 @@ private:
   std::size_t includedBytes_ = 0;
 };
 
+/// The THREADPRIVATE directives of `contents`, whatever conditionals stand around them.
+std::vector<Line> threadPrivatesIn(const std::string& contents, const std::string& path,
+                                   const Options& options) {
+  std::vector<Row> rows = rowsOf(contents);
+  std::erase_if(
+      rows, [](const Row& row) { return lowerCase(row.text).find("$omp") == std::string::npos; });
+  File file;
+  LineReader(path, options, file).read(rows, 0);
+  std::erase_if(file.lines, std::not_fn(&Line::isThreadPrivate));
+  return std::move(file.lines);
+}
+
 } // namespace
 
 bool Line::mayMention(const std::string& name) const {
@@ -238,7 +287,13 @@ File readLines(const std::string& path, const std::string& contents, const Optio
     Preprocessed result = preprocess(path, rows, options, form.isFixed);
     rows = std::move(result.rows);
     file.macros = std::move(result.macros);
+    file.skippedMacros = std::move(result.skippedMacros);
     file.included = std::move(result.headers);
+    if (options.preprocessor.empty()) {
+      file.threadPrivates = threadPrivatesIn(contents, path, options);
+      for (const std::string& header : file.included)
+        append(file.threadPrivates, threadPrivatesIn(readFile(header).contents, path, options));
+    }
   }
   LineReader(path, options, file).read(rows, 0);
   for (int k = 1; k < count(file.lines); ++k)

@@ -38,6 +38,9 @@ struct Line {
   [[nodiscard]] int offsetOf(int at) const {
     return offsets.empty() ? begin : offsets[std::min(at, count(offsets) - 1)];
   }
+  [[nodiscard]] bool isThreadPrivate() const {
+    return kind == Kind::Directive && text.starts_with("ompthread");
+  }
   /// True if it has the name `name`, and perhaps also where a keyword ends in those letters.
   [[nodiscard]] bool mayMention(const std::string& name) const;
 };
@@ -46,7 +49,10 @@ struct File {
   std::vector<Line> lines;
   std::vector<Marker> markers;
   Macros macros;
+  std::vector<std::string> skippedMacros;
   std::vector<std::string> included;
+  /// The THREADPRIVATE directives that another build may see, if no compiler was asked.
+  std::vector<Line> threadPrivates;
 };
 
 /// Preprocesses if need be, follows INCLUDE lines, and joins and splits lines into statements.

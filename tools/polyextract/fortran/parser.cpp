@@ -150,7 +150,8 @@ Lines readDerivedType(Lines lines, Scope& scope) {
 
 class UnitParser {
 public:
-  UnitParser(const File& file, Library& library) : lines_(file.lines), library_(library) {}
+  UnitParser(const File& file, Library& library)
+      : file_(file), lines_(file.lines), library_(library) {}
 
   std::vector<const Scope*> run() {
     while (skipDirectives()) readUnit(nullptr, 0);
@@ -173,6 +174,8 @@ private:
     const bool hasHeading = readHeading(scope);
     if (hasHeading) lines_ = lines_.subspan(1);
     const Lines rest = parseSpecification(lines_, scope);
+    for (const Line& line : file_.threadPrivates) readThreadPrivate(line, scope);
+    scope.savesAll = scope.savesAll || library_.options.savesAll;
     if (host == nullptr && (!hasHeading || startsWith(all[0], "program"))) scope.mainLines = rest;
     const auto end = std::ranges::find_if(rest, [](const Line& line) {
       return endsUnit(line) || (line.kind == Line::Kind::Statement && line.text == "contains");
@@ -220,6 +223,7 @@ private:
     if (!names.empty()) scope.declare(names[0]).obstacle = "is the result of an ENTRY";
   }
 
+  const File& file_;
   Lines lines_;
   Library& library_;
   std::vector<const Scope*> units_;
@@ -240,9 +244,10 @@ Lines parseSpecification(Lines lines, Scope& scope) {
       else
         scope.obstacle =
             "the included file " + shown(line.text) + " was not found; name its folder with -I";
-    } else if (line.text.starts_with("ompthreadprivate(") && line.kind == Line::Kind::Directive) {
+    } else if (line.isThreadPrivate()) {
       readThreadPrivate(line, scope);
     } else if (line.kind != Line::Kind::Statement || line.text.empty()) {
+      if (line.kind == Line::Kind::Conditional) readConditionalDeclaration(line, scope);
       lines = next;
       continue;
     } else if (opensInterface(line)) {

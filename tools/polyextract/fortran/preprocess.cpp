@@ -3,14 +3,9 @@
 #include "common/files.hpp"
 #include "support/text.hpp"
 
-#include <cstdio>
 #include <filesystem>
-#include <memory>
 #include <set>
-#include <spawn.h>
 #include <sstream>
-#include <sys/wait.h>
-#include <unistd.h>
 
 namespace polyloom::fortran {
 namespace {
@@ -22,21 +17,6 @@ constexpr char useCloses = '\3';
 constexpr std::size_t largestExpansion = std::size_t{64} << 20;
 /// What the preprocessor reads. Unlike `-`, it does not put the working folder on the search path.
 constexpr std::string_view inputName = "/dev/stdin";
-
-struct StreamCloser {
-  void operator()(std::FILE* stream) const { static_cast<void>(std::fclose(stream)); }
-};
-using Stream = std::unique_ptr<std::FILE, StreamCloser>;
-
-std::string restOf(std::FILE* stream) {
-  std::string text;
-  std::array<char, 65536> buffer{};
-  while (const std::size_t length = std::fread(buffer.data(), 1, buffer.size(), stream)) {
-    text.append(buffer.data(), length);
-    if (text.size() > largestExpansion) break;
-  }
-  return text;
-}
 
 /// The first line of `messages` that reports an error, as an Error of ours.
 [[noreturn]] void failAs(const std::string& messages, const std::string& path) {
@@ -54,36 +34,19 @@ std::string restOf(std::FILE* stream) {
 }
 
 /// What the first of `commands` that exists prints for `input`.
-std::string filtered(std::vector<std::vector<std::string>> commands, const std::string& input,
+std::string filtered(const std::vector<Words>& commands, const std::string& input,
                      const std::string& path) {
-  const Stream in(std::tmpfile());
-  const Stream messages(std::tmpfile());
-  std::array<int, 2> pipe{};
-  if (!in || !messages || std::fwrite(input.data(), 1, input.size(), in.get()) != input.size() ||
-      std::fseek(in.get(), 0, SEEK_SET) != 0 || ::pipe(pipe.data()) != 0)
-    throw Error({path}, "cannot write a temporary file for the preprocessor");
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, fileno(in.get()), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, pipe[1], STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, fileno(messages.get()), STDERR_FILENO);
-  posix_spawn_file_actions_addclose(&actions, pipe[0]);
-  pid_t child = 0;
-  const bool runs = std::ranges::any_of(commands, [&](std::vector<std::string>& words) {
-    std::vector<char*> argv(words.size() + 1);
-    std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
-    return posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ) == 0;
-  });
-  posix_spawn_file_actions_destroy(&actions);
-  ::close(pipe[1]);
-  std::string output = restOf(Stream(::fdopen(pipe[0], "r")).get());
-  if (!runs) throw Error({path}, "neither gfortran nor cpp is there to preprocess it");
-  int status = 0;
-  ::waitpid(child, &status, 0);
-  if (output.size() > largestExpansion) throw Error({path}, "it may expand to at most 64 MiB");
-  if (status == 0) return output;
-  static_cast<void>(std::fseek(messages.get(), 0, SEEK_SET));
-  failAs(restOf(messages.get()), path);
+  constexpr int notFound = 127;
+  constexpr double seconds = 10;
+  for (const Words& words : commands) {
+    const ProcessResult result = runProcess({.words = words, .input = input, .timeLimit = seconds});
+    if (result.status == notFound) continue;
+    if (result.output.size() > largestExpansion)
+      throw Error({path}, "it may expand to at most 64 MiB");
+    if (!result.succeeded()) failAs(result.errors, path);
+    return result.output;
+  }
+  throw Error({path}, "neither gfortran nor cpp is there to preprocess it");
 }
 
 /// The word after `#`, and the rest.
@@ -103,8 +66,10 @@ public:
     commands_ = {
         {"gfortran", "-cpp", "-x", "f95-cpp-input", isFixed ? "-ffixed-form" : "-ffree-form"},
         {"cpp", "-traditional-cpp", "-undef", "-x", "c"}};
+    if (!options.preprocessor.empty()) commands_ = {options.preprocessor};
+    const std::string own = folder.empty() ? "." : folder;
     for (std::vector<std::string>& words : commands_) {
-      append(words, {"-E", "-dD", "-w", "-I", folder.empty() ? "." : folder});
+      append(words, {"-E", "-dD", "-w", "-iquote", own, "-I", own});
       append(words, options.flags);
       words.emplace_back(inputName);
     }
@@ -239,6 +204,8 @@ private:
     scan(rows_);
     for (const std::string& header : result_.headers)
       if (std::filesystem::is_regular_file(header)) scan(rowsOf(readFile(header).contents));
+    for (const auto& [name, times] : definitions)
+      if (!result_.macros.contains(name)) result_.skippedMacros.push_back(name);
     for (auto& [name, macro] : result_.macros)
       macro.mayVary = macro.mayVary || definitions[name] != 1 || tested.contains(name);
   }

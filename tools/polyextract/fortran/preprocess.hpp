@@ -19,6 +19,8 @@ struct Preprocessed {
   std::vector<Row> rows;
   /// All that are defined at some point. Of several definitions, none has its body here.
   Macros macros;
+  /// The names that only a line which was left out defines.
+  std::vector<std::string> skippedMacros;
   std::vector<std::string> headers;
 };
 

@@ -33,6 +33,23 @@ private:
   static constexpr int mostInlinedTerms = 20'000;
   static constexpr int deepestInlining = 8;
 
+  [[nodiscard]] const Options& options() const { return scope_->library->options; }
+
+  static Refusal vectorMathRefusal(int offset, const std::string& what) {
+    return {offset, "gfortran may take " + what +
+                        " from its vector library, whose bits depend on the loop"};
+  }
+
+  /// The compiler folds a call on constants, and only two real types have vector forms.
+  void refuseVectorMath(const Term& call, const std::string& what) const {
+    const auto isVariable = [](const Term& part) {
+      return part.entity != nullptr && part.entity->role != Role::Constant;
+    };
+    if (scope_->library->dialect.hasVectorMath && call.type.kind == Base::Real &&
+        call.type.bytes <= 8 && anyTerm(call, isVariable))
+      throw vectorMathRefusal(call.offset, what);
+  }
+
   Node statement(const Node& node) {
     if (node.is(Node::Kind::Invalid)) throw Fault{node.offset, node.text};
     if (node.is(Node::Kind::Call) && excerpt_.takesCalls) return callStatement(node);
@@ -191,7 +208,8 @@ private:
                                    (term.is(Kind::Unary) ? "" : result[0].type.spelling + " and ") +
                                    last.spelling};
     if (!isLogical && term.text.find_first_of("<>=") != std::string::npos)
-      result.type = defaultType(Base::Bool);
+      result.type = defaultType(Base::Bool, options().kinds);
+    if (term.text == "**" && mayCallPow(result[1])) refuseVectorMath(result, "this power");
     return result;
   }
 
@@ -333,12 +351,13 @@ private:
         (entity->role == Role::Variable && !entity->isDummy && !entity->outlasts);
     if (mayBeIntrinsic && (call.text == "size" || call.text == "lbound" || call.text == "ubound"))
       return inquiry(call);
-    if (!mayBeIntrinsic || (!isElementalIntrinsic(call.text) && !isFixedInquiry(call.text)))
+    if (!mayBeIntrinsic || !isIntrinsic(call.text, options()))
       throw Refusal{call.offset, "a call of the function " + shown(call.spelt)};
     const int kindAt = kindArgument(call.text, call.operands);
     Term result = termOf(Kind::Call, call.text, call.offset, values(call.operands));
-    result.type =
-        checkIntrinsic(result, kindAt < 0 ? std::nullopt : std::optional(constant(call[kindAt])));
+    result.type = checkIntrinsic(
+        result, kindAt < 0 ? std::nullopt : std::optional(constant(call[kindAt])), options().kinds);
+    if (hasVectorForm(call.text)) refuseVectorMath(result, shown(call.spelt));
     if (kindAt >= 0) {
       Term& kind = result.operands[kindAt];
       kind = fixed(kind, (kind.keyword.empty() ? "" : "kind=") + textOf(kind));
@@ -349,15 +368,27 @@ private:
   }
 
   Term pureCall(const Term& call, const Entity& function) {
-    const std::optional<std::set<const Entity*>> variables = variablesReadBy(function);
+    const std::optional<FunctionSummary> summary = summaryOf(function);
     const auto hasKeyword = [](const Term& argument) { return !argument.keyword.empty(); };
-    if (!variables || call.operands.empty() || isElementalIntrinsic(call.text) ||
+    if (!summary || call.operands.empty() || isElementalIntrinsic(call.text) ||
         std::ranges::any_of(call.operands, hasKeyword))
       throw Refusal{call.offset, "a call of the function " + shown(call.spelt)};
-    for (const Entity* variable : *variables)
+    const Dialect& dialect = scope_->library->dialect;
+    if (dialect.hasStaticLocals)
+      throw Refusal{call.offset,
+                    "the compiler's options do not let two threads run " + shown(call.spelt)};
+    const Line* heading = function.result->scope->lines.data();
+    const bool mayBeInlined = dialect.optimisesAtLink ||
+                              std::ranges::any_of(excerpt_.file.lines, [heading](const Line& line) {
+                                return &line == heading;
+                              });
+    if (summary->usesVectorMath && mayBeInlined && dialect.hasVectorMath)
+      throw vectorMathRefusal(call.offset, "a function in " + shown(call.spelt));
+    for (const Entity* variable : summary->variables)
       excerpt_.readByFunctions.emplace_back(variable, call.offset);
     Term result = termOf(Kind::Call, call.text, call.offset, values(call.operands));
     result.type = typeOf(*function.result, call.offset);
+    result.entity = &function;
     conform(result);
     return result;
   }
@@ -389,7 +420,7 @@ private:
     if (!array.is(Kind::Designator) || array.operands.back().hasList ||
         array.operands.back().rank == 0)
       throw Refusal{call.offset, "a call of " + shown(call.text) + " on other than a whole array"};
-    Type type = defaultType(Base::Signed);
+    Type type = defaultType(Base::Signed, options().kinds);
     std::optional<Int> dimension;
     for (int k = 1; k < count(call.operands); ++k) {
       if (call[k].keyword == "kind" || (k == 2 && call[k].keyword.empty()))

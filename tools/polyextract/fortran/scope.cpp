@@ -108,9 +108,10 @@ const TypeSpec* implicitType(const Scope& scope, const std::string& name) {
   return name[0] >= 'i' && name[0] <= 'n' ? &integer : &real;
 }
 
-Library::Library() {
-  using Kinds = std::vector<std::pair<std::string, int>>;
-  const auto add = [this](const std::string& module, const Kinds& kinds) {
+Library::Library(const Options& options, const Dialect& dialect)
+    : options(options), dialect(dialect) {
+  using NamedKinds = std::vector<std::pair<std::string, int>>;
+  const auto add = [this](const std::string& module, const NamedKinds& kinds) {
     Scope& scope = newScope(nullptr, true);
     modules[module] = &scope;
     for (const auto& [name, kind] : kinds) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fortran/syntax.hpp"
+#include "region/dialect.hpp"
 
 #include <deque>
 #include <set>
@@ -13,8 +14,8 @@ struct TypeSpec {
   Type::Kind base = Type::Kind::Void;
   /// Of the type without `kind`. Empty if no type is declared.
   std::string spelling;
-  /// The kind, unless `kind` computes it.
-  int number = 4;
+  /// Whether it is `double precision` or `double complex`.
+  bool isDouble = false;
   Term kind;
   /// The name of a derived type.
   std::string derived;
@@ -123,10 +124,12 @@ const TypeSpec* implicitType(const Scope& scope, const std::string& name);
 /// Owns the files and scopes that have been read.
 class Library {
 public:
-  Library();
+  Library(const Options& options, const Dialect& dialect);
 
   Scope& newScope(Scope* host, bool isUnit);
 
+  const Options& options;
+  const Dialect& dialect;
   std::deque<File> files;
   std::map<std::string, const Scope*> modules;
 

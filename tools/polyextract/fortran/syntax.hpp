@@ -55,7 +55,7 @@ struct Term {
 
   Type type;
   int rank = 0;
-  /// Of a Part.
+  /// Of a Part, or of a Call of a function of the user's.
   const Entity* entity = nullptr;
 
   [[nodiscard]] const Term& operator[](int k) const { return operands[k]; }

@@ -163,7 +163,8 @@ private:
     }
     Expr result =
         operation(term.is(Term::Kind::Call) ? Kind::Call : Kind::Unary, term.text, term.type, {});
-    if (term.is(Term::Kind::Call)) result.intrinsic = intrinsicNamed(Language::Fortran, term.text);
+    if (term.is(Term::Kind::Call) && term.entity == nullptr)
+      result.intrinsic = intrinsicNamed(Language::Fortran, term.text);
     const bool wasSure = term.text == "merge" ? doubt() : isSure_;
     for (const Term& operand : term.operands) result.operands.push_back(value(operand));
     isSure_ = wasSure;

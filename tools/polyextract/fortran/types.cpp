@@ -40,16 +40,19 @@ public:
     if (spec == nullptr) throw Fault{offset, shown(entity.name) + " has no type"};
     if (spec->base == Base::Void) return {};
     if (spec->kind.is(Term::Kind::Missing))
-      return {spec->base, typeOfKind(spec->base, spec->number, offset).bytes, spec->spelling};
+      return (spec->isDouble ? doubleType : defaultType)(
+          spec->base, entity.scope->library->options.kinds, offset);
     return ofKind(spec->base, spec->kind, *entity.scope, offset);
   }
 
   Type ofLiteral(const Term& literal, const Scope& scope) {
+    const Kinds& kinds = scope.library->options.kinds;
     if (!literal.operands.empty()) {
-      Type part = defaultType(Base::Real);
+      const Type real = defaultType(Base::Real, kinds, literal.offset);
+      Type part = defaultType(Base::Signed);
       for (const Term& operand : literal.operands) part = promoted(part, ofSimple(operand, scope));
-      return part == defaultType(Base::Real)
-                 ? defaultType(Base::Complex)
+      return part == real || part.isInteger()
+                 ? defaultType(Base::Complex, kinds)
                  : typeOfKind(Base::Complex, part.bytes, literal.offset);
     }
     const std::size_t mark = literal.text.find('_');
@@ -62,9 +65,9 @@ public:
       return ofKind(base, isDigit(kind[0]) ? Term{Term::Kind::Literal, kind} : name, scope,
                     literal.offset);
     }
-    if (base == Base::Real && contains(digits, 'd')) return {base, 8, "double precision"};
+    if (base == Base::Real && contains(digits, 'd')) return doubleType(base, kinds, literal.offset);
     return base == Base::Real && contains(digits, 'q') ? typeOfKind(base, 16, 0)
-                                                       : defaultType(base);
+                                                       : defaultType(base, kinds, literal.offset);
   }
 
 private:
@@ -83,7 +86,7 @@ private:
 
   Type ofKind(Base base, const Term& kind, const Scope& scope, int offset) {
     if (const std::optional<Int> number = value(kind, scope))
-      return typeOfKind(base, *number, offset);
+      return typeOfKind(base, replacedKind(base, *number, scope.library->options.kinds), offset);
     std::string doubt;
     forEachTerm(kind, [&](const Term& part) {
       if (part.is(Term::Kind::Part) && doubt.empty()) doubt = meaningOf(scope, part.text).doubt;
@@ -140,8 +143,21 @@ Type typeOfKind(Base base, const Int& kind, int offset) {
           wordOf(base) + "(" + kind.str() + ")"};
 }
 
-Type defaultType(Base base) {
-  return {base, base == Base::Complex ? 8 : 4, wordOf(base)};
+Int replacedKind(Base base, const Int& kind, const Kinds& kinds) {
+  for (const auto& [from, to] : kinds.replaced)
+    if (from.first == base && kind == from.second) return to;
+  return kind;
+}
+
+Type defaultType(Base base, const Kinds& kinds, int offset) {
+  const int kind = base == Base::Real || base == Base::Complex ? kinds.real : kinds.integer;
+  return {base, typeOfKind(base, replacedKind(base, kind, kinds), offset).bytes, wordOf(base)};
+}
+
+Type doubleType(Base base, const Kinds& kinds, int offset) {
+  Type type = typeOfKind(base, replacedKind(base, kinds.doublePrecision, kinds), offset);
+  if (base == Base::Real) type.spelling = "double precision";
+  return type;
 }
 
 Type wideInteger() {

@@ -2,12 +2,16 @@
 
 #include "fortran/scope.hpp"
 
-/// Types and constant expressions, with the kinds that gfortran and flang have by default.
+/// Types and constant expressions.
 namespace polyloom::fortran {
 
 /// Throws a Refusal at `offset` for a kind that the model has no size for.
 Type typeOfKind(Type::Kind base, const Int& kind, int offset);
-Type defaultType(Type::Kind base);
+/// The type that `real`, `integer` and so on have without a kind, or `double precision` has.
+Type defaultType(Type::Kind base, const Kinds& kinds = {}, int offset = 0);
+Type doubleType(Type::Kind base, const Kinds& kinds, int offset);
+/// The kind that a declaration or a literal gets by naming `kind`.
+Int replacedKind(Type::Kind base, const Int& kind, const Kinds& kinds);
 Type wideInteger();
 int kindOf(const Type& type);
 bool isSameType(const Type& a, const Type& b);

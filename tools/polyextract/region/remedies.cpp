@@ -16,6 +16,13 @@ struct Remedy {
 const std::vector<Remedy>& remedies() {
   static const std::vector<Remedy> all = {
       {{"is parallel already"}, "remove its directive, if polyloom is to take the loop"},
+      {{"GCC may fuse"},
+       "name the compiler with --compiler, and give it -fno-tree-vectorize or allow contraction"},
+      {{"vector library"},
+       "name the compiler with --compiler, and give it -nostdinc or -ffast-math"},
+      {{"the compiler"}, "compile this file with other options"},
+      {{"libclang"},
+       "write this in a way that Clang takes too, or move the loop to a function of its own"},
       {{"markers that"}, "put both markers around whole statements of one block"},
       {{"which may have effects"},
        "if the function has none, define it in this file or declare it __attribute__((const)); "

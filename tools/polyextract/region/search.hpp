@@ -1,6 +1,8 @@
 #pragma once
 
+#include "region/dialect.hpp"
 #include "region/extraction.hpp"
+#include "region/fusing.hpp"
 
 #include <set>
 #include <span>
@@ -12,8 +14,8 @@ namespace polyloom {
 template <class Node>
 class Search {
 public:
-  Search(const LineTable& lines, bool isMarked, Extraction& result)
-      : lines_(lines), isMarked_(isMarked), result_(result) {}
+  Search(const LineTable& lines, const Dialect& dialect, bool isMarked, Extraction& result)
+      : lines_(lines), dialect_(dialect), isMarked_(isMarked), result_(result) {}
   virtual ~Search() = default;
 
 protected:
@@ -81,7 +83,9 @@ protected:
     if (isLeftParallel(run[0])) return retry(run.subspan(1));
     try {
       Region region = regionOf(run);
+      checkFusing(region);
       region.isMarked = isMarked_;
+      region.isSerial = dialect_.hasStaticBuffers;
       if (!region.statements.empty()) result_.program.regions.push_back(std::move(region));
     } catch (const Refusal& refusal) {
       split(run, refusal);
@@ -95,6 +99,16 @@ private:
   /// Longer runs between markers are cut into parts, whose cost grows with their square.
   static constexpr int longestMarkedRun = 256;
   static constexpr std::size_t partOfLongRun = 32;
+
+  /// Markers overrule the mere chance that an unknown compiler fuses products.
+  void checkFusing(const Region& region) {
+    const Statement* fused = dialect_.fusesAlternatingSums ? fusedByVectoriser(region) : nullptr;
+    if (fused == nullptr) return;
+    const int offset = lines_.starts()[fused->line - 1] + fused->column - 1;
+    const std::string cause = "GCC may fuse these products in one loop and not in another";
+    if (dialect_.isKnown || !isMarked_) throw Refusal{offset, cause};
+    result_.notes.push_back(diagnostic(lines_.locate(offset), "note", cause + "; --compiler finds out"));
+  }
 
   void split(Run run, const Refusal& refusal) {
     if (run.size() == 1) {
@@ -115,6 +129,7 @@ private:
   }
 
   const LineTable& lines_;
+  const Dialect& dialect_;
   const bool isMarked_;
   Extraction& result_;
   std::set<int> omitted_;

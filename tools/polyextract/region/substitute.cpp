@@ -84,6 +84,7 @@ void substitute(const Region& region, const Statement& definition, Statement& up
     });
     if (same == update.accesses.end()) same = update.accesses.insert(same, access);
     same->reads = true;
+    same->isReadInCall = same->isReadInCall || access.isReadInCall;
     same->isCertain = same->isCertain || access.isCertain;
     moved.push_back(static_cast<int>(same - update.accesses.begin()));
   }

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "compiler/compiler.hpp"
+#include "region/dialect.hpp"
+
+/// What follows from a compiler's flags and macros, in any language.
+namespace polyloom {
+
+Target targetOf(const Compiler& compiler);
+Dialect dialectOf(const Compiler& compiler, Language language);
+
+} // namespace polyloom
