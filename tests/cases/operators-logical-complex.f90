@@ -19,7 +19,7 @@ program operators
       y(i, j) = -x(i, j)**2 + (-x(i, j))**3 - (x(i, j) - (0.1d0 + i)) / (j * (2 - 3 * i)) + 1.1d0**(-i)
       flag = x(i, j) > 0 .neqv. .not. (i < j .or. y(i, j) < -1)
       mask(i, j) = flag .eqv. mod(i - j, 3) == -1
-      if (flag) y(i, j) = exp(x(i, j)) * max(i, j - 2) / (i / 2 + 1)
+      if (flag) y(i, j) = sqrt(x(i, j) + 9) * max(i, j - 2) / (i / 2 + 1)
     end do
   end do
   do j = 1, n

@@ -88,7 +88,9 @@ Target targetOf(const Compiler& compiler) {
   for (const std::string& bytes : compiler.values("-fmax-stack-var-size="))
     target.largestAutomatic = std::clamp(std::strtoll(bytes.c_str(), nullptr, 10), 0LL, 1LL << 30);
   if (compiler.setting("automatic") == false) target.largestAutomatic = 0;
-  target.build = checksum({join(compiler.values("-D"), " "), join(compiler.values("-fdefault-"), " "), join(compiler.values("-freal-"), " "), join(compiler.values("-march="), " ")});
+  target.build =
+      checksum({join(compiler.values("-D"), " "), join(compiler.values("-fdefault-"), " "),
+                join(compiler.values("-freal-"), " "), join(compiler.values("-march="), " ")});
   return target;
 }
 

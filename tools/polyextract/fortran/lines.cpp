@@ -79,7 +79,8 @@ private:
   /// A THREADPRIVATE directive takes the lines up to its closing parenthesis.
   void addDirective(Line line, char columnSix) {
     std::erase(line.text, '&');
-    Line* last = file_.lines.empty() ? nullptr : &file_.lines.back();
+    std::vector<Line>& lines = isOpen_ ? asides_ : file_.lines;
+    Line* last = lines.empty() ? nullptr : &lines.back();
     if (last == nullptr || !last->isThreadPrivate() || last->text.ends_with(')'))
       return addAside(std::move(line));
     last->text += line.text.substr(

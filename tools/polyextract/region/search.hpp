@@ -107,7 +107,8 @@ private:
     const int offset = lines_.starts()[fused->line - 1] + fused->column - 1;
     const std::string cause = "GCC may fuse these products in one loop and not in another";
     if (dialect_.isKnown || !isMarked_) throw Refusal{offset, cause};
-    result_.notes.push_back(diagnostic(lines_.locate(offset), "note", cause + "; --compiler finds out"));
+    result_.notes.push_back(
+        diagnostic(lines_.locate(offset), "note", cause + "; --compiler finds out"));
   }
 
   void split(Run run, const Refusal& refusal) {
