@@ -325,3 +325,39 @@ END
   c_program 'z[i][j] = 2 * z[i][j] + z[i][j];' <<<'_Complex double z[300][300];'
   assert_regions 1 k.c "$exact"
 }
+
+@test "large Fortran arrays stay off the stack under plain -fopenmp" {
+  cat >k.f90 <<'END'
+subroutine work(s)
+  integer, parameter :: n = 1200
+  real(8), dimension(n, 0:n) :: u, v
+  real(8) :: s, w(n, n), small(9), kept(9000)
+  data kept /9000*1d0/
+  twice(x) = 2 * x
+  do j = 1, n
+    do i = 1, n
+      u(i, j - 1) = i; v(i, j) = j; w(i, j) = u(i, j - 1) + twice(1.0)
+    end do
+  end do
+  small = 1
+  call add(u, s); call add(v(1, 1), s); call add(w, s); call add(small, s); call add(kept, s)
+end
+subroutine add(x, s)
+  real(8) :: x(*), s
+  s = s + x(9)
+end
+program p
+  real(8) :: big(1200, 1200), s
+  big = 1
+  s = 0
+  call add(big, s); call work(s); call work(s)
+  print *, s
+end
+END
+  ulimit -s 4096
+  assert_regions 1 k.f90
+  gfortran k.f90 -o original.exe && ./original.exe >expected.out
+  polyextract k.f90 | schedule | trafo | tile --always | scan -o result.f90
+  gfortran -fopenmp result.f90 -o result.exe
+  assert_prints expected.out ./result.exe
+}

@@ -1,6 +1,7 @@
 #include "emit/generate.hpp"
 
 #include "emit/c/replacement.hpp"
+#include "emit/fortran/lines.hpp"
 #include "emit/fortran/replacement.hpp"
 #include "emit/page.hpp"
 #include "lower/lower.hpp"
@@ -9,6 +10,21 @@ namespace polyloom {
 namespace {
 
 constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+
+/// Overwrites what the program's edits ask for, and returns the lines to insert at each byte.
+std::map<std::size_t, std::string> applyEdits(const Program& program, Page& page) {
+  std::map<std::size_t, std::string> insertions;
+  for (const Edit& edit : program.edits) {
+    if (edit.kind == Edit::Kind::Overwrite) {
+      page.overwrite(edit.offset, edit.text);
+    } else {
+      FortranLines lines(program.form, program.form.isFixed ? "" : page.indentAt(edit.offset));
+      lines.add(edit.text);
+      insertions[edit.offset] += lines.text();
+    }
+  }
+  return insertions;
+}
 
 } // namespace
 
@@ -53,13 +69,16 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
       std::ranges::any_of(result.blocks, [](const std::string& block) { return !block.empty(); }))
     page.write((isC ? originMark(0) + runtime.definitions() + more.top : "") + originMark(1));
   std::size_t done = start;
-  bool isStarted = more.start.empty();
+  std::map<std::size_t, std::string> insertions;
+  if (std::ranges::any_of(result.blocks, std::not_fn(&std::string::empty)))
+    insertions = applyEdits(program, page);
+  if (!more.start.empty()) insertions[program.start.value_or(0)] += more.start;
+  auto next = insertions.begin();
   const auto copyUpTo = [&](std::size_t end) {
-    if (const std::size_t at = std::max<std::size_t>(program.start.value_or(0), done);
-        !isStarted && at <= end) {
+    for (; next != insertions.end() && next->first <= end; ++next) {
+      const std::size_t at = std::max(next->first, done);
       page.copy(std::exchange(done, at), at);
-      page.write(originMark(0) + more.start + originMark(page.lineAt(at)));
-      isStarted = true;
+      page.write(originMark(0) + next->second + originMark(page.lineAt(at)));
     }
     page.copy(done, end);
   };

@@ -25,6 +25,10 @@ public:
   /// The region's text from the start of its first line, with a line feed for each line end.
   [[nodiscard]] std::string excerpt(const Region& region) const;
 
+  /// Changes what `copy` finds from byte `offset` on.
+  void overwrite(std::size_t offset, const std::string& text) {
+    source_.replace(offset, text.size(), text);
+  }
   /// Appends bytes `begin .. end - 1` of the file.
   void copy(std::size_t begin, std::size_t end);
   /// Appends new lines, with the line ends of the file and with directives in place of the marks.
@@ -43,7 +47,7 @@ private:
   void writeLine(std::string_view line);
   void writeDirective(int origin);
 
-  const std::string& source_;
+  std::string source_;
   /// What starts a directive; empty if there are to be none.
   std::string keyword_;
   std::string lineEnd_ = "\n";

@@ -22,6 +22,7 @@ public:
   Program read(const Section* source) {
     readFileLine(source);
     if (lines_.accept("start")) program_.start = in_.number("a byte of the file", 0, sourceBytes_);
+    while (lines_.accept("edit")) readEdit();
     while (lines_.accept("type")) types_.readDeclaration(in_);
     while (lines_.accept("region")) readRegion();
     lines_.expectEnd();
@@ -65,6 +66,16 @@ private:
     in_.expect(":");
     place.column = in_.natural("a column", largestPlace);
     return place;
+  }
+
+  void readEdit() {
+    if (program_.language != Language::Fortran) in_.fail("only Fortran has edits");
+    Edit edit{.kind = static_cast<Edit::Kind>(in_.expectOneOf(fileEditWords))};
+    edit.offset = in_.number("a byte of the file", 0, sourceBytes_);
+    edit.text = readText("source text");
+    if (edit.kind == Edit::Kind::Overwrite && edit.offset + count(edit.text) > sourceBytes_)
+      in_.fail("this text runs past the end of the file");
+    program_.edits.push_back(std::move(edit));
   }
 
   void readRegion() {

@@ -128,10 +128,14 @@ std::string writeScop(const Program& program) {
   std::string regions;
   for (int r = 0; r < count(program.regions); ++r)
     regions += regionText(program.language, program.regions[r], r + 1, types);
+  std::string edits;
+  for (const Edit& edit : program.edits)
+    edits += "edit " + wordFor(fileEditWords, edit.kind) + " " + to_string(edit.offset) + " " +
+             inQuotes(edit.text) + "\n";
   return "file " + inQuotes(program.path) + " language " + languageText(program) + " bytes " +
          to_string(program.source.size()) + " checksum " + checksum({program.source}) + "\n" +
-         (program.start ? "start " + to_string(*program.start) + "\n" : "") + types.declarations() +
-         regions + "end\n";
+         (program.start ? "start " + to_string(*program.start) + "\n" : "") + edits +
+         types.declarations() + regions + "end\n";
 }
 
 } // namespace polyloom

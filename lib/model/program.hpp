@@ -202,6 +202,21 @@ struct SourceForm {
   bool isPreprocessed = false;
 };
 
+/// A change to a Fortran file outside its regions, which is made if any of them gets new code.
+struct Edit {
+  enum class Kind : std::uint8_t {
+    /// `text` takes the place of as many bytes.
+    Overwrite,
+    /// `text` is a new statement.
+    Insert,
+  };
+  Kind kind = Kind::Overwrite;
+  std::int64_t offset = 0;
+  std::string text;
+
+  friend bool operator==(const Edit&, const Edit&) = default;
+};
+
 struct Program {
   std::string path;
   Language language = Language::C;
@@ -212,6 +227,7 @@ struct Program {
   std::vector<Region> regions;
   /// The byte at which the declarations of a Fortran main program end, if the file has one.
   std::optional<std::int64_t> start;
+  std::vector<Edit> edits;
   /// Nothing if no compiler was asked.
   std::optional<Target> target;
 };

@@ -132,8 +132,7 @@ private:
       if (in_.accept(word)) return add([member = flag](Entity& x) { x.*member = true; });
     for (const auto& [word, role] : roles)
       if (in_.accept(word)) return add([given = role](Entity& x) { x.role = given; });
-    if (in_.accept("dimension"))
-      return add([bounds = readBounds()](Entity& x) { x.bounds = bounds; });
+    if (in_.accept("dimension")) return add(readBounds());
     if (const std::string_view word = in_.acceptAny({"volatile", "asynchronous", "codimension"});
         !word.empty())
       return add([word](Entity& x) { x.obstacle = "has the attribute " + shown(word); });
@@ -154,12 +153,17 @@ private:
   }
 
   /// Bounds that cannot be read are of no use, but cost only their array.
-  std::vector<Term> readBounds() {
+  Attribute readBounds() {
+    const int open = in_.offset();
     Phrases ahead = in_;
     in_.skipList();
     std::vector<Term> bounds = {termOf(Term::Kind::Other, "", 0)};
     succeeds([&] { bounds = ahead.list(); });
-    return bounds;
+    const int close = count(in_.line().text) - count(in_.rest()) - 1;
+    return [bounds, place = std::pair(open, in_.line().offsetOf(close))](Entity& x) {
+      x.bounds = bounds;
+      x.boundsPlace = place;
+    };
   }
 
   Entity& readEntity() {
@@ -168,7 +172,7 @@ private:
     if (type_) entity.type = *type_;
     if (isPrivate_) scope_.isPrivate[entity.name] = *isPrivate_;
     if (type_) readLength(in_, entity.type);
-    if (in_.sees("(")) entity.bounds = readBounds();
+    if (in_.sees("(")) readBounds()(entity);
     if (entity.rank() == 1 && entity.bounds[0].is(Term::Kind::Other, ""))
       entity.obstacle = "has bounds that are not understood";
     if (in_.skipList()) entity.obstacle = "is a coarray";

@@ -3,6 +3,7 @@
 #include "common/files.hpp"
 #include "fortran/assemble.hpp"
 #include "fortran/declarations.hpp"
+#include "fortran/large_arrays.hpp"
 #include "fortran/parser.hpp"
 #include "region/search.hpp"
 #include "support/text.hpp"
@@ -124,13 +125,13 @@ const File& load(Library& library, const std::string& path, const std::string& c
   return file;
 }
 
-/// The byte after the declarations of a main program, with those that only some builds see. It
+/// The byte after the declarations of a unit, with those that only some builds see. It
 /// starts a line, unless the first statement shares its line with a declaration.
-int startOf(const Scope& main, const File& file, std::string_view source) {
-  const Line* first = main.mainLines.data();
+int startOf(const Scope& unit, const File& file, std::string_view source) {
+  const Line* first = unit.executableLines.data();
   if (first != file.lines.data() && std::prev(first)->end > first->begin) return first->begin + 1;
   int start = first->begin;
-  for (const Line& line : main.mainLines) {
+  for (const Line& line : unit.executableLines) {
     if (line.kind == Line::Kind::Statement) break;
     Scope scratch;
     const bool endsBranch =
@@ -188,8 +189,14 @@ Extraction extract(const std::string& path, const std::string& contents, const O
   }
   for (const Scope* unit : units)
     if (file.markers.empty()) UnitSearch(file, lines, *unit, false, result).everywhere();
-  for (const Scope* unit : units)
-    if (!unit->mainLines.empty()) result.program.start = startOf(*unit, file, contents);
+  for (const Scope* unit : units) {
+    if (unit->executableLines.empty()) continue;
+    const int start = startOf(*unit, file, contents);
+    if (unit->isMain) result.program.start = start;
+    // `polyloom cc` keeps such arrays static by a flag.
+    if (!dialect.isKnown && !result.program.regions.empty() && start > 0)
+      keepOffStack(*unit, start, result.program);
+  }
   // The default of a SELECT CASE is searched last, wherever it stands.
   std::ranges::sort(result.program.regions, {}, &Region::begin);
   numberStatements(result.program);

@@ -176,7 +176,8 @@ private:
     const Lines rest = parseSpecification(lines_, scope);
     for (const Line& line : file_.threadPrivates) readThreadPrivate(line, scope);
     scope.savesAll = scope.savesAll || library_.options.savesAll;
-    if (host == nullptr && (!hasHeading || startsWith(all[0], "program"))) scope.mainLines = rest;
+    scope.isMain = host == nullptr && (!hasHeading || startsWith(all[0], "program"));
+    scope.executableLines = rest;
     const auto end = std::ranges::find_if(rest, [](const Line& line) {
       return endsUnit(line) || (line.kind == Line::Kind::Statement && line.text == "contains");
     });

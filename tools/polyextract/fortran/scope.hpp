@@ -40,6 +40,8 @@ struct Entity {
   TypeSpec type;
   /// Each dimension's bounds: a Range, or the upper one alone.
   std::vector<Term> bounds;
+  /// The bytes of the parentheses around them.
+  std::pair<int, int> boundsPlace;
   /// Of a Constant, a StatementFunction or an Associate.
   Term value;
   std::vector<std::string> arguments;
@@ -87,6 +89,7 @@ struct Scope {
   std::map<char, TypeSpec> implicit;
   bool isImplicitNone = false;
   bool isModule = false;
+  bool isMain = false;
   bool isPure = false;
   bool savesAll = false;
   bool isPrivateByDefault = false;
@@ -97,8 +100,8 @@ struct Scope {
 
   /// Of a unit: its lines before CONTAINS, its statements, and the procedures after CONTAINS.
   std::span<const Line> lines;
-  /// Of a main program: its lines from the end of its declarations on.
-  std::span<const Line> mainLines;
+  /// Of a unit: the lines from the end of its declarations on.
+  std::span<const Line> executableLines;
   Block body;
   std::vector<const Scope*> contained;
   /// The labels that statements refer to, with the offsets of these.
