@@ -56,7 +56,7 @@ assert_mapping_runs() {
   write_fortran_nest "$F_MIRROR"
   schedule k.scop | trafo >mapped
   assert_fortran_scans mapped
-  (($(grep -c 'omp parallel' result.f90) == 2))
+  (($(grep -c nowait result.f90) == 2))
 }
 
 @test "opaque conditions are Fortran, in any case" {

@@ -40,8 +40,8 @@ TRIANGLE='DOMAIN;3 5 2 0 0 1;1 0 1 0 0;1 1 -1 0 0;1 -1 0 1 -1'
 @test "the example is a program, and a schedule for its source" {
   polyextract --emit sched mirror.c mirror.osl >k.sched
   assert_contains "$(<k.sched)" 'S1[i] -> [0, i] if '
-  assert_contains "$(polyextract mirror.c mirror.osl | scan)" 'omp parallel for'
-  assert_contains "$(polyextract mirror.osl | schedule | scan)" 'omp parallel for'
+  assert_contains "$(polyextract mirror.c mirror.osl | scan)" 'omp parallel'
+  assert_contains "$(polyextract mirror.osl | schedule | scan)" 'omp parallel'
 }
 
 @test "instances run in the order of their scatterings" {

@@ -25,7 +25,7 @@ assert_pieces_run() {
   assert_pieces_run $'S1[i] -> [time 0, space i] if i <= n\nS1[i] -> [time 1, space i]'
   [[ $(numbers <k.qual) == '2 1 2 1 2 2 2 1 2' ]]
   diff k.trc <(printf '%s\n' '1 = S1[i] if i <= n' '2 = S1[i] if i > n')
-  (($(grep -c 'omp parallel' result.c) == 2))
+  (($(grep -c nowait result.c) == 2))
 }
 
 @test "red and black points are scanned with strides" {

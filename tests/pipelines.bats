@@ -10,7 +10,7 @@ setup() {
 
 # One team of threads runs all of FILE, and no loop lies around it.
 assert_has_no_barrier() {
-  [[ $(grep -c 'omp parallel' "$1") == 1 ]] && grep -q 'monotonic: dynamic' "$1" &&
+  [[ $(grep -c nowait "$1") == 1 ]] && grep -q 'monotonic: dynamic' "$1" &&
     [[ $(sed -n '/The new loops run/,/omp parallel/p' "$1" | grep -cE '^ *(for \(|do )') == 0 ]]
 }
 

@@ -127,7 +127,7 @@ int main(void) {
 }
 C
   polyloom --strict --always --vector-bits 512 rows.c -o result.c
-  grep -q '_from(left' result.c
+  grep -q '_from([0-9]*, left' result.c
   assert_same_output rows.c result.c "${SANITIZE[@]}"
 }
 

@@ -4,26 +4,19 @@
 
 namespace polyloom {
 
-bool isParallel(const Code& code);
-bool isWorthUnrolling(std::int64_t times);
-/// How many iterations of a Vector loop fill a vector.
-int lanesOf(const Code& loop, const Plan& plan);
-
 /// Gives what stands between the parentheses of a `reduction` clause.
 using ReductionSpeller = std::function<std::string(const Combined&)>;
 
-/// The OpenMP clauses of a Vector loop, each after a blank.
-std::string simdClauses(const Code& loop, const Plan& plan, const ReductionSpeller& reduction);
-/// Likewise of a Parallel loop, with those that are directly nested in it.
-std::string parallelClauses(const Code& loop, const Plan& plan, const Variables& variables,
-                            const ReductionSpeller& reduction);
+/// The OpenMP clauses of a loop that `isSimd`, or that a team shares out, each after a blank.
+std::string clausesOf(const LoopTraits& loop, const Variables& variables,
+                      const ReductionSpeller& reduction);
 
-/// Likewise of a Pipelined loop, whose stages go to at most `threads` threads, in order.
-std::string pipelineClauses(const Code& loop, const Plan& plan, const Variables& variables,
-                            const std::string& threads);
-/// When an iteration of a paced loop has to wait; empty if always.
-std::string waitCondition(const Code& loop, const Variables& variables);
-/// The number of the current iteration of a loop that counts up, from 0.
-std::string stageOf(const Code& loop, const Variables& variables);
+/// The number of threads for `loop`, if there are `threads` to be had.
+std::string teamSize(const LoopTraits& loop, const std::string& threads,
+                     const Variables& variables);
+
+/// The words of OpenMP in `directive` that may be macros of the user's, which the preprocessor
+/// would expand there.
+std::vector<std::string> capturedWords(const std::string& directive, const Region& region);
 
 } // namespace polyloom

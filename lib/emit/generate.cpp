@@ -36,7 +36,8 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
   Runtime runtime(program);
   Page page(program, hasLineDirectives);
   const bool isC = program.language == Language::C;
-  Generated result{.blocks = std::vector<std::string>(program.regions.size())};
+  Generated result{.blocks = std::vector<std::string>(program.regions.size()),
+                   .kernels = std::vector<Kernel>(program.regions.size())};
   for (int r = 0; r < count(program.regions); ++r) {
     const Region& region = program.regions[r];
     if (plans[r].keepsOriginal) continue;
@@ -45,18 +46,19 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
     };
     const std::size_t begin = std::max<std::size_t>(region.begin, start);
     try {
-      const Kernel kernel = scan(region, dependences[r], plans[r], assumeLegal);
+      Kernel kernel = lowered(region, dependences[r], plans[r], {program.language, assumeLegal});
       std::string original = originMark(page.lineAt(begin)) + (isC ? page.indentAt(begin) : "") +
                              source.substr(begin, region.end - begin);
       original += (isC || !original.ends_with('\n') ? "\n" : "") + originMark(0);
       std::string block =
           isC ? replacement(region, plans[r], kernel, original, page.indentAt(begin), runtime)
-              : fortranReplacement(region, plans[r], kernel, original, program);
+              : fortranReplacement(region, plans[r], kernel, original, program, runtime);
       if (extension != nullptr)
         block = extension->around(r, kernel, block, page.indentAt(begin), runtime);
       // In C the first line goes on from the user's.
       block.insert(isC ? block.find('\n') + 1 : 0, originMark(0));
       result.blocks[r] = block + originMark(page.lineAt(region.end));
+      result.kernels[r] = std::move(kernel);
     } catch (const Unscannable& cause) {
       keep(cause.what());
     } catch (const OutOfBudget&) {
@@ -67,7 +69,7 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
   page.copy(0, start);
   if (extension != nullptr ||
       std::ranges::any_of(result.blocks, [](const std::string& block) { return !block.empty(); }))
-    page.write((isC ? originMark(0) + runtime.definitions() + more.top : "") + originMark(1));
+    page.write(originMark(0) + runtime.definitions() + more.top + originMark(1));
   std::size_t done = start;
   std::map<std::size_t, std::string> insertions;
   if (std::ranges::any_of(result.blocks, std::not_fn(&std::string::empty)))

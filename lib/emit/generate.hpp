@@ -1,7 +1,7 @@
 #pragma once
 
 #include "deps/dependences.hpp"
-#include "model/tree.hpp"
+#include "lower/code.hpp"
 
 #include <string>
 #include <vector>
@@ -9,7 +9,6 @@
 namespace polyloom {
 
 class Runtime;
-struct Kernel;
 
 struct Generated {
   std::string source;
@@ -17,6 +16,8 @@ struct Generated {
   std::vector<std::string> warnings;
   /// The code that replaces each region, without line directives; empty if it stays.
   std::vector<std::string> blocks;
+  /// What those blocks spell.
+  std::vector<Kernel> kernels;
 };
 
 /// Whole lines for the top of a C file, for `Program::start`, and for the end of the file.
@@ -34,7 +35,7 @@ public:
   /// What takes the place of a region, given its `block`, which ends in a line feed.
   virtual std::string around(int region, const Kernel& kernel, const std::string& block,
                              const std::string& indent, Runtime& runtime) = 0;
-  /// It is asked last.
+  /// What the file needs besides, once `around` has seen all regions.
   [[nodiscard]] virtual Additions additions() const = 0;
 };
 

@@ -28,9 +28,11 @@ public:
 
 protected:
   static constexpr int pageWidth = 100;
+  static constexpr int continuationIndent = 4;
 
-  /// The blank within the first `room` characters that is best for a break: late, shallow, and
-  /// after an operator that binds loosely. Failing that, the first one after them; or -1.
+  /// The blank at which to break a line that has `room` characters: the last one after the loosest
+  /// operator in the fewest brackets. So a subscript or an operand that fits a line stays whole.
+  /// If there is none within the room, the first after it; or -1.
   static int breakIn(const std::string& line, int room);
 
 private:

@@ -44,8 +44,13 @@ std::vector<Paragraph> paragraphsOf(std::string_view text) {
 
 std::string prefixFor(const Program& program) {
   constexpr int digits = 8;
-  if (program.language == Language::Fortran)
-    return "polyloom" + checksum({program.path, program.source}).substr(0, digits) + "_";
+  if (program.language == Language::Fortran) {
+    // The layout of a file, and its byte-order mark, change nothing.
+    std::string letters = lowerCase(program.source);
+    std::erase_if(letters, [](char c) { return c <= ' ' || !isPrintable(c); });
+    const std::string build = program.target ? program.target->build : "";
+    return "polyloom" + checksum({letters, build}).substr(0, digits) + "_";
+  }
   std::string prefix(plainPrefix);
   for (int n = 2; program.source.find(prefix) != std::string::npos; ++n)
     prefix = "polyloom" + std::to_string(n) + "_";

@@ -12,6 +12,7 @@ struct ChosenSize {
 };
 
 inline constexpr const char* sharedSizeComment = "Tiles shrink until each thread has two.";
+inline constexpr const char* roomComment = "Scratch memory must not outgrow the arrays.";
 
 /// Names the kernel's tile sizes, and gives the values to compute, in order. `threads` is an
 /// expression for their number.

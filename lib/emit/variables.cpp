@@ -9,12 +9,7 @@ constexpr int constantBits = 62;
 
 } // namespace
 
-std::string Variables::take(const std::string& wanted) {
-  return takeFor(wanted, false);
-}
-
-// Flang 19 confuses a variable of a block in a parallel loop with a counter that it hides.
-std::string Variables::takeFor(const std::string& wanted, bool isCounter) {
+std::string Variables::take(const std::string& wanted, const std::string& kind) {
   std::string stem = legalStem(wanted);
   const auto isLower = [](char c) { return c >= 'a' && c <= 'z'; };
   if (std::ranges::none_of(stem, isLower)) stem = lowerCase(stem);
@@ -22,8 +17,7 @@ std::string Variables::takeFor(const std::string& wanted, bool isCounter) {
       stem.starts_with("polyloom"))
     stem.insert(0, "v");
   std::string name = stem;
-  for (int n = 2;
-       taken_.contains(name) || isCounter_.emplace(name, isCounter).first->second != isCounter; ++n)
+  for (int n = 2; taken_.contains(name) || kinds_.emplace(name, kind).first->second != kind; ++n)
     name = stem + std::to_string(n);
   taken_.insert(name);
   return name;
@@ -43,7 +37,7 @@ void Variables::rename(int variable, const std::string& name) {
 }
 
 std::string Variables::bind(int variable, const std::string& wanted) {
-  rename(variable, takeFor(wanted, true));
+  rename(variable, take(wanted));
   return names_[variable];
 }
 
@@ -136,6 +130,24 @@ Phrase Variables::condition(const std::vector<Conjunction>& choices) const {
   }
   return {join(alternatives, words_.either),
           choices.size() > 1 ? Precedence::LogicalOr : Precedence::LogicalAnd};
+}
+
+std::string Variables::hasRoom(const Kernel& kernel, const std::string& threads) const {
+  const auto total = [&](const auto& volumes) {
+    std::vector<std::string> terms;
+    for (const Volume& volume : volumes) {
+      std::string term = volume.bytes.str() + words_.realSuffix;
+      for (const Limit& extent : volume.extents) {
+        const std::string text = upper(extent);
+        term += " * " + (std::ranges::all_of(text, isNameCharacter) || extent.size() > 1
+                             ? text
+                             : "(" + text + ")");
+      }
+      terms.push_back(volume.isPerThread ? join({term, threads}, " * ") : term);
+    }
+    return join(terms, " + ");
+  };
+  return total(kernel.scratch) + " <= " + total(kernel.room);
 }
 
 std::string Variables::reaches(const Work& terms, std::int64_t least) const {

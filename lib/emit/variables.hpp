@@ -14,8 +14,9 @@ class Variables {
 public:
   virtual ~Variables() = default;
 
-  /// A name like `wanted` that hides nothing. It is taken until `release`.
-  std::string take(const std::string& wanted);
+  /// A name like `wanted` that hides nothing. It is taken until `release`, and is then given again
+  /// only for the same `kind`, so that one declaration can serve all its uses.
+  std::string take(const std::string& wanted, const std::string& kind = "");
   void release(const std::string& name) {
     taken_.erase(name);
     released_.insert(name);
@@ -39,6 +40,12 @@ public:
   /// The `min` or `max` of two or more values.
   [[nodiscard]] virtual std::string folded(const char* function,
                                            const std::vector<std::string>& values) const = 0;
+  /// The value of a Let.
+  [[nodiscard]] std::string valueOf(const Code& let) const {
+    return let.lower.empty() ? upper(let.upper) : lower(let.lower);
+  }
+  /// The condition that a kernel's scratch is within its room, with `threads` threads.
+  [[nodiscard]] std::string hasRoom(const Kernel& kernel, const std::string& threads) const;
   /// The condition that there are `least` operations or more.
   [[nodiscard]] std::string reaches(const Work& terms, std::int64_t least) const;
 
@@ -62,7 +69,6 @@ protected:
   Variables(int parameters, const Words& words) : parameters_(parameters), words_(words) {}
 
   void reserve(const std::string& name) { taken_.insert(name); }
-  void keepForCounters(const std::string& name) { isCounter_[name] = true; }
 
   /// Gives the next parameter a name as it stands.
   void addParameter(const std::string& name) { names_.push_back(name); }
@@ -79,7 +85,6 @@ protected:
   [[nodiscard]] virtual std::string addend(const std::vector<Term>& terms, const Int& value) const;
 
 private:
-  std::string takeFor(const std::string& wanted, bool isCounter);
   [[nodiscard]] std::string comparison(const Constraint& constraint) const;
   [[nodiscard]] std::string extreme(const Limit& limit, const Int& shift, const char* outer,
                                     const char* inner) const;
@@ -89,8 +94,7 @@ private:
   std::vector<std::string> names_;
   std::set<std::string> taken_;
   std::set<std::string> released_;
-  /// A name serves only counters, or none.
-  std::map<std::string, bool> isCounter_;
+  std::map<std::string, std::string> kinds_;
 };
 
 } // namespace polyloom

@@ -32,11 +32,29 @@ enum class Intrinsic : std::uint8_t {
   Exact,
   /// Any other, such as `exp`.
   Other,
+  /// The rest are routines of `lib/runtime`, which only generated code calls.
+  /// Whether two numbers differ in any bit.
+  Differs,
+  /// The vector that starts some lanes into one vector and goes on in another.
+  Shuffle,
+  /// Around arithmetic on padding: notes the exception flags; tells of new ones, and clears them.
+  Watch,
+  Undo,
+  /// Records where in the original order the statement before it set `errno`, if it did.
+  OrderError,
+  /// A stage of a pipeline waits for a step of the one before it, reports a step, or ends.
+  Wait,
+  Post,
+  Finish,
 };
 
 /// What `name` means if it resolves to the language's own function. A Fortran name is in lower
 /// case, and is taken for an intrinsic even if it is not in the table.
 Intrinsic intrinsicNamed(Language language, std::string_view name);
+
+inline bool isSupport(Intrinsic intrinsic) {
+  return intrinsic >= Intrinsic::Differs;
+}
 
 /// Whether every library gives the same bits for it, in scalar and in vector form.
 inline bool isExactlyRounded(Intrinsic intrinsic) {

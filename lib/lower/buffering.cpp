@@ -1,6 +1,7 @@
 #include "lower/buffering.hpp"
 
 #include "deps/staging.hpp"
+#include "lower/errors.hpp"
 #include "lower/ranges.hpp"
 #include "lower/saving.hpp"
 
@@ -96,6 +97,11 @@ public:
   /// Whether all the named loops are padded, and reach one convex set.
   [[nodiscard]] bool isPaddedBlock() const {
     return images_.size() == 1 && !loops_.empty() && std::ranges::all_of(loops_, &Node::isPadded);
+  }
+
+  /// `action` once, if the named loops reach any point.
+  [[nodiscard]] Outline once(const Action& action) const {
+    return Outline::leaf(images_[0].projected(first()), action);
   }
 
   /// `direct` at every point if the block is whole; otherwise `edge`.
@@ -241,30 +247,50 @@ private:
   std::vector<int> layout_;
 };
 
-/// A partial block goes through a second buffer. The block itself then has only constant subscripts
-/// once its loops are unrolled, so compilers keep it in registers.
-Copies blockCopies(const Stager& stager, const Action& copy, const Expr& slot, const Expr& real,
-                   Buffer edge, const StepScope& scope) {
-  const auto moving = [&copy](const Expr& target, const Expr& value) {
-    return Action{assignment(target, value), copy.indices};
-  };
-  edge.name = "edge";
-  edge.isFilled = false;
-  Expr part = slot;
-  Outline load;
-  part.access = scope.declare(edge, load);
-  load.children = {stager.atPoints(moving(part, real)), stager.inWholeBox(moving(slot, part))};
-  edge.isFilled = true;
+/// Stores a held value back. Where the statement may skip its store, so does this: the memory may
+/// be read-only, or another thread's.
+Expr storeBack(const Expr& real, const Expr& held, bool isConditional) {
+  if (!isConditional) return assignment(real, held);
+  const bool isReal = real.type.kind == Type::Kind::Real || real.type.kind == Type::Kind::Complex;
+  Expr changed = isReal ? supportCall(Intrinsic::Differs, truthType(), {held, real})
+                        : binaryExpr(Op::NotEqual, truthType(), held, real);
+  return {.kind = Expr::Kind::If, .operands = {std::move(changed), assignment(real, held)}};
+}
+
+/// Lets `unpadded` run in place of the store if a new exception flag was raised since the load.
+///
+///     watched = watch(); load; ...; spoilt = undo(watched); if (spoilt) unpadded else store
+Copies watched(Copies copies, Outline unpadded, const Stager& stager, const StepScope& scope,
+               Outline& sequence) {
+  const Expr flags = element(scope.declare({"watched", indexType()}, sequence), indexType(), {});
   Outline store;
-  part.access = scope.declare(edge, store);
-  store.children = {stager.inWholeBox(moving(part, slot)), stager.atPoints(moving(real, part))};
-  return {stager.wholeOr(moving(slot, real), std::move(load)),
-          stager.wholeOr(moving(real, slot), std::move(store))};
+  const Expr spoilt = element(scope.declare({"spoilt", truthType()}, store), truthType(), {});
+  store.children = {
+      stager.once({assignment(spoilt, supportCall(Intrinsic::Undo, truthType(), {flags}))}),
+      {.kind = Outline::Kind::Test,
+       .action = {spoilt},
+       .children = {std::move(unpadded), std::move(copies.store)}}};
+  const Outline watch =
+      stager.once({assignment(flags, supportCall(Intrinsic::Watch, indexType(), {}))});
+  return {{.children = {watch, std::move(copies.load)}}, std::move(store)};
 }
 
 } // namespace
 
-Copies stageBuffer(const Step& step, StepScope& scope, Outline& sequence) {
+bool padsRealArithmetic(const Step& step, const Region& region) {
+  if (step.node.kind != Node::Kind::Hold) return false;
+  const auto isReal = [](const Expr& part) {
+    return part.type.kind == Type::Kind::Real || part.type.kind == Type::Kind::Complex;
+  };
+  const auto isPadded = [&](const Reached& reached) {
+    return reached.piece.statement == step.node.statement &&
+           std::ranges::any_of(reached.loops, &Node::isPadded);
+  };
+  return anyExpr(region.statements[step.node.statement].body, isReal) &&
+         std::ranges::any_of(piecesBelow(step), isPadded);
+}
+
+Copies stageBuffer(const Step& step, Outline unpadded, StepScope& scope, Outline& sequence) {
   const Node& node = step.node;
   const bool holds = node.kind == Node::Kind::Hold;
   for (const Step* loop : scope.loops)
@@ -272,8 +298,9 @@ Copies stageBuffer(const Step& step, StepScope& scope, Outline& sequence) {
   const Stager stager(step, scope);
   chooseSides(scope, stager.pieces());
   Action copy;
-  const std::optional<Expr> real = scope.rewritten(
-      *step.kept, node.statement, scope.placement(node.statement, stager.values()), copy);
+  const Statement& statement = scope.region->statements[node.statement];
+  const Placement placement = scope.placement(node.statement, stager.values());
+  const std::optional<Expr> real = scope.rewritten(*step.kept, node.statement, placement, copy);
   if (!real) refuse(node, scope, node.expression + " depends on more than the named loops");
   if (holds && stager.mayRepeat(copy.indices))
     refuse(node, scope, "two places of " + node.name + " may hold the same " + node.expression);
@@ -291,22 +318,45 @@ Copies stageBuffer(const Step& step, StepScope& scope, Outline& sequence) {
   }
   staged.layout = stager.layout();
   buffer.extents = picked(buffer.extents, staged.layout);
-  const bool clears = stager.isPadded();
   staged.memory = scope.declare(buffer, sequence);
   const Expr slot = element(staged.memory, real->type, picked(subscripts, staged.layout));
 
   scope.staged.push_back(std::move(staged));
-  if (holds && stager.isPaddedBlock()) return blockCopies(stager, copy, slot, *real, buffer, scope);
+  const auto doing = [&copy](Expr body) { return Action{std::move(body), copy.indices}; };
+  // Operands are padded with ones, on which arithmetic seldom raises an exception.
+  const bool isOne = !holds && slot.type.kind != Type::Kind::Bool;
+  const Action padding = doing(assignment(slot, constantExpr(isOne ? "1" : "0", slot.type)));
+  Action load = doing(assignment(slot, *real));
+  if (step.kept->kind != Expr::Kind::Element) load.line = statement.line;
+  if (scope.ordersErrors) orderErrors(load, statement, scope.parameters(), placement);
+  const auto loads = [&] { return stager.nest(load, stager.isPadded() ? &padding : nullptr); };
+  if (!holds) return {loads()};
 
-  Action clearing{.indices = copy.indices};
-  clearing.body = assignment(slot, {.kind = Expr::Kind::Constant, .type = slot.type, .text = "0"});
-  copy.body = assignment(slot, *real);
-  if (step.kept->kind != Expr::Kind::Element)
-    copy.line = scope.region->statements[node.statement].line;
-  Copies copies{.load = stager.nest(copy, clears ? &clearing : nullptr)};
-  copy.body = assignment(*real, slot);
-  if (holds) copies.store = stager.nest(copy, nullptr);
-  return copies;
+  const auto storing = [&](const Expr& held) {
+    return doing(
+        storeBack(*real, held, statement.accesses[step.kept->access].write != Access::Write::Must));
+  };
+  const auto checked = [&](Copies copies) {
+    if (unpadded.children.empty()) return copies;
+    return watched(std::move(copies), std::move(unpadded), stager, scope, sequence);
+  };
+  if (!stager.isPaddedBlock()) return checked({loads(), stager.nest(storing(slot), nullptr)});
+
+  // A partial block goes through a second buffer. The block itself then has only constant
+  // subscripts once its loops are unrolled, so compilers keep it in registers.
+  buffer.name = "edge";
+  Expr in = slot;
+  Expr out = slot;
+  Copies edge;
+  out.access = scope.declare(buffer, edge.store);
+  buffer.isFilled = false;
+  in.access = scope.declare(buffer, edge.load);
+  Copies partial =
+      checked({stager.atPoints(doing(assignment(in, *real))), stager.atPoints(storing(out))});
+  edge.load.children = {std::move(partial.load), stager.inWholeBox(doing(assignment(slot, in)))};
+  edge.store.children = {stager.inWholeBox(doing(assignment(out, slot))), std::move(partial.store)};
+  return {stager.wholeOr(load, std::move(edge.load)),
+          stager.wholeOr(storing(slot), std::move(edge.store))};
 }
 
 Polyhedron paddedDomain(const Piece& piece, const Expr& body, const StepScope& scope) {
@@ -315,7 +365,7 @@ Polyhedron paddedDomain(const Piece& piece, const Expr& body, const StepScope& s
   std::vector<int> padded;
   for (int l = 0; l < count(values); ++l)
     if (scope.loops[l]->node.isPadded) padded.push_back(scope.parameters() + l);
-  if (padded.empty()) return real;
+  if (padded.empty() || scope.isUnpadded) return real;
   const Node& first = scope.loops[padded[0] - scope.parameters()]->node;
   const auto check = [&](bool holds, const std::string& why) {
     if (!holds) refuse(first, scope, "loop " + first.name + " cannot be padded: " + why);

@@ -18,12 +18,7 @@ struct Event {
 
 /// Writes out unrolled loops. False unless only assignments without inner effects remain.
 bool straighten(Code& code) {
-  if (code.kind == Code::Kind::Statement) {
-    const Expr& body = code.action.body;
-    const auto acts = [](const Expr& part) { return part.kind >= Expr::Kind::Assign; };
-    return body.kind == Expr::Kind::Assign && body.operands.size() == 2 &&
-           !anyExpr(body.operands[0], acts) && !anyExpr(body.operands[1], acts);
-  }
+  if (code.kind == Code::Kind::Statement) return isSimpleStore(code.action.body);
   if (code.loop.mode == Node::Mode::Unrolled && code.fixedLength() > 0 &&
       code.fixedLength() <= mostCarried) {
     Code block;
@@ -32,19 +27,6 @@ bool straighten(Code& code) {
     code = std::move(block);
   }
   return code.kind == Code::Kind::Block && std::ranges::all_of(code.children, straighten);
-}
-
-std::optional<std::vector<Quasi>> placeOf(const Expr& element, const Action& action) {
-  std::vector<Quasi> subscripts;
-  for (const Expr& subscript : element.operands) {
-    if (subscript.kind != Expr::Kind::Index) return std::nullopt;
-    subscripts.push_back(action.indices[subscript.access]);
-  }
-  return subscripts;
-}
-
-Code statementOf(Expr body, std::vector<Quasi> indices = {}) {
-  return {.kind = Code::Kind::Statement, .action = {std::move(body), std::move(indices)}};
 }
 
 class Carrier {
@@ -65,8 +47,8 @@ public:
       if (source == nullptr) continue;
       const Expr carried = declare("carried", source->array, outer.buffers);
       Expr& value = load->action.body.operands[1];
-      outer.children.push_back(statementOf(assignment(carried, value), load->action.indices));
-      updates_.push_back(statementOf(assignment(carried, source->scalar)));
+      outer.children.push_back(statementOf({assignment(carried, value), load->action.indices}));
+      updates_.push_back(statementOf({assignment(carried, source->scalar)}));
       value = carried;
     }
     if (outer.buffers.empty() || count(outer.buffers) > mostCarried) return std::nullopt;
@@ -85,7 +67,7 @@ private:
       addOnce(arrays_, code.action.body.operands[0].access);
       forEachExpr(code.action.body, [&](const Expr& part) {
         if (part.kind != Expr::Kind::Element) return;
-        const std::optional<std::vector<Quasi>> place = placeOf(part, code.action);
+        const std::optional<std::vector<Quasi>> place = subscriptsOf(part, code.action);
         const auto isNear = [](const Quasi& a, const Quasi& b) { return (a - b).isConstant(); };
         if (!place || !std::ranges::equal(
                           *place, firstPlaces.emplace(part.access, *place).first->second, isNear))
@@ -101,9 +83,8 @@ private:
 
   Expr declare(const std::string& name, int array, std::vector<int>& scope) {
     const Type& type = region_.arrays[array].type;
-    scope.push_back(count(kernel_.buffers));
-    kernel_.buffers.push_back({.name = name, .type = type, .isFilled = true});
-    return element(count(region_.arrays) + scope.back(), type, {});
+    return element(kernel_.declare({.name = name, .type = type, .isFilled = true}, scope), type,
+                   {});
   }
 
   [[nodiscard]] const Event* latest(int array, const std::vector<Quasi>& place) const {
@@ -115,10 +96,10 @@ private:
   /// Replaces the elements in `expr` by scalars, which `loads` gets where the read is certain.
   void readScalars(Expr& expr, const Action& action, bool isCertain, std::vector<Code>& loads) {
     if (expr.kind == Expr::Kind::Element && contains(arrays_, expr.access)) {
-      const std::vector<Quasi> place = placeOf(expr, action).value_or(std::vector<Quasi>());
+      const std::vector<Quasi> place = subscriptsOf(expr, action).value_or(std::vector<Quasi>());
       if (latest(expr.access, place) == nullptr && isCertain) {
         events_.push_back({expr.access, place, declare("old", expr.access, scalars_)});
-        loads.push_back(statementOf(assignment(events_.back().scalar, expr), action.indices));
+        loads.push_back(statementOf({assignment(events_.back().scalar, expr), action.indices}));
         loaded_.push_back(events_.back().scalar.access);
       }
       if (const Event* event = latest(expr.access, place)) expr = event->scalar;
@@ -144,12 +125,12 @@ private:
       if (action.body.op != Op::Assign) {
         Expr before = target;
         readScalars(before, action, true, block.children);
-        block.children.push_back(statementOf(assignment(value, before)));
+        block.children.push_back(statementOf({assignment(value, before)}));
       }
       events_.push_back(
-          {target.access, placeOf(target, action).value_or(std::vector<Quasi>()), value});
+          {target.access, subscriptsOf(target, action).value_or(std::vector<Quasi>()), value});
       action.body.operands[0] = value;
-      append(block.children, {code, statementOf(assignment(target, value), action.indices)});
+      append(block.children, {code, statementOf({assignment(target, value), action.indices})});
     }
     code = std::move(block);
   }
@@ -167,7 +148,7 @@ private:
   /// What the iteration before did last with the element that `load` reads.
   [[nodiscard]] const Event* lastEventOn(const Action& load) const {
     const Expr& element = load.body.operands[1];
-    std::vector<Quasi> place = placeOf(element, load).value_or(std::vector<Quasi>());
+    std::vector<Quasi> place = subscriptsOf(element, load).value_or(std::vector<Quasi>());
     for (Quasi& subscript : place)
       subscript = substituted(subscript, loop_.variable, Affine::variable(loop_.variable) + 1);
     return latest(element.access, place);
@@ -175,9 +156,7 @@ private:
 
   /// The loop, after `loads` have run for its first iteration, if it has one.
   [[nodiscard]] Code started(Code loads, Code body) const {
-    int start = 0;
-    forEachCode(kernel_.code,
-                [&](const Code& code) { start = std::max(start, code.variable + 1); });
+    const int start = firstFreeVariable(kernel_.code);
     const Quasi first = Affine::variable(start);
     substitute(loads, loop_.variable, first);
     Code& loop = loads.children.emplace_back(loop_);
@@ -186,11 +165,7 @@ private:
     loop.children = {tidied(std::move(body))};
     Conjunction runs;
     for (const Quasi& last : loop_.upper[0]) runs.push_back({last - first});
-    return {.kind = Code::Kind::Let,
-            .variable = start,
-            .loop = {"first"},
-            .lower = loop_.lower,
-            .children = {guarded(std::move(runs), std::move(loads))}};
+    return withValue(start, "first", loop_.lower, 1, guarded(std::move(runs), std::move(loads)));
   }
 
   Kernel& kernel_;

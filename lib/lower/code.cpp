@@ -1,5 +1,8 @@
 #include "lower/code.hpp"
 
+#include <array>
+#include <utility>
+
 namespace polyloom {
 
 Expr Action::index(Quasi value) {
@@ -53,6 +56,82 @@ Expr assignment(Expr target, Expr value) {
   result.operands.push_back(std::move(target));
   result.operands.push_back(std::move(value));
   return result;
+}
+
+Type truthType() {
+  return {Type::Kind::Bool, 1, "_Bool"};
+}
+
+Expr supportCall(Intrinsic routine, Type type, std::vector<Expr> arguments) {
+  constexpr std::array names = {"differs",     "from", "watch", "undo",
+                                "order_error", "wait", "post",  "finish"};
+  return {.kind = Expr::Kind::Call,
+          .type = std::move(type),
+          .intrinsic = routine,
+          .text = names.at(static_cast<int>(routine) - static_cast<int>(Intrinsic::Differs)),
+          .operands = std::move(arguments)};
+}
+
+bool isSimpleStore(const Expr& body) {
+  const auto acts = [](const Expr& part) { return part.kind >= Expr::Kind::Assign; };
+  return body.kind == Expr::Kind::Assign && body.operands.size() == 2 &&
+         !anyExpr(body.operands[0], acts) && !anyExpr(body.operands[1], acts);
+}
+
+std::optional<std::vector<Quasi>> subscriptsOf(const Expr& element, const Action& action) {
+  std::vector<Quasi> subscripts;
+  for (const Expr& subscript : element.operands) {
+    if (subscript.kind != Expr::Kind::Index) return std::nullopt;
+    subscripts.push_back(action.indices[subscript.access]);
+  }
+  return subscripts;
+}
+
+Code statementOf(Action action) {
+  return {.kind = Code::Kind::Statement, .action = std::move(action)};
+}
+
+Code withValue(int variable, std::string name, Limit limit, int side, Code body) {
+  Code let{.kind = Code::Kind::Let, .variable = variable, .loop = {std::move(name)}};
+  (side > 0 ? let.lower : let.upper) = std::move(limit);
+  let.children.push_back(std::move(body));
+  return let;
+}
+
+int firstFreeVariable(const Code& code) {
+  int first = code.variable + 1;
+  for (const Code& child : code.children) first = std::max(first, firstFreeVariable(child));
+  return first;
+}
+
+int Kernel::declare(Buffer buffer, std::vector<int>& declared) {
+  declared.push_back(count(buffers));
+  buffers.push_back(std::move(buffer));
+  return arrays + declared.back();
+}
+
+void Kernel::redeclare(Code& code, int k, Buffer buffer) {
+  const int old = arrays + std::exchange(code.buffers[k], count(buffers));
+  const int memory = arrays + count(buffers);
+  buffers.push_back(std::move(buffer));
+  const std::function<void(Expr&)> redirect = [&](Expr& expr) {
+    if (expr.kind == Expr::Kind::Element && expr.access == old) expr.access = memory;
+    std::ranges::for_each(expr.operands, redirect);
+  };
+  forEachCode(code, [&](Code& part) {
+    redirect(part.action.body);
+    for (Combined& combined : part.loop.reductions)
+      if (combined.memory == old) combined.memory = memory;
+  });
+}
+
+bool Kernel::isVector(const Expr& expr, const Action& action) const {
+  return action.lanes > 0 && anyExpr(expr, [&](const Expr& part) {
+           if (part.kind == Expr::Kind::Index)
+             return action.indices[part.access].uses(action.laneVariable);
+           return part.kind == Expr::Kind::Element && part.access >= arrays &&
+                  buffers[part.access - arrays].lanes > 0;
+         });
 }
 
 void forEachCode(Code& code, const std::function<void(Code&)>& visit) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "deps/reduction.hpp"
 #include "model/program.hpp"
 #include "model/tree.hpp"
 
@@ -28,6 +29,31 @@ struct Buffer {
   std::vector<Limit> extents;
   /// Whether the code certainly writes each element before it reads it.
   bool isFilled = false;
+  /// Whether it holds the copies of a temporary.
+  bool holdsCopies = false;
+  /// If it is not 0, the scalar is a vector of this many values.
+  int lanes = 0;
+  /// Which of the kernel's blocks of scratch memory holds it, and from which byte on. With -1 it
+  /// lies on the stack.
+  int scratch = -1;
+  std::int64_t offset = 0;
+};
+
+/// An amount of memory: `bytes` times all the `extents`, which are upper limits.
+struct Volume {
+  Int bytes;
+  std::vector<Limit> extents;
+  /// Whether each thread has this much.
+  bool isPerThread = false;
+};
+
+/// A block of memory that is allocated for each run of a region. With extents it is one buffer.
+/// Without, it is an arena: buffers of constant size lie in it at fixed offsets.
+struct Scratch : Volume {
+  std::string name;
+  Type type;
+  /// Whether all its buffers are.
+  bool isFilled = true;
 };
 
 /// A statement of generated code. The `access` of an Index is a place in `indices`. That of an
@@ -37,6 +63,11 @@ struct Action {
   std::vector<Quasi> indices;
   /// Of the user's statement that it stands for, or 0.
   int line = 0;
+  /// The place of that statement in the region, if this runs an instance of it.
+  int statement = -1;
+  /// If it is not 0, the action is done at once for this many consecutive values of `laneVariable`.
+  int lanes = 0;
+  int laneVariable = -1;
 
   /// An Index with the given value.
   Expr index(Quasi value);
@@ -45,10 +76,10 @@ struct Action {
 /// An estimate of operations: a sum of products.
 using Work = std::vector<std::vector<Quasi>>;
 
-/// A scalar buffer whose updates a loop runs in any order, and their operator as OpenMP names it.
+/// A scalar buffer whose updates a loop runs in any order.
 struct Combined {
   int memory = 0;
-  std::string op;
+  Reduction::Operator op{};
   friend bool operator==(const Combined&, const Combined&) = default;
 };
 
@@ -62,12 +93,13 @@ struct LoopTraits {
   bool sharesLines = false;
   /// Whether the variable stands for the negatives of counters.
   bool isMirrored = false;
+  /// Whether it carries a dependence.
   bool carries = false;
   /// Whether it does most of the work of a jammed loop or of a time tile, and is worth more code.
   bool isHot = false;
   int jam = 1;
   std::vector<Combined> reductions;
-  /// Of a loop on threads.
+  /// Of a loop on threads: one thread runs it if this is too little. Empty if it never is.
   Work work;
   /// If it is not zero, an iteration is a tile of this many values, starting at the variable.
   Affine span;
@@ -76,6 +108,19 @@ struct LoopTraits {
   bool isPaced = false;
   /// If there is one, those for values below it do not wait.
   std::optional<Int> firstWait;
+
+  // What the last passes ask of the compiler.
+
+  /// To unroll it. It runs from 0 to a constant.
+  bool isUnrolled = false;
+  /// To vectorise it, with this many lanes unless that is 0.
+  bool isSimd = false;
+  int lanes = 0;
+  /// If it is not 0, the loop starts a team of threads, which share out the iterations of this many
+  /// directly nested loops: in equal blocks, or else as threads become free, `chunk` at a time.
+  int collapsed = 0;
+  bool isDynamic = false;
+  std::optional<Quasi> chunk;
 
   [[nodiscard]] bool isOnThreads() const {
     return mode == Node::Mode::Parallel || mode == Node::Mode::Pipelined;
@@ -89,10 +134,18 @@ struct Code {
     Block,
     /// Its first child is the body. A second one runs the single iterations that `step` leaves.
     Loop,
-    /// Gives `variable` the value `lower[0][0]` in its child.
+    /// Runs its first child, whose actions have `loop.lanes` lanes, for values of `variable` such
+    /// that the vectors cover a range: for `lower`, then wherever the element that is the body of
+    /// `action` is aligned, and last for `upper`. So some iterations run twice.
+    /// If there are three children, the third takes the place of the first for the aligned vectors
+    /// that end before `upper`. The second then runs before the first of those.
+    Cover,
+    /// Gives `variable` the value of `lower`, or if that is empty of `upper`, in its child.
     Let,
     /// Runs the first child if one of `condition` holds, and otherwise the second, if any.
     If,
+    /// Runs the first child if the body of `action` is true, and otherwise the second.
+    Test,
     Statement,
   };
 
@@ -148,7 +201,12 @@ struct SharedSize {
 
 /// All that replaces a region.
 struct Kernel {
+  /// The number of the region's arrays, which is the `access` of the first buffer.
+  int arrays = 0;
   std::vector<Buffer> buffers;
+  std::vector<Scratch> scratch;
+  /// Unless it is empty, the code runs only if its scratch is no more than these together.
+  std::vector<Volume> room;
   Code code;
   /// Gives loop counters their last values. The `access` of its Elements numbers the exits.
   Code exits;
@@ -161,6 +219,13 @@ struct Kernel {
   /// The variables that get their values before the code runs: b, or else -1, and the shared sizes.
   int tileSize = -1;
   std::vector<SharedSize> sharedSizes;
+
+  /// Adds `buffer`, and lists it in `declared`. Returns its `access`.
+  int declare(Buffer buffer, std::vector<int>& declared);
+  /// Lets `code` declare and use `buffer` in place of its k-th. Other code keeps the old one.
+  void redeclare(Code& code, int k, Buffer buffer);
+  /// Whether `expr`, a part of `action`, has a value of its own in each lane.
+  [[nodiscard]] bool isVector(const Expr& expr, const Action& action) const;
 };
 
 inline Quasi constant(const Int& value) {
@@ -175,6 +240,19 @@ Quasi substituted(const Quasi& value, int variable, const Quasi& replacement);
 Type indexType();
 Expr element(int memory, const Type& type, std::vector<Expr> subscripts);
 Expr assignment(Expr target, Expr value);
+Type truthType();
+/// A call of a routine of `lib/runtime`.
+Expr supportCall(Intrinsic routine, Type type, std::vector<Expr> arguments);
+/// Whether `body` is one assignment, with no other effects.
+bool isSimpleStore(const Expr& body);
+/// The subscripts of an Element of `action`, if all are quasi-affine.
+std::optional<std::vector<Quasi>> subscriptsOf(const Expr& element, const Action& action);
+
+Code statementOf(Action action);
+/// `body`, after a Let of `variable` to a lower (`side` 1) or an upper (-1) limit.
+Code withValue(int variable, std::string name, Limit limit, int side, Code body);
+/// One more than the last variable that `code` gives values.
+int firstFreeVariable(const Code& code);
 
 /// Calls `visit` on `code` and all that is below it, parents first.
 void forEachCode(Code& code, const std::function<void(Code&)>& visit);

@@ -5,18 +5,11 @@
 namespace polyloom {
 namespace {
 
-bool isSimpleStore(const Expr& body) {
-  const auto acts = [](const Expr& part) { return part.kind >= Expr::Kind::Assign; };
-  return body.kind == Expr::Kind::Assign && body.operands.size() == 2 &&
-         !body.operands[1].type.spelling.empty() && !anyExpr(body.operands[0], acts) &&
-         !anyExpr(body.operands[1], acts);
-}
-
 /// Jams one loop, whose body has been written for the iteration `variable + copy`.
 class Jammer {
 public:
-  Jammer(Kernel& kernel, int arrays, const LoopTraits& loop, int copy)
-      : kernel_(kernel), arrays_(arrays), loop_(loop), copy_(copy) {}
+  Jammer(Kernel& kernel, const LoopTraits& loop, int copy)
+      : kernel_(kernel), loop_(loop), copy_(copy) {}
 
   Code jammed(Code code) {
     if (!isInLanes_ &&
@@ -34,7 +27,9 @@ public:
       }
       break;
     case Code::Kind::Block:
-      if (code.loop.carries) return singly(code); // the parts of one loop
+      // The parts of one loop must not interleave, nor may blocks whose flags are watched.
+      if (code.loop.carries || (!code.buffers.empty() && anyCode(code, isTest)))
+        return singly(code);
       for (int& buffer : code.buffers) buffer = widened(buffer, code);
       break;
     default:
@@ -49,6 +44,8 @@ public:
   }
 
 private:
+  static bool isTest(const Code& code) { return code.kind == Code::Kind::Test; }
+
   [[nodiscard]] Code singly(const Code& code, Node::Mode mode = Node::Mode::Serial) const {
     return {.kind = Code::Kind::Loop,
             .variable = copy_,
@@ -66,10 +63,10 @@ private:
     const int result = count(kernel_.buffers) - 1;
     forEachCode(scope, [&](Code& code) {
       std::erase_if(code.loop.reductions, [&](const Combined& combined) {
-        if (combined.memory == arrays_ + buffer) code.loop.mode = Node::Mode::Serial;
-        return combined.memory == arrays_ + buffer;
+        if (combined.memory == kernel_.arrays + buffer) code.loop.mode = Node::Mode::Serial;
+        return combined.memory == kernel_.arrays + buffer;
       });
-      redirect(code.action.body, code.action, arrays_ + buffer, arrays_ + result);
+      redirect(code.action.body, code.action, kernel_.arrays + buffer, kernel_.arrays + result);
     });
     return result;
   }
@@ -101,13 +98,14 @@ private:
 
   Code accumulated(Code statement) {
     const Expr target = statement.action.body.operands[0];
-    const int buffer = count(kernel_.buffers);
-    kernel_.buffers.push_back({.name = "value", .type = target.type, .isFilled = true});
-    const Expr value = element(arrays_ + buffer, target.type, {});
+    Code block;
+    const Expr value = element(
+        kernel_.declare({.name = "value", .type = target.type, .isFilled = true}, block.buffers),
+        target.type, {});
     Code copy = statement;
     substitute(copy, copy_, constant(0));
     replace(statement.action.body, target.access, value);
-    Code block{.buffers = {buffer}, .children = {copy, copies(statement), copy}};
+    block.children = {copy, copies(statement), copy};
     block.children.front().action.body = assignment(value, target);
     block.children.back().action.body = assignment(target, value);
     return block;
@@ -122,7 +120,7 @@ private:
     Code block;
     for (int c = 0; c < loop_.jam; ++c)
       substitute(block.children.emplace_back(statement), copy_, constant(c));
-    if (!loop_.carries && isSimpleStore(statement.action.body)) shareLoads(block, kernel_, arrays_);
+    if (!loop_.carries && isSimpleStore(statement.action.body)) shareLoads(block, kernel_);
     return block;
   }
 
@@ -157,32 +155,29 @@ private:
   }
 
   Kernel& kernel_;
-  int arrays_;
   const LoopTraits& loop_;
   int copy_;
   bool isInLanes_ = false;
 };
 
-void jamBelow(Code& code, Kernel& kernel, int arrays, int copy) {
+void jamBelow(Code& code, Kernel& kernel, int copy) {
   if (code.kind != Code::Kind::Loop || code.loop.jam == 1 || code.step != 1 ||
       code.loop.mode != Node::Mode::Serial) {
-    for (Code& child : code.children) jamBelow(child, kernel, arrays, copy);
+    for (Code& child : code.children) jamBelow(child, kernel, copy);
     return;
   }
   Code body = code.children[0];
   substitute(body, code.variable, Affine::variable(code.variable) + Affine::variable(copy));
-  body = Jammer(kernel, arrays, code.loop, copy).jammed(std::move(body));
+  body = Jammer(kernel, code.loop, copy).jammed(std::move(body));
   code.step = code.loop.jam;
-  if (!code.loop.carries) jamBelow(body, kernel, arrays, copy + 1);
+  if (!code.loop.carries) jamBelow(body, kernel, copy + 1);
   code.children.insert(code.children.begin(), std::move(body));
 }
 
 } // namespace
 
-void jamLoops(Kernel& kernel, int arrays) {
-  int unused = 0;
-  forEachCode(kernel.code, [&](const Code& code) { unused = std::max(unused, code.variable + 1); });
-  jamBelow(kernel.code, kernel, arrays, unused);
+void jamLoops(Kernel& kernel) {
+  jamBelow(kernel.code, kernel, firstFreeVariable(kernel.code));
 }
 
 } // namespace polyloom

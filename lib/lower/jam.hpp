@@ -11,7 +11,7 @@ namespace polyloom {
 ///         S(i, j)        for the i that is left: for j: S(i, j)
 ///
 /// Where the bounds of j depend on i, the iterations that are not common to all run singly, before
-/// and after. `arrays` is the number of the region's arrays.
-void jamLoops(Kernel& kernel, int arrays);
+/// and after.
+void jamLoops(Kernel& kernel);
 
 } // namespace polyloom

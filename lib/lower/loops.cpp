@@ -130,6 +130,7 @@ private:
     case Outline::Kind::Sequence: return sequence(outline, place);
     case Outline::Kind::Loop: return loops(outline, place);
     case Outline::Kind::Versions: return versions(outline, place);
+    case Outline::Kind::Test: return test(outline, place);
     default: return statement(outline, place);
     }
   }
@@ -154,6 +155,13 @@ private:
     if (tests.empty()) return {};
     if (tests.size() == 1) return guarded(std::move(tests[0]), std::move(code));
     return {.kind = Code::Kind::If, .condition = std::move(tests), .children = {std::move(code)}};
+  }
+
+  Code test(const Outline& outline, Place place) {
+    place.team.clear();
+    Code code{.kind = Code::Kind::Test, .action = outline.action};
+    for (const Outline& child : outline.children) code.children.push_back(write(child, place));
+    return std::ranges::all_of(code.children, &Code::isEmpty) ? Code() : code;
   }
 
   Code versions(const Outline& outline, Place place) {
@@ -401,10 +409,8 @@ private:
       return body;
     }
     Conjunction tests = liftTests(body, {variable});
-    Code let{.kind = Code::Kind::Let, .variable = variable, .loop = {outline.loop.name}};
-    let.lower = {{value}};
-    let.children.push_back(std::move(body));
-    return guarded(std::move(tests), std::move(let));
+    return guarded(std::move(tests),
+                   withValue(variable, outline.loop.name, {{value}}, 1, std::move(body)));
   }
 
   /// Makes `code` step from period to period, and returns a body with a part for each place in one.

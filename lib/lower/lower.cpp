@@ -1,14 +1,22 @@
 #include "lower/lower.hpp"
 
 #include "deps/tile_parameters.hpp"
+#include "lower/bounds.hpp"
 #include "lower/carrying.hpp"
+#include "lower/counting.hpp"
+#include "lower/errors.hpp"
 #include "lower/exits.hpp"
 #include "lower/footprint.hpp"
+#include "lower/homes.hpp"
 #include "lower/jam.hpp"
 #include "lower/loops.hpp"
 #include "lower/magnitude.hpp"
 #include "lower/outlining.hpp"
 #include "lower/presets.hpp"
+#include "lower/room.hpp"
+#include "lower/teams.hpp"
+#include "lower/vectors.hpp"
+#include "lower/verify.hpp"
 #include "lower/work.hpp"
 
 namespace polyloom {
@@ -16,76 +24,105 @@ namespace {
 
 constexpr std::int64_t contextBudget = 1'000'000;
 
-/// Makes vector and unrolled loops of constant length count from 0, so that compilers see it.
-void countFromZero(Code& code) {
-  const bool isShort =
-      code.loop.mode == Node::Mode::Vector || code.loop.mode == Node::Mode::Unrolled;
-  if (code.kind != Code::Kind::Loop || !isShort || code.lower.size() != 1 ||
-      code.lower[0].size() != 1 || code.upper.size() != 1 || code.upper[0].size() != 1)
-    return;
-  const Quasi first = code.lower[0][0];
-  const Quasi last = code.upper[0][0] - first;
-  if (!last.isConstant()) return;
-  substitute(code.children[0], code.variable, first + Affine::variable(code.variable));
-  code.lower = {{constant(0)}};
-  code.upper = {{last}};
-}
+/// A proved plan on its way to a kernel. The region has the plan's tile parameters, if any, after
+/// those of the source.
+struct Lowering {
+  const Region& region;
+  const Dependences& dependences;
+  const Plan& plan;
+  const Proof& proof;
+  Language language;
+  Kernel& kernel;
+  StepScope outermost;
 
-/// Lets a loop whose counter fell in the source count down again.
-void countDown(Code& code) {
-  if (code.kind != Code::Kind::Loop || !code.loop.isMirrored || code.children.size() > 1 ||
-      code.loop.mode != Node::Mode::Serial)
-    return;
-  substitute(code.children[0], code.variable, Affine::variable(code.variable, -1));
-  std::swap(code.lower, code.upper);
-  for (Limit* limit : {&code.lower, &code.upper})
-    for (std::vector<Quasi>& list : *limit)
-      for (Quasi& bound : list) bound = -bound;
-  code.step = -code.step;
-}
+  [[nodiscard]] Polyhedron context() const { return simpleHull(region.context.pieces()); }
+  [[nodiscard]] Outline outline() const {
+    return afterPresets(outlineOf(dependences, plan, proof, outermost), region, dependences);
+  }
+};
 
-/// A stretch of a loop may have lost the statement that reduces.
-void dropIdleReductions(Code& code) {
-  std::erase_if(code.loop.reductions,
-                [&code](const Combined& combined) { return !mentions(code, combined.memory); });
-}
+struct Pass {
+  std::string_view name;
+  void (*run)(const Lowering&);
+};
 
-/// `region` may have tile parameters after those of the source, whose values are `sourceContext`.
-Kernel kernelOf(const Region& region, const Dependences& dependences, const Plan& plan,
-                const TileParameters& parameters, const Set& sourceContext, bool assumeLegal) {
-  const Proof proof = provenSteps(region, dependences, plan, assumeLegal);
-  Kernel kernel{.tileSize = parameters.hasRatio ? parameters.first : -1};
-  if (sourceContext.isIntegerEmpty()) throw Unscannable("the model holds for no parameters");
-  Budget budget(contextBudget);
-  for (const Polyhedron& piece : sourceContext.pieces())
-    append(kernel.context, quantifierFree(piece, budget));
-  const Polyhedron context = simpleHull(region.context.pieces());
-  const StepScope scope{&region, &kernel, parameters.first, parameters.firstOrigin()};
+/// Every rewrite after the proof. Each must keep the order of the stores to each element, and the
+/// bits, by itself.
+constexpr Pass passes[] = {
+    // Buffers, copies and last values become statements, and all statements get their loops.
+    {"loops", [](const Lowering& l) { l.kernel.code = writeLoops(l.outline(), l.context()); }},
+    // The passes below know a loop of constant length by its running from 0.
+    {"zero", [](const Lowering& l) { countFromZero(l.kernel); }},
+    // It marks the innermost loops of a jammed one as hot, for `carry` and `vectors`.
+    {"jam", [](const Lowering& l) { jamLoops(l.kernel); }},
+    {"carry", [](const Lowering& l) { carryInScalars(l.kernel, l.region); }},
+    // `jam` and `carry` take only loops that count up.
+    {"down", [](const Lowering& l) { countDown(l.kernel); }},
+    // After it no variable may be substituted, since actions name the one of their lanes.
+    {"vectors", [](const Lowering& l) { chooseVectors(l.kernel, l.region, l.plan, l.language); }},
+    {"teams", [](const Lowering& l) { formTeams(l.kernel, l.region, l.plan, l.language); }},
+    // It needs to know which loops have directives, and hides the bounds from any later pass.
+    {"bounds", [](const Lowering& l) { nameLongBounds(l.kernel); }},
+    // All buffers are declared by now, and it is known which lie within a team.
+    {"homes", [](const Lowering& l) { placeBuffers(l.kernel); }},
+};
 
-  kernel.code = writeLoops(
-      afterPresets(outlineOf(dependences, plan, proof, scope), region, dependences), context);
-  forEachCode(kernel.code, dropIdleReductions);
-  forEachCode(kernel.code, countFromZero);
-  jamLoops(kernel, count(region.arrays));
-  carryInScalars(kernel, region);
-  forEachCode(kernel.code, countDown);
-  kernel.exits = writeLoops(exitValues(region), context);
-  kernel.footprints = footprintsOf(region, context);
-  if (plan.leastWork > 0) kernel.work = netWorkOf(proof.root, scope);
-  kernel.parameterBits = safeParameterBits(kernel, parameters.first);
-  return kernel;
+/// Proves `plan`, and calls `use` with what follows from that.
+Kernel withProof(const Region& region, const Dependences& dependences, const Plan& plan,
+                 const LowerOptions& options, const std::function<void(const Lowering&)>& use) {
+  const auto run = [&](const Region& whole, const Dependences& between, const Plan& proved,
+                       const TileParameters& parameters) {
+    const Proof proof = provenSteps(whole, between, proved, options.assumeLegal);
+    if (region.context.isIntegerEmpty()) throw Unscannable("the model holds for no parameters");
+    Kernel kernel{.arrays = count(region.arrays),
+                  .tileSize = parameters.hasRatio ? parameters.first : -1};
+    StepScope outermost{&whole, &kernel, parameters.first, parameters.firstOrigin()};
+    outermost.ordersErrors = options.language == Language::C && hasMixedErrors(region);
+    use({whole, between, proved, proof, options.language, kernel, outermost});
+    return kernel;
+  };
+  if (!hasRunTimeTiles(plan.tree)) return run(region, dependences, plan, {region.parameterCount()});
+  const Widened wide = withTileParameters(region, dependences, plan);
+  return run(wide.region, wide.dependences, wide.plan, wide.parameters);
 }
 
 } // namespace
 
-Kernel scan(const Region& region, const Dependences& dependences, const Plan& plan,
-            bool assumeLegal) {
-  if (!hasRunTimeTiles(plan.tree))
-    return kernelOf(region, dependences, plan, {region.parameterCount()}, region.context,
-                    assumeLegal);
-  const Widened wide = withTileParameters(region, dependences, plan);
-  return kernelOf(wide.region, wide.dependences, wide.plan, wide.parameters, region.context,
-                  assumeLegal);
+Kernel lowered(const Region& region, const Dependences& dependences, const Plan& plan,
+               const LowerOptions& options) {
+  return withProof(region, dependences, plan, options, [&](const Lowering& lowering) {
+    Kernel& kernel = lowering.kernel;
+    for (const auto& [name, run] : passes) {
+      run(lowering);
+      if (const std::optional<std::string> flaw = flawIn(kernel, region, lowering.outermost.sizes))
+        throw Unscannable("polyloom has a fault: after its pass '" + std::string(name) + "', " +
+                          *flaw);
+      if (options.observe) options.observe(name, kernel);
+    }
+
+    // What the guard tests, and what follows the loops.
+    Budget budget(contextBudget);
+    for (const Polyhedron& piece : region.context.pieces())
+      append(kernel.context, quantifierFree(piece, budget));
+    const Polyhedron context = lowering.context();
+    kernel.exits = writeLoops(exitValues(lowering.region), context);
+    kernel.footprints = footprintsOf(lowering.region, context);
+    if (plan.leastWork > 0) kernel.work = netWorkOf(lowering.proof.root, lowering.outermost);
+    boundScratch(kernel, region, dependences);
+    kernel.parameterBits = safeParameterBits(kernel, region.parameterCount());
+  });
+}
+
+std::vector<std::string_view> passNames() {
+  std::vector<std::string_view> names;
+  for (const Pass& pass : passes) names.push_back(pass.name);
+  return names;
+}
+
+std::vector<Buffer> buffersOf(const Region& region, const Dependences& dependences,
+                              const Plan& plan) {
+  const auto outline = [](const Lowering& lowering) { std::ignore = lowering.outline(); };
+  return withProof(region, dependences, plan, {.assumeLegal = true}, outline).buffers;
 }
 
 } // namespace polyloom

@@ -74,6 +74,8 @@ bool fits(const Kernel& kernel, Magnitudes magnitudes) {
   magnitudes.of(kernel.work);
   for (const Buffer& buffer : kernel.buffers)
     for (const Limit& extent : buffer.extents) magnitudes.of(extent);
+  for (const Volume& volume : kernel.room)
+    for (const Limit& extent : volume.extents) magnitudes.of(extent);
   for (const Footprint& footprint : kernel.footprints) {
     magnitudes.visit(footprint.rows);
     for (const Limit& limit : footprint.lower) magnitudes.of(limit);

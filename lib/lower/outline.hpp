@@ -14,6 +14,8 @@ struct Outline {
     /// Writes its first child for when `condition` holds, and its last, which is always right, for
     /// when it does not.
     Versions,
+    /// Runs its first child if the body of `action` is true, and otherwise its second.
+    Test,
     /// Runs `action` at the points of `domain`, which is over the parameters and the loops around.
     Leaf,
   };

@@ -2,21 +2,15 @@
 
 #include "deps/reduction.hpp"
 #include "lower/buffering.hpp"
+#include "lower/errors.hpp"
 #include "lower/origins.hpp"
 #include "lower/saving.hpp"
 #include "lower/storage.hpp"
 #include "lower/work.hpp"
 #include "lower/wrapping.hpp"
 
-#include <array>
-
 namespace polyloom {
 namespace {
-
-std::string nameOf(Reduction::Operator op) {
-  constexpr std::array names = {"+", "*", "&", "|", "^", "min", "max"};
-  return names.at(static_cast<int>(op));
-}
 
 /// Turns `if (c) { x = a; y = b; }` on buffers into selections, which need no masked stores.
 Expr withoutBranch(Expr body, const StepScope& scope, Outline& sequence) {
@@ -31,7 +25,7 @@ Expr withoutBranch(Expr body, const StepScope& scope, Outline& sequence) {
            });
   };
   if (!std::ranges::all_of(stores, isPrivate)) return body;
-  const Type flag{Type::Kind::Bool, 1, "_Bool"};
+  const Type flag = truthType();
   const Expr holds =
       element(scope.declare({.name = "holds", .type = flag, .isFilled = true}, sequence), flag, {});
   for (Expr& store : stores) {
@@ -103,9 +97,9 @@ Work pipelineWork(const Step& step, const StepScope& scope) {
   return work;
 }
 
-class Lowering {
+class Outliner {
 public:
-  Lowering(const Dependences& dependences, const Plan& plan, const Proof& proof)
+  Outliner(const Dependences& dependences, const Plan& plan, const Proof& proof)
       : dependences_(dependences), plan_(plan), proof_(proof) {}
 
   [[nodiscard]] Outline lower(const Step& step, StepScope scope) const {
@@ -130,7 +124,15 @@ public:
           {.kind = Outline::Kind::Versions, .condition = fullCondition(step, scope)},
           lower(step.children[0], scope)));
     } else {
-      Copies copies = stageBuffer(step, scope, sequence);
+      Outline unpadded;
+      if (padsRealArithmetic(step, *scope.region)) {
+        StepScope plain = scope;
+        plain.isUnpadded = true;
+        unpadded = lower(step.children[0], plain);
+        unpadded.note = "the padding raised an exception: once more, without it";
+        scope.isWatched = true;
+      }
+      Copies copies = stageBuffer(step, std::move(unpadded), scope, sequence);
       append(sequence.children,
              {std::move(copies.load), lower(step.children[0], scope), std::move(copies.store)});
     }
@@ -154,19 +156,22 @@ private:
     chooseSides(scope, {piece});
     const int s = piece.statement;
     const Statement& statement = scope.region->statements[s];
-    Action action{.line = statement.line};
-    std::optional<Expr> body =
-        scope.rewritten(statement.body, s, scope.placement(s, scope.valuesOf(s)), action);
+    Action action{.line = statement.line, .statement = s};
+    const Placement placement = scope.placement(s, scope.valuesOf(s));
+    std::optional<Expr> body = scope.rewritten(statement.body, s, placement, action);
     if (!body) throw Unscannable("the loops do not determine " + statement.name());
     Polyhedron domain = paddedDomain(piece, *body, scope);
-    const bool wraps =
-        contains(proof_.reordered, s) ||
+    const bool isPadded =
+        !scope.isUnpadded &&
         std::ranges::any_of(scope.loops, [](const Step* loop) { return loop->node.isPadded; });
-    action.body = wraps ? wrapping(std::move(*body)) : std::move(*body);
+    action.body =
+        isPadded || contains(proof_.reordered, s) ? wrapping(std::move(*body)) : std::move(*body);
     Outline result;
     if (std::ranges::any_of(scope.loops,
                             [](const Step* loop) { return loop->node.mode == Node::Mode::Vector; }))
       action.body = withoutBranch(std::move(action.body), scope, result);
+    if (scope.ordersErrors && !isPadded)
+      orderErrors(action, statement, scope.parameters(), placement);
     addSaves(action, s, scope);
     result.children.push_back(Outline::leaf(std::move(domain), std::move(action)));
     return result;
@@ -182,7 +187,7 @@ private:
       if (staged.step->node.statement == s && staged.values.empty() &&
           staged.step->kept->access == reduction->access &&
           staged.step->kept->type.kind != Type::Kind::Bool)
-        return Combined{staged.memory, nameOf(reduction->op)};
+        return Combined{staged.memory, reduction->op};
     return std::nullopt;
   }
 
@@ -210,6 +215,10 @@ private:
       if (!combined) traits.mode = Node::Mode::Serial;
     }
     settleMode(traits, scope.loops);
+    // Only the flags of one thread can be undone.
+    if (scope.isUnpadded || (scope.isWatched && traits.isOnThreads()))
+      traits.mode = Node::Mode::Serial;
+    if (scope.isUnpadded) traits.jam = 1;
     if (traits.isPaced) traits.firstWait = scope.loops.back()->firstWait;
     if (traits.mode == Node::Mode::Serial) traits.reductions.clear();
     if (traits.isOnThreads() && plan_.leastParallelWork > 0 &&
@@ -228,7 +237,7 @@ private:
 
 Outline outlineOf(const Dependences& dependences, const Plan& plan, const Proof& proof,
                   const StepScope& outermost) {
-  return Lowering(dependences, plan, proof).lower(proof.root, outermost);
+  return Outliner(dependences, plan, proof).lower(proof.root, outermost);
 }
 
 } // namespace polyloom

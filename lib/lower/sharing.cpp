@@ -22,11 +22,8 @@ void findLoads(Expr& expr, const Code& statement, int arrays, std::vector<Load>&
     }
     return;
   }
-  std::vector<Quasi> subscripts;
-  for (const Expr& subscript : expr.operands) {
-    if (subscript.kind != Kind::Index) return;
-    subscripts.push_back(statement.action.indices[subscript.access]);
-  }
+  std::vector<Quasi> subscripts =
+      subscriptsOf(expr, statement.action).value_or(std::vector<Quasi>());
   if (expr.access >= arrays || subscripts.empty()) return;
   auto same = std::ranges::find_if(loads, [&](const Load& load) {
     return load.array == expr.access && load.subscripts == subscripts;
@@ -38,20 +35,19 @@ void findLoads(Expr& expr, const Code& statement, int arrays, std::vector<Load>&
 
 } // namespace
 
-void shareLoads(Code& block, Kernel& kernel, int arrays) {
+void shareLoads(Code& block, Kernel& kernel) {
   std::vector<Load> loads;
   for (Code& statement : block.children)
-    findLoads(statement.action.body.operands[1], statement, arrays, loads);
+    findLoads(statement.action.body.operands[1], statement, kernel.arrays, loads);
   std::vector<Code> all;
   for (const Load& load : loads) {
     if (load.statements.size() < 2) continue;
     const Expr original = *load.uses[0];
-    block.buffers.push_back(count(kernel.buffers));
-    kernel.buffers.push_back({.name = "shared", .type = original.type, .isFilled = true});
-    const Expr value = element(arrays + block.buffers.back(), original.type, {});
-    all.push_back({.kind = Code::Kind::Statement,
-                   .action = {assignment(value, original), load.statements[0]->action.indices,
-                              load.statements[0]->action.line}});
+    const Expr value = element(
+        kernel.declare({.name = "shared", .type = original.type, .isFilled = true}, block.buffers),
+        original.type, {});
+    const Action& first = load.statements[0]->action;
+    all.push_back(statementOf({assignment(value, original), first.indices, first.line}));
     for (Expr* use : load.uses) *use = value;
   }
   append(all, std::move(block.children));

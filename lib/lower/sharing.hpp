@@ -7,6 +7,6 @@ namespace polyloom {
 /// Loads first, and once, the elements that several statements of `block` read. The statements are
 /// independent assignments. A compiler would load again after each store, which might have changed
 /// the element.
-void shareLoads(Code& block, Kernel& kernel, int arrays);
+void shareLoads(Code& block, Kernel& kernel);
 
 } // namespace polyloom

@@ -138,9 +138,7 @@ Placement StepScope::placement(int statement, std::vector<Quasi> values) const {
 }
 
 int StepScope::declare(Buffer buffer, Outline& sequence) const {
-  sequence.buffers.push_back(count(kernel->buffers));
-  kernel->buffers.push_back(std::move(buffer));
-  return count(region->arrays) + sequence.buffers.back();
+  return kernel->declare(std::move(buffer), sequence.buffers);
 }
 
 std::optional<Expr> StepScope::rewritten(const Expr& expr, int statement,

@@ -73,6 +73,12 @@ struct StepScope {
   std::vector<Staged> staged;
   std::vector<Stored> stored;
   std::vector<Saved> saved;
+  /// Whether statements that may set `errno` record their place in the original order.
+  bool ordersErrors = false;
+  /// Whether this is arithmetic on padding, whose exception flags may have to be undone.
+  bool isWatched = false;
+  /// Whether this is the code that then computes the real elements alone, in plain loops.
+  bool isUnpadded = false;
 
   [[nodiscard]] int parameters() const { return region->parameterCount(); }
   /// The same region, outside all loops.

@@ -117,6 +117,7 @@ Outline storeTemporary(const Temporary& temporary, const Step& step, StepScope& 
   const std::vector<Touch> touches = touchesOf(temporary, step, *scope.region);
   Stored stored{&temporary};
   Buffer buffer{array.reach == Array::Reach::Local ? array.name : array.name + "_own", array.type};
+  buffer.holdsCopies = true;
   buffer.isFilled = std::ranges::all_of(temporary.statements, [&](int s) {
     return std::ranges::all_of(scope.region->statements[s].accesses, [&](const Access& access) {
       return access.array != temporary.array ||

@@ -46,8 +46,10 @@ void openExternal(const std::string& heading, const Naming& naming, FortranLines
 
 class FortranRoutines {
 public:
-  FortranRoutines(const Outlined& parts, const Program& program, const Naming& naming)
-      : parts_(parts), program_(program), naming_(naming), values_(naming("values")) {}
+  FortranRoutines(const Outlined& parts, const Program& program, const Naming& naming,
+                  Runtime& runtime)
+      : parts_(parts), program_(program), naming_(naming), runtime_(runtime),
+        values_(naming("values")) {}
 
   [[nodiscard]] std::string procedures() const {
     FortranLines lines(program_.form, "  ");
@@ -135,14 +137,15 @@ private:
     FortranLines failure = lines.nested(0);
     failure.add("call " + naming_("fail") + "()");
     lines.addVerbatim(
-        fortranReplacement(region, worker.plan, worker.kernel, failure.text(), program_));
+        fortranReplacement(region, worker.plan, worker.kernel, failure.text(), program_, runtime_));
     lines.leave("end subroutine");
   }
 
   void writeBody(const Caller& caller, FortranLines& lines) const {
-    FortranVariables variables(caller.region);
+    FortranVariables variables(caller.region, runtime_);
     FortranStatements statements(caller.region, program_.form, variables);
-    FortranStorage storage(variables);
+    const Kernel kernel;
+    FortranStorage storage(kernel, variables);
     FortranLines body = lines.nested(0);
     std::vector<std::string> parameters;
     for (int p = 0; p < caller.region.parameterCount(); ++p)
@@ -159,7 +162,6 @@ private:
       into.add("call " + call.body.text + "(" + join(arguments, ", ") + ")");
     };
     const Plan plan;
-    const Kernel kernel;
     FortranPrinter(caller.region, plan, kernel, variables, statements, storage)
         .print(caller.code, writer, body);
     lines.declare(FortranVariables::type, parameters);
@@ -203,6 +205,7 @@ private:
   const Outlined& parts_;
   const Program& program_;
   const Naming& naming_;
+  Runtime& runtime_;
   std::string values_;
 };
 
@@ -210,12 +213,12 @@ private:
 
 PrintedRegion printedInFortran(const Region& region, const Plan& launch, const Outlined& parts,
                                const std::string& single, const Program& program,
-                               const Naming& naming) {
+                               const Naming& naming, Runtime& runtime) {
   const std::string ready = naming.outer("ready");
   Region guarded = region;
   guarded.checks.push_back({BuildCheck::Kind::Condition, ready + "()"});
-  const FortranRoutines routines(parts, program, naming);
-  return {fortranReplacement(guarded, launch, parts.launch, single, program,
+  const FortranRoutines routines(parts, program, naming, runtime);
+  return {fortranReplacement(guarded, launch, parts.launch, single, program, runtime,
                              {"logical, external :: " + ready}),
           routines.externals(), routines.procedures()};
 }

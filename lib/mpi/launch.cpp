@@ -109,6 +109,8 @@ std::map<int, Set> usedElements(const Region& region, const std::vector<int>& ar
 Kernel launchOf(const Region& region, Kernel kernel, const Operands& operands,
                 const std::map<int, Set>& used, const Naming& naming, const std::string& number) {
   kernel.context = sizesThatUseAll(region, used);
+  kernel.scratch.clear();
+  kernel.room.clear();
   Launcher(region, kernel, naming).write(operands, number);
   return kernel;
 }

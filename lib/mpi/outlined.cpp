@@ -73,12 +73,14 @@ private:
     if (sizes_ + stepsOf(k) > mostSizesAndSteps) throw Unscannable("it has too many parameters");
     LocalWork work = localWork(dependences_, plan_, cuts_[k], stages_[k]);
     operands_.relocate(work.region);
-    Kernel kernel = scan(work.region, work.dependences, work.plan, assumeLegal);
+    Kernel kernel =
+        lowered(work.region, work.dependences, work.plan, {naming_.language, assumeLegal});
     operands_.adopt(kernel.code);
     // The first rank has tested all this.
     bits_ = std::min(bits_, std::exchange(kernel.parameterBits, allBits));
     kernel.context = {{}};
     kernel.footprints.clear();
+    kernel.room.clear();
     result_.workers.push_back({nameOf("work", k), "one step of " + titleOf(k),
                                std::move(work.region), std::move(work.plan), std::move(kernel)});
   }

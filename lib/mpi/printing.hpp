@@ -20,7 +20,7 @@ PrintedRegion printedInC(const Region& region, const Plan& launch, const Outline
                          Runtime& runtime);
 PrintedRegion printedInFortran(const Region& region, const Plan& launch, const Outlined& parts,
                                const std::string& single, const Program& program,
-                               const Naming& naming);
+                               const Naming& naming, Runtime& runtime);
 
 /// All that a file gains. `all` has the entries and routines of its regions, and `messengers` is
 /// the text of the routines `exchange` and `broadcast`.

@@ -56,13 +56,13 @@ private:
     if (launch.leastWork > 0 && plans_[r].leastWork == 0) {
       Plan measured = plans_[r];
       measured.leastWork = launch.leastWork;
-      kernel = scan(region, dependences_[r], measured, assumeLegal_);
+      kernel = lowered(region, dependences_[r], measured, {program_.language, assumeLegal_});
     }
     const Outlined parts = outlined(region, dependences_[r], distribution.planOr(plans_[r]), kernel,
                                     distribution, naming_, r + 1, assumeLegal_);
     return program_.language == Language::C
                ? printedInC(region, launch, parts, block, indent, naming_, runtime)
-               : printedInFortran(region, launch, parts, block, program_, naming_);
+               : printedInFortran(region, launch, parts, block, program_, naming_, runtime);
   }
 
   const Program& program_;

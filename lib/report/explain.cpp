@@ -15,8 +15,8 @@ namespace {
 class Explainer {
 public:
   Explainer(const Program& program, const Region& region, const Dependences& dependences,
-            const Plan& plan, bool isReplaced)
-      : region_(region), dependences_(dependences), plan_(plan), isReplaced_(isReplaced),
+            const Plan& plan, const Kernel* kernel)
+      : region_(region), dependences_(dependences), plan_(plan), kernel_(kernel),
         obstacles_(region, dependences, plan.reassociate) {
     const Page page(program, false);
     source_ = page.excerpt(region);
@@ -29,12 +29,14 @@ public:
     for (int s = 0; s < count(region_.statements); ++s)
       if (region_.statements[s].depth() > 0) nests[region_.statements[s].position[0]].push_back(s);
     for (const auto& entry : nests) explainNest(entry.second);
-    if (isReplaced_) explainGuard();
+    if (isReplaced()) explainGuard();
     return text_;
   }
 
 private:
   static constexpr int mostObstacles = 3;
+
+  [[nodiscard]] bool isReplaced() const { return kernel_ != nullptr; }
 
   void say(int depth, const std::string& line) {
     text_ += "\n" + std::string(2 * depth, ' ') + line;
@@ -42,7 +44,7 @@ private:
 
   [[nodiscard]] std::string headline() const {
     const std::string note = plan_.tree.note.empty() ? "" : ": " + plan_.tree.note;
-    if (isReplaced_)
+    if (isReplaced())
       return "new loops for " + counted(count(region_.statements), "statement") + note;
     if (!plan_.keepsOriginal) return "kept as it was, since its new loops cannot be written";
     return "kept as it was" + (note.empty() ? ", since its main work would gain nothing" : note);
@@ -63,9 +65,9 @@ private:
     const Counter& outermost = region_.statements[statements[0]].counters[0];
     say(1, "the nest of loop " + outermost.name + " (line " + std::to_string(outermost.line) + ")");
     std::vector<Treatment> treatments(statements.size());
-    for (int k = 0; k < count(statements) && isReplaced_; ++k)
-      treatments[k] = treatmentOf(region_, plan_.tree, statements[k]);
-    for (int k = 0; k < count(statements) && isReplaced_; ++k) {
+    for (int k = 0; k < count(statements) && isReplaced(); ++k)
+      treatments[k] = treatmentOf(region_, plan_.tree, *kernel_, statements[k]);
+    for (int k = 0; k < count(statements) && isReplaced(); ++k) {
       const bool goesOn = k > 0 && treatments[k - 1].sentences == treatments[k].sentences;
       const int line = region_.statements[statements[k]].line;
       if (!goesOn || line != region_.statements[statements[k - 1]].line) say(2, quoted(line));
@@ -99,7 +101,7 @@ private:
   }
 
   [[nodiscard]] std::string whyUnused() const {
-    if (!isReplaced_ && !plan_.keepsOriginal) return "";
+    if (!isReplaced() && !plan_.keepsOriginal) return "";
     return plan_.leastWork > 0 ? ", but no gain is expected from threads"
                                : ", but is not chosen for threads";
   }
@@ -121,6 +123,7 @@ private:
           addOnce(tested, region_.arrays[a].name);
     if (!tested.empty())
       say(1, "the original runs if another array overlaps " + join(tested, " or "));
+    if (!kernel_->room.empty()) say(1, "the original runs if the copies would outgrow the arrays");
     if (plan_.leastWork > 0)
       say(1, "the original runs with fewer than " + counted(plan_.leastWork, "operation") +
                  " (--always lifts this)");
@@ -129,7 +132,7 @@ private:
   const Region& region_;
   const Dependences& dependences_;
   const Plan& plan_;
-  bool isReplaced_;
+  const Kernel* kernel_;
   std::string source_;
   int firstLine_ = 1;
   Obstacles obstacles_;
@@ -141,8 +144,8 @@ private:
 } // namespace
 
 std::string explain(const Program& program, const Region& region, const Dependences& dependences,
-                    const Plan& plan, bool isReplaced) {
-  return Explainer(program, region, dependences, plan, isReplaced).run();
+                    const Plan& plan, const Kernel* kernel) {
+  return Explainer(program, region, dependences, plan, kernel).run();
 }
 
 } // namespace polyloom

@@ -7,12 +7,30 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+/// The names of the loops around the instances of one statement, by how the code runs them.
+struct WrittenLoops {
+  Words onThreads, inLanes, jammed;
+
+  /// Returns whether `code` runs an instance.
+  bool gather(const Code& code, int statement) {
+    bool runs = code.kind == Code::Kind::Statement && code.action.statement == statement;
+    for (const Code& child : code.children) runs = gather(child, statement) || runs;
+    if (!runs || (code.kind != Code::Kind::Loop && code.kind != Code::Kind::Cover)) return runs;
+    if (code.loop.isOnThreads()) addOnce(onThreads, code.loop.name);
+    if (code.loop.mode == Node::Mode::Vector) addOnce(inLanes, code.loop.name);
+    if (code.kind == Code::Kind::Loop && code.children.size() > 1) addOnce(jammed, code.loop.name);
+    return true;
+  }
+};
+
 /// Gathers from all the nodes that a statement passes, so that its pieces are told as one.
 class Gatherer {
 public:
-  Gatherer(const Region& region, int statement)
+  Gatherer(const Region& region, const Kernel& kernel, int statement)
       : region_(region), s_(statement), statement_(region.statements[statement]),
-        names_(variableNames(region, statement_)) {}
+        names_(variableNames(region, statement_)) {
+    written_.gather(kernel.code, statement);
+  }
 
   void visit(const Node& node) {
     if (node.kind == Node::Kind::Part && !node.members.contains(s_)) return;
@@ -75,12 +93,16 @@ private:
                          sizeText(loop.size, isFloor ? value.floors[0].divisor : 1));
       addOnce(tiled_, along);
     }
-    if (loop.mode == Node::Mode::Pipelined) addOnce(threads_, subject + " (as a pipeline)");
+    const bool hasThreads = contains(written_.onThreads, loop.name);
+    if (hasThreads && loop.mode == Node::Mode::Pipelined)
+      addOnce(threads_, subject + " (as a pipeline)");
     if (isPlain) addOnce(order_, subject);
-    if (loop.mode == Node::Mode::Parallel) addOnce(threads_, subject);
+    if (hasThreads && loop.mode == Node::Mode::Parallel) addOnce(threads_, subject);
     if (isPlain) outer_.push_back(subject.substr(subject[0] == '-' ? 1 : 0));
-    if (loop.mode == Node::Mode::Vector) addOnce(lanes_, subject);
-    if (loop.jam > 1) addOnce(jams_, std::to_string(loop.jam) + " iterations of " + subject);
+    if (loop.mode == Node::Mode::Vector && contains(written_.inLanes, loop.name))
+      addOnce(lanes_, subject);
+    if (loop.jam > 1 && contains(written_.jammed, loop.name))
+      addOnce(jams_, std::to_string(loop.jam) + " iterations of " + subject);
   }
 
   void noteBuffer(const Node& node) {
@@ -109,6 +131,7 @@ private:
   int s_;
   const Statement& statement_;
   Words names_;
+  WrittenLoops written_;
   /// The plain loops around the node that is visited, and those around the first threads.
   Words outer_;
   std::optional<Words> around_;
@@ -117,8 +140,8 @@ private:
 
 } // namespace
 
-Treatment treatmentOf(const Region& region, const Node& tree, int statement) {
-  Gatherer gatherer(region, statement);
+Treatment treatmentOf(const Region& region, const Node& tree, const Kernel& kernel, int statement) {
+  Gatherer gatherer(region, kernel, statement);
   for (const Node& node : tree.children) gatherer.visit(node);
   return gatherer.treatment();
 }

@@ -1,14 +1,13 @@
 #pragma once
 
-#include "model/program.hpp"
-#include "model/tree.hpp"
+#include "lower/code.hpp"
 
 #include <string>
 #include <vector>
 
 namespace polyloom {
 
-/// What a schedule tree does with one statement, beyond ordering its instances.
+/// What the new code does with one statement, beyond ordering its instances.
 struct Treatment {
   /// Such as `loop i runs on threads`.
   std::vector<std::string> sentences;
@@ -17,6 +16,9 @@ struct Treatment {
   std::vector<std::string> aroundThreads;
 };
 
-Treatment treatmentOf(const Region& region, const Node& tree, int statement);
+/// The tree gives the loops their meaning in the user's terms. Which of them are on threads, in
+/// lanes or jammed is read from the `kernel` that was written for it, since a pass may have
+/// declined.
+Treatment treatmentOf(const Region& region, const Node& tree, const Kernel& kernel, int statement);
 
 } // namespace polyloom

@@ -24,6 +24,10 @@ polyloom_ignore("-Wpass-failed")
 
 #define polyloom_text(...) #__VA_ARGS__
 #define polyloom_expansion(...) polyloom_text(__VA_ARGS__)
+#define polyloom_routine static inline __attribute__((__unused__))
+/* Functions of libraries get names of our own, which the program's macros cannot capture. */
+#define polyloom_symbol(name_) __asm__(polyloom_expansion(__USER_LABEL_PREFIX__) #name_)
+
 #define polyloom_same(a_, b_) (!__builtin_strcmp(polyloom_expansion(a_), polyloom_expansion(b_)))
 
     static inline long polyloom_min(long a_, long b_) {
@@ -32,29 +36,48 @@ polyloom_ignore("-Wpass-failed")
 
 static inline long polyloom_max(long a_, long b_) { return a_ > b_ ? a_ : b_; }
 
-#define polyloom_min3(a_, b_, c_) polyloom_min(polyloom_min(a_, b_), c_)
+#define polyloom_min3(a_, ...) polyloom_min(a_, polyloom_min(__VA_ARGS__))
 
-#define polyloom_max3(a_, b_, c_) polyloom_max(polyloom_max(a_, b_), c_)
+#define polyloom_min4(a_, ...) polyloom_min(a_, polyloom_min3(__VA_ARGS__))
+
+#define polyloom_min5(a_, ...) polyloom_min(a_, polyloom_min4(__VA_ARGS__))
+
+#define polyloom_min6(a_, ...) polyloom_min(a_, polyloom_min5(__VA_ARGS__))
+
+#define polyloom_max3(a_, ...) polyloom_max(a_, polyloom_max(__VA_ARGS__))
+
+#define polyloom_max4(a_, ...) polyloom_max(a_, polyloom_max3(__VA_ARGS__))
+
+#define polyloom_max5(a_, ...) polyloom_max(a_, polyloom_max4(__VA_ARGS__))
+
+#define polyloom_max6(a_, ...) polyloom_max(a_, polyloom_max5(__VA_ARGS__))
 
 static inline long polyloom_floor(long a_, long b_) { return a_ / b_ - (a_ % b_ < 0); }
 
 #define polyloom_unrolled(name_, end_, step_) \
   polyloom_pragma(GCC unroll end_) for (long name_ = 0; name_ < end_; name_ += step_)
 
-/* The bits of a number, as an integer of its size. */
+#define polyloom_aligned __attribute__((__aligned__(64)))
+
+/* Whether two numbers differ in any bit. Compilers vectorise the forms for one size. */
+#define polyloom_differs(a_, b_) __builtin_memcmp(&(a_), &(b_), sizeof(a_))
+
 #define polyloom_bits(integer_, x_) \
   (__extension__(union { \
     __typeof__(x_) real_; \
     integer_ bits_; \
   }){x_} \
           .bits_)
+#define polyloom_differs16 polyloom_differs
+#define polyloom_differs32(a_, b_) (polyloom_bits(int, a_) != polyloom_bits(int, b_))
+#define polyloom_differs64(a_, b_) (polyloom_bits(long long, a_) != polyloom_bits(long long, b_))
 
-extern char* polyloom_getenv(const char*) __asm__("getenv");
-extern int polyloom_unsetenv(const char*) __asm__("unsetenv");
-extern int polyloom_dprintf(int, const char*, ...) __asm__("dprintf");
+extern char* polyloom_getenv(const char*) polyloom_symbol(getenv);
+extern int polyloom_unsetenv(const char*) polyloom_symbol(unsetenv);
+extern int polyloom_dprintf(int, const char*, ...) polyloom_symbol(dprintf);
 
 /* The tile size that POLYLOOM_TILE gives. A wrong one is removed, so that it is reported once. */
-static inline long polyloom_tile(long usual_, long most_) {
+polyloom_routine long polyloom_tile(long usual_, long most_) {
   const char *text_ = polyloom_getenv("POLYLOOM_TILE"), *at_ = text_;
   long size_ = 0;
   if (!text_) return usual_;

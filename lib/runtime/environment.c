@@ -1,17 +1,18 @@
 /* What arithmetic obeys and leaves behind besides its results: the floating-point modes, the
    exception flags, and errno. */
+#include "basics.c"
 
 /* A thread's floating-point modes and exception flags, and whether an exception would trap. */
 typedef unsigned long long polyloom_fp;
 #if defined __x86_64__
-static inline polyloom_fp polyloom_get_fp(void) {
+polyloom_routine polyloom_fp polyloom_get_fp(void) {
   unsigned sse_;
   unsigned short modes_, flags_;
   __asm__ __volatile__(
       "stmxcsr %0; fnstcw %1; fnstsw %2" : "=m"(sse_), "=m"(modes_), "=m"(flags_) : : "memory");
   return sse_ | (modes_ | (flags_ & 0x3fULL) << 16) << 32;
 }
-static inline void polyloom_set_fp(polyloom_fp fp_) {
+polyloom_routine void polyloom_set_fp(polyloom_fp fp_) {
   unsigned x87_[7] = {(unsigned)fp_};
   __asm__ __volatile__("ldmxcsr %0" : : "m"(x87_[0]) : "memory");
   if (polyloom_get_fp() == fp_) return;
@@ -22,21 +23,21 @@ static inline void polyloom_set_fp(polyloom_fp fp_) {
 }
 #define polyloom_traps() (~polyloom_get_fp() & 0x3f00001f80)
 #elif defined __aarch64__
-static inline polyloom_fp polyloom_get_fp(void) {
+polyloom_routine polyloom_fp polyloom_get_fp(void) {
   polyloom_fp modes_, flags_;
   __asm__ __volatile__("mrs %0, fpcr; mrs %1, fpsr" : "=r"(modes_), "=r"(flags_) : : "memory");
   return modes_ | flags_ << 32;
 }
-static inline void polyloom_set_fp(polyloom_fp fp_) {
+polyloom_routine void polyloom_set_fp(polyloom_fp fp_) {
   __asm__ __volatile__(
       "msr fpcr, %0; msr fpsr, %1" : : "r"(fp_ & 0xffffffff), "r"(fp_ >> 32) : "memory");
 }
 #define polyloom_traps() (polyloom_get_fp() & 0x9f00)
 #else /* If the program is linked without these functions, the original loops run. */
-extern int polyloom_getenvironment(void*) __asm__("fegetenv") __attribute__((__weak__));
-extern int polyloom_setenvironment(void*) __asm__("fesetenv") __attribute__((__weak__));
-extern int polyloom_gettraps(void) __asm__("fegetexcept") __attribute__((__weak__));
-static inline polyloom_fp polyloom_get_fp(void) {
+extern int polyloom_getenvironment(void*) polyloom_symbol(fegetenv) __attribute__((__weak__));
+extern int polyloom_setenvironment(void*) polyloom_symbol(fesetenv) __attribute__((__weak__));
+extern int polyloom_gettraps(void) polyloom_symbol(fegetexcept) __attribute__((__weak__));
+polyloom_routine polyloom_fp polyloom_get_fp(void) {
   polyloom_fp all_[8] = {0};
   polyloom_getenvironment(all_);
   return all_[0];
@@ -47,7 +48,11 @@ static inline polyloom_fp polyloom_get_fp(void) {
       polyloom_gettraps() > 0)
 #endif
 
-extern int* polyloom_errno(void) __asm__("__errno_location") __attribute__((__const__));
+#ifdef __linux__
+extern int* polyloom_errno(void) polyloom_symbol(__errno_location) __attribute__((__const__));
+#else /* macOS and FreeBSD */
+extern int* polyloom_errno(void) polyloom_symbol(__error) __attribute__((__const__));
+#endif
 enum { polyloom_domain_error = 33, polyloom_range_error = 34 };
 
 /* What a thread had when it came to the new loops, and the last error of a mathematical function
@@ -58,14 +63,14 @@ struct polyloom_visit {
   long place_[33];
 };
 
-static inline void polyloom_arrive(struct polyloom_visit* visit_) {
+polyloom_routine void polyloom_arrive(struct polyloom_visit* visit_) {
   visit_->fp_ = polyloom_get_fp();
   visit_->errno_ = *polyloom_errno();
   *polyloom_errno() = visit_->error_ = visit_->depth_ = visit_->lock_ = 0;
 }
 
 /* Keeps an error, unless one from a later place is known. */
-static inline void polyloom_keep_error(
+polyloom_routine void polyloom_keep_error(
     struct polyloom_visit* visit_, int error_, int depth_, const long* place_) {
   int d_ = 0;
   if (error_ != polyloom_domain_error && error_ != polyloom_range_error) return;
@@ -89,14 +94,14 @@ static inline void polyloom_keep_error(
 #endif
 
 /* Starts a region. Returns whether the new loops may run: they must not move a trap. */
-static inline int polyloom_enter(struct polyloom_visit* caller_) {
+polyloom_routine int polyloom_enter(struct polyloom_visit* caller_) {
   if (polyloom_traps()) return 0;
   polyloom_arrive(caller_);
   return 1;
 }
 
 /* Ends a region that was entered: the caller gets the flags and the error of all threads. */
-static inline void polyloom_exit(struct polyloom_visit* caller_) {
+polyloom_routine void polyloom_exit(struct polyloom_visit* caller_) {
   const polyloom_fp own_ = polyloom_get_fp();
   if (caller_->fp_ & ~own_) polyloom_set_fp(own_ | caller_->fp_);
   polyloom_keep_error(caller_, *polyloom_errno(), 0, 0);
@@ -105,11 +110,11 @@ static inline void polyloom_exit(struct polyloom_visit* caller_) {
 
 /* These two enclose arithmetic on padding. If it raised a new flag or set errno, the second undoes
    that and returns true, and the real elements must be computed again by themselves. */
-static inline long long polyloom_watch(void) {
+polyloom_routine long long polyloom_watch(void) {
   const polyloom_fp is_error_ = *polyloom_errno() == polyloom_domain_error;
   return (long long)(polyloom_get_fp() | is_error_ << 63);
 }
-static inline int polyloom_undo(long long watched_) {
+polyloom_routine int polyloom_undo(long long watched_) {
   if (polyloom_watch() == watched_) return 0;
   if (watched_ >= 0 && *polyloom_errno() == polyloom_domain_error) *polyloom_errno() = 0;
   polyloom_set_fp((polyloom_fp)watched_ << 1 >> 1);

@@ -1,4 +1,5 @@
 /* The test that arrays lie apart, and scratch memory. */
+#include "basics.c"
 
 /* The memory that the arrays of a loop nest span. Bit k of apart_ stands for array k mod 64. */
 struct polyloom_span {
@@ -12,7 +13,7 @@ struct polyloom_spans {
 
 /* Adds a box of elements, given as the stride, first and last subscript of each dimension.
    The rows of an array that is written must not run into each other. */
-static inline void polyloom_note(struct polyloom_spans* list_, const volatile void* base_,
+polyloom_routine void polyloom_note(struct polyloom_spans* list_, const volatile void* base_,
     double size_, int array_, unsigned long apart_, int written_, int rank_, const double* box_) {
   double low_ = 0, high_ = size_;
   for (int d_ = 0; d_ < 3 * rank_; d_ += 3)
@@ -38,16 +39,16 @@ static inline void polyloom_note(struct polyloom_spans* list_, const volatile vo
       (unsigned long)base_ + (long)high_, 1UL << array_ % 64, apart_};
 }
 
-extern void polyloom_qsort(
-    void*, __SIZE_TYPE__, __SIZE_TYPE__, int (*)(const void*, const void*)) __asm__("qsort");
+extern void polyloom_qsort(void*, __SIZE_TYPE__, __SIZE_TYPE__, int (*)(const void*, const void*))
+    polyloom_symbol(qsort);
 /* For qsort: the order of two records that each start with an unsigned long. */
-static inline int polyloom_by_first(const void* a_, const void* b_) {
+polyloom_routine int polyloom_by_first(const void* a_, const void* b_) {
   const unsigned long x_ = *(const unsigned long*)a_, y_ = *(const unsigned long*)b_;
   return (x_ > y_) - (x_ < y_);
 }
 
 /* Whether the spans that must lie apart do. Frees the list. */
-static inline int polyloom_apart(struct polyloom_spans* list_) {
+polyloom_routine int polyloom_apart(struct polyloom_spans* list_) {
   struct polyloom_span* all_ = list_->all_;
   unsigned long ends_[64] = {0}, seen_ = 0;
   if (all_) polyloom_qsort(all_, list_->count_, sizeof *all_, polyloom_by_first);
@@ -69,7 +70,7 @@ struct polyloom_scratch {
 };
 
 /* Does nothing unless *safe_, and clears it if there is no memory. */
-static inline struct polyloom_scratch polyloom_allocate(int* safe_, double size_, int slices_) {
+polyloom_routine struct polyloom_scratch polyloom_allocate(int* safe_, double size_, int slices_) {
   struct polyloom_scratch new_ = {0, 0};
   if (*safe_ && size_ * slices_ < 0x1p40) {
     new_.slice_ = (unsigned long)size_ / 64 * 64 + 128;
@@ -79,6 +80,6 @@ static inline struct polyloom_scratch polyloom_allocate(int* safe_, double size_
   return new_;
 }
 
-static inline void* polyloom_slice(struct polyloom_scratch all_, int slice_, long offset_) {
+polyloom_routine void* polyloom_slice(struct polyloom_scratch all_, int slice_, long offset_) {
   return (char*)all_.memory_ + -(unsigned long)all_.memory_ % 64 + slice_ * all_.slice_ + offset_;
 }

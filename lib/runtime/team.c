@@ -3,17 +3,23 @@
 
 #if defined _OPENMP || defined POLYLOOM_OPENMP
 /* Names of our own, since programs define stubs and macros with those of OpenMP. */
-extern int polyloom_most_threads(void) __asm__("omp_get_max_threads");
-extern int polyloom_team_size(void) __asm__("omp_get_num_threads");
-extern int polyloom_thread(void) __asm__("omp_get_thread_num");
-extern void polyloom_set_levels(int) __asm__("omp_set_max_active_levels");
-extern int polyloom_getpid(void) __asm__("getpid");
-extern int polyloom_atfork(void (*)(void), void (*)(void), void (*)(void)) __asm__(
-    "pthread_atfork");
-extern int polyloom_sigmask(int, const void*, void*) __asm__("pthread_sigmask");
-extern int polyloom_spawn(unsigned long*, void*, int (*)(void), void*) __asm__("pthread_create");
-extern int polyloom_reap(unsigned long, void*) __asm__("pthread_join");
-extern void* polyloom_dlopen(const char*, int) __asm__("dlopen") __attribute__((__weak__));
+extern int polyloom_most_threads(void) polyloom_symbol(omp_get_max_threads);
+extern int polyloom_team_size(void) polyloom_symbol(omp_get_num_threads);
+extern int polyloom_thread(void) polyloom_symbol(omp_get_thread_num);
+extern void polyloom_set_levels(int) polyloom_symbol(omp_set_max_active_levels);
+extern int polyloom_getpid(void) polyloom_symbol(getpid);
+extern int polyloom_atfork(void (*)(void), void (*)(void), void (*)(void))
+    polyloom_symbol(pthread_atfork);
+extern int polyloom_sigmask(int, const void*, void*) polyloom_symbol(pthread_sigmask);
+extern int polyloom_spawn(unsigned long*, void*, int (*)(void), void*)
+    polyloom_symbol(pthread_create);
+extern int polyloom_reap(unsigned long, void*) polyloom_symbol(pthread_join);
+extern void* polyloom_dlopen(const char*, int) polyloom_symbol(dlopen) __attribute__((__weak__));
+#ifdef __linux__
+enum { polyloom_block = 0, polyloom_set_mask = 2, polyloom_faults = 0x14d8 };
+#else
+enum { polyloom_block = 1, polyloom_set_mask = 3, polyloom_faults = 0x1698 };
+#endif
 /* The child of a fork has none of the threads that libgomp counts on, and so must use none. */
 static int polyloom_process;
 __attribute__((__constructor__)) static void polyloom_loaded(void) {
@@ -31,11 +37,11 @@ static int polyloom_has_room(int threads_) {
 /* Starts the threads, with all signals blocked but those of faults. Returns whether they work:
    under the program's own stubs for OpenMP each would take itself for the first. */
 static int polyloom_start(int threads_) {
-  const unsigned long blocked_[32] = {~0x14d8UL};
+  const unsigned long blocked_[32] = {~(unsigned long)polyloom_faults};
   unsigned long before_[32];
   const int errno_ = *polyloom_errno();
   int firsts_ = 0;
-  polyloom_sigmask(0 /* SIG_BLOCK */, blocked_, before_);
+  polyloom_sigmask(polyloom_block, blocked_, before_);
   if (polyloom_getpid() == polyloom_process && polyloom_has_room(threads_) &&
       !polyloom_atfork(0, 0, polyloom_forked)) {
 #pragma omp parallel num_threads(threads_) reduction(+ : firsts_)
@@ -43,31 +49,32 @@ static int polyloom_start(int threads_) {
     /* The threads outlive a library that is unloaded, and so must their code. */
     if (polyloom_dlopen) polyloom_dlopen("libgomp.so.1", 0x1005 /* NODELETE, NOLOAD, LAZY */);
   }
-  polyloom_sigmask(2 /* SIG_SETMASK */, before_, 0);
+  polyloom_sigmask(polyloom_set_mask, before_, 0);
   *polyloom_errno() = errno_;
   return firsts_ == 1;
 }
-/* The number of threads for a loop: all, up to most_, if it has enough work. */
-static inline int polyloom_threads(int most_, int enough_) {
+/* The number of threads for a loop: all, if it has enough work. */
+polyloom_routine int polyloom_threads(int enough_) {
   static __thread int started_;
   const int all_ = enough_ && started_ >= 0 ? polyloom_most_threads() : 1;
   if (all_ > 1 && all_ > started_) started_ = polyloom_start(all_) ? all_ : -1;
-  return started_ < 0 ? 1 : all_ < most_ ? all_ : most_;
+  return started_ < 0 ? 1 : all_;
 }
 #else
 #define polyloom_most_threads() 1
 #define polyloom_thread() 0
+#define polyloom_threads(enough_) 1
 #endif
 
 /* A thread takes on the floating-point modes of the region's caller. */
-static inline void polyloom_join(struct polyloom_visit* caller_, struct polyloom_visit* own_) {
+polyloom_routine void polyloom_join(struct polyloom_visit* caller_, struct polyloom_visit* own_) {
   const polyloom_fp fp_ = __atomic_load_n(&caller_->fp_, __ATOMIC_RELAXED);
   polyloom_arrive(own_);
   if (own_->fp_ != fp_) polyloom_set_fp(fp_);
 }
 
 /* It hands its flags and its error to the caller, and is again as it was. */
-static inline void polyloom_leave(struct polyloom_visit* caller_, struct polyloom_visit* own_) {
+polyloom_routine void polyloom_leave(struct polyloom_visit* caller_, struct polyloom_visit* own_) {
   const polyloom_fp fp_ = polyloom_get_fp();
   if (fp_ & ~__atomic_load_n(&caller_->fp_, __ATOMIC_RELAXED))
     __atomic_fetch_or(&caller_->fp_, fp_, __ATOMIC_RELAXED);

@@ -21,6 +21,12 @@ recursive integer(8) function polyloom_ask(question)
   !$ if (question == 3) polyloom_ask = most()
 end function
 
+recursive integer(8) function polyloom_most_threads()
+  implicit none
+  integer(8), external :: polyloom_ask
+  polyloom_most_threads = polyloom_ask(3)
+end function
+
 ! The child of a fork has none of the threads that libgomp counts on, and so must use none.
 recursive subroutine polyloom_forked() bind(c)
   use, intrinsic :: iso_c_binding
@@ -98,10 +104,10 @@ recursive logical function polyloom_start(threads)
   call mask(sig_setmask, before, blocked)
 end function
 
-! The number of threads for a loop: all, up to `most`, if it has enough work.
-recursive integer(8) function polyloom_threads(most, enough)
+! The number of threads for a loop: all, if it has enough work.
+recursive integer(8) function polyloom_threads(enough)
   implicit none
-  integer(8) :: most, all
+  integer(8) :: all
   logical :: enough
   integer(8), external :: polyloom_ask
   logical, external :: polyloom_start
@@ -110,7 +116,7 @@ recursive integer(8) function polyloom_threads(most, enough)
   all = 1
   if (enough .and. started >= 0) all = polyloom_ask(3)
   if (all > max(started, 1_8)) started = merge(all, -1_8, polyloom_start(all))
-  polyloom_threads = merge(1_8, min(all, most), started < 0)
+  polyloom_threads = merge(1_8, all, started < 0)
 end function
 
 ! A thread takes on the floating-point environment of the region's caller, and learns its number.

@@ -1,6 +1,10 @@
 /* Operations on the vectors of GCC and Clang that their operators lack. */
 #include "environment.c"
 
+#define polyloom_vector(lane_, lanes_, name_) \
+  typedef lane_ name_ \
+      __attribute__((__vector_size__(lanes_ * sizeof(lane_)), __aligned__(1), __may_alias__))
+
 /* The number of elements from the last aligned address to x_. */
 #define polyloom_lane(x_, lanes_) (long)((unsigned long)&(x_) / sizeof(x_) % lanes_)
 

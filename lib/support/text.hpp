@@ -22,6 +22,11 @@ inline bool isPrintable(char c) {
   return c >= ' ' && c <= '~';
 }
 
+/// Whether it is a byte of a UTF-8 letter beyond ASCII.
+inline bool isBeyondAscii(char c) {
+  return static_cast<unsigned char>(c) >= 0x80;
+}
+
 std::string lowerCase(std::string_view text);
 std::string_view trimmed(std::string_view text);
 /// Each line keeps its line feed; the last may have none.

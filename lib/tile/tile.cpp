@@ -1,5 +1,7 @@
 #include "tile/tile.hpp"
 
+#include "lower/lower.hpp"
+#include "lower/room.hpp"
 #include "model/parameters.hpp"
 #include "tile/shapes.hpp"
 #include "tile/tile_size.hpp"
@@ -100,10 +102,8 @@ Plan planFor(const Region& region, const Dependences& dependences, const Mapping
   return plan;
 }
 
-} // namespace
-
-Plan tile(const Region& region, const Dependences& dependences, const Mapping& mapping,
-          const TileOptions& options) {
+Plan fitted(const Region& region, const Dependences& dependences, const Mapping& mapping,
+            const TileOptions& options) {
   TileParameters parameters{.first = region.parameterCount(), .hasRatio = options.areRatios};
   if (!options.areRatios) return planFor(region, dependences, mapping, options, parameters);
   // One more than the deepest nest has loops, since strips may be tiled again.
@@ -112,6 +112,38 @@ Plan tile(const Region& region, const Dependences& dependences, const Mapping& m
   Widened wide = withTileParameters(region, dependences, parameters);
   wide.plan = planFor(wide.region, wide.dependences, mapping, options, parameters);
   return withoutTileParameters(wide);
+}
+
+/// Whether the plan keeps so many copies of a temporary alive that its guard would turn it down.
+bool needsTooMuchScratch(const Region& region, const Dependences& dependences, const Plan& plan) {
+  const auto hasCopies = [](const Temporary& temporary) { return temporary.depth > 0; };
+  if (plan.keepsOriginal || std::ranges::none_of(dependences.temporaries, hasCopies)) return false;
+  try {
+    return outgrowsArrays(buffersOf(region, dependences, plan), region, dependences);
+  } catch (const Unscannable&) {
+    return false;
+  } catch (const OutOfBudget&) {
+    return false;
+  }
+}
+
+} // namespace
+
+Plan tile(const Region& region, const Dependences& dependences, const Mapping& mapping,
+          const TileOptions& options) {
+  Plan plan = fitted(region, dependences, mapping, options);
+  if (!needsTooMuchScratch(region, dependences, plan)) return plan;
+
+  // The original order keeps the writers and readers of a temporary together.
+  Mapping original{.statements = std::vector<StatementMap>(region.statements.size())};
+  original.reassociate = mapping.reassociate;
+  plan = fitted(region, dependences, original, options);
+  if (needsTooMuchScratch(region, dependences, plan)) {
+    // Without its temporaries, the planner takes every dependence through them as binding.
+    plan = fitted(region, {dependences.memory, dependences.values, {}}, original, options);
+  }
+  plan.tree.note = "from the original order, as the schedule needs more scratch than the arrays";
+  return plan;
 }
 
 } // namespace polyloom

@@ -14,7 +14,7 @@ using namespace samples;
 class Tracer {
 public:
   /// With `reverses`, loops on threads or lanes run backward.
-  Tracer(const Code& code, int n, bool reverses = false) : variables_(64), reverses_(reverses) {
+  Tracer(const Code& code, int n, bool reverses = false) : variables_(128), reverses_(reverses) {
     variables_[0] = n;
     run(code);
   }
@@ -60,7 +60,9 @@ private:
   void run(const Code& code) {
     if (code.kind == Code::Kind::Loop) return loop(code);
     if (code.kind == Code::Kind::If) return branch(code);
-    if (code.kind == Code::Kind::Let) variables_.at(code.variable) = limit(code.lower, 1);
+    if (code.kind == Code::Kind::Let)
+      variables_.at(code.variable) =
+          code.lower.empty() ? limit(code.upper, -1) : limit(code.lower, 1);
     for (const Code& child : code.children) run(child);
     if (code.kind != Code::Kind::Statement) return;
     trace.push_back({std::stoi(code.action.body.text), {}});
@@ -173,7 +175,7 @@ std::vector<Instance> inOrderOf(const Node& tree, const Region& region, int n) {
 void checkTraces(Dice& dice, int levels, bool jams) {
   const Region region = announcing(randomRegion(dice));
   const Plan plan{.tree = {.children = TreeSampler(dice, region, jams).nodes(levels)}};
-  const Kernel kernel = scan(region, {}, plan, false);
+  const Kernel kernel = lowered(region, {}, plan, {});
   for (const int n : {-1, 0, 1, 2, 5}) {
     std::vector<Instance> actual = Tracer(kernel.code, n).trace;
     std::vector<Instance> expected = inOrderOf(plan.tree, region, n);
@@ -202,7 +204,7 @@ TEST(Scan, LargeFactorsLowerTheLimitOnParameters) {
     Dice dice(0);
     Region region = randomRegion(dice);
     region.statements = {{{{{"i"}}, {0, 0}, polyhedronOf(2, {{i}, {end - i}})}}};
-    return scan(announcing(region), {}, {}, false).parameterBits;
+    return lowered(announcing(region), {}, {}, {}).parameterBits;
   };
   EXPECT_EQ(bitsWith(0), 40);
   EXPECT_EQ(bitsWith(40), 21);
@@ -232,7 +234,7 @@ TEST(Scan, EveryTreeThatIsProvedRespectsTheDependences) {
       const Plan plan{
           .tree = {.children = TreeSampler(dice, region, true).nodes(dice.between(1, 2))}};
       try {
-        expectOrdered(region, dependences, scan(region, dependences, plan, false).code, 3);
+        expectOrdered(region, dependences, lowered(region, dependences, plan, {}).code, 3);
       } catch (const Error&) {
         continue;
       }

@@ -3,6 +3,8 @@
 #include "support/ranges.hpp"
 #include "support/text.hpp"
 
+#include <utility>
+
 namespace polyloom {
 namespace {
 
@@ -32,9 +34,16 @@ void CLines::comment(const std::string& text) {
     const char last = safe.empty() ? ' ' : safe.back();
     if ((last == '*' && c == '/') || (last == '/' && c == '*') || (last == '?' && c == '?'))
       safe += ' ';
-    safe += isPrintable(c) && c != '\\' ? c : ' ';
+    safe += (isPrintable(c) || isBeyondAscii(c)) && c != '\\' ? c : ' ';
   }
-  add("/* " + safe + " */");
+  const std::size_t room = std::max(pageWidth - count(indent()), leastRoom) - count("/*  */");
+  std::string head = "/* ";
+  while (safe.size() > room && safe.rfind(' ', room) != std::string::npos) {
+    const std::size_t at = safe.rfind(' ', room);
+    addVerbatim(indent() + std::exchange(head, "   ") + safe.substr(0, at) + "\n");
+    safe.erase(0, at + 1);
+  }
+  addVerbatim(indent() + head + safe + " */\n");
 }
 
 } // namespace polyloom

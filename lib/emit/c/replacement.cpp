@@ -3,6 +3,7 @@
 #include "emit/c/printer.hpp"
 #include "emit/pattern.hpp"
 #include "emit/sizes.hpp"
+#include "support/text.hpp"
 
 namespace polyloom {
 namespace {
@@ -29,21 +30,25 @@ public:
         lines_(indent + "  "), safe_(runtime.own("safe")) {}
 
   std::string write(const std::string& original) {
-    const std::vector<ChosenSize> sizes = chosenSizes(kernel_, variables_, runtime_.own("most_threads()"));
-    CLines code(lines_.indent() + "  ");
-    printer_.print(kernel_.code, code);
-    writeExits(code);
-
+    const std::string caller = runtime_.own("caller");
+    const std::string entered = runtime_.own("entered");
     lines_.add(runtime_.use("begin"));
     testSizes();
+    lines_.add("struct " + runtime_.use("visit") + " " + caller + ";");
+    lines_.add("const int " + entered + " = " + safe_ + " = " + safe_ + " && " +
+               runtime_.use("enter") + "(&" + caller + ");");
     testMemory();
-    chooseSizes(sizes);
-    const std::vector<Scratch> scratch = printer_.scratch();
-    for (const Scratch& block : scratch) allocate(block);
-    lines_.add("if (" + safe_ + ") {");
-    lines_.addVerbatim(code.text());
-    lines_.add("}");
-    for (const Scratch& block : scratch) lines_.add("__builtin_free(" + block.name + ".memory_);");
+    chooseSizes();
+    allocate();
+    lines_.enter("if (" + safe_ + ") {");
+    // The exits name the user's counters, which a buffer may hide.
+    kernel_.exits.isEmpty() ? printer_.contents(kernel_.code, lines_)
+                            : printer_.print(kernel_.code, lines_);
+    writeExits(lines_);
+    lines_.leave("}");
+    for (int k = 0; k < count(kernel_.scratch); ++k)
+      lines_.add("__builtin_free(" + printer_.scratchName(k) + ".memory_);");
+    lines_.add("if (" + entered + ") " + runtime_.use("exit") + "(&" + caller + ");");
     lines_.add(runtime_.own("end"));
     lines_.add("if (!" + safe_ + ") {");
     lines_.addVerbatim(original);
@@ -55,6 +60,14 @@ public:
 private:
   void testSizes() {
     std::vector<std::string> tests = {"sizeof(long) >= 8"};
+    // Under -fsingle-precision-constant such a number has another type than the model gives it.
+    const auto isDoubleNumber = [](const Expr& expr) {
+      return expr.kind == Expr::Kind::Constant && expr.type.spelling == "double";
+    };
+    if (std::ranges::any_of(region_.statements, [&](const Statement& statement) {
+          return anyExpr(statement.body, isDoubleNumber);
+        }))
+      tests.emplace_back("sizeof 1.0 == 8");
     for (const BuildCheck& check : region_.checks) {
       if (check.kind == BuildCheck::Kind::Condition) tests.push_back("(" + check.text + ")");
       if (check.kind == BuildCheck::Kind::Expansion)
@@ -180,11 +193,13 @@ private:
     lines_.add(join({runtime_.own("size"), name, "=", safe_, "?", value, ": 1;"}, " "));
   }
 
-  void chooseSizes(const std::vector<ChosenSize>& sizes) {
-    if (!kernel_.sharedSizes.empty()) {
-      runtime_.use("most_threads");
-      lines_.comment(sharedSizeComment);
-    }
+  [[nodiscard]] std::string mostThreads() const { return runtime_.use("most_threads") + "()"; }
+
+  void chooseSizes() {
+    const bool shares = !kernel_.sharedSizes.empty();
+    const std::vector<ChosenSize> sizes =
+        chosenSizes(kernel_, variables_, shares ? mostThreads() : "");
+    if (shares) lines_.comment(sharedSizeComment);
     for (const auto& [name, value] : sizes) {
       if (value.empty())
         lines_.add(runtime_.own("size") + " " + name + " = " + runtime_.use("tile") + "(" +
@@ -194,11 +209,26 @@ private:
     }
   }
 
-  void allocate(const Scratch& block) {
-    for (const auto& [name, value] : block.extents) defineIfSafe(name, value);
-    lines_.add("const struct " + runtime_.own("scratch") + " " + block.name + " = " +
-               runtime_.use("allocate") + "(&" + safe_ + ", " + block.bytes + ", " +
-               (block.isPerThread ? runtime_.use("most_threads") + "()" : "1") + ");");
+  void allocate() {
+    if (!kernel_.room.empty()) {
+      lines_.comment(roomComment);
+      lines_.add(safe_ + " = " + safe_ + " && " + variables_.hasRoom(kernel_, mostThreads()) + ";");
+    }
+    for (int k = 0; k < count(kernel_.scratch); ++k) {
+      const Scratch& block = kernel_.scratch[k];
+      std::string bytes =
+          block.extents.empty() ? block.bytes.str() : "(double)sizeof(" + block.type.spelling + ")";
+      for (int d = 0; d < count(block.extents); ++d) {
+        const std::string extent = printer_.scratchExtent(k, d);
+        if (!isDigit(extent[0]))
+          defineIfSafe(extent,
+                       runtime_.use("max") + "(" + variables_.upper(block.extents[d]) + ", 1)");
+        bytes += " * " + extent;
+      }
+      lines_.add("const struct " + runtime_.use("scratch") + " " + printer_.scratchName(k) + " = " +
+                 runtime_.use("allocate") + "(&" + safe_ + ", " + bytes + ", " +
+                 (block.isPerThread ? mostThreads() : "1") + ");");
+    }
   }
 
   void writeExits(Lines& code) {

@@ -1,7 +1,6 @@
 #include "emit/c/statements.hpp"
 
 #include "emit/pattern.hpp"
-#include "model/cost.hpp"
 
 namespace polyloom {
 
@@ -10,6 +9,7 @@ using Kind = Expr::Kind;
 Speller Statements::speller(const Action& action) const {
   return [this, &action](const Expr& expr) -> std::optional<Phrase> {
     if (expr.kind == Kind::Element) return elementOf(expr, action);
+    if (isSupport(expr.intrinsic)) return supportCallOf(expr, action);
     if (expr.kind != Kind::Index) return std::nullopt;
     const Quasi& value = action.indices[expr.access];
     if (expr.type == indexType()) return variables_.wideValue(value);
@@ -44,8 +44,18 @@ std::vector<std::string> Statements::lines(const Action& action) const {
   return statementLines(action.body, speller(action));
 }
 
-bool Statements::hasDenseRows(const Expr& element) const {
-  return names_.contains(element.access) || isDense(region_.arrays[element.access]);
+Phrase Statements::supportCallOf(const Expr& call, const Action& action) const {
+  Runtime& runtime = variables_.runtime();
+  std::vector<std::string> arguments;
+  if (call.intrinsic == Intrinsic::OrderError)
+    arguments.push_back("&" + runtime.own(isInTeam ? "own" : "caller"));
+  if (call.intrinsic >= Intrinsic::Wait) arguments.push_back("&" + runtime.own("line"));
+  for (const Expr& operand : call.operands)
+    arguments.push_back(phrase(operand, speller(action)).text);
+  std::string routine = call.text;
+  if (call.intrinsic == Intrinsic::Differs && call.operands[0].type.bytes <= 8)
+    routine += std::to_string(8 * call.operands[0].type.bytes);
+  return {runtime.use(routine) + "(" + join(arguments, ", ") + ")"};
 }
 
 } // namespace polyloom

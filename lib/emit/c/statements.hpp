@@ -9,7 +9,7 @@ namespace polyloom {
 /// Spells the statements of a kernel in C.
 class Statements {
 public:
-  Statements(const Region& region, const Variables& variables)
+  Statements(const Region& region, const CVariables& variables)
       : region_(region), variables_(variables) {}
 
   /// From now on the Elements with this `access` are those of the C array or scalar `name`.
@@ -20,13 +20,15 @@ public:
 
   [[nodiscard]] Speller speller(const Action& action) const;
   [[nodiscard]] Phrase elementOf(const Expr& expr, const Action& action) const;
-  /// Whether the last subscript of an Element counts adjacent elements.
-  [[nodiscard]] bool hasDenseRows(const Expr& element) const;
+
+  /// Whether the statements run within a team, where each thread has its own record of errors.
+  bool isInTeam = false;
 
 private:
-  const Region& region_;
-  const Variables& variables_;
+  [[nodiscard]] Phrase supportCallOf(const Expr& call, const Action& action) const;
 
+  const Region& region_;
+  const CVariables& variables_;
   std::map<int, std::string> names_;
 };
 

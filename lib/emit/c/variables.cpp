@@ -60,14 +60,14 @@ std::string CVariables::quotient(const Quasi& numerator, const Int& divisor) con
 }
 
 std::string CVariables::folded(const char* function, const std::vector<std::string>& values) const {
-  const std::string two = runtime_.use(function);
-  std::string text = values[0];
-  for (int k = 1; k < count(values); k += 2)
-    text = k + 1 == count(values) ? join({two, "(", text, ", ", values[k], ")"}, "")
-                                  : join({runtime_.use(function + std::string("3")), "(", text,
-                                          ", ", values[k], ", ", values[k + 1], ")"},
-                                         "");
-  return text;
+  constexpr int mostArguments = 6;
+  const int taken = std::min(count(values), mostArguments);
+  const std::string call = runtime_.use(function + (taken > 2 ? std::to_string(taken) : "")) + "(" +
+                           join({values.begin(), values.begin() + taken}, ", ") + ")";
+  if (taken == count(values)) return call;
+  std::vector<std::string> rest(values.begin() + taken - 1, values.end());
+  rest[0] = call;
+  return folded(function, rest);
 }
 
 std::string CVariables::magnitude(const std::vector<Term>& terms, int t) const {

@@ -13,6 +13,7 @@ public:
   /// Whether a parameter is used as it stands, and needs no variable of its own.
   [[nodiscard]] bool isDirect(int parameter) const;
   [[nodiscard]] Phrase wideValue(const Quasi& quasi) const override;
+  [[nodiscard]] Runtime& runtime() const { return runtime_; }
 
 private:
   [[nodiscard]] std::string legalStem(const std::string& wanted) const override;

@@ -206,6 +206,22 @@ Phrase FortranStatements::selection(const Expr& expr) const {
   return {variables_.call("merge", arguments)};
 }
 
+Phrase FortranStatements::supportCallOf(const Expr& call) const {
+  std::vector<std::string> arguments;
+  if (call.intrinsic >= Intrinsic::Wait) arguments.push_back(variables_.own("line"));
+  for (const Expr& operand : call.operands) arguments.push_back(spelt(operand).text);
+  if (call.intrinsic != Intrinsic::Differs)
+    return {variables_.support(call.type.kind == Type::Kind::Void ? "" : fortranType(call.type),
+                               call.text, arguments)};
+  constexpr int widestWord = 8;
+  const int bytes = call.operands[0].type.bytes;
+  const std::string mould = bytes > widestWord ? "[0_8]" : "0_" + std::to_string(bytes);
+  const std::string test = variables_.call("transfer", {arguments[0], mould}) +
+                           " /= " + variables_.call("transfer", {arguments[1], mould});
+  return bytes > widestWord ? Phrase{variables_.call("any", {test})}
+                            : Phrase{test, Precedence::Relation};
+}
+
 Phrase FortranStatements::spelt(const Expr& expr) const {
   if (wrapsAround(expr)) return converted(unbounded(expr).text, expr.type);
   switch (expr.kind) {
@@ -225,6 +241,7 @@ Phrase FortranStatements::spelt(const Expr& expr) const {
                      expr.type);
   }
   case Expr::Kind::Call: {
+    if (isSupport(expr.intrinsic)) return supportCallOf(expr);
     std::vector<std::string> arguments;
     arguments.reserve(expr.operands.size());
     for (const Expr& operand : expr.operands) arguments.push_back(spelt(operand).text);

@@ -60,12 +60,14 @@ void FortranLines::comment(const std::string& text) {
   // The preprocessor reads comments too.
   std::string rest;
   for (const char c : text)
-    rest += isPrintable(c) && !contains(std::string_view("\\*\"?"), c) ? c : ' ';
+    rest +=
+        (isPrintable(c) || isBeyondAscii(c)) && !contains(std::string_view("\\*\"?"), c) ? c : ' ';
   const std::string head = margin("", false, true) + "! ";
   const std::size_t room = width() - head.size();
   while (!rest.empty()) {
-    const std::size_t at =
-        rest.size() <= room ? rest.size() : std::min(rest.rfind(' ', room), room);
+    // A word that is too long stays whole: the columns of a comment do not matter.
+    const std::size_t blank = std::min(rest.rfind(' ', room), rest.find(' ', room));
+    const std::size_t at = rest.size() <= room ? rest.size() : std::min(blank, rest.size());
     addVerbatim(head + rest.substr(0, at) + "\n");
     rest.erase(0, rest.find_first_not_of(' ', at));
   }

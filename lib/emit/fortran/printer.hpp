@@ -5,6 +5,9 @@
 namespace polyloom {
 
 /// Writes the code of one kernel as Fortran with OpenMP.
+///
+/// All its variables are declared in one BLOCK, and directives list them as private. A BLOCK within
+/// a parallel loop would not do: flags such as `-fno-automatic` make its variables static.
 class FortranPrinter {
 public:
   /// Writes what a Statement stands for.
@@ -16,27 +19,23 @@ public:
       : region_(region), plan_(plan), kernel_(kernel), variables_(variables),
         statements_(statements), storage_(storage) {}
 
-  /// Within a BLOCK that declares its counters, if it has any.
   void print(const Code& code, const StatementWriter& writer, FortranLines& lines);
 
 private:
   void contents(const Code& code, FortranLines& lines);
-  void bare(const Code& code, FortranLines& lines);
+  /// Returns the name that it takes, if any.
+  std::string declare(int b, FortranLines& lines);
+  /// Lists a variable for the BLOCK, and for the directives around.
+  void introduce(const std::string& type, const std::string& name, const std::string& bounds = "");
+  void branch(const Code& code, FortranLines& lines);
   void loop(const Code& code, FortranLines& lines);
-  void parallelLoop(const Code& code, const std::string& control, FortranLines& lines);
-  /// Writes the directive for the loop that `write` gives, whose counters and `own` are private.
-  void onThreads(const std::string& clauses, std::vector<std::string> own, FortranLines& lines,
-                 const std::function<void(FortranLines&)>& write);
-  void pipeline(const Code& code, const std::string& control, FortranLines& lines);
-  void pacedLoop(const Code& code, const std::string& control, FortranLines& lines);
-  [[nodiscard]] std::string slot(int ahead) const;
-  void waitFor(const std::string& step, FortranLines& lines) const;
-  void post(const std::string& step, FortranLines& lines) const;
-  void plainLoop(const Code& code, const std::string& name, FortranLines& lines);
-  void overlappingVectors(const Code& code, const std::string& name, int lanes,
-                          FortranLines& lines);
+  void team(const Code& code, const std::string& control, FortranLines& lines);
+  /// The lines of a loop, and a clause that makes all variables private that are introduced in it.
+  std::pair<FortranLines, std::string> privately(const std::string& control, const Code& body,
+                                                 const FortranLines& lines);
   void repeat(const std::string& control, const Code& body, FortranLines& lines);
-  [[nodiscard]] std::string reduction(const Combined& combined) const;
+  void directive(std::string text, FortranLines& lines) const;
+  [[nodiscard]] std::string clauses(const LoopTraits& loop) const;
 
   const Region& region_;
   const Plan& plan_;
@@ -45,10 +44,10 @@ private:
   FortranStatements& statements_;
   FortranStorage& storage_;
   const StatementWriter* writer_ = nullptr;
-  bool isInParallel_ = false;
-  Occupancy occupancy_;
-  /// Of the loops written so far; within a parallel loop, only of those in it.
-  std::vector<std::string> counters_;
+  /// The variables with their bounds, by their type.
+  std::map<std::string, std::vector<std::string>> declarations_;
+  /// The variables of the code written so far, in order and with repeats.
+  std::vector<std::string> introduced_;
 };
 
 } // namespace polyloom

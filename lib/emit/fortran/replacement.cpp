@@ -1,7 +1,6 @@
 #include "emit/fortran/replacement.hpp"
 
 #include "emit/fortran/printer.hpp"
-#include "emit/fortran/tile_size.hpp"
 #include "emit/sizes.hpp"
 #include "support/text.hpp"
 
@@ -36,26 +35,36 @@ bool hasCutLines(const Program& program) {
 class FortranReplacer {
 public:
   FortranReplacer(const Region& region, const Plan& plan, const Kernel& kernel,
-                  const Program& program)
+                  const Program& program, Runtime& runtime)
       : region_(region), plan_(plan), kernel_(kernel), form_(program.form),
-        isCut_(hasCutLines(program)), variables_(region), statements_(region, form_, variables_),
-        storage_(variables_), printer_(region, plan, kernel, variables_, statements_, storage_),
-        safe_(variables_.own("safe")) {}
+        isCut_(hasCutLines(program)), variables_(region, runtime),
+        statements_(region, form_, variables_), storage_(kernel, variables_),
+        printer_(region, plan, kernel, variables_, statements_, storage_),
+        safe_(variables_.own("safe")), threads_(variables_.own("threads")),
+        caller_(variables_.own("caller")),
+        hasTeams_(anyCode(kernel.code, [](const Code& code) { return code.loop.collapsed > 0; })) {}
 
   std::string write(const std::string& original, const std::vector<std::string>& declarations) {
     FortranLines lines(form_, indentOf(original, form_));
-    sizes_ = chosenSizes(kernel_, variables_, variables_.own("team"));
+    sizes_ = chosenSizes(kernel_, variables_, threads_);
     FortranLines code = lines.nested(2);
+    if (hasTeams_) code.add("call " + variables_.support("", "enter", {caller_}));
     printer_.print(
         kernel_.code,
         [this](const Action& action, Lines& into) { statements_.write(action, into); }, code);
+    if (hasTeams_) code.add("call " + variables_.support("", "exit", {caller_}));
     writeExits(code);
 
     FortranLines guard = lines.nested(1);
     test(guard);
     if (isCut_) testLineLength(guard);
+    narrow(".not. " + variables_.support("logical", "traps", {}), guard);
     chooseSizes(guard);
-    storage_.allocate(safe_, guard);
+    if (!kernel_.room.empty()) {
+      guard.comment(roomComment);
+      narrow(variables_.hasRoom(kernel_, threads_), guard);
+    }
+    storage_.allocate(safe_, threads_, guard);
     FortranLines branch = lines.nested(2);
     storage_.prepare(branch);
     branch.addVerbatim(code.text());
@@ -101,11 +110,15 @@ private:
   void declare(FortranLines& lines) const {
     storage_.use(lines);
     lines.declare("intrinsic", variables_.usedIntrinsics());
+    for (const auto& [result, names] : variables_.usedRoutines())
+      lines.declare(result.empty() ? "external" : result + ", external", names);
     storage_.declare(lines);
     std::vector<std::string> sizes;
     sizes.reserve(region_.parameters.size());
     for (int p = 0; p < region_.parameterCount(); ++p) sizes.push_back(variables_.name(p));
     for (const ChosenSize& size : sizes_) sizes.push_back(size.name);
+    if (countsThreads()) sizes.push_back(threads_);
+    if (hasTeams_) sizes.push_back(caller_ + "(8)");
     lines.declare(FortranVariables::type, sizes);
     lines.declare("logical", {safe_});
   }
@@ -141,20 +154,24 @@ private:
     if (!checks.empty()) lines.leave("end if");
   }
 
+  [[nodiscard]] bool countsThreads() const {
+    return !kernel_.sharedSizes.empty() || !kernel_.room.empty() ||
+           std::ranges::any_of(kernel_.scratch, &Scratch::isPerThread);
+  }
+
   void chooseSizes(FortranLines& lines) const {
-    if (kernel_.tileSize >= 0) readTileSize(sizes_[0].name, plan_.tileSize, variables_, lines);
-    if (kernel_.sharedSizes.empty()) return;
-    const std::string team = variables_.own("team");
+    const char* integer = FortranVariables::type;
+    if (kernel_.tileSize >= 0)
+      lines.add(sizes_[0].name + " = " +
+                variables_.support(integer, "tile",
+                                   {std::to_string(plan_.tileSize) + "_8",
+                                    std::to_string(largestTileSize) + "_8"}));
+    if (!countsThreads()) return;
     lines.enter("if (" + safe_ + ") then");
-    lines.comment(sharedSizeComment);
-    lines.enter("block");
-    lines.declare("!$ integer(4), external", {"omp_get_max_threads"});
-    lines.declare(FortranVariables::type, {team});
-    lines.add(team + " = 1");
-    lines.add("!$ " + team + " = omp_get_max_threads()");
+    lines.add(threads_ + " = " + variables_.support(integer, "most_threads", {}));
+    if (!kernel_.sharedSizes.empty()) lines.comment(sharedSizeComment);
     for (const auto& [name, value] : sizes_)
       if (!value.empty()) lines.add(join({name, value}, " = "));
-    lines.leave("end block");
     lines.leave("end if");
   }
 
@@ -168,8 +185,11 @@ private:
 
   void require(const std::vector<std::string>& tests, FortranLines& lines) const {
     lines.add(safe_ + " = " + (tests.empty() ? ".true." : tests[0]));
-    for (int t = 1; t < count(tests); ++t)
-      lines.add("if (" + safe_ + ") " + safe_ + " = " + tests[t]);
+    for (int t = 1; t < count(tests); ++t) narrow(tests[t], lines);
+  }
+
+  void narrow(const std::string& test, FortranLines& lines) const {
+    lines.add("if (" + safe_ + ") " + safe_ + " = " + test);
   }
 
   [[nodiscard]] std::vector<std::string> sizeTests() const {
@@ -213,6 +233,9 @@ private:
   FortranStorage storage_;
   FortranPrinter printer_;
   std::string safe_;
+  std::string threads_;
+  std::string caller_;
+  bool hasTeams_;
   std::vector<ChosenSize> sizes_;
 };
 
@@ -220,8 +243,8 @@ private:
 
 std::string fortranReplacement(const Region& region, const Plan& plan, const Kernel& kernel,
                                const std::string& original, const Program& program,
-                               const std::vector<std::string>& declarations) {
-  return FortranReplacer(region, plan, kernel, program).write(original, declarations);
+                               Runtime& runtime, const std::vector<std::string>& declarations) {
+  return FortranReplacer(region, plan, kernel, program, runtime).write(original, declarations);
 }
 
 } // namespace polyloom

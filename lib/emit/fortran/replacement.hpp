@@ -1,5 +1,6 @@
 #pragma once
 
+#include "emit/runtime.hpp"
 #include "lower/code.hpp"
 
 namespace polyloom {
@@ -9,6 +10,6 @@ namespace polyloom {
 /// `declarations`, for what the checks of the region use.
 std::string fortranReplacement(const Region& region, const Plan& plan, const Kernel& kernel,
                                const std::string& original, const Program& program,
-                               const std::vector<std::string>& declarations = {});
+                               Runtime& runtime, const std::vector<std::string>& declarations = {});
 
 } // namespace polyloom

@@ -9,6 +9,11 @@ void FortranStatements::write(const Action& action, Lines& lines) {
   statement(action.body, lines);
 }
 
+std::string FortranStatements::condition(const Action& action) {
+  action_ = &action;
+  return truth(action.body).text;
+}
+
 void FortranStatements::statement(const Expr& expr, Lines& lines) const {
   const std::vector<Expr>& parts = expr.operands;
   switch (expr.kind) {
@@ -68,7 +73,13 @@ void FortranStatements::assign(const Expr& target, const Expr& value, Lines& lin
 }
 
 bool FortranStatements::isSafeAhead(const Expr& expr) const {
-  if (expr.kind == Expr::Kind::Convert) return isSafeAhead(expr.operands[0]);
+  // Any other conversion may raise an exception.
+  if (expr.kind == Expr::Kind::Convert) {
+    const Expr& operand = expr.operands[0];
+    return isSafeAhead(operand) &&
+           (operand.kind == Expr::Kind::Constant ||
+            (operand.type.isInteger() && expr.type.isInteger()) || operand.type == expr.type);
+  }
   if (expr.kind == Expr::Kind::Element)
     return expr.operands.empty() && places_.contains(expr.access);
   return expr.kind == Expr::Kind::Constant || expr.kind == Expr::Kind::Index;

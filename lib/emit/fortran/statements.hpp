@@ -34,6 +34,8 @@ public:
   [[nodiscard]] const std::string& nameOf(int memory) const { return places_.at(memory).name; }
 
   void write(const Action& action, Lines& lines);
+  /// The body of `action`, which is a truth value.
+  [[nodiscard]] std::string condition(const Action& action);
   /// Source text, laid out so that it still fits once its macros are expanded.
   [[nodiscard]] std::string copied(const std::string& text) const;
   /// An integer as a value of `type`.
@@ -51,6 +53,7 @@ private:
   [[nodiscard]] Phrase binary(const Expr& expr) const;
   [[nodiscard]] Phrase logical(const Expr& expr) const;
   [[nodiscard]] Phrase selection(const Expr& expr) const;
+  [[nodiscard]] Phrase supportCallOf(const Expr& call) const;
   [[nodiscard]] Phrase unbounded(const Expr& expr) const;
   [[nodiscard]] Phrase converted(const std::string& value, const Type& type) const;
   [[nodiscard]] Phrase constantOf(const Expr& expr) const;

@@ -1,62 +1,40 @@
 #pragma once
 
-#include "emit/buffers.hpp"
 #include "emit/fortran/lines.hpp"
 #include "emit/fortran/statements.hpp"
 
 namespace polyloom {
 
-/// Gives a kernel's buffers their memory. Small ones are variables of a BLOCK. Large ones of
-/// constant size are stretches of one allocatable array for each type, so that compilers see their
-/// strides. The rest are allocatable arrays of their own.
+/// Spells a kernel's scratch as allocatable arrays. An arena has one dimension, and a buffer in it
+/// is a variable for its first subscript, so that compilers see the buffer's strides.
 class FortranStorage {
 public:
-  /// What a BLOCK needs for its buffers.
-  struct Opening {
-    std::vector<std::string> declarations;
-    std::vector<std::string> statements;
-    /// To be released at its end.
-    std::vector<std::string> names;
-  };
+  FortranStorage(const Kernel& kernel, FortranVariables& variables);
 
-  explicit FortranStorage(FortranVariables& variables) : variables_(variables) {}
+  /// The bounds of a buffer's dimensions, in Fortran's order.
+  [[nodiscard]] std::string boundsOf(const std::vector<Limit>& extents) const;
+  /// Where a buffer in scratch lies, if the variable `start` has the value of `startOf`.
+  [[nodiscard]] FortranStatements::Place placeOf(const Buffer& buffer,
+                                                 const std::string& start) const;
+  /// The first subscript of a buffer in an arena; empty for one that has a block of its own.
+  [[nodiscard]] std::string startOf(const Buffer& buffer) const;
 
-  FortranStatements::Place place(const Buffer& buffer, bool isPerThread, Occupancy& occupancy,
-                                 Opening& opening);
-
-  /// The USE statement that the scratch memory needs, which must come first.
+  /// The USE statement that the scratch needs, which must come first.
   void use(FortranLines& lines) const;
   void declare(FortranLines& lines) const;
-  /// Allocates if the variable `safe` is true, and clears it if there is no memory.
-  void allocate(const std::string& safe, FortranLines& lines) const;
+  /// Allocates for `threads` threads, and sets the variable `safe` to whether there was memory.
+  void allocate(const std::string& safe, const std::string& threads, FortranLines& lines) const;
   /// Clears and aligns what was allocated.
   void prepare(FortranLines& lines) const;
 
 private:
-  struct Arena {
-    Type type;
-    std::string name;
-    /// Of one thread's slice.
-    std::int64_t bytes = 0;
-    bool isPerThread = false;
-    bool isFilled = true;
-  };
+  /// The elements of one thread's part of arena `k`.
+  [[nodiscard]] std::string sliceOf(int k) const;
+  [[nodiscard]] std::string alignedStart(int k) const;
 
-  struct Allocatable {
-    const Buffer* buffer = nullptr;
-    std::string name;
-    bool isPerThread = false;
-  };
-
-  FortranStatements::Place inArena(const Buffer& buffer, std::int64_t bytes, bool isPerThread,
-                                   Occupancy& occupancy, Opening& opening);
-  FortranStatements::Place onItsOwn(const Buffer& buffer, bool isPerThread, Opening& opening);
-  [[nodiscard]] std::vector<std::string> boundsOf(const Buffer& buffer) const;
-  [[nodiscard]] bool needsThreads() const;
-
+  const std::vector<Scratch>& blocks_;
   FortranVariables& variables_;
-  std::vector<Arena> arenas_;
-  std::vector<Allocatable> allocatables_;
+  std::vector<std::string> names_;
 };
 
 } // namespace polyloom

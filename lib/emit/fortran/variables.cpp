@@ -11,8 +11,8 @@ constexpr int defaultIntegerBits = 31;
 
 /// The intrinsic functions that generated code may call.
 const std::vector<std::string> intrinsics = {
-    "cmplx", "iand",   "ieor", "int",    "ior", "kind", "logical", "max",    "maxval",  "merge",
-    "min",   "minval", "mod",  "modulo", "not", "real", "shifta",  "shiftl", "transfer"};
+    "any",   "cmplx", "iand",   "ieor", "int",    "ior", "kind", "logical", "max",    "maxval",
+    "merge", "min",   "minval", "mod",  "modulo", "not", "real", "shifta",  "shiftl", "transfer"};
 
 bool isIntegerLiteral(const std::string& text) {
   return text.find_first_not_of("-0123456789") == std::string::npos;
@@ -49,19 +49,19 @@ std::vector<std::string> namesIn(const std::string& text) {
   return names;
 }
 
-FortranVariables::FortranVariables(const Region& region)
-    : Variables(region.parameterCount(), {" .and. ", " .or. ", ".true.", "d0", Precedence::Sum}) {
+FortranVariables::FortranVariables(const Region& region, Runtime& runtime)
+    : Variables(region.parameterCount(), {" .and. ", " .or. ", ".true.", "d0", Precedence::Sum}),
+      runtime_(runtime) {
   for (const std::string& name : region.reserved) usersNames_.insert(lowerCase(name));
   // New counters and private copies take the names of those that they stand for.
   std::set<std::string> replaced;
   for (const Statement& statement : region.statements)
-    for (const Counter& counter : statement.counters)
-      keepForCounters(*replaced.insert(lowerCase(counter.name)).first);
+    for (const Counter& counter : statement.counters) replaced.insert(lowerCase(counter.name));
   for (const Array& array : region.arrays)
     if (array.reach == Array::Reach::Local) replaced.insert(lowerCase(array.name));
   usersNames_.insert(replaced.begin(), replaced.end());
   for (const LoopExit& exit : region.exits)
-    keepForCounters(*replaced.insert(*usersNames_.insert(lowerCase(exit.variable)).first).first);
+    replaced.insert(*usersNames_.insert(lowerCase(exit.variable)).first);
   for (const std::string& name : usersNames_)
     if (!replaced.contains(name)) reserve(name);
   const std::set<std::string> copied = namesCopiedFrom(region);
@@ -90,6 +90,13 @@ std::string FortranVariables::intrinsic(const std::string& name) const {
 std::string FortranVariables::call(const std::string& name,
                                    const std::vector<std::string>& arguments) const {
   return intrinsic(name) + "(" + join(arguments, ", ") + ")";
+}
+
+std::string FortranVariables::support(const std::string& result, const std::string& word,
+                                      const std::vector<std::string>& arguments) const {
+  const std::string name = runtime_.use(word);
+  addOnce(routines_[result], name);
+  return name + "(" + join(arguments, ", ") + ")";
 }
 
 Phrase FortranVariables::wideValue(const Quasi& quasi) const {

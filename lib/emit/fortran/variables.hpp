@@ -1,5 +1,6 @@
 #pragma once
 
+#include "emit/runtime.hpp"
 #include "emit/variables.hpp"
 
 namespace polyloom {
@@ -9,7 +10,7 @@ class FortranVariables final : public Variables {
 public:
   static constexpr const char* type = "integer(8)";
 
-  explicit FortranVariables(const Region& region);
+  FortranVariables(const Region& region, Runtime& runtime);
 
   [[nodiscard]] Phrase wideValue(const Quasi& quasi) const override;
   [[nodiscard]] bool isFree(const std::string& name) const { return !usersNames_.contains(name); }
@@ -21,6 +22,12 @@ public:
   [[nodiscard]] std::vector<std::string> usedIntrinsics() const {
     return {used_.begin(), used_.end()};
   }
+  /// A reference to a routine of the run-time support, which will then be declared. `result` is
+  /// the type of a function, and empty for a subroutine.
+  [[nodiscard]] std::string support(const std::string& result, const std::string& word,
+                                    const std::vector<std::string>& arguments) const;
+  /// The names of those routines, by their result.
+  [[nodiscard]] const auto& usedRoutines() const { return routines_; }
   /// A name for a variable that neither the user nor `take` gives.
   [[nodiscard]] std::string own(const std::string& word) const { return prefix_ + word; }
 
@@ -31,6 +38,8 @@ private:
   [[nodiscard]] std::string folded(const char* function,
                                    const std::vector<std::string>& values) const override;
 
+  Runtime& runtime_;
+  mutable std::map<std::string, std::vector<std::string>> routines_;
   std::set<std::string> usersNames_;
   mutable std::set<std::string> used_;
   std::string prefix_ = "polyloom_";

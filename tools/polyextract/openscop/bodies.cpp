@@ -87,8 +87,9 @@ std::string bodyText(const Program& program, const Region& region, const Stateme
   std::vector<int> locals = consecutive(0, count(region.arrays));
   std::erase_if(locals, [&](int a) { return region.arrays[a].reach != Array::Reach::Local; });
 
+  Runtime runtime(program);
   if (program.language == Language::Fortran) {
-    FortranVariables variables(region);
+    FortranVariables variables(region, runtime);
     const Renaming back = bindCounters(variables, region, statement);
     FortranStatements statements(region, program.form, variables);
     for (const int a : locals) statements.put(a, {region.arrays[a].name});
@@ -96,7 +97,6 @@ std::string bodyText(const Program& program, const Region& region, const Stateme
     statements.write(action, line);
     return renamed(withoutMarks(line.text()), back);
   }
-  Runtime runtime(program);
   CVariables variables(region, runtime);
   const Renaming back = bindCounters(variables, region, statement);
   Statements statements(region, variables);

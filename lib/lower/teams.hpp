@@ -1,0 +1,16 @@
+#pragma once
+
+#include "lower/code.hpp"
+
+namespace polyloom {
+
+/// Settles which loops start a team of threads, and how the team shares them out. Directly nested
+/// Parallel loops share one team; those further in become serial, as do all if the region
+/// `isSerial`. The stages of a pipeline get the calls that keep each behind the one before it:
+///
+///     for s (pipelined)        for s: stage = (s - first) / step
+///       for t: S(s, t)    =>          for t: wait(stage, t); S(s, t); post(stage, t)
+///                                     finish(stage)
+void formTeams(Kernel& kernel, const Region& region, const Plan& plan, Language language);
+
+} // namespace polyloom
