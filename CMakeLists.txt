@@ -20,7 +20,13 @@ set(CMAKE_INSTALL_RPATH "$ORIGIN/${libraryFromTools}")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 # Designated initialisers leave the other members at their defaults on purpose.
-add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+
+# A newer compiler's warnings must not stop a user's build.
+option(POLYLOOM_TESTS "Build the tests, which need GoogleTest and isl, and fail on warnings" OFF)
+if(POLYLOOM_TESTS)
+  add_compile_options(-Werror)
+endif()
 
 # Compiles each folder of a target as one unit, since most of the time goes to the standard headers.
 function(compile_by_folder target)
@@ -36,10 +42,6 @@ endfunction()
 add_subdirectory(lib)
 add_subdirectory(tools)
 
-foreach(script polyloom polyloom-cc polyloom-check polyloom-tune)
-  configure_file(pipelines/${script} "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${script}" COPYONLY)
-  install(PROGRAMS pipelines/${script} TYPE BIN)
-endforeach()
 # Bash loads a command's completion from the file of that name.
 foreach(command polyloom polyextract schedule trafo tile commgen scan polyview)
   install(FILES pipelines/completion.bash RENAME ${command}
@@ -48,10 +50,9 @@ endforeach()
 # `polyloom --makefile` finds the rules from the tools, and Make by itself in /usr/include and
 # /usr/local/include.
 configure_file(pipelines/polyloom.mk share/polyloom/polyloom.mk COPYONLY)
-configure_file(pipelines/trial.bash share/polyloom/trial.bash COPYONLY)
 cmake_path(GET CMAKE_INSTALL_BINDIR PARENT_PATH aboveTools)
 cmake_path(APPEND aboveTools share polyloom OUTPUT_VARIABLE rulesFolder)
-install(FILES pipelines/polyloom.mk pipelines/trial.bash DESTINATION "${rulesFolder}")
+install(FILES pipelines/polyloom.mk DESTINATION "${rulesFolder}")
 install(FILES pipelines/polyloom.mk TYPE INCLUDE)
 install(DIRECTORY pipelines/examples TYPE DOC
         FILES_MATCHING REGEX "/(Makefile|[a-z_]+[.](c|h|f|f90))$")
@@ -76,7 +77,6 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
 include(CPack)
 
-option(POLYLOOM_TESTS "Build the tests, which need GoogleTest and isl" OFF)
 if(POLYLOOM_TESTS)
   add_subdirectory(tests)
 endif()

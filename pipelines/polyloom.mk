@@ -6,6 +6,7 @@
 #
 #     include $(shell polyloom --makefile)
 #     POLYLOOMFLAGS = --strict
+#     CFLAGS = -O3 -march=native -ffp-contract=off
 #     LDFLAGS += -fopenmp
 #     solver: solver.o k.par.o
 #
@@ -26,7 +27,7 @@ polyloom_lists := $(shell find . -name '*.scop.d')
 # finds the headers that lie beside its source.
 define polyloom_language
 %.scop: %.$1
-	$$(POLYLOOM) cc $$(POLYLOOMFLAGS) --update $$@ $$(COMPILE.$2) $$<
+	$$(POLYLOOM) cc $$(POLYLOOMFLAGS) --update $$@ $$(COMPILE.$2) -fopenmp $$<
 
 %.par.$1: %.$1 %.scop %.sched %.trc %.tile
 	$$(POLYLOOM) $$(POLYLOOMFLAGS) $$(addprefix $$*.,scop sched trc tile) --update $$@

@@ -120,3 +120,23 @@ setup() {
   printf '%s\n' "include 'size.inc'" 'real a(n)' 'do i = 1, n' 'a(i) = 0' 'end do' 'end' >k.f90
   assert_exits 2 'would overwrite an input' polyloom k.f90 -o size.inc
 }
+
+@test "the output may not be a header of the system, nor a file of --keep" {
+  mkdir system
+  echo '#define FIRST 1' >system/first.h
+  sed -i '1i #include <first.h>' k.c
+  assert_exits 2 'would overwrite an input' polyloom --compiler 'gcc -isystem system' k.c -o system/first.h
+  assert_exits 2 'would overwrite an input' polyloom cc gcc -isystem system -c k.c -o system/first.h
+  grep -q FIRST system/first.h
+  echo '# mine' >k.sched
+  assert_exits 2 'would overwrite a file of --keep' polyloom -I system --keep . k.c -o k.sched
+  [[ $(<k.sched) == '# mine' ]]
+}
+
+@test "a .tile with the scheduler's pieces needs no .trc" {
+  write_nest "$MIRROR"
+  polyloom --always --keep work k.c -o out.c
+  grep -q 'S1_2\[' work/k.tile
+  polyloom k.c work/k.tile | diff - out.c
+  polyloom work/k.scop work/k.tile | diff - out.c
+}

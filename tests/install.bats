@@ -15,6 +15,8 @@ setup() {
   ln -s "$PWD/moved here/bin/polyloom" link
   PATH=/usr/bin:/bin ./link k.c | diff - <(polyloom k.c)
   [[ $(./link --makefile) == "$PWD/moved here/share/polyloom/polyloom.mk" && -s 'moved here/include/polyloom.mk' ]]
+  PATH=/usr/bin:/bin POLYLOOMFLAGS=--always 'moved here/bin/polyloom-gcc' -c k.c
+  nm k.o | grep -q GOMP_parallel
   polyextract k.c | 'moved here/bin/polyview' | diff - <(polyextract k.c | polyview)
   assert_contains "$(ldd 'moved here/bin/scan')" 'moved here'
   [[ -s 'moved here/share/man/man1/scan.1' && -s 'moved here/share/doc/polyloom/formats/sched.md' ]]

@@ -34,7 +34,7 @@ assert_threaded() {
   write_makefile
   [[ $(remade) == 'k.par.c k.qual k.sched k.scop k.tile k.trafo k.trc' ]]
   assert_threaded ./program
-  polyloom --always k.c | diff - k.par.c
+  polyloom --always --compiler cc k.c | diff - k.par.c
   [[ $(remade) == '' ]]
   touch factor.h
   [[ $(remade) == 'k.par.c k.qual k.sched k.scop k.tile k.trafo k.trc' ]]
@@ -102,8 +102,8 @@ assert_threaded() {
   make --question k.par
   touch --date='next minute' '../my include/größe.h'
   run -1 make --question k.par
-  run ! make k.par CFLAGS=-fwrapv
-  assert_contains "$output" 'k.c: error: polyloom does not follow -fwrapv'
+  make k.par CFLAGS='-fwrapv -fno-strict-aliasing'
+  assert_threaded ./k.par
 }
 
 @test "the C and Fortran examples build, agree with their originals and clean up" {
@@ -174,6 +174,47 @@ assert_threaded() {
   assert_contains "$(cmake --build made)" 'no work to do'
 }
 
+@test "under its one-word name it builds a CMake project's shared library, also with IPO" {
+  sed -i 's/int main(void)/int entry(void)/; $s/}/return 0; }/' k.c
+  echo 'int entry(void); int main(void) { return entry(); }' >main.c
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(user C)' 'add_library(shared SHARED k.c)' \
+    'add_library(static STATIC k.c)' 'set_property(TARGET static PROPERTY INTERPROCEDURAL_OPTIMIZATION ON)' \
+    'add_executable(first main.c)' 'target_link_libraries(first shared)' \
+    'add_executable(second main.c)' 'target_link_libraries(second static)' >CMakeLists.txt
+  CC=polyloom-gcc cmake -B made -G Ninja
+  POLYLOOMFLAGS=--always cmake --build made
+  assert_contains "$(readelf --dynamic made/libshared.so)" libgomp
+  [[ $(readelf --dynamic made/first) != *libgomp* ]]
+  assert_prints ../expected made/first
+  assert_threaded made/second
+}
+
+@test "configure gives the same answers through polyloom cc" {
+  cat >configure.ac <<'END'
+AC_INIT([p], [1])
+AC_CONFIG_HEADERS([config.h])
+AC_PROG_CC
+AC_LANG_WERROR
+AC_DEFUN([TRY], [AC_MSG_CHECKING([for $1]); old=$CFLAGS; CFLAGS="$CFLAGS $1"
+  AC_LINK_IFELSE([AC_LANG_PROGRAM()], [AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no]); CFLAGS=$old])])
+TRY([-fwrapv])
+TRY([-fno-strict-aliasing])
+TRY([-fno-such-flag])
+AC_OPENMP
+AC_CHECK_FUNCS([omp_get_num_threads])
+AC_SEARCH_LIBS([omp_get_max_threads], [gomp])
+AC_CHECK_TYPES([_Float128, no_such_t])
+AC_OUTPUT
+END
+  autoconf
+  autoheader
+  ./configure CC=gcc | sed '/config.status/d' >../plain
+  mv config.h ../config.h
+  ./configure CC='polyloom cc gcc' | sed '/config.status/d; s/polyloom cc //g' | diff ../plain -
+  diff config.h ../config.h
+  grep -q 'omp_get_max_threads... -lgomp' ../plain
+}
+
 @test "polyloom cc and check take Fortran" {
   printf '      %s\n' 'program p' 'integer a(50, 50), i, j' 'do i = 1, 50' 'do j = 1, 50' \
     "a(i, j) = 3 * i$(printf '%60s' '')+ j" 'end do' 'end do' 'print *, sum(a)' 'end' >p.f
@@ -183,11 +224,10 @@ assert_threaded() {
   assert_contains "$(polyloom check --always p.f -ffixed-line-length-132 </dev/null)" 'The output is the same'
 }
 
-@test "polyloom cc leaves alone what it cannot follow" {
-  run polyloom cc --always gcc -fwrapv k.c -o program
-  [[ $output == 'k.c: warning: polyloom does not follow -fwrapv, so it is compiled as it is' ]]
-  assert_prints ../expected ./program
-  assert_refused '--strict forbids' polyloom cc --strict gcc -fwrapv -c k.c
+@test "polyloom cc follows the compiler's flags, and leaves its other jobs to it" {
+  run -0 polyloom cc --always gcc -fwrapv k.c -o program
+  [[ $output == '' ]]
+  assert_threaded ./program
   diff <(polyloom cc gcc -E k.c) <(gcc -E k.c)
   echo 'int f(void) { return missing; }' >broken.c
   run ! polyloom cc gcc -c broken.c
@@ -207,6 +247,14 @@ assert_threaded() {
   [[ $status == 0 && $output =~ ^The\ output\ is\ the\ same.*Speed-up:\ [0-9]+\.[0-9]{2} ]]
   [[ $(cat data) == precious && $(echo ./*) == './data ./factor.h ./k.c' ]]
   assert_refused 'both programs end with status 3' polyloom check k.c -- y <<<x
+}
+
+@test "polyloom check builds the original with OpenMP only if it uses OpenMP" {
+  printf '%s\n' '#include <stdio.h>' '// #pragma omp parallel' 'int main(void) {' '#ifdef _OPENMP' 'return 3;' '#endif' \
+    'puts("1"); }' >p.c
+  polyloom check p.c </dev/null
+  sed -i 's|puts|_Pragma("omp critical") puts|' p.c
+  assert_refused 'both programs end with status 3' polyloom check p.c </dev/null
 }
 
 @test "polyloom check notices a result that differs" {

@@ -33,6 +33,7 @@ END
 
 # tune_until PATTERN ARGUMENT...: stops the search once it has said this. Sets `output` and `status`.
 tune_until() {
+  : >"$BATS_FILE_TMPDIR/progress"
   polyloom tune "${@:2}" 2>"$BATS_FILE_TMPDIR/progress" 3>&- &
   while kill -0 $! 2>/dev/null && ! grep -q "$1" "$BATS_FILE_TMPDIR/progress"; do sleep 0.1; done
   kill $! 2>/dev/null || true
@@ -55,7 +56,7 @@ tune_until() {
 
 @test "one build serves all sizes, an interrupt keeps the best, and Make takes it" {
   write_program 'if (size != USUAL / 2) usleep(300000);'
-  printf '%s\n' '#!/bin/sh' "echo >>'$PWD/builds'" 'exec gcc "$@"' >counting
+  printf '%s\n' '#!/bin/sh' "case \"\$*\" in *' -lm') echo >>'$PWD/builds' ;; esac" 'exec gcc "$@"' >counting
   chmod +x counting
   CC=$PWD/counting tune_until "b = $((usual / 2)): .* the best so far" k.c
   ((status == 130 && $(wc -l <builds) <= 4))

@@ -91,6 +91,7 @@ in_browser() {
 }
 
 @test "the page works in a browser: slider, colours, arrows and pointer" {
+  command -v chromium || skip 'needs Chromium'
   polyview --set n=5 k.scop k.sched -o k.html
   run ! grep -E '(src|href)=|url\(|@import' k.html
   run -0 in_browser k.html '
@@ -117,6 +118,7 @@ in_browser() {
 }
 
 @test "the user's text stays text, in a page and in a picture" {
+  command -v chromium || skip 'needs Chromium'
   name='<b>&"x.c'
   sed $'s|^for (int i = 1|for /* </pre><script>document.title=1</script> ]]> \xff\x01 \xc3\xb6 */ (int i = 1|' k.c >"$name"
   polyextract "$name" >k.scop

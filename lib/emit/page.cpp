@@ -10,8 +10,6 @@ namespace {
 
 /// Outside a comment, no line of a valid program is this character and a number.
 constexpr char markCharacter = '\x01';
-/// The file of the lines that stand for none of the user's. They keep their numbers in the output.
-constexpr std::string_view generatedFile = "\"<polyloom>\"";
 
 /// Fortran compilers do not agree on escapes, so there a name loses what would need one.
 std::string stringLiteral(const std::string& text, Language language) {

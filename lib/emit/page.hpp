@@ -7,6 +7,10 @@
 
 namespace polyloom {
 
+/// The file, as a string literal, of the lines that stand for none of the user's. They keep their
+/// numbers in the output. `polyloom cc` takes any OpenMP directive outside it for the user's.
+constexpr std::string_view generatedFile = "\"<polyloom>\"";
+
 /// A line of its own in new text, which says that the next lines stand for the user's from `line`
 /// on; or, with 0, for none of them. `Page` turns it into a line directive.
 std::string originMark(int line);

@@ -46,6 +46,16 @@ std::vector<po::option> parse(const std::vector<Option>& options,
   try {
     po::command_line_parser parser(words);
     return parser.options(description).style(style).extra_parser(parseJoined).run().options;
+  } catch (const po::invalid_command_line_syntax& error) {
+    std::string name = error.get_option_name();
+    // Boost gives a letter two dashes.
+    if (name.size() == 3) name.erase(0, 1);
+    if (error.kind() != po::invalid_syntax::extra_parameter)
+      throw UsageError("option '" + name + "' needs a value");
+    const auto word = std::ranges::find_if(
+        words, [&](const std::string& word) { return word.starts_with(name + "="); });
+    throw UsageError("unrecognised option '" + (word != words.end() ? *word : name) +
+                     "': it takes no value");
   } catch (const po::error& error) {
     throw UsageError(error.what());
   }
