@@ -4,12 +4,10 @@
 #include "distribute/obstacles.hpp"
 #include "distribute/traffic.hpp"
 #include "lower/ranges.hpp"
+#include "model/cost_constants.hpp"
 
 namespace polyloom {
 namespace {
-
-/// Shorter loops count as constant factors.
-constexpr int longLength = 24;
 
 /// How many of `values` have a long range on `points`, once those before them are given.
 int degreeOf(const Polyhedron& points, int parameters, const std::vector<Quasi>& values) {
@@ -22,7 +20,7 @@ int degreeOf(const Polyhedron& points, int parameters, const std::vector<Quasi>&
   int degree = 0;
   for (const int v : consecutive(parameters, length)) {
     const Affine gap = Affine::variable(v + length) - Affine::variable(v);
-    if (pairs.allows(gap - longLength)) ++degree;
+    if (pairs.allows(gap - cost::shortestDistributedLoop)) ++degree;
     pairs.addEquality(gap);
   }
   return degree;
@@ -60,7 +58,8 @@ public:
     pairs.intersect(from.domain);
     pairs.intersect(to.domain.moved(pairs.dims(), targetPlaces(region_, flow)));
     const Quasi gap = target.renumbered(targetPlaces(region_, flow)) - source;
-    const bool isFar = pairs.allows(gap - longLength) || pairs.allows(-gap - longLength);
+    const bool isFar = pairs.allows(gap - cost::shortestDistributedLoop) ||
+                       pairs.allows(-gap - cost::shortestDistributedLoop);
     return isFar ? ofInstances(pairs, flow.source) : 0;
   }
 

@@ -21,13 +21,6 @@ bool copiesWhatCallsRead(const Program& program, const std::vector<Dependences>&
 
 } // namespace
 
-Analysis analyse(Program program) {
-  Analysis analysis{std::move(program)};
-  for (const Region& region : analysis.program.regions)
-    analysis.dependences.push_back(analyseDependences(region));
-  return analysis;
-}
-
 Stream writeAnalysis(const Analysis& analysis) {
   Stream stream;
   stream.put("source", writeSource(analysis.program.source));

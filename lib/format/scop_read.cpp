@@ -11,7 +11,7 @@
 namespace polyloom {
 namespace {
 
-/// KeywordLines, columns and positions stay far enough below the largest `int` to be counted on.
+/// Lines, columns and positions stay far enough below the largest `int` to be counted on.
 constexpr int largestPlace = 1'000'000'000;
 constexpr int shortestFortranLine = 72;
 
@@ -162,7 +162,7 @@ private:
     if (lines_.accept("extents"))
       for (std::int64_t& extent : array.extentHints) extent = in_.number("an extent", 0, INT64_MAX);
     array.object = optionalText("object");
-    // A mistyped keyword is a better message than the line that is missing for it.
+    // Report a mistyped keyword as such, before `checkArray` misses the line that it starts.
     lines_.expectNext({"array", "statement", "exit", "region", "end"});
     checkArray(array, where);
     region().arrays.push_back(std::move(array));

@@ -17,8 +17,8 @@ constexpr int mostSections = 1000;
 struct Known {
   std::string_view name;
   std::string_view tool;
-  /// A section is derived from those of lower stages. `source` and `dep` have none, since they are
-  /// checked against `scop`, and nothing needs to go when they change.
+  /// Replacing a section drops those of higher stages. Sections of stage 0 neither drop others nor
+  /// are dropped.
   int stage;
 };
 

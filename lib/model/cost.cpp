@@ -1,26 +1,23 @@
 #include "model/cost.hpp"
 
+#include "model/cost_constants.hpp"
+
 #include <algorithm>
 
 namespace polyloom {
 namespace {
 
-constexpr int divisionCost = 6;
-constexpr int callCost = 12;
-/// For a loop whose length is not known.
-constexpr int loopCost = 40;
-
 int ownCost(const Expr& expr) {
   switch (expr.kind) {
   case Expr::Kind::Binary:
   case Expr::Kind::Assign:
-    if (expr.op == Op::Power && !expr.operands[1].type.isInteger()) return callCost;
-    return isDivision(expr.op) ? divisionCost : 1;
+    if (expr.op == Op::Power && !expr.operands[1].type.isInteger()) return cost::call;
+    return isDivision(expr.op) ? cost::division : 1;
   case Expr::Kind::Select:
   case Expr::Kind::If: return 1;
-  case Expr::Kind::Call: return isOneInstruction(expr) ? 1 : callCost;
+  case Expr::Kind::Call: return isOneInstruction(expr) ? 1 : cost::call;
   case Expr::Kind::For:
-  case Expr::Kind::DoWhile: return loopCost;
+  case Expr::Kind::DoWhile: return cost::unknownLoop;
   default: return 0;
   }
 }

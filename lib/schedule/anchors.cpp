@@ -1,5 +1,6 @@
 #include "schedule/anchors.hpp"
 
+#include "model/parameters.hpp"
 #include "schedule/graph.hpp"
 
 namespace polyloom {
@@ -7,7 +8,8 @@ namespace {
 
 constexpr int mostAnchors = 3;
 
-/// Only a statement beside a deeper one, in a common loop, has any.
+/// The subscripts of `statement` that are far from 0 and use no counter, such as `n - 1`. None
+/// unless it shares a loop with a deeper statement, whose sweep it could join.
 std::vector<Affine> anchorsOf(const Region& region, const Statement& statement) {
   const auto isDeeper = [&](const Statement& other) {
     return other.depth() > statement.depth() && commonDepth(statement, other) > 0;
@@ -25,13 +27,7 @@ std::vector<Affine> anchorsOf(const Region& region, const Statement& statement) 
   return anchors;
 }
 
-/// The places of `dims` variables once `length` new ones stand before the variable `first`.
-std::vector<int> makingRoom(int dims, int first, int length) {
-  std::vector<int> places = consecutive(0, first);
-  append(places, consecutive(first + length, dims - first));
-  return places;
-}
-
+/// The variables from `first` on equal `values`.
 Conjunction fixing(int first, const std::vector<Affine>& values) {
   Conjunction condition;
   for (int k = 0; k < count(values); ++k)
@@ -64,10 +60,8 @@ void Anchored::addLoops(int statement) {
   placed.counters.resize(placed.depth() + added);
   placed.position.resize(placed.depth() + 1);
   placed.domain = placed.domain.extended(first + added).where(fixing(first, anchors_[statement]));
-  for (Access& access : placed.accesses) {
-    const int dims = access.relation.dims();
-    access.relation = access.relation.moved(dims + added, makingRoom(dims, first, added));
-  }
+  for (Access& access : placed.accesses)
+    access.relation = afterInserting(access.relation, first, added);
 }
 
 Polyhedron Anchored::widened(const Dependence& dependence) const {
@@ -76,7 +70,7 @@ Polyhedron Anchored::widened(const Dependence& dependence) const {
   const int dims = dependence.pairs.dims();
   const int first = firstNew(dependence.source);
   Polyhedron pairs = dependence.pairs.moved(dims + count(ofSource) + count(ofTarget),
-                                            makingRoom(dims, first, count(ofSource)));
+                                            placesAfterInserting(dims, first, count(ofSource)));
   pairs.add(fixing(first, ofSource));
   pairs.add(fixing(dims + count(ofSource), ofTarget));
   return pairs;

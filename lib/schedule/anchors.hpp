@@ -14,7 +14,7 @@ class Anchored {
 public:
   Anchored(const Region& region, const Dependences& dependences);
 
-  /// If not, `region` and `dependences` are empty.
+  /// Whether some statement got a loop. If none did, `region` and `dependences` are empty.
   [[nodiscard]] bool hasAnchors() const { return !region_.statements.empty(); }
   [[nodiscard]] const Region& region() const { return region_; }
   [[nodiscard]] const Dependences& dependences() const { return dependences_; }

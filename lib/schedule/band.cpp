@@ -11,7 +11,7 @@ int tiedEdges(const ScheduleState& state, const Group& group, const Trial& trial
 }
 
 /// Whether the variable `v` runs over a short window, whatever the outer counters are.
-bool isShort(const Polyhedron& domain, int v) {
+bool isWindow(const Polyhedron& domain, int v) {
   const std::vector<Affine>& bounds = domain.system().inequalities;
   return std::ranges::any_of(bounds, [&](const Affine& lower) {
     return lower.size() == v + 1 && std::ranges::any_of(bounds, [&](const Affine& upper) {
@@ -28,7 +28,7 @@ bool skewsOnlyShortLoops(const ScheduleState& state, const Group& group, const R
     const int innermost = row.at(s).size() - 1;
     return row.at(s).usesAny(parameters, innermost - parameters) &&
            std::ranges::all_of(state.region.statements[s].domain.pieces(),
-                               [&](const Polyhedron& piece) { return isShort(piece, innermost); });
+                               [&](const Polyhedron& piece) { return isWindow(piece, innermost); });
   });
 }
 
@@ -37,7 +37,7 @@ bool skewsOnlyShortLoops(const ScheduleState& state, const Group& group, const R
 /// start, which keeps it from being parallel for the others.
 ///
 ///     for k { A(k); for j > k: B(k, j) }     (k, j) with A at j = k is a band, but j is serial
-bool onlyPins(ScheduleState& state, const Group& group, const Band& band, Budget& budget) {
+bool secondRowHarms(ScheduleState& state, const Group& group, const Band& band, Budget& budget) {
   if (band.parallelRows > 0 || count(band.rows) < 2) return false;
   Trial trial(state, group.statements);
   for (const Row& row : band.rows) trial.add(row);
@@ -56,8 +56,8 @@ bool onlyPins(ScheduleState& state, const Group& group, const Band& band, Budget
          !std::ranges::all_of(group.edges, staysNear);
 }
 
-/// Adds the rows that only the order of a reduction's updates rules out, such as the second of a
-/// sum over a matrix.
+/// Adds the rows that are legal once the updates of a reduction may change their order: in
+/// `s += a[i][j]`, j joins i in the band.
 void extendOverReductions(ScheduleState& state, Group group, Trial& trial, Band& band,
                           Budget& budget) {
   const auto isFree = [&](int e) {
@@ -107,8 +107,9 @@ Band findBand(ScheduleState& state, const Group& group, bool isFused, Budget& bu
   std::optional<RowSearch> bothWays;
   const int tiedAtFirst = tiedEdges(state, group, trial);
   while (trial.dimsLeft() > 0) {
-    // A temporary's definition would be folded into the first iteration of any further row. That
-    // pays only where tiling is the one way to run in parallel.
+    // Once the rows tell the copies of a temporary apart, any further row would put the statement
+    // that sets it into its first iteration. That pays only if no row is parallel, so that tiles
+    // are needed.
     const bool isPastTemporary = tiedEdges(state, group, trial) < tiedAtFirst;
     if (isPastTemporary && band.parallelRows > 0) break;
 
@@ -124,7 +125,7 @@ Band findBand(ScheduleState& state, const Group& group, bool isFused, Budget& bu
     band.parallelRows += isParallelSoFar && row->distance == Distance::Zero ? 1 : 0;
     band.keepsOrder = isPastTemporary;
   }
-  if (onlyPins(state, group, band, budget))
+  if (secondRowHarms(state, group, band, budget))
     band.rows.resize(1);
   else if (tiedEdges(state, group, trial) == tiedAtFirst)
     extendOverReductions(state, group, trial, band, budget);

@@ -70,8 +70,8 @@ void MappingBuilder::dropSatisfied(Group& group, const std::vector<Row>& rows) {
   std::erase_if(group.edges, [&](int e) { return !state_.graph.restrictToTies(e, rows); });
 }
 
-// It is legal: every dependence that is left agrees with the original order, and ties in all
-// earlier parts.
+// This is always legal: each dependence that is left runs forward in the original order, and its
+// two ends agree in all the loops and positions that come before the one chosen here.
 std::vector<Group> MappingBuilder::followSource(Group group, Quality quality) {
   const Region& region = state_.region;
   int order = 2 * commonDepth(region, group.statements);

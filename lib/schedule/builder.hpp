@@ -27,7 +27,8 @@ public:
   void insertLoop(const Row& row, Quality quality, int level);
   /// Makes `parts` run one after another.
   void addPositions(const std::vector<Group>& parts);
-  /// Notes that the loops just added to `group` can run in parallel, or that one loop cannot.
+  /// Counts the loops just added to `group` towards `Scheduled::serialLoops`, unless they or a loop
+  /// around them can run in parallel.
   void noteLoops(const Group& group, bool areConcurrent);
   /// Drops the pairs of `group` that `rows` put in order.
   void dropSatisfied(Group& group, const std::vector<Row>& rows);

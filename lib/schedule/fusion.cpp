@@ -3,11 +3,9 @@
 namespace polyloom {
 namespace {
 
-/// A longer loop body gains little more, and each trial costs more than the last.
-constexpr int mostStatements = 24;
-
-/// Whether the statement comes back to every element that it touches, though each of its loops
-/// moves through some array. A temporary of the instance itself is not memory.
+/// Whether the statement is like a product of matrices: each access lacks one of its loops, so that
+/// every element is used again, and each loop moves through some array. Scalars of one instance do
+/// not count.
 bool isContraction(const ScheduleState& state, int statement) {
   const Progress& progress = state.progress[statement];
   const Statement& placed = state.region.statements[statement];
@@ -83,7 +81,8 @@ std::vector<Row> sharedRows(ScheduleState& state, const Group& first, const Grou
   return rows;
 }
 
-/// Whether the other statements follow the output of `contraction`, element by element.
+/// Whether the `shared` rows fix each element that `contraction` writes, so that the statements
+/// fused with it run once for each such element, and no parallel row is lost.
 bool followsOutput(const ScheduleState& state, const Cluster& contraction, const Band& both,
                    const std::vector<Row>& shared) {
   Trial trial(state, contraction.group.statements);
@@ -93,8 +92,8 @@ bool followsOutput(const ScheduleState& state, const Cluster& contraction, const
                              [&](int s) { return determinesOutput(state, s, trial.of(s)); });
 }
 
-/// Whether a sweep would go across its rows for the sake of statements with fewer loops, such as
-/// those for its boundary.
+/// Whether fusing would move a sweep's unit-stride loop outward, for the sake of statements with
+/// fewer loops, such as those for its boundary.
 bool turnsSweep(const ScheduleState& state, const Cluster& first, const Cluster& second,
                 const Cluster& both) {
   const auto loops = [&](const Cluster& one) {
@@ -120,7 +119,7 @@ Group united(Group group, const Group& other, const std::vector<int>& between) {
 std::optional<Cluster> fused(ScheduleState& state, const Cluster& first, const Cluster& second,
                              const std::vector<int>& between, Budget& budget) {
   if (first.band.rows.empty() || second.band.rows.empty() ||
-      count(first.group.statements) + count(second.group.statements) > mostStatements)
+      count(first.group.statements) + count(second.group.statements) > cost::mostFusedStatements)
     return std::nullopt;
   const bool isFirstHeavy = hasContraction(state, first);
   const bool isSecondHeavy = hasContraction(state, second);

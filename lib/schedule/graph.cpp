@@ -9,7 +9,7 @@
 namespace polyloom {
 namespace {
 
-/// What one call to PPL is charged, and one that it gives up.
+/// What one call to PPL takes from the budget if it finds the generators, and if it gives up.
 constexpr std::int64_t generatorsCost = 2'000;
 constexpr std::int64_t failureCost = 200'000;
 
@@ -34,8 +34,8 @@ System withEqualitiesUsed(System system) {
   return system;
 }
 
-/// `value`, which is not negative, less its least value. Strides may keep that above 0, which the
-/// rational hull does not show.
+/// `value`, which is not negative on `pairs`, less its least value there. In a loop with step 2 a
+/// distance is at least 2, which the rational hull does not show.
 Quasi tightened(Quasi value, const Polyhedron& pairs) {
   for (int k = 0; pairs.locals() > 0 && k < greatestSmallBound && !pairs.allows(-value); ++k)
     value = std::move(value) - 1;
@@ -62,11 +62,11 @@ Matrix pullIn(Vector& point, const Int& denominator) {
 }
 
 /// The first `sourceDims` coordinates of `generators` are the source's.
-Outline toOutline(const Generators& generators, int sourceDims) {
-  Outline outline;
+Hull toHull(const Generators& generators, int sourceDims) {
+  Hull hull;
   const auto add = [&](const Vector& point, const Int& weight) {
     const auto middle = point.begin() + sourceDims;
-    outline.push_back({Vector(point.begin(), middle), Vector(middle, point.end()), weight});
+    hull.push_back({Vector(point.begin(), middle), Vector(middle, point.end()), weight});
   };
   for (Generators::Vertex vertex : generators.vertices) {
     for (const Vector& ray : pullIn(vertex.numerators, vertex.denominator)) add(ray, 0);
@@ -78,7 +78,7 @@ Outline toOutline(const Generators& generators, int sourceDims) {
     for (Int& coordinate : line) coordinate = -coordinate;
     add(line, 0);
   }
-  return outline;
+  return hull;
 }
 
 /// Whether `edge` stays in one iteration of a loop body, with no inner loop between its ends.
@@ -116,7 +116,7 @@ DependenceGraph::DependenceGraph(const Task& task, bool keepsBodies)
       edges_.push_back({dependence.source, dependence.target, order, tiedDepth, false,
                         binding.isReduction, dependence.pairs, &dependence});
   }
-  outlines_.resize(edges_.size());
+  hulls_.resize(edges_.size());
   markLocalEdges(keepsBodies);
 }
 
@@ -139,18 +139,17 @@ Group DependenceGraph::whole() const {
   return {consecutive(0, count(region_.statements)), consecutive(0, count(edges_))};
 }
 
-const Outline& DependenceGraph::outline(int e, Budget& budget) {
-  if (outlines_[e] != nullptr) return *outlines_[e];
+const Hull& DependenceGraph::hull(int e, Budget& budget) {
+  if (hulls_[e] != nullptr) return *hulls_[e];
   for (const bool keepsBounds : {true, false}) {
-    const std::optional<Outline>& found =
-        outlineOf(edges_[e], relaxed(edges_[e], keepsBounds), budget);
-    if (found) return *(outlines_[e] = &*found);
+    const std::optional<Hull>& found = hullOf(edges_[e], relaxed(edges_[e], keepsBounds), budget);
+    if (found) return *(hulls_[e] = &*found);
   }
   throw OutOfBudget();
 }
 
 bool DependenceGraph::isBounded(int e, const Row& row, Budget& budget, const Row* within) {
-  return std::ranges::all_of(outline(e, budget), [&](const Generator& generator) {
+  return std::ranges::all_of(hull(e, budget), [&](const Generator& generator) {
     return !generator.weight.isZero() || distance(edges_[e], row, generator).isZero() ||
            (within != nullptr && !distance(edges_[e], *within, generator).isZero());
   });
@@ -163,17 +162,17 @@ bool DependenceGraph::restrictToTies(int e, const std::vector<Row>& rows) {
                      region_.statements[edge.target].depth());
   bool hasChanged = false;
   for (const Row& row : rows) {
-    if (const Outline* outline = outlines_[e]) {
+    if (const Hull* hull = hulls_[e]) {
       const auto ties = [&](const Generator& g) { return distance(edge, row, g).isZero(); };
       const auto tiesAtVertex = [&](const Generator& g) { return !g.weight.isZero() && ties(g); };
-      if (std::ranges::none_of(*outline, tiesAtVertex)) return false;
-      if (std::ranges::all_of(*outline, ties)) continue;
+      if (std::ranges::none_of(*hull, tiesAtVertex)) return false;
+      if (std::ranges::all_of(*hull, ties)) continue;
     }
     edge.pairs.addEquality(row.at(edge.target).renumbered(toTarget) - row.at(edge.source));
     hasChanged = true;
   }
   if (!hasChanged) return true;
-  outlines_[e] = nullptr;
+  hulls_[e] = nullptr;
   return edge.pairs.simplify() && !edge.pairs.isIntegerEmpty();
 }
 
@@ -223,8 +222,8 @@ Polyhedron DependenceGraph::relaxed(const Edge& edge, bool keepsBounds) const {
 
 // From their origins, rows have no parametric terms, so the parameters are projected out. A self
 // dependence sees one row at both ends, so only its distance vectors matter.
-const std::optional<Outline>& DependenceGraph::outlineOf(const Edge& edge, const Polyhedron& pairs,
-                                                         Budget& budget) {
+const std::optional<Hull>& DependenceGraph::hullOf(const Edge& edge, const Polyhedron& pairs,
+                                                   Budget& budget) {
   const int sourceDepth = region_.statements[edge.source].depth();
   const bool isSelf = edge.source == edge.target;
   const int sourceDims = isSelf ? 0 : sourceDepth;
@@ -242,9 +241,9 @@ const std::optional<Outline>& DependenceGraph::outlineOf(const Edge& edge, const
   if (const auto found = known_->find(key); found != known_->end()) return found->second;
   const std::optional<Generators> generators = generatorsOf(std::get<System>(key), dims);
   budget.spend(generators ? generatorsCost : failureCost);
-  std::optional<Outline>& outline = (*known_)[std::move(key)];
-  if (generators) outline = toOutline(*generators, sourceDims);
-  return outline;
+  std::optional<Hull>& hull = (*known_)[std::move(key)];
+  if (generators) hull = toHull(*generators, sourceDims);
+  return hull;
 }
 
 std::vector<Group> split(const DependenceGraph& graph, const Group& group,

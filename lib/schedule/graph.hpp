@@ -2,14 +2,14 @@
 
 #include "arith/matrix.hpp"
 #include "deps/dependences.hpp"
+#include "model/cost_constants.hpp"
 
 #include <map>
 #include <memory>
 
 namespace polyloom {
 
-/// A loop with a constant bound above this is scheduled as if the bound were a parameter.
-inline constexpr int greatestSmallBound = 12;
+using cost::greatestSmallBound;
 
 inline bool isSmall(const Affine& value) {
   return value.isConstant() && abs(value.constant()) <= greatestSmallBound;
@@ -58,7 +58,7 @@ struct Generator {
 };
 
 /// The generators of a polyhedron that holds a dependence's pairs for all values of the parameters.
-using Outline = std::vector<Generator>;
+using Hull = std::vector<Generator>;
 
 struct Edge {
   int source = 0;
@@ -95,7 +95,7 @@ public:
   [[nodiscard]] const Frame& frame(int statement) const { return frames_[statement]; }
   [[nodiscard]] const Edge& edge(int e) const { return edges_[e]; }
   /// Throws `OutOfBudget`.
-  const Outline& outline(int e, Budget& budget);
+  const Hull& hull(int e, Budget& budget);
   /// Whether the distance of edge `e` along `row` has a constant bound; with `within`, among
   /// the pairs that stay near in that legal row. Throws `OutOfBudget`.
   bool isBounded(int e, const Row& row, Budget& budget, const Row* within = nullptr);
@@ -106,17 +106,16 @@ private:
   void markLocalEdges(bool keepsBodies);
   [[nodiscard]] Int distance(const Edge& edge, const Row& row, const Generator& generator) const;
   [[nodiscard]] Polyhedron relaxed(const Edge& edge, bool keepsBounds) const;
-  const std::optional<Outline>& outlineOf(const Edge& edge, const Polyhedron& pairs,
-                                          Budget& budget);
+  const std::optional<Hull>& hullOf(const Edge& edge, const Polyhedron& pairs, Budget& budget);
 
   const Region& region_;
   std::vector<Frame> frames_;
   std::vector<Edge> edges_;
   /// For each edge; null until it is needed.
-  std::vector<const Outline*> outlines_;
+  std::vector<const Hull*> hulls_;
   /// By the source's dimensions, all dimensions and the constraints; few dependences differ in
   /// those. Copies of the graph share it.
-  using Known = std::map<std::tuple<int, int, System>, std::optional<Outline>>;
+  using Known = std::map<std::tuple<int, int, System>, std::optional<Hull>>;
   std::shared_ptr<Known> known_ = std::make_shared<Known>();
 };
 

@@ -7,6 +7,8 @@ namespace {
 
 /// The simplex tableau grows with the square of this, and the time faster.
 constexpr int mostVariables = 400;
+/// What the constraints for one generator take from the budget.
+constexpr int generatorCharge = 4;
 
 /// The sets of statements that local edges connect.
 std::vector<std::vector<int>> bodiesOf(const DependenceGraph& graph, const Group& group) {
@@ -60,15 +62,20 @@ std::vector<RowProblem::Witness> RowProblem::witnesses(const std::vector<int>& e
   for (const int e : edges) {
     const Edge& edge = state_.graph.edge(e);
     if (edge.isLocal) continue;
-    const Outline& outline = state_.graph.outline(e, budget_);
-    budget_.spend(4 * std::ssize(outline));
-    for (const Generator& generator : outline)
+    const Hull& hull = state_.graph.hull(e, budget_);
+    budget_.spend(generatorCharge * std::ssize(hull));
+    for (const Generator& generator : hull)
       result.push_back({edge.source, edge.target, &generator});
   }
   const auto key = [](const Witness& w) { return std::tie(w.source, w.target, *w.generator); };
   std::ranges::sort(result, {}, key);
   result.erase(std::ranges::unique(result, {}, key).begin(), result.end());
   return result;
+}
+
+void RowProblem::chargeForCopy() {
+  constexpr int entriesPerOperation = 16;
+  budget_.spend(variables_ * variables_ / entriesPerOperation);
 }
 
 Lexmin::Terms RowProblem::distance(const Witness& witness, int sign) const {
@@ -116,7 +123,8 @@ Row RowProblem::rowAt(const Vector& point) const {
   return row;
 }
 
-/// Inner counters come first, so that the outer ones are the last to be given up.
+/// The unknown for the positive part of a coefficient. Those of inner counters come first and are
+/// minimised first, so that ties go to rows of outer counters.
 int RowProblem::forward(int statement, int counter) const {
   const int depth = state_.region.statements[statement].depth();
   return unknowns_.at(statement).firstCoefficient + parts() * (depth - counter) - 1;

@@ -38,6 +38,8 @@ public:
   [[nodiscard]] Lexmin unconstrained() const;
   /// Each one once: the dependences between two statements share most of their generators.
   std::vector<Witness> witnesses(const std::vector<int>& edges);
+  /// Takes from the budget what copying the simplex tableau costs.
+  void chargeForCopy();
 
   /// `sign · d(g)`.
   [[nodiscard]] Lexmin::Terms distance(const Witness& witness, int sign) const;

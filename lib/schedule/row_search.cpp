@@ -38,7 +38,8 @@ std::optional<FoundRow> RowSearch::next(const Trial& trial, Distance greatest) {
   if (greatest == Distance::Zero) bounded.addInequality({{vertexBound, -1}});
   std::optional<Vector> point = independentPoint(std::move(bounded), trial, advancing);
   if (!point && greatest == Distance::Unbounded) {
-    // Beside a distance that grows with the parameters, a constant must not decide.
+    // The distance grows with the parameters now. Fix its constant part at a high value, so that
+    // the size of the coefficients chooses the row.
     problem.addInequality({{vertexBound, 1}}, -anyDistance);
     problem.addInequality({{rayBound, 1}}, -1);
     point = independentPoint(std::move(problem), trial, advancing);
@@ -84,7 +85,7 @@ std::optional<Vector> RowSearch::independentPoint(Lexmin problem, const Trial& t
   std::multimap<Vector, Lexmin> branches;
   for (const Vector& direction : trial.of(*stuck).freeDirections()) {
     for (const int sign : {1, -1}) {
-      budget_.spend(std::ssize(*point) * std::ssize(*point) / 16);
+      unknowns_.chargeForCopy();
       Lexmin branch = problem;
       branch.addInequality(unknowns_.slope(*stuck, direction, sign), -1);
       if (std::optional<Vector> least = branch.solve(budget_))

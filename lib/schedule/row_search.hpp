@@ -32,7 +32,8 @@ public:
 
   RowSearch(ScheduleState& state, const Group& group, Backwards backwards, Budget& budget);
 
-  /// The best row that is new to all the statements that have the most left in `trial`.
+  /// The best row that is independent of those in `trial`, for each of the statements that have the
+  /// most loops left. Nothing if its distances would exceed `greatest`.
   std::optional<FoundRow> next(const Trial& trial, Distance greatest);
 
 private:

@@ -37,7 +37,7 @@ Scheduled scheduleWhole(const Task& task, const ScheduleOptions& options) {
   return identitySchedule(task.region);
 }
 
-/// For each statement of the region, the most of any of its portions.
+/// For each statement of the region, the most serial loops that any of its portions has.
 std::vector<int> serialLoopsOf(const Scheduled& scheduled) {
   const std::vector<Portion>& portions = scheduled.mapping.portions;
   if (portions.empty()) return scheduled.serialLoops;
@@ -73,7 +73,7 @@ void tryAnchors(Scheduled& best, const Region& region, const Dependences& depend
 void trySplitting(Scheduled& best, const Region& region, const Dependences& dependences,
                   const ScheduleOptions& options) {
   for (Splitting& splitting : splittingsOf(region, dependences)) {
-    // Folding serves tiles; it saves no time loop.
+    // Folding a domain only makes it tileable, which the other algorithms do not use.
     if (!splitting.frames.empty() && options.algorithm != Algorithm::Pluto) continue;
     const Region pieces = split(region, splitting.portions);
     const Dependences between = split(region, dependences, splitting.portions);

@@ -35,7 +35,8 @@ struct Scheduled {
   std::vector<std::string> warnings;
 };
 
-/// Cuts statements into portions where that leaves fewer serial loops.
+/// A legal mapping by the chosen algorithm. Statements are cut into portions where that leaves
+/// fewer serial loops.
 Scheduled schedule(const Region& region, const Dependences& dependences,
                    const ScheduleOptions& options);
 

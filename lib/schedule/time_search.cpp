@@ -6,9 +6,10 @@ namespace polyloom {
 namespace {
 
 constexpr int latency = RowProblem::Major;
-/// Added to the time, it makes the first step's 0.
+/// The offset that makes the time of the first step 0.
 constexpr int start = RowProblem::Minor;
-constexpr RowProblem::Freedom freedom{true, 1 << 10, 1 << 16};
+constexpr RowProblem::Freedom freedom{
+    .mayReverse = true, .greatestCoefficient = 1 << 10, .greatestShift = 1 << 16};
 
 /// The shape that `piece` tends to when it is scaled down by the sizes, which are all equal and
 /// large: every parameter is 1, and so is every large constant.
@@ -51,7 +52,7 @@ void TimeSearch::requireOneHyperplane() {
 // A function is positive on all pairs if it is on the vertices, and is not negative on the rays.
 bool TimeSearch::tryToCarry(const std::vector<int>& edges) {
   Lexmin narrowed = problem_;
-  budget_.spend(std::ssize(point_) * std::ssize(point_) / 16);
+  if (!point_.empty()) unknowns_.chargeForCopy();
   for (const RowProblem::Witness& witness : unknowns_.witnesses(edges))
     narrowed.addInequality(unknowns_.distance(witness, 1), -witness.generator->weight.sign());
   std::optional<Vector> point = narrowed.solve(budget_);

@@ -6,12 +6,6 @@
 namespace polyloom {
 namespace {
 
-/// The length that a loop is taken to have if its bounds are not constants.
-constexpr std::int64_t usualLength = 1000;
-constexpr double cacheLineBytes = 64;
-/// The most rows that a block may cross and still find their lines in the cache.
-constexpr std::int64_t mostRowsCrossed = 64;
-
 /// Judges a blocking by the statement that runs most often.
 class Adviser {
 public:
@@ -42,22 +36,23 @@ private:
   [[nodiscard]] const Statement& statement() const { return site_.statement(s_); }
 
   [[nodiscard]] bool varies(const Expr& element, int counter) const {
-    return variesWith(site_.job(), s_, element, counter);
+    return variesWith(site_, s_, element, counter);
   }
 
   [[nodiscard]] bool crossesRows(int counter) const {
-    return stridesOf(site_.job(), s_, counter).far > 0;
+    return stridesOf(site_, s_, counter).far > 0;
   }
 
   [[nodiscard]] double bytesOf(const Expr& element, const std::vector<int>& counters) const {
     double bytes = element.type.bytes;
     for (const int v : counters)
       if (varies(element, v))
-        bytes *= static_cast<double>(site_.constantLength(s_, v).value_or(usualLength));
+        bytes *=
+            static_cast<double>(site_.constantLength(s_, v).value_or(cost::usualLengthForAdvice));
     return bytes;
   }
 
-  /// By `iterations` of the chosen loop around the loops of `counters`.
+  /// The bytes that `iterations` of the chosen loop touch, around the loops of `counters`.
   [[nodiscard]] double bytesTouched(const std::vector<int>& counters,
                                     std::int64_t iterations = 1) const {
     double bytes = 0;
@@ -78,16 +73,18 @@ private:
     return {0, gain + ", but a compiler at -O3 may do better by itself"};
   }
 
+  /// The block becomes the innermost loop, which pays if it moves through memory better than the
+  /// old one.
   [[nodiscard]] Answer asInnermostLoop() const {
-    const Strides before = stridesOf(site_.job(), s_, passed_.back());
-    const Strides after = stridesOf(site_.job(), s_, counter_);
+    const Strides before = stridesOf(site_, s_, passed_.back());
+    const Strides after = stridesOf(site_, s_, counter_);
     if (before.far == 0 || after.unit == 0)
       return {-1, "a short loop over " + name_ +
                       " would take the place of an innermost loop that moves through memory as "
                       "well or better"};
-    if (after.far > before.far || (after.far > 0 && factor_ > mostRowsCrossed))
+    if (after.far > before.far || (after.far > 0 && factor_ > cost::mostRowsCrossed))
       return {0, "some arrays are then read along their rows, but others across them"};
-    if (static_cast<double>(factor_ * elementBytes(site_)) < 2 * cacheLineBytes)
+    if (factor_ * elementBytes(site_) / cost::cacheLineBytes < 2)
       return {0, "more of each cache line is used, but a block is shorter than two lines"};
     if (after.far > 0)
       return {1, "a block uses whole cache lines of the arrays that run either way"};
@@ -95,19 +92,21 @@ private:
         "the innermost loop then runs along rows, and uses whole cache lines");
   }
 
+  /// The block has loops inside it, which pays if its iterations share data that would leave the
+  /// cache.
   [[nodiscard]] Answer aroundDeeperLoops(const std::vector<int>& sweep) const {
     const auto cache = static_cast<double>(site_.machine().level2Bytes);
     const Expr* shared = nullptr;
     for (const Expr* element : elementsOf(statement())) {
       const bool isSwept = std::ranges::any_of(passed_, [&](int v) { return varies(*element, v); });
-      if (isSwept && strideOf(site_.job(), s_, *element, counter_) != Stride::Far &&
+      if (isSwept && strideOf(site_, s_, *element, counter_) != Stride::Far &&
           (shared == nullptr || bytesOf(*element, sweep) > bytesOf(*shared, sweep)))
         shared = element;
     }
     if (shared == nullptr) return {-1, "the iterations of a block share no data"};
     const std::string reuse =
         "the iterations of a block share " + describe(site_.region(), statement(), *shared);
-    if (bytesTouched(deeper_, factor_) > cache / 2)
+    if (bytesTouched(deeper_, factor_) > cache * cost::level2Share)
       return {-1, reuse + ", but a block does not fit the level 2 cache"};
     if (bytesOf(*shared, sweep) <= cache)
       return {0, reuse + ", which fits the level 2 cache anyway"};

@@ -68,7 +68,8 @@ Blocking::Blocking(ChosenLoop chosen, std::int64_t factor, int level)
     std::vector<int> places = consecutive(0, parameters);
     append(places, consecutive(count(values), domain.dims() - parameters));
     Polyhedron graph = domain.moved(count(values) + domain.dims() - parameters, places);
-    // Counters that no loop here fixes stay, so that the bounds of deeper loops cast no shadow.
+    // The counters of deeper loops are kept. Projecting them out would turn their bounds into
+    // bounds on these loops, which the source does not have.
     Nest fixing = chosen_.nest.only({s}).withoutDependences();
     for (const Node* loop : chain_) fixing = fixing.inside(loop->values);
     std::vector<int> kept = consecutive(0, graph.dims());
@@ -174,8 +175,8 @@ Values Blocking::blockStarts() const {
   return starts;
 }
 
-// Within one block, the loops that the chosen one passes come to order pairs that it ordered
-// before.
+// Within a block, the loops that the chosen loop sinks below now run first. So each of them must
+// carry forward the dependences that the chosen loop used to carry.
 Answer Blocking::safe() const {
   if (const Answer fits = check(); fits.code != 1)
     return {-1, "it cannot be applied: " + fits.text};

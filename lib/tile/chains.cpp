@@ -5,11 +5,8 @@
 namespace polyloom {
 namespace {
 
-constexpr int chainRows = 32;
-/// The borders of a strip together have at most this many rows.
-constexpr int widestBorder = 12;
-
-/// A sweep of a chain, and the rows at the ends of a strip that need a neighbour's values.
+/// A sweep of a chain. `top` and `bottom` count the rows at the ends of a strip that need values
+/// from the neighbouring strip.
 struct Link {
   std::vector<int> statements;
   Int top;
@@ -22,14 +19,12 @@ std::optional<Values> sweptRow(const Site& site) {
   if (!row || isConstant(*row) || !site.nest().isParallel(*row)) return std::nullopt;
   for (const int s : site.nest().statements()) {
     const int counter = site.counterOf(s, *row);
-    if (counter < 0 || site.isShort(s, counter) || stridesOf(site.job(), s, counter).unit > 0)
+    if (counter < 0 || site.isShorterThan(s, counter, cost::shortestSweep) ||
+        stridesOf(site, s, counter).unit > 0)
       return std::nullopt;
   }
-  for (const int s : site.deepest()) {
-    std::vector<int> counters = site.freeCounters(s);
-    std::erase_if(counters, [&](int v) { return site.isShort(s, v); });
-    if (counters.size() != 2) return std::nullopt;
-  }
+  for (const int s : site.deepest())
+    if (site.longLoops(s, cost::shortestSweep) != 2) return std::nullopt;
   return row;
 }
 
@@ -52,15 +47,17 @@ std::optional<Link> nextLink(const Site& site, const std::vector<Link>& chain,
       link.bottom = std::max(link.bottom, earlier.bottom - *least);
       consumes = consumes || dependence.isFlow;
     }
-  return consumes && link.top + link.bottom <= widestBorder ? std::optional(link) : std::nullopt;
+  return consumes && link.top + link.bottom <= cost::widestChainBorder ? std::optional(link)
+                                                                       : std::nullopt;
 }
 
-/// A few rows of each link, which lags behind those whose later rows it reads.
+/// Cuts a strip into windows of a few rows. A link that reads later rows of an earlier link lags
+/// behind it by as many.
 Values windowsOf(const std::vector<Link>& chain, const Values& rows) {
-  constexpr int windowRows = 4;
   Values windows;
   for (const Link& link : chain)
-    for (const int s : link.statements) windows[s] = floorDiv(rows.at(s) + link.bottom, windowRows);
+    for (const int s : link.statements)
+      windows[s] = floorDiv(rows.at(s) + link.bottom, cost::chainWindowRows);
   return windows;
 }
 
@@ -75,49 +72,49 @@ std::optional<Nodes> inStrips(Site site, const std::vector<Link>& chain, const V
     site.namedLoop("window", windows, Node::Mode::Serial);
   Nodes parts;
   for (const Link& link : chain)
-    if (const Site own = site.at(site.nest().only(link.statements)); !own.nest().pieces().empty())
+    if (const Site own = site.only(link.statements); !own.nest().pieces().empty())
       parts.push_back(partOf(link.statements, planned(own)));
   return site.above(std::move(parts));
 }
 
+/// First the rows of each strip that need nothing from another strip, and then the rows around the
+/// borders.
 std::optional<Nodes> stripsAndBorders(const Site& site, const std::vector<Link>& chain,
                                       const Values& rows) {
   std::vector<Members> members(2);
   Values borders;
   for (const Link& link : chain)
     for (const int s : link.statements) {
-      const Quasi place = floorMod(rows.at(s), chainRows);
+      const Quasi place = floorMod(rows.at(s), cost::chainRows);
       Conjunction& inside = members[0][s];
       if (link.top > 0) inside.push_back({place - link.top});
-      if (link.bottom > 0) inside.push_back({-place + (chainRows - 1 - link.bottom)});
+      if (link.bottom > 0) inside.push_back({-place + (cost::chainRows - 1 - link.bottom)});
       if (inside.empty()) continue;
-      borders[s] = floorDiv(rows.at(s) + chainRows / 2, chainRows);
-      const Quasi edge = rows.at(s) - chainRows * borders[s];
+      borders[s] = floorDiv(rows.at(s) + cost::chainRows / 2, cost::chainRows);
+      const Quasi edge = rows.at(s) - cost::chainRows * borders[s];
       members[1][s] = {{edge + link.bottom}, {-edge + (link.top - 1)}};
     }
   if (borders.empty()) return std::nullopt;
   const Partition partition = site.nest().partition(members);
   if (!partition.backward.empty() || !partition.leftOut.empty()) return std::nullopt;
   const std::optional<Nodes> inner =
-      inStrips(site.at(partition.parts[0]), chain, tilesOf(rows, chainRows), windowsOf(chain, rows),
-               "strips that go through all the sweeps while in cache");
+      inStrips(site.at(partition.parts[0]), chain, tilesOf(rows, cost::chainRows),
+               windowsOf(chain, rows), "strips that go through all the sweeps while in cache");
   const std::optional<Nodes> outer =
       inStrips(site.at(partition.parts[1]), chain, borders, {}, "the borders between the strips");
   if (!inner || !outer) return std::nullopt;
-  return Nodes{{.kind = Node::Kind::Part, .members = members[0], .children = *inner},
-               {.kind = Node::Kind::Part, .members = members[1], .children = *outer}};
+  return Nodes{partWith(members[0], *inner), partWith(members[1], *outer)};
 }
 
 } // namespace
 
 std::optional<Nodes> fusedChain(const Site& site, const std::vector<std::vector<int>>& groups) {
-  constexpr int longestChain = 6;
   for (int first = 0; first + 1 < count(groups); ++first) {
     std::vector<Link> chain;
     std::vector<int> statements;
     Values rows;
-    for (int g = first; g < std::min(count(groups), first + longestChain); ++g) {
-      const std::optional<Values> row = sweptRow(site.at(site.nest().only(groups[g])));
+    for (int g = first; g < std::min(count(groups), first + cost::longestChain); ++g) {
+      const std::optional<Values> row = sweptRow(site.only(groups[g]));
       if (!row) break;
       rows.insert(row->begin(), row->end());
       const std::optional<Link> link =
@@ -127,8 +124,7 @@ std::optional<Nodes> fusedChain(const Site& site, const std::vector<std::vector<
       append(statements, groups[g]);
     }
     if (chain.size() < 2) continue;
-    if (std::optional<Nodes> parts =
-            stripsAndBorders(site.at(site.nest().only(statements)), chain, rows))
+    if (std::optional<Nodes> parts = stripsAndBorders(site.only(statements), chain, rows))
       return aroundPart(site, groups, first, first + count(chain),
                         partOf(statements, std::move(*parts)));
   }

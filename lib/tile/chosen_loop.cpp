@@ -80,10 +80,7 @@ public:
 
 private:
   void searchParts(std::vector<Node>& parts, const ChosenLoop& here) {
-    std::vector<Members> members;
-    members.reserve(parts.size());
-    for (const Node& part : parts) members.push_back(part.members);
-    Partition partition = here.nest.partition(members);
+    Partition partition = here.nest.partition(parts);
     for (int p = 0; p < count(parts); ++p)
       search(parts[p].children, {here.region, nullptr, here.outer, std::move(partition.parts[p])});
   }

@@ -7,13 +7,6 @@
 namespace polyloom {
 namespace {
 
-/// The side of the tiles into which the corners of a tile are cut again.
-constexpr std::int64_t cornerTile = 16;
-/// Loops with a constant length below this are not worth a block.
-constexpr std::int64_t shortestOutput = 4;
-constexpr std::int64_t shortestSum = 8;
-constexpr std::int64_t stripRows = 8;
-
 /// An update, and the two of its outputs that a register block spans.
 struct Product {
   Update update;
@@ -22,6 +15,7 @@ struct Product {
   Factors operands;
 };
 
+/// Whether `loops` may have `least` iterations or more together.
 bool isLong(const Site& site, int s, const std::vector<Update::Loop>& loops, std::int64_t least) {
   std::int64_t iterations = 1;
   for (const Update::Loop& loop : loops)
@@ -29,14 +23,17 @@ bool isLong(const Site& site, int s, const std::vector<Update::Loop>& loops, std
   return iterations >= least;
 }
 
+/// Chooses the two outputs of a register block, if statement `s` suits one. The columns become
+/// vector lanes, so an output that moves through adjacent elements is tried first.
 std::optional<Product> productOf(const Site& site, const std::vector<Values>& rows, int s) {
   const std::optional<Update> update = updateOf(site, rows, s);
-  if (!update || !isLong(site, s, update->sums, shortestSum)) return std::nullopt;
+  if (!update || !isLong(site, s, update->sums, cost::shortestBlockedSum)) return std::nullopt;
   std::vector<Update::Loop> outputs(update->outputs.rbegin(), update->outputs.rend());
-  std::erase_if(outputs,
-                [&](const Update::Loop& loop) { return !isLong(site, s, {loop}, shortestOutput); });
+  std::erase_if(outputs, [&](const Update::Loop& loop) {
+    return !isLong(site, s, {loop}, cost::shortestBlockedOutput);
+  });
   std::ranges::stable_partition(outputs, [&](const Update::Loop& loop) {
-    return strideOf(site.job(), s, *update->element, loop.counter) == Stride::Unit;
+    return strideOf(site, s, *update->element, loop.counter) == Stride::Unit;
   });
   for (const Update::Loop& column : outputs)
     for (const Update::Loop& row : outputs)
@@ -59,8 +56,7 @@ std::vector<Core> coresOf(const Site& site, const Values& row, const Values& col
       const Affine& value = values.at(s).affine;
       return std::ranges::find(update->outputs, counter, &Update::Loop::counter) !=
                  update->outputs.end() &&
-             value[counter].isUnit() &&
-             site.nest().isFixed(s, value - Affine::variable(counter, value[counter]));
+             value[counter].isUnit() && site.variesOnlyWith(s, value, counter);
     };
     const int i = site.counterOf(s, row);
     const int j = site.counterOf(s, column);
@@ -74,7 +70,8 @@ bool anyCorner(const Site& site, const std::vector<Core>& cores, const Values& r
   return std::ranges::any_of(cores, [&](const Core& core) { return hasCorner(site, core, row); });
 }
 
-/// Plans one tile. `small` is 0 for a cache tile, and else the side of a tile in a corner.
+/// Plans one tile: register blocks for its bulk, and smaller tiles for its corners, whose own
+/// corners are plain loops. `small` is 0 for a cache tile, and else the side of a tile in a corner.
 std::optional<Nodes> inTile(const Site& site, const std::vector<Core>& cores,
                             const Product& product, const std::vector<Tiled>& tiles,
                             std::int64_t small) {
@@ -89,14 +86,14 @@ std::optional<Nodes> inTile(const Site& site, const std::vector<Core>& cores,
                           small == 0 ? tiles[1] : Tiled{column}, small);
       hasBlock = hasBlock || own;
     } else if (small == 0 && !phase.cores.empty() &&
-               (tiles[0].size == 0 || tiles[0].size > cornerTile)) {
+               (tiles[0].size == 0 || tiles[0].size > cost::cornerTile)) {
       Site corner = phase.site;
       corner.explain("the corners, in smaller tiles");
       std::vector<Tiled> smaller;
       for (const Values* cut : {&row, &column})
-        if (anyCorner(corner, phase.cores, *cut)) smaller.push_back({*cut, cornerTile});
+        if (anyCorner(corner, phase.cores, *cut)) smaller.push_back({*cut, cost::cornerTile});
       for (const Tiled& tiled : smaller) corner.tiles(tiled.row, tiled.size, false);
-      own = inTile(corner, phase.cores, product, smaller, cornerTile);
+      own = inTile(corner, phase.cores, product, smaller, cost::cornerTile);
     }
     return own ? std::move(*own) : planned(phase.site);
   });
@@ -118,41 +115,47 @@ std::int64_t evenSize(const Site& site, const Product& product, const Update::Lo
   return multipleBelow((length + tiles - 1) / tiles + unit - 1, unit);
 }
 
-/// The packed panel takes most of the level 2 cache. Tiles that depend on each other are square.
+/// The tiles of the rows and of the columns. They are as wide as lets the packed panel fill most of
+/// the level 2 cache. Where the range of the sum depends on them they are square, so that the
+/// diagonal cuts few.
 std::vector<Tiled> tilesFor(const Site& site, const Product& product, bool isSquare) {
   const Machine& machine = site.machine();
-  const Block block = blockFor(machine, product.update, product.operands, 0);
-  const std::int64_t columns = machine.level2Bytes * 25 / 32 / panelDepth(machine, product.update) /
-                               std::max(product.update.element->type.bytes, 4);
+  const RegisterBlock block = blockFor(machine, product.update, product.operands, 0);
+  const std::int64_t columns = shareOf(machine.level2Bytes, cost::panelShare) /
+                               panelDepth(machine, product.update) /
+                               std::max(product.update.element->type.bytes, cost::narrowestLane);
   if (isSquare) {
-    const std::int64_t unit = std::lcm(std::lcm(block.rows, block.columns), cornerTile);
-    const std::int64_t side = sizeForCores(
-        site, product.row.row, multipleBelow(std::min<std::int64_t>(columns, 192), unit), unit);
+    const std::int64_t unit = std::lcm(std::lcm(block.rows, block.columns), cost::cornerTile);
+    const std::int64_t side =
+        sizeForCores(site, product.row.row,
+                     multipleBelow(std::min(columns, cost::widestSquareTile), unit), unit);
     return {{product.row.row, side}, {product.column.row, side}};
   }
-  // Outputs are likely to be short where there are many loops.
-  const std::int64_t tallest = product.update.sums.size() > 1                     ? 96
-                               : site.hasThreads() && !site.job().options.isPlain ? 576
-                                                                                  : 256;
-  return {{product.row.row, multipleBelow(std::min(3 * columns, tallest), block.rows)},
-          {product.column.row, evenSize(site, product, product.column,
-                                        std::min<std::int64_t>(columns, 256), block.columns)}};
+  const std::int64_t tallest = product.update.sums.size() > 1 ? cost::tallestConvolutionTile
+                               : site.hasThreads() && !site.job().options.isPlain
+                                   ? cost::tallestSharedTile
+                                   : cost::tallestFixedTile;
+  return {
+      {product.row.row,
+       multipleBelow(std::min(cost::productTileAspect * columns, tallest), block.rows)},
+      {product.column.row, evenSize(site, product, product.column,
+                                    std::min(columns, cost::widestProductTile), block.columns)}};
 }
 
 /// Parallel tiles of the rows (0) or the columns (1). They shrink where there are many threads.
 void addSharedTiles(Site& site, const Product& product, const std::vector<Tiled>& tiles, int side) {
-  constexpr std::int64_t leastSide = 24;
-  const Block block = blockFor(site.machine(), product.update, product.operands, 0);
-  if (!site.isShared(product.update.statement, tiles[side].row))
-    site.sharedTiles(tiles[side].row, side == 0 ? block.rows : block.columns, leastSide,
-                     tiles[side].size);
+  const RegisterBlock block = blockFor(site.machine(), product.update, product.operands, 0);
+  if (!site.hasSharedTiles(product.update.statement, tiles[side].row))
+    site.sharedTiles(tiles[side].row, side == 0 ? block.rows : block.columns,
+                     cost::smallestSharedTile, tiles[side].size);
 }
 
-/// Where the statements share only some outputs, strips of those run group by group.
-std::optional<Nodes> distributed(Site site, const Product& product) {
+/// For statements that have only one output in common, such as a row's scaling and its product:
+/// parallel strips of that output, within which each group of statements is planned by itself.
+std::optional<Nodes> inSeparateStrips(Site site, const Product& product) {
   const std::vector<Tiled> tiles = tilesFor(site, product, false);
   for (const int side : {0, 1}) {
-    if (!(side == 0 ? product.row : product.column).isShared ||
+    if (!(side == 0 ? product.row : product.column).isCommon ||
         !site.nest().isParallel(tiles[side].row))
       continue;
     if (site.job().options.sizes.empty())
@@ -175,15 +178,17 @@ void addGivenTiles(Site& site, std::vector<Tiled>& tiles, int first) {
   }
 }
 
+/// Further outputs, such as a batch, go outside on threads. The two of the block are then tiled:
+/// with a parallel one outside, or in waves if neither is parallel.
 std::optional<Nodes> planProduct(Site site, const Product& product) {
   for (const Update::Loop& batch : product.update.outputs) {
     if (batch.counter == product.row.counter || batch.counter == product.column.counter) continue;
-    if (!batch.isShared || !site.nest().isParallel(batch.row)) return std::nullopt;
+    if (!batch.isCommon || !site.nest().isParallel(batch.row)) return std::nullopt;
     site.tiles(batch.row, 1, true);
   }
   const Values& row = product.row.row;
   const Values& column = product.column.row;
-  if (!product.row.isShared || !product.column.isShared) return distributed(site, product);
+  if (!product.row.isCommon || !product.column.isCommon) return inSeparateStrips(site, product);
   if (!site.nest().isForward(row) || !site.nest().isForward(column)) return std::nullopt;
   const std::vector<Core> cores = coresOf(site, row, column);
   const bool isRowParallel = site.nest().isParallel(row);
@@ -214,28 +219,27 @@ std::optional<Nodes> planProduct(Site site, const Product& product) {
 
 std::optional<Nodes> contraction(const Site& site) {
   const std::vector<int> deepest = site.deepest();
-  if (site.freeCounters(deepest[0]).size() < 3 || site.isJammed()) return std::nullopt;
+  if (site.loopsLeft() < 3 || site.isJammed()) return std::nullopt;
   const std::vector<Values> rows = site.rows();
   for (const int s : deepest)
     if (const std::optional<Product> product = productOf(site, rows, s))
-      if (std::optional<Nodes> nodes = planProduct(site.at(site.nest()), *product))
+      if (std::optional<Nodes> nodes = planProduct(site.below(), *product))
         return site.above(std::move(*nodes));
   return std::nullopt;
 }
 
 std::optional<Nodes> triangularStrips(Site site) {
   const std::vector<int> deepest = site.deepest();
-  if (deepest.size() != 1 || site.isJammed() || site.freeCounters(deepest[0]).size() != 2)
-    return std::nullopt;
+  if (deepest.size() != 1 || site.isJammed() || site.loopsLeft() != 2) return std::nullopt;
   const std::optional<Update> update = updateOf(site, site.rows(), deepest[0]);
-  if (!update || !update->outputs[0].isShared) return std::nullopt;
+  if (!update || !update->outputs[0].isCommon) return std::nullopt;
   const Values& row = update->outputs[0].row;
   const Core core{deepest[0], update->sums[0].counter};
   if (!hasCorner(site, core, row) || !site.nest().isForward(row)) return std::nullopt;
   site.explain("strips whose rows are independent up to the strip");
-  site.tiles(row, stripRows, false);
+  site.tiles(row, cost::latencyChains, false);
   site.enterTile();
-  const std::vector<Phase> phases = cutCorners(site, {core}, {{row, stripRows}});
+  const std::vector<Phase> phases = cutCorners(site, {core}, {{row, cost::latencyChains}});
   const auto isFree = [&](const Phase& phase) {
     return phase.isBulk && phase.site.nest().isParallel(row);
   };

@@ -10,8 +10,9 @@ std::vector<Affine> boundsOfSum(const Site& site, const Core& core) {
   return bounds;
 }
 
-/// Tiles that are not aligned squares may lie across a diagonal such as `j < i`. There `k < i`,
-/// which follows from `k < j`, is the tighter bound.
+/// The bounds of the sum, and those that follow from them. A tile that is no aligned square may lie
+/// across a diagonal such as `j < i`; there `k < i`, which follows from `k < j`, is the tighter
+/// bound.
 std::vector<Affine> impliedBounds(const Site& site, const Core& core,
                                   const std::vector<Tiled>& tiles) {
   std::vector<Affine> bounds = boundsOfSum(site, core);
@@ -45,7 +46,8 @@ Conjunction tightestBounds(const Site& site, const Core& core, const std::vector
   return condition;
 }
 
-/// One of the finest sets of instances that phases are made of.
+/// A statement, or the bulk or one corner of a core. Atoms that depend on each other form one
+/// phase.
 struct Atom {
   int statement = 0;
   Conjunction condition;
@@ -97,7 +99,8 @@ std::vector<Phase> cutCorners(const Site& site, const std::vector<Core>& cores,
         {}, site.at(partition.parts[group[0]]), {}, group.size() == 1 && atoms[group[0]].isBulk};
     for (const int a : group) {
       const Atom& atom = atoms[a];
-      // Several atoms of one statement can only be named as all that is left of it.
+      // A Part has one conjunction for each statement. So a phase with several atoms of a statement
+      // takes all that earlier phases left of it, and no later phase can have any.
       if (contains(exhausted, atom.statement) && !phase.members.contains(atom.statement)) return {};
       if (!phase.members.emplace(atom.statement, atom.condition).second) {
         phase.members[atom.statement].clear();
@@ -121,8 +124,7 @@ Nodes inPhases(const Site& site, const std::vector<Phase>& phases,
                const std::function<Nodes(const Phase&)>& plan) {
   if (phases.size() == 1) return site.above(plan(phases[0]));
   Nodes parts;
-  for (const Phase& phase : phases)
-    parts.push_back({.kind = Node::Kind::Part, .members = phase.members, .children = plan(phase)});
+  for (const Phase& phase : phases) parts.push_back(partWith(phase.members, plan(phase)));
   return site.above(std::move(parts));
 }
 

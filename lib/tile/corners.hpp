@@ -6,7 +6,8 @@
 
 namespace polyloom {
 
-/// Some instances of a statement that updates an element along the counter `sum`.
+/// The instances of an update that meet `condition`, as candidates for a register block. `sum` is
+/// the counter along which it updates its element.
 struct Core {
   int statement = 0;
   int sum = 0;
@@ -15,7 +16,7 @@ struct Core {
 
 /// Instances of a tile that run together.
 struct Phase {
-  /// They are those of these members that no earlier phase has.
+  /// The instances are those of `members` that no earlier phase has.
   Members members;
   Site site;
   /// The cores among them.

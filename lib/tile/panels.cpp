@@ -5,26 +5,23 @@
 namespace polyloom {
 namespace {
 
-/// The width of a strip, which is also the number of steps in a panel.
-constexpr int stripBytes = 256;
-
 /// The row of the columns that a step updates in parallel. A statement without such a loop stands
 /// in the column of its step.
 std::optional<Values> columnsOf(const Site& site, const Values& step) {
-  const Site inside = site.at(site.nest().inside(step));
+  const Site inside = site.inside(step);
   const std::optional<Values> next = inside.nextRow();
   if (!next || !isConstant(*next)) return std::nullopt;
   const int deepest = inside.deepest().back();
   const Expr* element = updatedElement(site.statement(deepest));
   if (element == nullptr || inside.freeCounters(deepest).size() != 2 ||
-      variesWith(site.job(), deepest, *element, site.counterOf(deepest, step)))
+      variesWith(site, deepest, *element, site.counterOf(deepest, step)))
     return std::nullopt;
   for (const std::vector<int>& group : groupsBy(*next)) {
     if (!contains(group, deepest)) continue;
-    const Site own = inside.at(inside.nest().only(group));
+    const Site own = inside.only(group);
     std::optional<Values> columns = own.nextRow();
     if (!columns || !own.nest().isParallel(*columns) ||
-        strideOf(site.job(), deepest, *element, own.counterOf(deepest, *columns)) != Stride::Unit)
+        strideOf(site, deepest, *element, own.counterOf(deepest, *columns)) != Stride::Unit)
       break;
     columns->insert(step.begin(), step.end());
     if (site.nest().isForward(*columns)) return columns;
@@ -34,14 +31,14 @@ std::optional<Values> columnsOf(const Site& site, const Values& step) {
 
 /// The strips to the right of a panel. What they all read down a column is packed first.
 Nodes trailingStrips(Site site, const Values& step, const Values& columns, int width) {
-  Site strip = site.at(site.nest());
+  Site strip = site.below();
   strip.tiles(columns, width, true);
   strip.loop(step);
   Nodes below = lanes(strip, columns, width);
   for (const int s : site.deepest())
     for (const Expr* element : elementsOf(site.statement(s)))
-      if (element->operands.size() > 1 && temporaryOf(site.job(), s, *element) == nullptr &&
-          !variesWith(site.job(), s, *element, site.counterOf(s, columns)))
+      if (element->operands.size() > 1 && temporaryOf(site, s, *element) == nullptr &&
+          !variesWith(site, s, *element, site.counterOf(s, columns)))
         packAlong(site, s, *element, below);
   return site.above(std::move(below));
 }
@@ -50,10 +47,11 @@ Nodes trailingStrips(Site site, const Values& step, const Values& columns, int w
 
 std::optional<Nodes> panels(Site site) {
   const Values step = site.nextRow().value_or(Values());
-  if (!site.hasThreads() || site.freeCounters(site.deepest()[0]).size() != 3) return std::nullopt;
+  if (!site.hasThreads() || site.loopsLeft() != 3) return std::nullopt;
   const std::optional<Values> columns = columnsOf(site, step);
   if (!columns) return std::nullopt;
-  const int width = std::max(stripBytes / std::max(elementBytes(site), 8), 1);
+  const int width =
+      std::max(cost::panelStripBytes / std::max(elementBytes(site), cost::narrowestTileElement), 1);
   site.explain("a panel of steps, first on its own columns and then on strips of the others");
   site.tiles(step, width, false);
 
@@ -69,10 +67,8 @@ std::optional<Nodes> panels(Site site) {
     return std::nullopt;
   Site panel = site.at(partition.parts[0]);
   panel.enterTile();
-  return site.above({{.kind = Node::Kind::Part, .members = members[0], .children = planned(panel)},
-                     {.kind = Node::Kind::Part,
-                      .members = members[1],
-                      .children = trailingStrips(rest, step, *columns, width)}});
+  return site.above({partWith(members[0], planned(panel)),
+                     partWith(members[1], trailingStrips(rest, step, *columns, width))});
 }
 
 } // namespace polyloom

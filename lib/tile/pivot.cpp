@@ -19,7 +19,7 @@ std::optional<Nodes> splitAtPivot(const Site& site) {
       const Affine& own = written->operands[d].index;
       const Affine& pivot = read->operands[d].index;
       if (!own[counter].isUnit() || !site.nest().isFixed(s, pivot) ||
-          !site.nest().isFixed(s, own - Affine::variable(counter, own[counter])))
+          !site.variesOnlyWith(s, own, counter))
         continue;
       const Affine past =
           Int(own[counter].sign() * row.at(s).affine[counter].sign()) * (own - pivot);
@@ -33,8 +33,7 @@ std::optional<Nodes> splitAtPivot(const Site& site) {
         Site own = site.at(partition.parts[p]);
         if (own.nest().pieces().empty()) continue;
         if (p == 1) own.loop(row);
-        parts.push_back(
-            {.kind = Node::Kind::Part, .members = members[p], .children = planned(own)});
+        parts.push_back(partWith(members[p], planned(own)));
       }
       return site.above(std::move(parts));
     }

@@ -12,6 +12,8 @@ void addVectorLoops(const Nodes& nodes, std::vector<std::string>& names) {
   }
 }
 
+/// Tiles of the given sizes for all of `band`, parallel rows outermost. Full tiles get a version of
+/// their own.
 Nodes tiledBand(Site site, const std::vector<Values>& band) {
   std::vector<int> order = consecutive(0, count(band));
   const auto serial =
@@ -27,7 +29,7 @@ Nodes tiledBand(Site site, const std::vector<Values>& band) {
     if (tiled.size == 0) full.loops.push_back(tiled.name);
   }
   site.enterTile();
-  Nodes inside = parallel == 0 ? inSerialTile(site.at(site.nest())) : planned(site.at(site.nest()));
+  Nodes inside = parallel == 0 ? inSerialTile(site.below()) : planned(site.below());
   if (full.loops.empty()) addVectorLoops(inside, full.loops);
   if (!full.loops.empty()) site.add(std::move(full));
   return site.above(std::move(inside));
@@ -38,8 +40,7 @@ Nodes tiledBand(Site site, const std::vector<Values>& band) {
 std::optional<Nodes> plainTiles(Site site) {
   const std::vector<Values> band = site.band();
   if (band.empty()) return std::nullopt;
-  if (band.size() > 1 || site.freeCounters(site.deepest()[0]).size() == 1)
-    return tiledBand(std::move(site), band);
+  if (band.size() > 1 || site.loopsLeft() == 1) return tiledBand(std::move(site), band);
   if (!site.nest().isParallel(band[0])) {
     const std::vector<std::vector<int>> groups = groupsAt(site, band[0]);
     return groups.size() > 1 ? std::optional(inGroups(site, groups)) : std::nullopt;

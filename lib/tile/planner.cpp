@@ -8,17 +8,13 @@ namespace {
 
 using Mode = Node::Mode;
 
-constexpr int jammedUpdates = 4;
-/// Tiles of a loop with a longer step than this would mostly be empty.
-constexpr int longestTiledStep = 32;
-
 /// Whether some group would have a parallel loop next, once it is on its own.
 bool gainsByDistribution(const Site& site, const std::vector<std::vector<int>>& groups) {
   return groups.size() > 1 && std::ranges::any_of(groups, [&](const std::vector<int>& group) {
-           const Site own = site.at(site.nest().only(group));
+           const Site own = site.only(group);
            const std::optional<Values> row = own.nextRow();
            return row && !isConstant(*row) && own.nest().isParallel(*row) &&
-                  (site.hasThreads() || own.freeCounters(own.deepest()[0]).size() == 1);
+                  (site.hasThreads() || own.loopsLeft() == 1);
          });
 }
 
@@ -30,17 +26,19 @@ bool accumulatesVectors(const Site& site, const Values& row) {
       site.freeCounters(s).size() != 2 || !site.nest().isParallel(band[1]))
     return false;
   const Expr* element = updatedElement(site.statement(s));
-  return element != nullptr && !variesWith(site.job(), s, *element, site.counterOf(s, row));
+  return element != nullptr && !variesWith(site, s, *element, site.counterOf(s, row));
 }
 
+/// A row that no shape fits. It is unrolled if it is tiny, jammed if it updates a vector, and else
+/// plain. A sum that it updates throughout is held in a scalar.
 Nodes serialLoop(Site site, const Values& row) {
   if (site.unrollsWhole()) {
     if (!site.isUnrolled()) holdSums(site, {});
     site.loop(row, Mode::Unrolled);
   } else if (accumulatesVectors(site, row)) {
-    site.loop(row, Mode::Serial, jammedUpdates);
+    site.loop(row, Mode::Serial, cost::jammedUpdates);
   } else {
-    if (site.freeCounters(site.deepest()[0]).size() == 1) holdSums(site, {});
+    if (site.loopsLeft() == 1) holdSums(site, {});
     site.loop(row);
   }
   return planned(site);
@@ -52,12 +50,13 @@ bool isSparse(const Site& site, const Values& row) {
     return std::ranges::any_of(site.freeCounters(piece.statement), [&](int v) {
       const Int& factor = row.at(piece.statement).affine[v];
       const Int step = piece.domain.locals() > 0 ? latticeOf(piece.domain, v).step : 1;
-      return abs(factor) * step > longestTiledStep;
+      return abs(factor) * step > cost::longestTiledStep;
     });
   });
 }
 
-/// A band with a sparse loop gets no tiles until that loop is outside.
+/// Tiles count values and not iterations, so those of a loop with a long step would be nearly
+/// empty. If the band has such a loop, the next row stays untiled, until that loop lies outside.
 std::optional<Nodes> sparseLoop(Site site, const Values& row) {
   const auto isSparseHere = [&](const Values& other) { return isSparse(site, other); };
   if (site.isInTile() || std::ranges::none_of(site.job().order, isSparseHere) ||
@@ -67,7 +66,18 @@ std::optional<Nodes> sparseLoop(Site site, const Values& row) {
   return planned(site);
 }
 
-std::optional<Nodes> tuned(const Site& site, const Values& row) {
+/// Tries the shapes for the next row, those that gain most first:
+///
+/// 1. a contraction, which reuses data in registers, whether or not the row is parallel;
+/// 2. a parallel row, here or further in the band, or after statements without this loop have left
+/// it;
+/// 3. for a serial row around parallel work, the shapes that keep its data in cache for several
+/// steps;
+/// 4. ways to make the row itself parallel: distribution, a reduction, a cut at a pivot;
+/// 5. strips and waves, which need no parallel row, but gain least.
+///
+/// Inside a cache tile, the shapes that make such tiles are skipped.
+std::optional<Nodes> firstShapeThatFits(const Site& site, const Values& row) {
   if (std::optional<Nodes> nodes = sparseLoop(site, row)) return nodes;
   if (!site.isInTile())
     if (std::optional<Nodes> nodes = contraction(site)) return nodes;
@@ -94,7 +104,8 @@ std::optional<Nodes> tuned(const Site& site, const Values& row) {
 }
 
 /// The shapes that let several sweeps find their data in cache.
-std::optional<Nodes> fused(const Site& site, const Values& row) {
+std::optional<Nodes> fusedSweeps(const Site& site, const Values& row) {
+  // The search for runs of sweeps takes time in the square of this.
   constexpr int mostStatements = 100;
   const TileOptions& options = site.job().options;
   if (!site.hasThreads() || options.isPlain || !options.sizes.empty() ||
@@ -105,9 +116,11 @@ std::optional<Nodes> fused(const Site& site, const Values& row) {
 }
 
 /// Tiles of the user's sizes. Fixed ones get register blocks if they are neither tiny nor huge.
-std::optional<Nodes> sized(const Site& site) {
+std::optional<Nodes> withGivenSizes(const Site& site) {
   const TileOptions& options = site.job().options;
-  const auto suitsBlocks = [](int size) { return size >= 16 && size <= 1024; };
+  const auto suitsBlocks = [](int size) {
+    return size >= cost::smallestBlockedTile && size <= cost::largestBlockedTile;
+  };
   if (options.areRatios || std::ranges::all_of(options.sizes, suitsBlocks))
     if (std::optional<Nodes> nodes = contraction(site)) return nodes;
   return plainTiles(site);
@@ -127,8 +140,8 @@ std::vector<std::vector<int>> groupsBy(const Values& row) {
 void holdSums(Site& site, const std::vector<std::string>& loops) {
   for (const int s : site.deepest()) {
     const Expr* element = updatedElement(site.statement(s));
-    if (element == nullptr || temporaryOf(site.job(), s, *element) != nullptr) continue;
-    const auto moves = [&](int counter) { return variesWith(site.job(), s, *element, counter); };
+    if (element == nullptr || temporaryOf(site, s, *element) != nullptr) continue;
+    const auto moves = [&](int counter) { return variesWith(site, s, *element, counter); };
     if (std::ranges::any_of(site.freeCounters(s), moves)) continue;
     if (std::optional<Node> hold = buffered(site, Node::Kind::Hold, s, *element, loops))
       site.add(std::move(*hold));
@@ -154,7 +167,7 @@ Nodes inGroups(const Site& site, const std::vector<std::vector<int>>& groups) {
   if (groups.size() == 1) return planned(site);
   Nodes parts;
   for (const std::vector<int>& group : groups)
-    parts.push_back(partOf(group, planned(site.at(site.nest().only(group)))));
+    parts.push_back(partOf(group, planned(site.only(group))));
   return site.above(std::move(parts));
 }
 
@@ -164,8 +177,7 @@ Nodes aroundPart(const Site& site, const std::vector<std::vector<int>>& groups, 
   const auto addGroups = [&](int from, int to) {
     std::vector<int> statements;
     for (int g = from; g < to; ++g) append(statements, groups[g]);
-    if (!statements.empty())
-      parts.push_back(partOf(statements, planned(site.at(site.nest().only(statements)))));
+    if (!statements.empty()) parts.push_back(partOf(statements, planned(site.only(statements))));
   };
   addGroups(0, first);
   parts.push_back(part);
@@ -176,10 +188,11 @@ Nodes aroundPart(const Site& site, const std::vector<std::vector<int>>& groups, 
 Nodes planned(const Site& site) {
   const std::optional<Values> row = site.nextRow();
   if (!row) return site.above({});
-  if (std::optional<Nodes> nodes = fused(site, *row)) return *nodes;
+  if (std::optional<Nodes> nodes = fusedSweeps(site, *row)) return *nodes;
   if (isConstant(*row)) return inGroups(site, groupsBy(*row));
   const bool hasSizes = !site.job().options.sizes.empty() && !site.isInTile();
-  if (std::optional<Nodes> nodes = hasSizes ? sized(site) : tuned(site, *row)) return *nodes;
+  if (std::optional<Nodes> nodes = hasSizes ? withGivenSizes(site) : firstShapeThatFits(site, *row))
+    return *nodes;
   return serialLoop(site, *row);
 }
 

@@ -13,17 +13,16 @@ std::optional<Nodes> reductionLoop(Site site) {
   std::ranges::sort(reducing);
   for (const int s : reducing) {
     const Expr* element = updatedElement(site.statement(s));
-    const auto moves = [&](int counter) { return variesWith(site.job(), s, *element, counter); };
+    const auto moves = [&](int counter) { return variesWith(site, s, *element, counter); };
     if (element == nullptr || std::ranges::any_of(site.freeCounters(s), moves)) return std::nullopt;
     std::optional<Node> hold = buffered(site, Node::Kind::Hold, s, *element, {});
     if (!hold) return std::nullopt;
     site.add(std::move(*hold));
   }
-  const bool isInnermost = site.freeCounters(site.deepest()[0]).size() == 1;
+  const bool isInnermost = site.loopsLeft() == 1;
   if (site.hasThreads() && !(isInnermost && site.isRepeated())) {
-    constexpr int chunk = 16384;
     site.explain("each thread reduces its own share");
-    site.loop(isInnermost ? tilesOf(row, chunk) : row, Node::Mode::Parallel);
+    site.loop(isInnermost ? tilesOf(row, cost::reductionTask) : row, Node::Mode::Parallel);
     return planned(site);
   }
   if (!isInnermost) return std::nullopt;

@@ -8,9 +8,6 @@ namespace {
 
 using Mode = Node::Mode;
 
-/// What a window is taken to be if its length is not known.
-constexpr std::int64_t usualWindow = 4;
-
 /// The length of a sum that is a constant, or a window that slides with an output.
 std::optional<std::int64_t> shortLength(const Site& site, const Update& update, int counter) {
   if (const auto length = site.constantLength(update.statement, counter)) return length;
@@ -20,7 +17,7 @@ std::optional<std::int64_t> shortLength(const Site& site, const Update& update, 
     return isUsed(counter) &&
            std::ranges::count_if(consecutive(site.region().parameterCount(), depth), isUsed) > 1;
   });
-  return slides ? std::optional(usualWindow) : std::nullopt;
+  return slides ? std::optional(cost::usualWindow) : std::nullopt;
 }
 
 /// Whether no bound of a sum after the first depends on a loop that is still open.
@@ -47,32 +44,36 @@ bool addPacks(Site& site, int s, const std::vector<const Expr*>& operands,
 
 } // namespace
 
-Block blockFor(const Machine& machine, const Update& update, const Factors& operands,
-               std::int64_t tile) {
+RegisterBlock blockFor(const Machine& machine, const Update& update, const Factors& operands,
+                       std::int64_t tile) {
   const std::int64_t lanes =
-      std::max(machine.vectorBytes / std::max(update.element->type.bytes, 4), 1);
-  std::int64_t vectors = machine.vectorRegisters >= 32 ? 4 : 2;
-  std::int64_t rows = 6;
+      std::max(machine.vectorBytes / std::max(update.element->type.bytes, cost::narrowestLane), 1);
+  std::int64_t vectors = machine.vectorRegisters >= cost::registersForBlock
+                             ? cost::blockVectors
+                             : cost::blockVectors / 2;
+  std::int64_t rows = cost::blockRows;
+  // Besides the block: a row of each operand that lacks the row, one register for each of the
+  // others, and one for a product.
   const auto fits = [&] {
     return (rows + count(operands.withoutRow)) * vectors + 1 + count(operands.withoutColumn) <=
            machine.vectorRegisters;
   };
   if (tile > 0) {
     while (vectors > 1 && vectors * lanes > tile) vectors /= 2;
-    for (rows = 8; rows > 1 && (!fits() || rows > tile);) rows /= 2;
+    for (rows = cost::cornerBlockRows; rows > 1 && (!fits() || rows > tile);) rows /= 2;
     return {rows, std::min(vectors * lanes, tile)};
   }
-  if (!fits()) rows = 4;
+  if (!fits()) rows = cost::reducedBlockRows;
   while (vectors > 1 && !fits()) vectors /= 2;
   return {rows, vectors * lanes};
 }
 
 std::int64_t panelDepth(const Machine& machine, const Update& update) {
-  constexpr std::int64_t deepest = 256;
-  const std::int64_t depth = std::clamp<std::int64_t>(
-      machine.level1Bytes / 16 / std::max(update.element->type.bytes, 8), 2, deepest);
-  // At a power of two, the packed rows would compete for the same sets of the cache.
-  return depth + depth / 32;
+  const std::int64_t depth =
+      std::clamp<std::int64_t>(machine.level1Bytes / cost::panelRowsInLevel1 /
+                                   std::max(update.element->type.bytes, cost::narrowestTileElement),
+                               2, cost::deepestPanel);
+  return depth + depth / cost::panelPadding;
 }
 
 std::optional<Nodes> registerBlock(Site site, int s, const Tiled& rows, const Tiled& columns,
@@ -87,10 +88,12 @@ std::optional<Nodes> registerBlock(Site site, int s, const Tiled& rows, const Ti
   const std::optional<Factors> operands =
       operandsOf(site, *update, site.counterOf(s, row), site.counterOf(s, column));
   if (!operands) return std::nullopt;
-  const Block block = blockFor(site.machine(), *update, *operands, tile);
+  const RegisterBlock block = blockFor(site.machine(), *update, *operands, tile);
   const Values rowBlocks = tilesOf({{s, row.at(s) - rows.origin}}, block.rows);
   const Values columnBlocks = tilesOf({{s, column.at(s) - columns.origin}}, block.columns);
 
+  // Short inner sums, such as the window of a convolution, go whole into a panel. The next one out
+  // is tiled.
   std::int64_t depth = panelDepth(site.machine(), *update) / count(operands->withoutRow);
   int tiled = count(update->sums) - 1;
   for (; tiled > 0; --tiled) {
@@ -114,10 +117,11 @@ std::optional<Nodes> registerBlock(Site site, int s, const Tiled& rows, const Ti
     strip.push_back(site.reserve(update->sums[k].row));
   append(panel, strip);
   panel.push_back(j);
+  // An operand that is adjacent along the sum is packed row by row, which is a plain copy.
   const auto runsAlongSum = [&](const Expr* operand) {
     return anyExpr(*operand, [&](const Expr& part) {
       return part.kind == Expr::Kind::Element &&
-             strideOf(site.job(), s, part, update->sums.back().counter) == Stride::Unit;
+             strideOf(site, s, part, update->sums.back().counter) == Stride::Unit;
     });
   };
   const bool copiesRows =

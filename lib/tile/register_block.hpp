@@ -5,15 +5,15 @@
 namespace polyloom {
 
 /// The elements that stay in vector registers while a sum runs.
-struct Block {
+struct RegisterBlock {
   std::int64_t rows = 0;
   std::int64_t columns = 0;
 };
 
-/// The largest block that leaves registers for the operands. If `tile` is not 0, its sides divide
-/// it.
-Block blockFor(const Machine& machine, const Update& update, const Factors& operands,
-               std::int64_t tile);
+/// The largest block that leaves registers for the operands. If `tile` is not 0, the block is for a
+/// corner tile of that side, and its own sides divide it.
+RegisterBlock blockFor(const Machine& machine, const Update& update, const Factors& operands,
+                       std::int64_t tile);
 
 /// The iterations of the sums that one pair of packed panels covers.
 std::int64_t panelDepth(const Machine& machine, const Update& update);

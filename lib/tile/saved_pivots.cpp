@@ -7,9 +7,6 @@
 namespace polyloom {
 namespace {
 
-/// The steps in a block. The rows and columns of its pivots run slower than the rest.
-constexpr int blockSteps = 64;
-
 /// An output loop of the update, and where its instances lie relative to their block's pivots.
 struct Axis {
   Values row;
@@ -29,9 +26,7 @@ Nodes inParts(const Site& site, const std::vector<Conjunction>& conditions,
   Nodes parts;
   for (int p = 0; p < count(members); ++p)
     if (!partition.parts[p].pieces().empty())
-      parts.push_back({.kind = Node::Kind::Part,
-                       .members = members[p],
-                       .children = plan(site.at(partition.parts[p]), p)});
+      parts.push_back(partWith(members[p], plan(site.at(partition.parts[p]), p)));
   return site.above(std::move(parts));
 }
 
@@ -48,11 +43,12 @@ Nodes pivotsFirst(Site site, const std::vector<Axis>& axes, std::vector<bool> ha
   return pivotsFirst(std::move(site), axes, std::move(hasPivot), level + 1);
 }
 
-/// The instances within the block along the axes that `hasPivot`, in strips along the other.
+/// One part of the cross: the instances that lie among the block's pivots along the axes that
+/// `hasPivot`. Along the other axis it runs in parallel strips.
 Nodes crossOf(Site site, const Values& step, const std::vector<Axis>& axes,
               const std::vector<bool>& hasPivot) {
-  if (!hasPivot[0]) site.tiles(axes[0].row, blockSteps / 2, true);
-  if (!hasPivot[1]) site.tiles(axes[1].row, blockSteps, true);
+  if (!hasPivot[0]) site.tiles(axes[0].row, cost::pivotSteps / 2, true);
+  if (!hasPivot[1]) site.tiles(axes[1].row, cost::pivotSteps, true);
   site.loop(step);
   return pivotsFirst(std::move(site), axes, hasPivot, 0);
 }
@@ -60,15 +56,14 @@ Nodes crossOf(Site site, const Values& step, const std::vector<Axis>& axes,
 bool isLegal(const Site& site, const Nodes& nodes);
 
 bool areLegalParts(const Site& site, const Nodes& parts) {
-  std::vector<Members> members;
-  for (const Node& part : parts) members.push_back(part.members);
-  const Partition partition = site.nest().partition(members);
+  const Partition partition = site.nest().partition(parts);
   for (int p = 0; p < count(parts); ++p)
     if (!isLegal(site.at(partition.parts[p]), parts[p].children)) return false;
   return partition.backward.empty();
 }
 
-/// Follows the loops and parts as far as a dependence is left.
+/// Whether `nodes` respect the dependences at `site`. It stops at the first buffer or run-time
+/// tile, below which `contraction` has made sure of that.
 bool isLegal(const Site& site, const Nodes& nodes) {
   if (nodes.empty() || site.nest().live().empty()) return true;
   const Node& node = nodes[0];
@@ -92,9 +87,9 @@ std::optional<Nodes> savedPivots(Site site) {
   if (!update || update->outputs.size() != 2 || update->sums[0].row != site.nextRow())
     return std::nullopt;
   const Values& step = update->sums[0].row;
-  const Quasi first = blockSteps * floorDiv(step.at(s), blockSteps);
+  const Quasi first = cost::pivotSteps * floorDiv(step.at(s), cost::pivotSteps);
   site.explain("blocks of steps, whose pivots save their values for all the others");
-  site.tiles(step, blockSteps, false);
+  site.tiles(step, cost::pivotSteps, false);
 
   std::vector<Axis> axes;
   for (const Update::Loop& output : update->outputs)
@@ -104,7 +99,7 @@ std::optional<Nodes> savedPivots(Site site) {
       if (!site.save(s, *read, *pivot, axes.empty() ? "_rows" : "_columns")) return std::nullopt;
       const Quasi place = step.at(s) + pivot->gap - first;
       axes.push_back(
-          {output.row, pivot->gap, {{-place - 1}}, {{place}, {-place + (blockSteps - 1)}}});
+          {output.row, pivot->gap, {{-place - 1}}, {{place}, {-place + (cost::pivotSteps - 1)}}});
       break;
     }
   if (axes.size() != 2) return std::nullopt;
@@ -113,9 +108,11 @@ std::optional<Nodes> savedPivots(Site site) {
   append(both, axes[1].within);
   Conjunction corner = axes[0].before;
   append(corner, axes[1].before);
+  // The first three parts are the cross of the pivots' rows and columns; the others are its
+  // quadrants.
   constexpr int crossParts = 3;
   bool hasBlocks = true;
-  const Site block = site.at(site.nest());
+  const Site block = site.below();
   Nodes nodes = inParts(
       block, {both, axes[0].within, axes[1].within, corner, axes[0].before, axes[1].before, {}},
       [&](Site part, int p) {

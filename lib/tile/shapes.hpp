@@ -72,7 +72,9 @@ std::optional<Nodes> timeTiles(Site site);
 /// Wavefronts of tiles, with skewed rows interleaved, for a band in which no row is parallel.
 std::optional<Nodes> wavefrontTiles(Site site);
 
-/// The inside of one tile of such a band.
+/// The inside of one tile of such a band. Its sweeps get vectors if they are parallel within a
+/// step. Otherwise the last two rows are skewed, and several iterations of the outer one are
+/// interleaved.
 Nodes inSerialTile(Site site);
 
 /// Blocks of steps, for an update `d[i][j] = f(d[i][k], d[k][j])` in place. The rows and columns of

@@ -10,7 +10,7 @@ namespace {
 
 using Mode = Node::Mode;
 
-constexpr std::int64_t mostUnrolled = 27;
+/// Longer loops count as unknown, so that products of lengths cannot overflow.
 constexpr std::int64_t longestConstant = 1 << 20;
 
 bool isSameForAll(const Values& row) {
@@ -45,7 +45,12 @@ Node partOf(const std::vector<int>& statements, Nodes children) {
   return part;
 }
 
-/// The row for the statements here, without what the loops around fix if that changes no distance.
+Node partWith(Members members, Nodes children) {
+  return {.kind = Node::Kind::Part, .members = std::move(members), .children = std::move(children)};
+}
+
+/// `row` for the statements here, or nothing if it orders none of their instances. Terms that the
+/// loops around fix are dropped if that changes no distance: inside loop t, `t + i` becomes `i`.
 std::optional<Values> Site::reducedRow(const Values& row) const {
   Values own;
   Values plain;
@@ -136,9 +141,9 @@ std::optional<std::int64_t> Site::constantLength(int s, int counter) const {
   return longest;
 }
 
-bool Site::isShort(int s, int counter) const {
-  constexpr std::int64_t shortLength = 16;
-  return constantLength(s, counter).value_or(shortLength) < shortLength;
+int Site::longLoops(int s, std::int64_t length) const {
+  return static_cast<int>(
+      std::ranges::count_if(freeCounters(s), [&](int v) { return !isShorterThan(s, v, length); }));
 }
 
 bool Site::unrollsWhole() const {
@@ -146,7 +151,7 @@ bool Site::unrollsWhole() const {
     std::int64_t instances = 1;
     for (const int counter : freeCounters(s)) {
       instances *= constantLength(s, counter).value_or(longestConstant);
-      if (instances > mostUnrolled) return false;
+      if (instances > cost::mostUnrolled) return false;
     }
     return true;
   });
@@ -173,7 +178,7 @@ Node& Site::named(std::string name, const Values& row, Mode mode, int jam, const
       againstPipeline(*aroundLast_, chain_.back().values, node.values))
     chain_.back().mode = Mode::Serial;
   aroundLast_ = nest_;
-  // A shared loop is parallel, and nothing below it names its origin.
+  // Tiles that shrink for the threads leave the nest as it is: their loop carries no dependence.
   if (size.ratio > 0)
     nest_ = std::make_shared<Nest>(
         nest_->inTile(node.values, Affine::variable(size.origin), size.extent));
@@ -199,7 +204,8 @@ bool Site::mayUseThreads() const {
   return hasThreads_ || (!chain_.empty() && chain_.back().mode == Mode::Parallel);
 }
 
-/// The loops below may use it for the origin, so it is none of the source's names.
+/// A name for a loop over tiles. It differs from the source's counters and parameters too, since
+/// the rows below may use it for the tile's origin.
 std::string Site::newTileName(const Values& row) {
   std::vector<std::string> taken = names_;
   for (const int s : nest_->statements()) append(taken, variableNames(region(), statement(s)));
@@ -226,7 +232,7 @@ void Site::sharedTiles(const Values& row, std::int64_t unit, std::int64_t least,
   shared_ = row;
 }
 
-bool Site::isShared(int s, const Values& row) const {
+bool Site::hasSharedTiles(int s, const Values& row) const {
   return shared_.contains(s) && shared_.at(s) == row.at(s);
 }
 

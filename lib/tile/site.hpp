@@ -3,6 +3,7 @@
 #include "deps/nest.hpp"
 #include "deps/pivots.hpp"
 #include "deps/tile_parameters.hpp"
+#include "model/cost_constants.hpp"
 #include "tile/tile.hpp"
 
 #include <memory>
@@ -25,7 +26,8 @@ struct Job {
   TileParameters parameters;
 };
 
-/// A row, and the tiles that a loop around cuts it into.
+/// A row that a loop around has cut into tiles: of a constant `size`, or of one that is read at run
+/// time.
 struct Tiled {
   Values row;
   /// If it is 0, the tiles have `extent` values from `origin` on, and `name` is that of their loop.
@@ -35,7 +37,12 @@ struct Tiled {
   std::string name;
 };
 
-/// A place in the tree that is being built, and the chain of nodes that has been added there.
+/// A place in the tree that is being built. It knows the instances that reach it, and holds the
+/// chain of loops and other nodes that a shape has added there. A shape that declines just drops
+/// its copy.
+///
+/// A row is one dimension of the mapping: a value for each statement. It becomes a loop, or, if it
+/// is constant for each statement, a sequence of parts.
 class Site {
 public:
   Site(const Job& job, Nest nest) : job_(&job), nest_(std::make_shared<Nest>(std::move(nest))) {}
@@ -46,7 +53,7 @@ public:
   [[nodiscard]] const Nest& nest() const { return *nest_; }
   [[nodiscard]] const Statement& statement(int s) const { return region().statements[s]; }
 
-  /// The rows of the order that still order something here, each the outermost of its kind.
+  /// The rows of the order that the loops around, and the rows before them, do not determine.
   [[nodiscard]] std::vector<Values> rows() const;
   /// The first of `rows`, if there is one.
   [[nodiscard]] std::optional<Values> nextRow() const;
@@ -54,14 +61,24 @@ public:
   [[nodiscard]] std::vector<Values> band() const;
   /// The variables of a statement's counters that the loops around do not fix.
   [[nodiscard]] std::vector<int> freeCounters(int s) const;
-  /// The innermost of those that `row` uses, or -1.
+  /// The innermost free counter that `row` uses, or -1.
   [[nodiscard]] int counterOf(int s, const Values& row) const;
   /// The statements that have the most free counters.
   [[nodiscard]] std::vector<int> deepest() const;
   /// The number of values of a counter in the whole region, if that has a constant bound.
   [[nodiscard]] std::optional<std::int64_t> constantLength(int s, int counter) const;
-  /// Whether a counter has a constant length below 16.
-  [[nodiscard]] bool isShort(int s, int counter) const;
+  /// Whether a counter has a constant length below `length`.
+  [[nodiscard]] bool isShorterThan(int s, int counter, std::int64_t length) const {
+    return constantLength(s, counter).value_or(length) < length;
+  }
+  /// How many free counters of a statement are not shorter than `length`.
+  [[nodiscard]] int longLoops(int s, std::int64_t length) const;
+  /// The number of free counters of the deepest statements.
+  [[nodiscard]] int loopsLeft() const { return count(freeCounters(deepest()[0])); }
+  /// Whether `value` is a multiple of `counter` plus something that the loops around fix.
+  [[nodiscard]] bool variesOnlyWith(int s, const Affine& value, int counter) const {
+    return nest_->isFixed(s, value - Affine::variable(counter, value[counter]));
+  }
   /// Whether the loops that remain are so short that they unroll completely.
   [[nodiscard]] bool unrollsWhole() const;
 
@@ -70,8 +87,8 @@ public:
   void namedLoop(const std::string& name, const Values& row, Node::Mode mode);
   /// Adds a loop over tiles of `row`. It runs on threads if `threads`, and if it can.
   Node& tiles(const Values& row, std::int64_t size, bool threads);
-  /// Adds a parallel loop over tiles of `row` that are as many `units` long as shares them well
-  /// among the threads.
+  /// Adds a parallel loop over tiles of `row`. Their size is chosen at run time to suit the
+  /// threads: a multiple of `unit` from `least` to `most`.
   void sharedTiles(const Values& row, std::int64_t unit, std::int64_t least, std::int64_t most);
   /// Adds a loop over tiles of the size that the options give for a dimension. It has `mode` if
   /// there are threads for it.
@@ -91,6 +108,12 @@ public:
 
   /// A new site, with an empty chain, for some of the instances here.
   [[nodiscard]] Site at(Nest nest) const;
+  /// Likewise for all of them, for those of some statements, and for one iteration of a loop.
+  [[nodiscard]] Site below() const { return at(*nest_); }
+  [[nodiscard]] Site only(const std::vector<int>& statements) const {
+    return at(nest_->only(statements));
+  }
+  [[nodiscard]] Site inside(const Values& row) const { return at(nest_->inside(row)); }
   /// The chain, with `below` under it.
   [[nodiscard]] Nodes above(Nodes below) const;
 
@@ -101,7 +124,7 @@ public:
   /// Whether the instances here are those of one cache tile.
   [[nodiscard]] bool isInTile() const { return isInTile_; }
   /// Whether a loop around has cut `row` into shared tiles.
-  [[nodiscard]] bool isShared(int s, const Values& row) const;
+  [[nodiscard]] bool hasSharedTiles(int s, const Values& row) const;
   [[nodiscard]] bool isJammed() const { return isJammed_; }
   [[nodiscard]] bool isUnrolled() const { return isUnrolled_; }
   void enterTile() {
@@ -125,9 +148,11 @@ private:
   std::vector<std::string> names_;
   std::vector<std::pair<Values, std::string>> reserved_;
   std::string note_;
-  /// Of the loops around.
+  /// The rows of the loops around.
   std::vector<Values> loops_;
+  /// The row that `sharedTiles` has cut, if any.
   Values shared_;
+  /// How many loops around have tiles whose size is a multiple of b.
   int origins_ = 0;
   bool hasThreads_ = true;
   bool isRepeated_ = false;
@@ -143,5 +168,6 @@ Values operator+(Values a, const Values& b);
 std::string tileName(const Site& site, const Values& row);
 /// A Part that holds all of `statements`.
 Node partOf(const std::vector<int>& statements, Nodes children);
+Node partWith(Members members, Nodes children);
 
 } // namespace polyloom

@@ -6,9 +6,6 @@
 namespace polyloom {
 namespace {
 
-/// The columns in one step of a pipeline.
-constexpr int stepColumns = 256;
-
 /// How a statement with two loops goes through a matrix.
 struct Sweep {
   int array = -1;
@@ -18,23 +15,24 @@ struct Sweep {
 
 std::optional<Sweep> sweepOf(const Site& site, int s) {
   const std::vector<int> counters = site.freeCounters(s);
-  if (counters.size() != 2 || site.isShort(s, counters[0]) || site.isShort(s, counters[1]))
+  if (counters.size() != 2 || site.isShorterThan(s, counters[0], cost::shortestSweep) ||
+      site.isShorterThan(s, counters[1], cost::shortestSweep))
     return std::nullopt;
   for (const Expr* element : elementsOf(site.statement(s))) {
     const std::vector<Expr>& subscripts = element->operands;
-    if (subscripts.size() < 2 || temporaryOf(site.job(), s, *element) != nullptr) continue;
+    if (subscripts.size() < 2 || temporaryOf(site, s, *element) != nullptr) continue;
     const Affine& row = subscripts[subscripts.size() - 2].index;
     const Affine& column = subscripts.back().index;
     for (const int side : {0, 1})
       if (row[counters[side]] == 1 && column[counters[1 - side]] == 1 &&
-          strideOf(site.job(), s, *element, counters[1 - side]) == Stride::Unit)
+          strideOf(site, s, *element, counters[1 - side]) == Stride::Unit)
         return Sweep{site.statement(s).accesses[element->access].array, row, column};
   }
   return std::nullopt;
 }
 
 /// The statements of consecutive groups, with the row of the matrix that each instance belongs to.
-struct Run {
+struct SweepRun {
   std::vector<int> statements;
   Values rows;
   /// Of the statements that accumulate down the columns.
@@ -42,8 +40,9 @@ struct Run {
   int sweeps = 0;
 };
 
-/// False if the group is neither a sweep through `array` nor a loop that can follow the rows.
-bool extend(Run& run, const Site& site, const std::vector<int>& group, int array) {
+/// Adds `group` to `run`. False if it is neither a sweep through `array` nor a single loop that can
+/// follow the rows.
+bool extend(SweepRun& run, const Site& site, const std::vector<int>& group, int array) {
   Values rows;
   Values columns;
   for (const int s : group) {
@@ -62,8 +61,11 @@ bool extend(Run& run, const Site& site, const std::vector<int>& group, int array
   return true;
 }
 
-std::optional<Nodes> pipelined(Site site, const Run& run) {
-  Values steps = tilesOf(run.columns, stepColumns);
+/// Each strip of rows first does its work along the rows, in a step that waits for nothing. It then
+/// adds to the sums down the columns, step by step behind the strip before it, which keeps the
+/// order of each sum.
+std::optional<Nodes> pipelined(Site site, const SweepRun& run) {
+  Values steps = tilesOf(run.columns, cost::sweepStepColumns);
   Int first = 0;
   for (const Piece& piece : site.nest().pieces()) {
     if (!steps.contains(piece.statement)) continue;
@@ -74,7 +76,9 @@ std::optional<Nodes> pipelined(Site site, const Run& run) {
   std::vector<std::vector<int>> groups(2);
   for (const int s : site.nest().statements())
     groups[steps.emplace(s, Affine(first - 1)).second ? 0 : 1].push_back(s);
-  const Values stages = tilesOf(run.rows, site.machine().level2Bytes >= 1 << 20 ? 32 : 16);
+  const Values stages =
+      tilesOf(run.rows, site.machine().level2Bytes >= cost::largeLevel2 ? cost::sweepRows
+                                                                        : cost::sweepRows / 2);
   if (groups[0].empty() || groups[1].empty() || againstPipeline(site.nest(), stages, steps) ||
       !site.nest().inside(stages).isForward(steps))
     return std::nullopt;
@@ -82,13 +86,12 @@ std::optional<Nodes> pipelined(Site site, const Run& run) {
   site.namedLoop("strip", stages, Node::Mode::Pipelined);
   site.namedLoop("step", steps, Node::Mode::Serial);
   site.enterTile();
-  Site columns = site.at(site.nest().only(groups[1]));
-  const Site rows = site.at(site.nest().only(groups[0]));
+  Site columns = site.only(groups[1]);
+  const Site rows = site.only(groups[0]);
   if (!columns.nest().isParallel(run.columns) || !columns.nest().isForward(run.rows) ||
       !rows.nest().isParallel(run.rows))
     return std::nullopt;
-  constexpr int jammedRows = 8;
-  columns.loop(run.rows, Node::Mode::Serial, groups[1].size() == 1 ? jammedRows : 1);
+  columns.loop(run.rows, Node::Mode::Serial, groups[1].size() == 1 ? cost::latencyChains : 1);
   columns.loop(run.columns, Node::Mode::Vector);
   Values own;
   for (const int s : groups[0]) own[s] = run.rows.at(s);
@@ -99,18 +102,17 @@ std::optional<Nodes> pipelined(Site site, const Run& run) {
 /// The plan for as many groups from `first` on as can share their strips, and where they end.
 std::optional<std::pair<Node, int>>
 longestRun(const Site& site, const std::vector<std::vector<int>>& groups, int first) {
-  constexpr int mostGroups = 8;
   std::optional<Sweep> sweep;
   for (const int s : groups[first])
     if (!sweep) sweep = sweepOf(site, s);
   if (!sweep) return std::nullopt;
   std::optional<std::pair<Node, int>> best;
-  Run run;
-  for (int g = first; g < std::min(count(groups), first + mostGroups); ++g) {
+  SweepRun run;
+  for (int g = first; g < std::min(count(groups), first + cost::mostSharedSweeps); ++g) {
     const int before = run.sweeps;
     if (!extend(run, site, groups[g], sweep->array)) break;
     if (run.sweeps < 2 || run.sweeps == before || run.columns.empty()) continue;
-    if (std::optional<Nodes> nodes = pipelined(site.at(site.nest().only(run.statements)), run))
+    if (std::optional<Nodes> nodes = pipelined(site.only(run.statements), run))
       best = {partOf(run.statements, std::move(*nodes)), g + 1};
   }
   return best;
@@ -120,7 +122,7 @@ longestRun(const Site& site, const std::vector<std::vector<int>>& groups, int fi
 
 std::optional<Nodes> sharedSweeps(const Site& site) {
   const std::vector<int> deepest = site.deepest();
-  if (deepest.size() < 2 || site.freeCounters(deepest[0]).size() != 2) return std::nullopt;
+  if (deepest.size() < 2 || site.loopsLeft() != 2) return std::nullopt;
   const std::vector<std::vector<int>> groups = site.nest().groups(true);
   for (int g = 0; g < count(groups); ++g)
     if (const auto run = longestRun(site, groups, g))

@@ -9,13 +9,7 @@
 namespace polyloom {
 namespace {
 
-/// In operations. Below the first, guards and scratch cost more than any shape saves; below the
-/// second, waking threads does.
-constexpr std::int64_t leastWork = 40'000;
-constexpr std::int64_t leastParallelWork = 300'000;
-constexpr std::int64_t longLoop = 64;
-
-/// `region` may have tile parameters, which `mapping` lacks.
+/// The rows of `Job::order`. `region` may have tile parameters, which `mapping` lacks.
 std::vector<Values> orderOf(const Region& region, const Mapping& mapping,
                             const TileParameters& parameters) {
   Int common = 1;
@@ -53,17 +47,13 @@ std::vector<Values> orderOf(const Region& region, const Mapping& mapping,
 /// The statements with the most loops whose length is not a constant. They take most of the time.
 std::vector<int> heaviestOf(const Site& site) {
   std::map<int, std::vector<int>> byDegree;
-  for (const int s : site.nest().statements()) {
-    std::vector<int> counters = site.freeCounters(s);
-    std::erase_if(counters,
-                  [&](int v) { return site.constantLength(s, v).value_or(longLoop) < longLoop; });
-    byDegree[count(counters)].push_back(s);
-  }
+  for (const int s : site.nest().statements())
+    byDegree[site.longLoops(s, cost::shortestHeavyLoop)].push_back(s);
   return byDegree.empty() ? std::vector<int>() : byDegree.rbegin()->second;
 }
 
-/// Whether one of `statements` gains. Vector loops alone gain nothing that a compiler would not
-/// find.
+/// Whether one of `statements` gets threads, jamming, tiles or a sum in vectors. Plain vector loops
+/// do not count, since a compiler finds those by itself.
 bool gains(const Node& node, const std::vector<int>& statements) {
   const bool speedsUp = std::ranges::any_of(node.values, [&](const auto& entry) {
     return contains(statements, entry.first) &&
@@ -97,8 +87,8 @@ Plan planFor(const Region& region, const Dependences& dependences, const Mapping
   if (options.areRatios) plan.tileSize = usualTileSize(job, plan.tree);
   if (options.always) return plan;
   plan.keepsOriginal = !gains(plan.tree, heaviestOf(whole));
-  plan.leastWork = leastWork;
-  plan.leastParallelWork = leastParallelWork;
+  plan.leastWork = cost::leastWork;
+  plan.leastParallelWork = cost::leastParallelWork;
   return plan;
 }
 

@@ -8,12 +8,12 @@ namespace polyloom {
 namespace {
 
 /// The loops of run-time size around a leaf of the tree.
-struct Path {
+struct TilePath {
   std::vector<const Node*> tiles;
   bool hasPack = false;
 };
 
-void findDeepest(const Node& node, Path path, Path& best) {
+void findDeepest(const Node& node, TilePath path, TilePath& best) {
   if (node.size.ratio > 0) path.tiles.push_back(&node);
   path.hasPack = path.hasPack || node.kind == Node::Kind::Pack;
   if (std::pair(path.tiles.size(), path.hasPack) > std::pair(best.tiles.size(), best.hasPack))
@@ -26,7 +26,7 @@ void findDeepest(const Node& node, Path path, Path& best) {
 // A tile touches, of each array, a box over as many of its innermost loops as the array has
 // dimensions. Of a product only one packed panel need stay in the cache.
 int usualTileSize(const Job& job, const Node& tree) {
-  Path path;
+  TilePath path;
   findDeepest(tree, {}, path);
   if (path.tiles.empty()) return 0;
   std::map<int, int> bytesByArray;
@@ -40,12 +40,12 @@ int usualTileSize(const Job& job, const Node& tree) {
   rank = std::min({rank, count(path.tiles), path.hasPack ? 2 : rank});
   double bytes = 0;
   for (const auto& entry : bytesByArray) bytes += entry.second;
-  bytes = std::max(bytes, 8.0);
+  bytes = std::max<double>(bytes, cost::narrowestTileElement);
   for (int d = 1; d <= rank; ++d) bytes *= path.tiles[path.tiles.size() - d]->size.ratio;
-  const double room = static_cast<double>(job.options.machine.level2Bytes) / 2;
-  const int size = std::clamp(static_cast<int>(std::pow(room / bytes, 1.0 / rank)), 1, 4096);
-  // Whole register blocks and vectors.
-  for (const int unit : {path.hasPack ? 96 : 64, 32, 8})
+  const double room = static_cast<double>(job.options.machine.level2Bytes) * cost::level2Share;
+  const int size =
+      std::clamp(static_cast<int>(std::pow(room / bytes, 1.0 / rank)), 1, cost::largestUsualTile);
+  for (const int unit : path.hasPack ? cost::productTileUnits : cost::plainTileUnits)
     if (size >= unit) return size / unit * unit;
   return size;
 }

@@ -13,18 +13,16 @@ std::optional<Update> updateOf(const Site& site, const std::vector<Values>& rows
       !pieces[0].system().equalities.empty())
     return std::nullopt;
   std::vector<int> left = site.freeCounters(s);
-  bool isShared = true;
+  bool isCommon = true;
   for (const Values& row : rows) {
-    isShared = isShared && !isConstant(row);
+    isCommon = isCommon && !isConstant(row);
     const Affine& value = row.at(s).affine;
     const int counter = site.counterOf(s, row);
     if (std::ranges::none_of(left, [&](int v) { return value.uses(v); })) continue;
-    if (!value[counter].isUnit() ||
-        !site.nest().isFixed(s, value - Affine::variable(counter, value[counter])))
-      return std::nullopt;
+    if (!value[counter].isUnit() || !site.variesOnlyWith(s, value, counter)) return std::nullopt;
     std::erase(left, counter);
-    const bool chooses = variesWith(site.job(), s, *update.element, counter);
-    (chooses ? update.outputs : update.sums).push_back({row, counter, isShared});
+    const bool chooses = variesWith(site, s, *update.element, counter);
+    (chooses ? update.outputs : update.sums).push_back({row, counter, isCommon});
   }
   if (!left.empty() || update.sums.empty() || update.outputs.empty()) return std::nullopt;
   // One output in each subscript, so that different outputs are different elements.
@@ -41,7 +39,7 @@ std::optional<Update> updateOf(const Site& site, const std::vector<Values>& rows
 std::optional<Factors> operandsOf(const Site& site, const Update& update, int row, int column) {
   const int s = update.statement;
   const auto varies = [&](const Expr& part, int counter) {
-    return variesWith(site.job(), s, part, counter);
+    return variesWith(site, s, part, counter);
   };
   Factors operands;
   const auto isOperand = [&](const Expr& part) {

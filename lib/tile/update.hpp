@@ -9,8 +9,8 @@ struct Update {
   struct Loop {
     Values row;
     int counter = 0;
-    /// Whether the row comes before any that tells the statements at the site apart.
-    bool isShared = false;
+    /// Whether all the statements at the site share this loop: no constant row comes before it.
+    bool isCommon = false;
   };
 
   int statement = 0;
@@ -24,7 +24,9 @@ struct Update {
 /// for it follows one counter.
 std::optional<Update> updateOf(const Site& site, const std::vector<Values>& rows, int s);
 
-/// The largest parts of an update that lack one of two counters.
+/// The largest parts of an update that lack one of two counters. In `c[i][j] += x * a[i][k] *
+/// b[k][j]` with rows i and columns j, `x * a[i][k]` is without the column and `b[k][j]` without
+/// the row.
 struct Factors {
   std::vector<const Expr*> withoutColumn;
   std::vector<const Expr*> withoutRow;

@@ -11,23 +11,25 @@ namespace {
 using Kind = Expr::Kind;
 
 /// Whether a subscript is the counter plus something that does not depend on it.
-bool followsCounter(const Job& job, int s, const Expr& subscript, int counter) {
+bool followsCounter(const Site& site, int s, const Expr& subscript, int counter) {
   if (subscript.kind == Kind::Index) return subscript.index[counter].isUnit();
   const bool isSum = subscript.kind == Kind::Convert ||
                      (subscript.kind != Kind::Assign &&
                       isOneOf(subscript.op, {Op::Add, Op::Subtract, Op::Plus, Op::Negate}));
   return isSum && std::ranges::all_of(subscript.operands, [&](const Expr& part) {
-           return !variesWith(job, s, part, counter) || followsCounter(job, s, part, counter);
+           return !variesWith(site, s, part, counter) || followsCounter(site, s, part, counter);
          });
 }
 
+/// Whether two references differ, and only by a few iterations of `counter`.
 bool isNear(const Expr& a, const Expr& b, int counter) {
   if (a.operands.size() != b.operands.size()) return false;
   bool differs = false;
   for (int d = 0; d < count(a.operands); ++d) {
     const Affine& index = a.operands[d].index;
     const Affine gap = index - b.operands[d].index;
-    if (!gap.isConstant() || abs(gap.constant()) > (index.uses(counter) ? 2 : 0)) return false;
+    if (!gap.isConstant() || abs(gap.constant()) > (index.uses(counter) ? cost::stencilRadius : 0))
+      return false;
     differs = differs || !gap.isZero();
   }
   return differs;
@@ -56,39 +58,40 @@ std::vector<const Expr*> elementsOf(const Statement& statement) {
   return elements;
 }
 
-const Temporary* temporaryOf(const Job& job, int s, const Expr& element) {
-  const int array = job.region.statements[s].accesses[element.access].array;
-  for (const Temporary& temporary : job.dependences.temporaries)
+const Temporary* temporaryOf(const Site& site, int s, const Expr& element) {
+  const int array = site.statement(s).accesses[element.access].array;
+  for (const Temporary& temporary : site.job().dependences.temporaries)
     if (temporary.array == array && contains(temporary.statements, s)) return &temporary;
   return nullptr;
 }
 
-bool variesWith(const Job& job, int s, const Expr& expr, int counter) {
+bool variesWith(const Site& site, int s, const Expr& expr, int counter) {
   return counter >= 0 && anyExpr(expr, [&](const Expr& part) {
            if (part.kind == Kind::Index) return part.index.uses(counter);
            const Temporary* temporary =
-               part.kind == Kind::Element ? temporaryOf(job, s, part) : nullptr;
-           return temporary != nullptr && counter < job.region.parameterCount() + temporary->depth;
+               part.kind == Kind::Element ? temporaryOf(site, s, part) : nullptr;
+           return temporary != nullptr &&
+                  counter < site.region().parameterCount() + temporary->depth;
          });
 }
 
-Stride strideOf(const Job& job, int s, const Expr& element, int counter) {
-  if (!variesWith(job, s, element, counter)) return Stride::None;
-  if (temporaryOf(job, s, element) != nullptr) return Stride::Unit;
+Stride strideOf(const Site& site, int s, const Expr& element, int counter) {
+  if (!variesWith(site, s, element, counter)) return Stride::None;
+  if (temporaryOf(site, s, element) != nullptr) return Stride::Unit;
   const std::vector<Expr>& subscripts = element.operands;
-  const auto moves = [&](const Expr& subscript) { return variesWith(job, s, subscript, counter); };
-  const Array& array = job.region.arrays[job.region.statements[s].accesses[element.access].array];
+  const auto moves = [&](const Expr& subscript) { return variesWith(site, s, subscript, counter); };
+  const Array& array = site.region().arrays[site.statement(s).accesses[element.access].array];
   const bool isUnit = isDense(array) &&
                       std::none_of(subscripts.begin(), subscripts.end() - 1, moves) &&
-                      followsCounter(job, s, subscripts.back(), counter);
+                      followsCounter(site, s, subscripts.back(), counter);
   return isUnit ? Stride::Unit : Stride::Far;
 }
 
-Strides stridesOf(const Job& job, int s, int counter) {
+Strides stridesOf(const Site& site, int s, int counter) {
   Strides strides;
-  for (const Expr* element : elementsOf(job.region.statements[s])) {
-    if (temporaryOf(job, s, *element) != nullptr) continue;
-    const Stride stride = strideOf(job, s, *element, counter);
+  for (const Expr* element : elementsOf(site.statement(s))) {
+    if (temporaryOf(site, s, *element) != nullptr) continue;
+    const Stride stride = strideOf(site, s, *element, counter);
     strides.unit += static_cast<int>(stride == Stride::Unit);
     strides.far += static_cast<int>(stride == Stride::Far);
   }
@@ -111,7 +114,8 @@ bool starvesCores(const Site& site, const Values& row, std::int64_t size) {
   const int s = site.deepest()[0];
   const int counter = site.counterOf(s, row);
   if (!site.hasThreads() || counter < 0) return false;
-  const std::int64_t usual = site.freeCounters(s).size() > 3 ? 256 : 1024;
+  const std::int64_t usual =
+      site.freeCounters(s).size() > 3 ? cost::usualLengthInDeepNest : cost::usualLength;
   const std::int64_t length = likelyLength(site, s, counter);
   return (length > 0 ? length : usual) < size * site.machine().cores;
 }
@@ -144,9 +148,9 @@ int operationsOf(const Site& site) {
   return operations;
 }
 
-bool sharesReads(const Job& job, int s, int counter) {
+bool sharesReads(const Site& site, int s, int counter) {
   if (counter < 0) return false;
-  const Statement& statement = job.region.statements[s];
+  const Statement& statement = site.statement(s);
   const std::vector<const Expr*> elements = elementsOf(statement);
   for (const Expr* a : elements)
     for (const Expr* b : elements)
@@ -158,13 +162,12 @@ bool sharesReads(const Job& job, int s, int counter) {
 
 void packAlong(Site& site, int s, const Expr& element, const Nodes& below) {
   std::vector<int> moving = site.freeCounters(s);
-  std::erase_if(moving, [&](int counter) { return !variesWith(site.job(), s, element, counter); });
+  std::erase_if(moving, [&](int counter) { return !variesWith(site, s, element, counter); });
   std::vector<std::string> names;
   for (const Node* loop : loopsAround(below, s)) {
     const Affine& value = loop->values.at(s).affine;
     const int counter = site.counterOf(s, loop->values);
-    if (counter >= 0 && value.uses(counter) &&
-        site.nest().isFixed(s, value - Affine::variable(counter, value[counter])) &&
+    if (counter >= 0 && value.uses(counter) && site.variesOnlyWith(s, value, counter) &&
         std::erase(moving, counter) > 0)
       names.push_back(loop->name);
   }

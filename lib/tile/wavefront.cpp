@@ -9,11 +9,8 @@ namespace {
 
 using Mode = Node::Mode;
 
+/// The search for the falling side of a diamond ends here.
 constexpr int steepestSlope = 32;
-/// The widths of diamonds in two and in more dimensions of space.
-constexpr std::int64_t planeWidth = 64;
-constexpr std::int64_t solidWidth = 24;
-constexpr int fewCores = 4;
 
 /// Shifts for the statements that make `row` forward: the longest paths over the least distances.
 std::optional<Values> shiftedForward(const Nest& nest, Values row) {
@@ -39,7 +36,8 @@ std::optional<Values> shiftedForward(const Nest& nest, Values row) {
   return row;
 }
 
-/// `slope · time − space` with shifts, forward for the least slope.
+/// The falling side of a diamond: `slope · time − space`, with the least slope and shifts along
+/// which no dependence runs backward.
 std::optional<Values> mirrored(const Nest& nest, const Values& time, const Values& space) {
   for (int slope = 1; slope <= steepestSlope; slope += std::max(slope / 4 * 2, 1)) {
     Values row;
@@ -56,22 +54,9 @@ bool sweepsInParallel(const Nest& step, const Values& innermost) {
   });
 }
 
-/// The most loops that a statement has here, without those that are short and constant.
-int longCounters(const Site& site) {
-
-  int most = 0;
-  for (const int s : site.nest().statements()) {
-    std::vector<int> counters = site.freeCounters(s);
-    std::erase_if(counters, [&](int v) { return site.isShort(s, v); });
-    most = std::max(most, count(counters));
-  }
-  return most;
-}
-
 bool hasFewSteps(const Site& site, const Values& row) {
-  constexpr std::int64_t few = 4;
   const int s = site.deepest()[0];
-  return site.constantLength(s, site.counterOf(s, row)).value_or(few) < few;
+  return site.isShorterThan(s, site.counterOf(s, row), cost::shortestTimeLoop);
 }
 
 /// The bytes of arrays that one point of space takes.
@@ -84,8 +69,37 @@ std::int64_t pointBytes(const Site& site) {
   return std::max(count(arrays), 1) * std::int64_t{elementBytes(site)};
 }
 
+/// The width of the diamonds along `row`, the first of `space` rows of space in the band.
+std::int64_t diamondWidth(const Site& site, const Values& row, int space) {
+  int dimensions = space;
+  for (const int s : site.nest().statements())
+    dimensions = std::max(dimensions, site.longLoops(s, cost::shortestSweep) - 1);
+  const auto pointsIn = [&](std::int64_t cache, double share) {
+    return shareOf(cache, share) / pointBytes(site);
+  };
+  if (dimensions == 1)
+    return std::max<std::int64_t>(pointsIn(site.machine().level1Bytes, cost::lineDiamondShare), 2);
+  // A plane whose inner loop is not in the band keeps whole rows, and so gets half as many.
+  const std::int64_t usual = dimensions > 2 ? cost::solidDiamond
+                             : space == 2   ? cost::planeDiamond
+                                            : cost::planeDiamond / 2;
+  const std::int64_t fitting =
+      pointsIn(site.machine().level2Bytes, cost::level2Share) / cost::leastDiamondDepth;
+  return sizeForCores(site, row, std::clamp<std::int64_t>(fitting, 2, usual),
+                      dimensions == 2 ? cost::planeDiamondUnit : cost::solidDiamondUnit);
+}
+
+/// The columns of a tile in a plane, with which the fused steps and rows fit the level 1 cache.
+std::int64_t planeColumns(const Site& site) {
+  const std::int64_t columns =
+      site.machine().level1Bytes / pointBytes(site) / cost::fusedSteps / cost::fusedRows;
+  return std::max<std::int64_t>(columns / cost::planeColumnUnit, 1) * cost::planeColumnUnit;
+}
+
 } // namespace
 
+// The scheduler has skewed the first row of space so that it rises with time. Its mirror image
+// falls with time, and tiles of both are diamonds, of which a whole row can start at once.
 std::optional<Nodes> timeTiles(Site site) {
   const std::vector<Values> band = site.band();
   const int space = count(band) - 1;
@@ -96,20 +110,12 @@ std::optional<Nodes> timeTiles(Site site) {
   const std::optional<Values> mirror = mirrored(site.nest(), band[0], band[1]);
   if (!mirror) return std::nullopt;
 
-  const Machine& machine = site.machine();
-  const int dimensions = std::max(space, longCounters(site) - 1);
-  const std::int64_t points = machine.level2Bytes / 2 / pointBytes(site);
-  std::int64_t width = machine.level1Bytes * 3 / 4 / pointBytes(site);
-  if (dimensions == 2) width = space == 2 ? planeWidth : planeWidth / 2;
-  if (dimensions > 2) width = solidWidth;
-  width = std::max<std::int64_t>(dimensions == 1 ? width : std::min(width, points / 16), 2);
-  if (dimensions > 1) width = sizeForCores(site, band[1], width, dimensions == 2 ? 16 : 12);
-  const std::int64_t depth =
-      space == 2 ? std::max<std::int64_t>(machine.level1Bytes / pointBytes(site) / 128, 1) * 16
-                 : solidWidth / 2;
-  // It costs a third of a core's speed, so it is only for cores that would be idle.
+  const std::int64_t width = diamondWidth(site, band[1], space);
+  const std::int64_t depth = space == 2 ? planeColumns(site) : cost::solidDiamond / 2;
+  // Tiles of the second row of space can join the waves, which makes them wider. That costs each
+  // core about a third of its speed, so it is done only where cores would be idle.
   const bool widens = space > 1 && !site.job().isAsynchronous && !site.job().options.isPlain &&
-                      machine.cores > fewCores && starvesCores(site, band[1], width);
+                      site.machine().cores > cost::fewCores && starvesCores(site, band[1], width);
   site.explain(site.job().isAsynchronous
                    ? "diamonds of time and space"
                    : "diamonds of time and space: those of one wave are independent");
@@ -124,8 +130,8 @@ std::optional<Nodes> timeTiles(Site site) {
   site.enterTile();
   if (space == 2) {
     site.explain("two steps on four rows stay in the level 1 cache");
-    site.tiles(band[0], 2, false);
-    site.tiles(band[1], 4, false);
+    site.tiles(band[0], cost::fusedSteps, false);
+    site.tiles(band[1], cost::fusedRows, false);
   }
   site.loop(band[0]);
   return inGroups(site, site.nest().groups(true));
@@ -134,12 +140,16 @@ std::optional<Nodes> timeTiles(Site site) {
 std::optional<Nodes> wavefrontTiles(Site site) {
   const std::vector<Values> band = site.band();
   if (band.size() < 2 || !site.hasThreads() || hasFewSteps(site, band[0])) return std::nullopt;
-  const bool isInnermost = count(site.freeCounters(site.deepest()[0])) == count(band);
+  const bool isInnermost = site.loopsLeft() == count(band);
   const bool isPlane = band.size() == 2 && isInnermost;
-  // A wave has at most as many tiles as either side. Planes tend to be long.
-  const int crowding = std::clamp(site.machine().cores / fewCores, 1, 16);
-  const std::int64_t height = isPlane ? 96 : crowding > 4 ? 8 : 16;
-  const std::int64_t width = isPlane ? 2048 / crowding : sizeForCores(site, band[1], 64, 16);
+  // A wave has no more tiles than fit along the shorter side, so many cores need smaller tiles.
+  const int crowding = std::clamp(site.machine().cores / cost::fewCores, 1, cost::mostCrowding);
+  const std::int64_t height = isPlane                         ? cost::planeWaveHeight
+                              : crowding > cost::highCrowding ? cost::solidWaveHeight / 2
+                                                              : cost::solidWaveHeight;
+  const std::int64_t width =
+      isPlane ? cost::planeWaveWidth / crowding
+              : sizeForCores(site, band[1], cost::solidWaveWidth, cost::solidWaveHeight);
   site.explain(site.job().isAsynchronous ? "a pipeline of tiles" : "waves of independent tiles");
   if (!site.wavefront({tilesOf(band[0], height), tilesOf(band[1], isInnermost ? width : height)},
                       {tileName(site, band[0]), tileName(site, band[1])}))
@@ -150,8 +160,7 @@ std::optional<Nodes> wavefrontTiles(Site site) {
 
 Nodes inSerialTile(Site site) {
   const std::vector<Values> band = site.band();
-  if (band.size() < 2 || count(site.freeCounters(site.deepest()[0])) != count(band))
-    return planned(site);
+  if (band.size() < 2 || site.loopsLeft() != count(band)) return planned(site);
   if (sweepsInParallel(site.nest().inside(band[0]), band.back())) {
     site.loop(band[0]);
     return inGroups(site, site.nest().groups(true));
@@ -165,7 +174,7 @@ Nodes inSerialTile(Site site) {
       std::ranges::any_of(elementsOf(site.statement(site.deepest()[0])),
                           [](const Expr* element) { return !element->type.isInteger(); });
   site.explain("skewed rows, interleaved to overlap their recurrences");
-  site.loop(plane[0], Mode::Serial, isReal ? 8 : 3);
+  site.loop(plane[0], Mode::Serial, isReal ? cost::latencyChains : cost::integerChains);
   site.loop(plane[0] + plane[1]);
   return planned(site);
 }

@@ -50,7 +50,8 @@ std::vector<Mapping> steppedMappings(const Analysis& analysis, const Invocation&
     if (name == "--step") append(edits, readEdits(value, {name, ++line}, analysis.program));
   std::vector<Mapping> mappings = editedOrder(analysis.program, edits);
   for (Mapping& mapping : mappings) mapping.reassociate = invocation.has("--reassociate");
-  return checkedMappings(analysis, std::move(mappings), invocation.has("--assume-legal")).mappings;
+  return provedMappings(withPieces(analysis, std::move(mappings)), invocation.has("--assume-legal"))
+      .mappings;
 }
 
 std::string addSchedule(const Invocation& invocation) {
