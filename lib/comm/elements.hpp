@@ -24,7 +24,7 @@ inline constexpr ElementType byteElement{"bytes",    ElementType::Integer, "unsi
 inline constexpr ElementType longElement{"long",     ElementType::Integer, "long",
                                          "MPI_LONG", "integer(int64)",     "MPI_INTEGER8"};
 
-/// For messages.
+/// The names of all element types, as a list for an error message.
 std::string elementTypeNames();
 
 struct BuiltinOperator {

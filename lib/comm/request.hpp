@@ -8,7 +8,7 @@
 /// Requests for communication routines: see formats/comm-requests.md.
 namespace polyloom {
 
-/// All that tells one case from another, but for the operator.
+/// The form of a request without its operator: `m(n) = max{v(n)}` has vector input and output.
 struct CaseShape {
   bool isCall = false;
   bool isInPlace = false;
@@ -45,7 +45,7 @@ void readChoices(Cursor& in, bool followsRecord, RoutineChoices& choices);
 
 /// Why a routine or a user's function cannot have this name in C or Fortran; empty if it can.
 std::string objectionToName(std::string_view name);
-/// The same, but built-in operators pass.
+/// As `objectionToName`, but empty for a built-in operator too.
 std::string objectionToOperator(std::string_view op);
 
 } // namespace polyloom

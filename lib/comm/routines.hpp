@@ -5,7 +5,7 @@
 
 namespace polyloom {
 
-/// One line of input, identified.
+/// One line of input, with the template and the case that it asks for.
 struct RoutineOrder {
   CommRecord record;
   RoutineChoices choices;

@@ -34,12 +34,12 @@ struct CaseBlock {
 struct CommRecord {
   const CaseBlock* block = nullptr;
   const CommTemplate* algorithm = nullptr;
-  /// Counted from 0.
+  /// Of the block, counted from 0.
   int row = 0;
   std::vector<bool> values;
 
   [[nodiscard]] const CommCase& pattern() const { return block->rows[row].pattern; }
-  /// Those that are set.
+  /// The names of the block's defines whose value is true.
   [[nodiscard]] std::vector<std::string> defines() const;
   [[nodiscard]] std::string str() const;
 };
@@ -50,12 +50,13 @@ public:
 
   [[nodiscard]] const std::vector<CaseBlock>& blocks() const { return blocks_; }
 
-  /// Identifies the case, and marshals its row. Without a name, the first template is taken.
+  /// The record of the row that matches the case. An empty name takes the first template.
   [[nodiscard]] CommRecord identify(const CommCase& wanted, const std::string& templateName,
                                     const Location& where) const;
   [[nodiscard]] CommRecord readRecord(Cursor& in) const;
 
-  /// Whether the table has cases for this very word, as it has for `broadcast`.
+  /// Whether `op` is an operation that the table names, such as `broadcast`, and no operator of a
+  /// reduction.
   [[nodiscard]] bool isOperation(const std::string& op) const;
   /// The operator that stands for `op` in cases: `+`, `max`, `myop` or an operation.
   [[nodiscard]] std::string representative(const std::string& op) const;

@@ -13,7 +13,8 @@ namespace {
 /// In operations: about what it costs to wake the ranks and collect their results.
 constexpr std::int64_t leastDistributedWork = 4'000'000;
 
-/// What a block holds of one step, where places are single iterations and where they are tiles.
+/// The size of blocks that are dealt round: in rows if each place is one iteration, and in tiles if
+/// the places cross a wavefront.
 constexpr std::int64_t rowsPerBlock = 16;
 constexpr std::int64_t skewedTilesPerBlock = 2;
 
@@ -43,8 +44,9 @@ const Piece& deepestPiece(const Nest& nest) {
                                    [](const Piece& piece) { return piece.domain.dims(); });
 }
 
-/// The less, the better the places keep the rows of the result together.
-int disorderOf(const Nest& nest, const Values& places) {
+/// Ranks a choice of places: 0 if they follow the outermost subscript of the result, so that a rank
+/// owns whole rows, and more for each later subscript or a reversed order.
+int distanceFromRows(const Nest& nest, const Values& places) {
   const int parameters = nest.region().parameterCount();
   const int s = deepestPiece(nest).statement;
   const Affine slope = slopeOf(places.at(s), parameters);
@@ -71,8 +73,8 @@ Stage stageWith(const Cut& cut, std::int64_t cycle, const PlaceOf& placeOf) {
   return stage;
 }
 
-/// What the parallel loop `loop` offers: the iterations in its tiles, itself, or, in a wavefront,
-/// another way across the wave.
+/// The places that a parallel loop could give: its counter; for a loop over tiles, the iterations
+/// within them; and in a wavefront, other combinations of its tile and the wave.
 std::vector<Stage> candidatesOf(const Cut& cut, const Node& loop) {
   const Quasi& sample = loop.values.at(deepestPiece(cut.nest).statement);
   const auto valueOf = [&](int s) { return loop.values.at(s); };
@@ -110,8 +112,8 @@ Stage stageAt(const Cut& cut) {
        !node->children.empty() && node->children[0].mode == Node::Mode::Parallel;
        node = node->children.data())
     append(candidates, candidatesOf(cut, node->children[0]));
-  std::ranges::stable_sort(candidates, {},
-                           [&](const Stage& stage) { return disorderOf(cut.nest, stage.places); });
+  std::ranges::stable_sort(
+      candidates, {}, [&](const Stage& stage) { return distanceFromRows(cut.nest, stage.places); });
   candidates.push_back(stageWith(cut, rowsPerBlock, [&](int s) {
     const std::vector<Affine> subscripts = writtenSubscripts(cut.nest.region(), s);
     return subscripts.empty() ? Affine() : subscripts[0];
@@ -154,7 +156,8 @@ bool isEven(const Cut& cut, const Stage& stage) {
          });
 }
 
-/// Stages that take turns and are placed by rows are dealt alike, so that the rows stay put.
+/// Gives each rank one block of a stage whose work is even. But stages in one loop whose places are
+/// rows all get the largest cycle among them, so that a row has the same owner in each.
 void settleCycles(const std::vector<Cut>& cuts, std::vector<Stage>& stages) {
   const auto goesWith = [&](int k, int other) {
     const auto hasRows = [&](int j) {

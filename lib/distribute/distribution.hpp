@@ -22,9 +22,9 @@ struct Stage {
 struct Distribution {
   /// In the order of the tree. Without any, the region runs on the first rank.
   std::vector<Stage> stages;
-  /// The tree that the stages cut, unless that is the one which a single rank runs.
+  /// A plainer plan for the stages to cut. Without one, they cut the plan of a single rank.
   std::optional<Plan> plan;
-  /// Why there are none.
+  /// Why the region has no stages, for `--explain`.
   std::string reason;
   /// With fewer operations than this in the region, it runs on the first rank.
   std::int64_t leastWork = 0;
@@ -32,7 +32,7 @@ struct Distribution {
   [[nodiscard]] const Plan& planOr(const Plan& single) const { return plan ? *plan : single; }
 };
 
-/// The sizes of the tables in a distributed program.
+/// The sizes of the tables in `runtime/mpi_messages.*` and `runtime/mpi_regions.*`.
 inline constexpr int mostStages = 64;
 inline constexpr int mostSharedArrays = 128;
 inline constexpr int mostSharedDimensions = 8;

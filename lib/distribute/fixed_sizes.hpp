@@ -5,10 +5,10 @@
 namespace polyloom {
 
 struct FixedSizes {
-  /// For the tiles of a ratio.
+  /// The size that the tiles of `--ratio` are multiples of.
   int b = 1;
-  /// Whether tiles that share the work among threads get about `b` too, and not their greatest
-  /// size.
+  /// Some tiles shrink at run time until each thread has enough. They get their greatest size, or
+  /// with this flag about `b`.
   bool areSmall = false;
 };
 

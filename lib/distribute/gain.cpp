@@ -36,7 +36,7 @@ class Degrees {
 public:
   explicit Degrees(const Region& region) : region_(region), parameters_(region.parameterCount()) {}
 
-  /// Of the instances of `statement` with which `points` start.
+  /// The degree of the instances of `statement`, whose counters follow the parameters in `points`.
   [[nodiscard]] int ofInstances(const Polyhedron& points, int statement) const {
     return degreeOf(points, parameters_,
                     variablesFrom(parameters_, region_.statements[statement].depth()));
@@ -51,7 +51,8 @@ public:
     return most;
   }
 
-  /// Of the values that `flow` takes to another rank. Between near places, only the borders do.
+  /// The degree of the values that `flow` takes to another rank. It counts as 0 between places that
+  /// are near each other, since then only the borders of a block cross.
   [[nodiscard]] int ofCrossing(const Dependence& flow, const Piece& from, const Quasi& source,
                                const Piece& to, const Quasi& target) const {
     Polyhedron pairs = flow.pairs;

@@ -17,7 +17,8 @@ Set elementsUsed(const Region& region, int array, bool isCertain);
 /// Whether a Constant means the same anywhere in its file.
 bool isPlainLiteral(const Expr& constant);
 
-/// Whether `expr` is a value that is fixed, but can be worked out only where the region stands.
+/// Whether `expr` is constant but uses a macro, an enumerator or a PARAMETER. Such a name may mean
+/// nothing at the end of the file, where the routines of the ranks stand.
 bool isNamedConstant(const Expr& expr);
 
 /// Why the statements of a region cannot run in other processes; empty if they can.

@@ -21,7 +21,7 @@ public:
 
   std::vector<Traffic> run() {
     for (int s = 0; s < count(region_.statements); ++s)
-      for (int a = 0; a < count(region_.statements[s].accesses); ++a) traceEnds(s, a);
+      for (int a = 0; a < count(region_.statements[s].accesses); ++a) traceScatterAndGather(s, a);
     for (const Dependence& flow : dependences_.values) {
       const int array = sourceAccessOf(region_, flow).array;
       if (usesCopy(dependences_, array, flow.source) || usesCopy(dependences_, array, flow.target))
@@ -73,7 +73,7 @@ private:
     sets.try_emplace(array, dims).first->second.addUnchecked(std::move(elements));
   }
 
-  /// The instances that no write precedes on the element that they read, or some more.
+  /// A superset of the instances that read an element before the region has written it.
   [[nodiscard]] Set firstReads(int s, int a) {
     const Statement& statement = region_.statements[s];
     Set instances = instancesOf(region_, statement);
@@ -100,7 +100,7 @@ private:
     return instances.coalesced();
   }
 
-  void traceEnds(int s, int a) {
+  void traceScatterAndGather(int s, int a) {
     const Statement& statement = region_.statements[s];
     const Access& access = statement.accesses[a];
     if (!contains(stored_, access.array)) return;
@@ -140,7 +140,8 @@ private:
         Polyhedron elements = elementsAt(own, access.array, 2);
         if (drops_ && (sets == &Traffic::scatter || (sets == &Traffic::touched && access.writes())))
           keep(k, access.array, points, inBlock(place, points.dims() + 1));
-        // Where a counter is left, each of its values would list the same elements again.
+        // A counter that remains as an existential variable would become a loop that lists the
+        // same elements in each iteration, so a slightly larger set without it is sent.
         if (sets == &Traffic::scatter && elements.locals() > count(place.floors)) {
           elements = elements.shadow();
           elements.intersect(elementsAt(all, access.array, 2));
@@ -151,8 +152,8 @@ private:
     }
   }
 
-  /// Keeps the elements of `points` that meet `condition`, and some around them. `condition` is
-  /// also over the outermost step and a block.
+  /// Adds to `kept` a superset of the elements of `points` that meet `condition`. That has three
+  /// more variables: the outermost step, and the first and last place of a block.
   void keep(int k, int array, const Polyhedron& points, const Conjunction& condition) {
     const Polyhedron all = points.extended(points.dims() + 3);
     Polyhedron own = all;
