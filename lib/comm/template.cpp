@@ -37,29 +37,6 @@ TemplateDirective directiveIn(std::string_view line) {
   return {line.substr(0, length), trimmed(line.substr(length))};
 }
 
-/// The words of `code` outside comments and strings; for Fortran, in lower case.
-std::set<std::string> wordsOfCode(std::string_view code, bool isFortran) {
-  std::set<std::string> words;
-  const auto skipPast = [&](std::string_view end) {
-    const std::size_t at = code.find(end, 1);
-    code.remove_prefix(at == std::string_view::npos ? code.size() : at + end.size());
-  };
-  while (!code.empty()) {
-    const std::size_t length = std::ranges::find_if_not(code, isNameCharacter) - code.begin();
-    const std::string_view word = code.substr(0, length);
-    if (length > 0) words.insert(isFortran ? lowerCase(word) : std::string(word));
-    if (code.starts_with(isFortran ? "!" : "//"))
-      skipPast("\n");
-    else if (!isFortran && code.starts_with("/*"))
-      skipPast("*/");
-    else if (code.front() == '"' || code.front() == '\'')
-      skipPast(code.substr(0, 1));
-    else
-      code.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return words;
-}
-
 class Instantiator {
 public:
   Instantiator(const Instantiation& wanted, const TemplateHost& host)
@@ -119,7 +96,8 @@ private:
       } else {
         // The traditional preprocessor, which Fortran needs, wants the # in the first column.
         input_ += substituted(directive.name.empty() ? line : line.substr(line.find('#')), where);
-        // Marks in a branch that is not taken have no effect.
+        // The preprocessor ignores line marks in a branch that it drops, so one follows each
+        // branch.
         const bool endsBranch = directive.name.starts_with("el") || directive.name == "endif";
         if (endsBranch && !line.ends_with("\\\n")) markLine();
       }
@@ -192,6 +170,28 @@ private:
 };
 
 } // namespace
+
+std::set<std::string> wordsOfCode(std::string_view code, bool isFortran) {
+  std::set<std::string> words;
+  const auto skipPast = [&](std::string_view end) {
+    const std::size_t at = code.find(end, 1);
+    code.remove_prefix(at == std::string_view::npos ? code.size() : at + end.size());
+  };
+  while (!code.empty()) {
+    const std::size_t length = std::ranges::find_if_not(code, isNameCharacter) - code.begin();
+    const std::string_view word = code.substr(0, length);
+    if (length > 0) words.insert(isFortran ? lowerCase(word) : std::string(word));
+    if (code.starts_with(isFortran ? "!" : "//"))
+      skipPast("\n");
+    else if (!isFortran && code.starts_with("/*"))
+      skipPast("*/");
+    else if (code.front() == '"' || code.front() == '\'')
+      skipPast(code.substr(0, 1));
+    else
+      code.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return words;
+}
 
 std::string instantiateTemplate(const Instantiation& wanted, const TemplateHost& host) {
   return Instantiator(wanted, host).run();

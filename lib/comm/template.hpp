@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,11 +28,12 @@ struct TemplateHost {
 
 struct Instantiation {
   std::string file;
-  /// Where the file is named.
+  /// The line of the table that names the file.
   Location location;
   bool isFortran = false;
   std::vector<std::string> defines;
-  /// The text for each `@KEY@`. A key without one is known, but must not reach the routine.
+  /// The text for each `@KEY@`. A key without a text may stand only in branches that the
+  /// preprocessor drops.
   std::map<std::string, std::optional<std::string>> substitutions;
   /// The keys whose text is a name that the user chose. The preprocessor never sees those, and the
   /// template must not use them for anything else.
@@ -40,6 +42,10 @@ struct Instantiation {
   Location request;
 };
 
+/// The words of `code` outside comments and strings. Fortran is in free form, and gives lower case.
+std::set<std::string> wordsOfCode(std::string_view code, bool isFortran);
+
+/// Fills in the template, and runs it through the preprocessor with the defines.
 std::string instantiateTemplate(const Instantiation& wanted, const TemplateHost& host);
 
 } // namespace polyloom

@@ -24,13 +24,14 @@ bool needsConstantOperand(const Expr& expr) {
 
 std::string obstacleInBody(const Region& region, const Statement& statement, Language language) {
   const bool readsGlobals = std::ranges::any_of(statement.accesses, [&](const Access& access) {
-    const Array::Reach reach = region.arrays[access.array].reach;
-    return reach == Array::Reach::Exclusive || reach == Array::Reach::Everything;
+    return access.isReadInCall || region.arrays[access.array].reach == Array::Reach::Everything;
   });
   std::string obstacle;
   forEachExpr(statement.body, [&](const Expr& expr) {
-    if (expr.kind == Expr::Kind::Call && language == Language::C && readsGlobals &&
-        expr.intrinsic == Intrinsic::None)
+    const bool callsOwn = expr.kind == Expr::Kind::Call && expr.intrinsic == Intrinsic::None;
+    if (callsOwn && language == Language::Fortran)
+      obstacle = " calls " + shown(expr.text) + ", which is known only in its scope";
+    else if (callsOwn && readsGlobals)
       obstacle = " calls " + shown(expr.text) + ", which may use memory of the first rank";
     else if (expr.kind == Expr::Kind::Constant && expr.type.kind == Type::Kind::Void)
       obstacle = " passes an address";
@@ -132,6 +133,7 @@ bool isNamedConstant(const Expr& expr) {
 
 std::string obstacleToDistributing(const Region& region, const Dependences& dependences,
                                    Language language) {
+  if (region.isSerial) return "it has to stay on the thread that calls it";
   for (const Statement& statement : region.statements) {
     if (statement.guard) return statement.name() + " has an opaque condition";
     if (std::string why = obstacleInBody(region, statement, language); !why.empty()) return why;

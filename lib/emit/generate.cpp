@@ -65,11 +65,11 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
       keep("its loops are too intricate to write");
     }
   }
-  const Additions more = extension != nullptr ? extension->additions() : Additions();
+  const Additions more = extension != nullptr ? extension->additions(runtime) : Additions();
   page.copy(0, start);
   if (extension != nullptr ||
       std::ranges::any_of(result.blocks, [](const std::string& block) { return !block.empty(); }))
-    page.write(originMark(0) + runtime.definitions() + more.top + originMark(1));
+    page.write(originMark(0) + more.top + runtime.definitions() + originMark(1));
   std::size_t done = start;
   std::map<std::size_t, std::string> insertions;
   if (std::ranges::any_of(result.blocks, std::not_fn(&std::string::empty)))

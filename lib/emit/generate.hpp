@@ -20,7 +20,7 @@ struct Generated {
   std::vector<Kernel> kernels;
 };
 
-/// Whole lines for the top of a C file, for `Program::start`, and for the end of the file.
+/// Whole lines for the top of the file, for `Program::start`, and for the end of the file.
 struct Additions {
   std::string top;
   std::string start;
@@ -36,7 +36,7 @@ public:
   virtual std::string around(int region, const Kernel& kernel, const std::string& block,
                              const std::string& indent, Runtime& runtime) = 0;
   /// What the file needs besides, once `around` has seen all regions.
-  [[nodiscard]] virtual Additions additions() const = 0;
+  [[nodiscard]] virtual Additions additions(Runtime& runtime) const = 0;
 };
 
 /// The program with each region replaced by the code of its plan. Proves each plan first, and

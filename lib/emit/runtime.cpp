@@ -35,7 +35,10 @@ Paragraph paragraphOf(std::string_view text) {
 std::vector<Paragraph> paragraphsOf(std::string_view text) {
   std::vector<Paragraph> paragraphs;
   while (!text.empty()) {
-    const std::size_t end = std::min(text.find("\n\n"), text.size() - 1);
+    std::size_t end = text.find("\n\n");
+    while (end != std::string_view::npos && text.substr(end).starts_with("\n\n  "))
+      end = text.find("\n\n", end + 1);
+    end = std::min(end, text.size() - 1);
     paragraphs.push_back(paragraphOf(text.substr(0, end + 1)));
     text.remove_prefix(std::min(text.find_first_not_of('\n', end), text.size()));
   }

@@ -11,9 +11,10 @@ namespace polyloom {
 /// The support code of a generated file: the parts of `lib/runtime` that it uses.
 ///
 /// The files of one language are read as one text, in the order of `lib/CMakeLists.txt`, and cut
-/// into paragraphs at blank lines. A name that starts with `polyloom_` is defined by the first
-/// paragraph that holds it. The output gets the paragraphs that define the names in use, and those
-/// that these use in turn. So a paragraph without such a name, as a file's heading, is never copied.
+/// into paragraphs at the blank lines that no indented line follows. A name that starts with
+/// `polyloom_` is defined by the first paragraph that holds it. The output gets the paragraphs that
+/// define the names in use, and those that these use in turn. So a paragraph without such a name,
+/// as a file's heading, is never copied.
 class Runtime {
 public:
   /// All names get a prefix that the program does not use. In Fortran they are external, so the

@@ -1,23 +1,24 @@
+#include "comm/template.hpp"
 #include "emit/c/lines.hpp"
 #include "emit/c/printer.hpp"
 #include "emit/c/replacement.hpp"
 #include "emit/c/variables.hpp"
+#include "mpi/calls.hpp"
 #include "mpi/printing.hpp"
-#include "mpi/runtime.hpp"
 
 namespace polyloom {
 namespace {
 
 class CRoutines {
 public:
-  CRoutines(const Outlined& parts, const Naming& naming, Runtime& runtime)
-      : parts_(parts), naming_(naming), runtime_(runtime) {}
+  CRoutines(const Outlined& parts, const Naming& naming)
+      : parts_(parts), naming_(naming), runtime_(naming.runtime) {}
 
   std::string write() {
     for (const Worker& worker : parts_.workers) write(worker);
     for (const Caller& set : parts_.sets) write(set, "");
     write(parts_.driver, "");
-    write(parts_.measure, ", long *" + naming_("box"));
+    write(parts_.measure, ", long *" + naming_.own("limits"));
     return lines_.text();
   }
 
@@ -25,12 +26,12 @@ private:
   void open(const std::string& name, const std::string& purpose, const std::string& more) {
     lines_.addVerbatim("\n");
     lines_.comment(purpose);
-    lines_.enter("static void " + name + "(const long *" + naming_("values") + more + ") {");
-    lines_.add("(void)" + naming_("values") + ";");
+    lines_.enter("static void " + name + "(const long *" + naming_.own("values") + more + ") {");
+    lines_.add("(void)" + naming_.own("values") + ";");
   }
 
   void declare(const Operand& operand, int k) {
-    const std::string data = naming_.item(naming_("job.data_"), k);
+    const std::string data = naming_.item(naming_.support("data"), k);
     const std::string& type = operand.type.spelling;
     const std::string head =
         std::string("__attribute__((__unused__)) ") + (operand.isWritten ? "" : "const ") + type;
@@ -38,17 +39,16 @@ private:
                                  : head + " *__restrict " + operand.name + " = " + data + ";");
     for (int d = 0; d < operand.rank; ++d)
       lines_.add(runtime_.own("size") + " " + operand.layout[d] + " = " +
-                 naming_.item(naming_.item(naming_("job.layout_"), k), d) + ";");
+                 naming_.item(naming_.item(naming_.support("layout"), k), d) + ";");
   }
 
   void write(const Worker& worker) {
     open(worker.name, worker.purpose, "");
-
     for (int k = 0; k < count(parts_.operands); ++k) declare(parts_.operands[k], k);
-    const std::string failure = lines_.indent() + "    " + naming_("fail") + "();\n";
+    const std::string failure = lines_.indent() + "    " + naming_.support("fail") + "();\n";
     lines_.addVerbatim(lines_.indent() + replacement(worker.region, worker.plan, worker.kernel,
-                                                     failure, lines_.indent(), runtime_));
-
+                                                     failure, lines_.indent(), runtime_,
+                                                     "mpi_exit"));
     lines_.leave("}");
   }
 
@@ -60,11 +60,7 @@ private:
         lines_.add("const long " + variables.name(p) + " = " + caller.region.parameters[p].text +
                    ";");
     const Printer::StatementWriter writer = [&](const Action& call, Lines& lines) {
-      auto [arguments, lists, integers] = argumentsOf(call, variables);
-      std::ranges::replace(arguments, std::string(), std::string("0"));
-      append(arguments, std::move(lists));
-      if (!integers.empty()) arguments.push_back("(long[]){" + join(integers, ", ") + "}");
-      lines.add(call.body.text + "(" + join(arguments, ", ") + ");");
+      lines.add(call.body.text + "(" + argumentsOf(call, variables, "(long[]){", "}") + ");");
     };
     const Plan plan;
     const Kernel kernel;
@@ -82,26 +78,29 @@ private:
 } // namespace
 
 PrintedRegion printedInC(const Region& region, const Plan& launch, const Outlined& parts,
-                         const std::string& single, const std::string& indent, const Naming& naming,
-                         Runtime& runtime) {
-  Region guarded = region;
-  guarded.checks.push_back({BuildCheck::Kind::Condition, naming("ready") + "()"});
-  CLines entries("");
-  entries.add("static void " + parts.driver.name + "(const long *), " + parts.measure.name +
-              "(const long *, long *);");
-  entries.add("#define " + naming.outer("run" + parts.number) + "(sizes_, box_, ...) " +
-              naming("launch") + "(" + parts.driver.name + ", " + std::to_string(parts.sizes) +
-              ", sizes_, " + std::to_string(3 * parts.dimensions) +
-              ", box_, (const volatile void *[]){__VA_ARGS__})");
-  return {replacement(guarded, launch, parts.launch, indent + "  " + single, indent, runtime),
-          entries.text(), CRoutines(parts, naming, runtime).write()};
+                         const std::string& single, const std::string& indent,
+                         const Naming& naming) {
+  PrintedRegion result{
+      replacement(region, launch, parts.launch, indent + "  " + single, indent, naming.runtime),
+      CRoutines(parts, naming).write()};
+  naming.runtime.define("static void " + parts.driver.name + "(const long *), " +
+                        parts.measure.name + "(const long *, long *);\n");
+  return result;
 }
 
-Additions additionsToC(const PrintedRegion& all, const std::string& messengers,
-                       const Naming& naming) {
-  std::string top = "\n" + messengers + withPrefix(cStartUp(), naming.prefix);
-  if (!all.routines.empty()) top += withPrefix(cRegionSupport(), naming.prefix) + all.entries;
-  return {.top = std::move(top), .bottom = all.routines};
+Additions startUpInC(const std::string& messengers, const Program& program, const Naming& naming) {
+  std::ignore = naming.support("start");
+  // The messengers and mpi.h stand before the user's macros, but not before those of -D.
+  const std::set<std::string> words = wordsOfCode(program.source, false);
+  std::string hide;
+  std::string restore;
+  for (const std::string name : {"bit", "count", "dims", "flag", "group", "len", "length", "n",
+                                 "offset", "order", "rank", "root", "size", "stride", "value"}) {
+    if (!words.contains(name)) continue;
+    hide += join({"#pragma push_macro(\"", name, "\")\n#undef ", name, "\n"}, "");
+    restore += "#pragma pop_macro(\"" + name + "\")\n";
+  }
+  return {.top = hide + messengers + restore + "\n"};
 }
 
 } // namespace polyloom

@@ -2,7 +2,8 @@
 
 #include "lower/ranges.hpp"
 
-// An argument is a Block whose text is its role. It holds a Constant, or the lists of a Limit.
+// Each argument of a call is a Block whose text says what it holds: a `name` or an `integer` as one
+// Constant, or the lists of a `lower` or `upper` Limit.
 namespace polyloom {
 
 CallBuilder& CallBuilder::word(const std::string& role, const std::string& text) {
@@ -23,15 +24,14 @@ CallBuilder& CallBuilder::limit(const std::string& role, const Limit& limit) {
   return *this;
 }
 
-CallArguments argumentsOf(const Action& call, const Variables& variables) {
-  CallArguments arguments;
+std::string argumentsOf(const Action& call, const Variables& variables, const std::string& open,
+                        const std::string& close) {
+  std::vector<std::string> names;
+  std::vector<std::string> integers;
   for (const Expr& argument : call.body.operands) {
     const std::string& role = argument.text;
-    if (role != "lower" && role != "upper") {
-      (role == "routine" ? arguments.routines
-       : role == "list"  ? arguments.lists
-                         : arguments.integers)
-          .push_back(argument.operands[0].text);
+    if (role == "name" || role == "integer") {
+      (role == "name" ? names : integers).push_back(argument.operands[0].text);
       continue;
     }
     Limit limit;
@@ -39,9 +39,10 @@ CallArguments argumentsOf(const Action& call, const Variables& variables) {
       std::vector<Quasi>& own = limit.emplace_back();
       for (const Expr& bound : list.operands) own.push_back(call.indices[bound.access]);
     }
-    arguments.integers.push_back(role == "lower" ? variables.lower(limit) : variables.upper(limit));
+    integers.push_back(role == "lower" ? variables.lower(limit) : variables.upper(limit));
   }
-  return arguments;
+  if (!integers.empty()) names.push_back(open + join(integers, ", ") + close);
+  return join(names, ", ");
 }
 
 Outline runsOf(const Polyhedron& elements, int known, CallBuilder call) {
@@ -62,7 +63,7 @@ Outline runsOf(const Polyhedron& elements, int known, CallBuilder call) {
   for (const Affine& row : boundsOn(points, last))
     (row[last].sign() > 0 ? lower : upper)[0].push_back(boundFrom(row, last));
   call.range(lower, upper);
-  // The shadow bounds the loops. What it may have lost is only that a run is not empty.
+  // The shadow bounds the loops. It may hold rows whose run is empty, which the support ignores.
   System others = points.system();
   for (std::vector<Affine>* rows : {&others.equalities, &others.inequalities})
     std::erase_if(*rows, [last](const Affine& row) { return row.uses(last); });

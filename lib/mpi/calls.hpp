@@ -12,8 +12,8 @@ public:
     action_.body = {.kind = Expr::Kind::Call, .text = std::move(name)};
   }
 
-  CallBuilder& routine(const std::string& name) { return word("routine", name); }
-  CallBuilder& list(const std::string& name) { return word("list", name); }
+  /// A routine or a list.
+  CallBuilder& name(const std::string& name) { return word("name", name); }
   /// An integer in the program's language.
   CallBuilder& text(const std::string& text) { return word("integer", text); }
   CallBuilder& number(std::int64_t value) { return text(std::to_string(value)); }
@@ -32,6 +32,11 @@ private:
 
   Action action_;
 };
+
+/// The arguments of a statement that a CallBuilder made. Its integers come last, in one list
+/// between `open` and `close`.
+std::string argumentsOf(const Action& call, const Variables& variables, const std::string& open,
+                        const std::string& close);
 
 /// Loops that go through `elements`, whose dimensions after the first `known` are subscripts.
 /// For each run along the last they make `call`, with the other subscripts and the run's ends.

@@ -30,20 +30,26 @@ public:
     kernel.code = {.note = "on all ranks"};
   }
 
-  void write(const Operands& operands, const std::string& number) {
-    int dimensions = 0;
-    for (const Operand& operand : operands.all()) dimensions += operand.rank;
-    const int sizes = declare("sizes", indexType(), {{{constant(region_.parameterCount() + 1)}}});
-    const int box = declare("box", indexType(), {{{constant(3 * dimensions + 1)}}});
-    for (int p = 0; p < region_.parameterCount(); ++p)
-      before_.push_back(assignment(itemOf(sizes, p), action_.index(Affine::variable(p))));
-    std::vector<Expr> arguments = {addressOf(itemOf(sizes, 0)), addressOf(itemOf(box, 0))};
-    before_.push_back(callOf("measure" + number, arguments));
+  void write(const Operands& operands, const Outlined& parts) {
+    const int parameters = region_.parameterCount();
+    const int corners = count(operands.all()) + operands.dimensions();
+    const int sizes = declareList("sizes", firstSizeInList + parameters);
+    const int box = declareList("box", 3 * operands.dimensions() + 1);
+    const int addresses = declareList("addresses", corners);
+    // The lengths of the three lists stand where other routines have a block.
+    const std::vector<int> lengths = {corners, parameters, operands.dimensions()};
+    for (int k = 0; k < count(lengths); ++k)
+      before_.push_back(assignment(itemOf(sizes, k + 1), action_.index(constant(lengths[k]))));
+    for (int p = 0; p < parameters; ++p)
+      before_.push_back(
+          assignment(itemOf(sizes, firstSizeInList + p), action_.index(Affine::variable(p))));
+    before_.push_back(callOf(parts.measure.name, {startOf(sizes), startOf(box)}));
+    std::vector<Expr> places;
     for (const int a : operands.arrays()) {
       const Array& array = region_.arrays[a];
       if (array.rank == 0) {
-        arguments.push_back(copyOf(element(a, array.type, {}), array.name,
-                                   operands.all()[operands.placeOf(a)].isWritten));
+        places.push_back(copyOf(element(a, array.type, {}), array.name,
+                                operands.all()[operands.placeOf(a)].isWritten));
         continue;
       }
       for (int next = -1; next < array.rank; ++next) {
@@ -52,13 +58,17 @@ public:
         for (int d = 0; d < array.rank; ++d)
           subscripts.push_back(
               itemOf(box, 3 * (operands.firstDimensionOf(a) + d) + (d == next ? 2 : 0)));
-        arguments.push_back(addressOf(element(a, array.type, std::move(subscripts))));
+        places.push_back(element(a, array.type, std::move(subscripts)));
       }
     }
-    for (const Expr& value : operands.constants())
-      arguments.push_back(copyOf(value, "fixed", false));
+    for (const Expr& value : operands.constants()) places.push_back(copyOf(value, "fixed", false));
+    for (int k = 0; k < corners; ++k)
+      before_.push_back(
+          assignment(itemOf(addresses, k), callOf(naming_.support("address"), {places[k]})));
     action_.body.operands = std::move(before_);
-    action_.body.operands.push_back(callOf("run" + number, std::move(arguments)));
+    action_.body.operands.push_back(
+        callOf(naming_.support("launch"), {constantExpr(parts.driver.name, indexType()),
+                                           startOf(sizes), startOf(box), startOf(addresses)}));
     append(action_.body.operands, std::move(after_));
     kernel_.code.children.push_back({.kind = Code::Kind::Statement, .action = std::move(action_)});
   }
@@ -72,22 +82,29 @@ private:
 
   Expr itemOf(int list, int k) { return element(list, indexType(), {action_.index(constant(k))}); }
 
-  [[nodiscard]] Expr addressOf(Expr place) const {
-    if (naming_.language != Language::C) return place;
-    return unaryExpr(Op::AddressOf, {}, std::move(place));
+  int declareList(const std::string& name, int length) {
+    return declare(name, indexType(), {{{constant(length)}}});
   }
 
-  [[nodiscard]] Expr callOf(const std::string& word, std::vector<Expr> arguments) const {
-    return {
-        .kind = Expr::Kind::Call, .text = naming_.outer(word), .operands = std::move(arguments)};
+  /// A list as an argument.
+  Expr startOf(int list) {
+    const Expr first = itemOf(list, 0);
+    return naming_.language == Language::C ? unaryExpr(Op::AddressOf, {}, first) : first;
+  }
+
+  static Expr callOf(const std::string& name, std::vector<Expr> arguments) {
+    return {.kind = Expr::Kind::Call,
+            .type = indexType(),
+            .text = name,
+            .operands = std::move(arguments)};
   }
 
   /// A scalar need not have an address, so a copy stands for it.
   Expr copyOf(const Expr& value, const std::string& name, bool isWritten) {
-    const Expr copy = element(declare(name + "_copy", value.type, {}), value.type, {});
+    Expr copy = element(declare(name + "_copy", value.type, {}), value.type, {});
     before_.push_back(assignment(copy, value));
     if (isWritten) after_.push_back(assignment(value, copy));
-    return addressOf(copy);
+    return copy;
   }
 
   const Region& region_;
@@ -107,11 +124,11 @@ std::map<int, Set> usedElements(const Region& region, const std::vector<int>& ar
 }
 
 Kernel launchOf(const Region& region, Kernel kernel, const Operands& operands,
-                const std::map<int, Set>& used, const Naming& naming, const std::string& number) {
+                const std::map<int, Set>& used, const Naming& naming, const Outlined& parts) {
   kernel.context = sizesThatUseAll(region, used);
   kernel.scratch.clear();
   kernel.room.clear();
-  Launcher(region, kernel, naming).write(operands, number);
+  Launcher(region, kernel, naming).write(operands, parts);
   return kernel;
 }
 

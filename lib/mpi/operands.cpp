@@ -46,6 +46,12 @@ int Operands::firstDimensionOf(int array) const {
   return dimensions;
 }
 
+int Operands::dimensions() const {
+  int dimensions = 0;
+  for (const Operand& operand : operands_) dimensions += operand.rank;
+  return dimensions;
+}
+
 void Operands::relocate(Region& region) const {
   const bool isC = naming_.language == Language::C;
   for (Array& array : region.arrays) {
@@ -84,14 +90,14 @@ void Operands::adopt(Expr& expr) {
   expr = {.kind = Expr::Kind::Constant, .type = expr.type, .text = operands_[place].name};
 }
 
-void Operands::bindParameters(Region& region, int steps, int firstSize) const {
+void Operands::bindParameters(Region& region, int steps) const {
   const int sizes = region_.parameterCount();
   for (int p = 0; p < region.parameterCount(); ++p) {
     Parameter& parameter = region.parameters[p];
     if (p < sizes) parameter.name = parameters_[p];
     parameter.type = indexType();
-    parameter.text =
-        naming_.item(naming_("values"), p < sizes + steps ? firstSize + p : p - sizes - steps);
+    parameter.text = naming_.item(naming_.own("values"),
+                                  p < sizes + steps ? firstSizeInList + p : p - sizes - steps);
   }
   append(region.reserved, added_);
 }

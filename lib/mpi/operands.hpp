@@ -17,14 +17,15 @@ public:
   /// The place of an array in `all`, and that of its first dimension among those of all.
   [[nodiscard]] int placeOf(int array) const;
   [[nodiscard]] int firstDimensionOf(int array) const;
+  [[nodiscard]] int dimensions() const;
 
-  /// Lays the arrays out as a rank has them: `a[a_start + $0 * a_row + $1]`.
+  /// Lays the arrays out as a rank has them: `a[a_start + $0 * a_stride + $1]`.
   void relocate(Region& region) const;
   /// Makes each named constant in the code an operand.
   void adopt(Code& code);
   /// Lets the parameters come from the routine's list. Any after the region's own are `steps`
   /// steps and then the bounds of blocks.
-  void bindParameters(Region& region, int steps, int firstSize) const;
+  void bindParameters(Region& region, int steps) const;
 
 private:
   std::string newName(const std::string& wanted);
@@ -36,7 +37,7 @@ private:
   std::vector<Expr> constants_;
   std::vector<Operand> operands_;
   std::vector<std::string> parameters_;
-  /// In lower case.
+  /// All names in use, in lower case, and those of them that `newName` made.
   std::vector<std::string> taken_;
   std::vector<std::string> added_;
 };

@@ -1,14 +1,12 @@
 #include "mpi/outlined.hpp"
 
 #include "distribute/traffic.hpp"
-#include "emit/runtime.hpp"
 #include "lower/loops.hpp"
 #include "lower/lower.hpp"
 #include "lower/magnitude.hpp"
 #include "lower/ranges.hpp"
 #include "mpi/calls.hpp"
 #include "mpi/launch.hpp"
-#include "mpi/runtime.hpp"
 #include "support/text.hpp"
 
 namespace polyloom {
@@ -25,36 +23,36 @@ public:
       : region_(region), dependences_(dependences), plan_(plan), stages_(distribution.stages),
         naming_(naming), cuts_(provenCuts(region, dependences, plan, distribution)),
         traffic_(trafficOf(dependences, stages_, cuts_)), operands_(region, dependences, naming),
-        sizes_(region.parameterCount()), context_(simpleHull(region.context.pieces())) {
-    result_.number = std::to_string(number);
-    result_.sizes = sizes_;
-  }
+        sizes_(region.parameterCount()), context_(simpleHull(region.context.pieces())),
+        number_(std::to_string(number)) {}
 
   Outlined run(const Kernel& kernel, bool assumeLegal) {
     for (int k = 0; k < count(stages_); ++k) addWorker(k, assumeLegal);
     for (int k = 0; k < count(stages_); ++k)
-      operands_.bindParameters(result_.workers[k].region, stepsOf(k), firstSizeInList);
+      operands_.bindParameters(result_.workers[k].region, stepsOf(k));
     result_.operands = operands_.all();
     if (count(result_.operands) > mostSharedArrays)
       throw Unscannable("it has too many arrays and named constants");
-    for (const Operand& operand : result_.operands) result_.dimensions += operand.rank;
     writeDriver();
     const std::map<int, Set> used = usedElements(region_, operands_.arrays());
-    Outline measure = boxesOf(used, sizes_, naming_("box"));
+    const std::string box = naming_.own("limits");
+    Outline measure = boxesOf(used, sizes_, box);
+    const CallBuilder clear = call("clear").name(box).number(operands_.dimensions());
     measure.children.insert(measure.children.begin(),
-                            Outline::leaf(Polyhedron(sizes_), CallBuilder(naming_("clear"))
-                                                                  .list(naming_("box"))
-                                                                  .number(result_.dimensions)
-                                                                  .action()));
-    result_.measure = callerOf(naming_.outer("measure" + result_.number),
-                               "the subscripts that " + title() + " uses", {}, 0, 0,
-                               writeLoops(measure, context_));
-    result_.launch = launchOf(region_, kernel, operands_, used, naming_, result_.number);
+                            Outline::leaf(Polyhedron(sizes_), clear.action()));
+    result_.measure =
+        callerOf(naming_.own("measure" + number_), "the subscripts that " + title() + " uses", {},
+                 0, writeLoops(measure, context_));
+    result_.launch = launchOf(region_, kernel, operands_, used, naming_, result_);
     result_.launch.parameterBits = std::min(kernel.parameterBits, bits_ - bitsOfGrowth);
     return std::move(result_);
   }
 
 private:
+  [[nodiscard]] CallBuilder call(const std::string& word) const {
+    return CallBuilder(naming_.support(word));
+  }
+
   [[nodiscard]] int stepsOf(int k) const { return count(cuts_[k].steps()); }
 
   [[nodiscard]] std::string title() const {
@@ -66,7 +64,7 @@ private:
   }
 
   [[nodiscard]] std::string nameOf(const std::string& word, int k) const {
-    return naming_(word + result_.number + "_" + std::to_string(k + 1));
+    return naming_.own(word + number_ + "_" + std::to_string(k + 1));
   }
 
   void addWorker(int k, bool assumeLegal) {
@@ -86,41 +84,43 @@ private:
   }
 
   Caller callerOf(std::string name, std::string purpose, const std::vector<std::string>& more,
-                  int steps, int firstSize, Code code) {
+                  int steps, Code code) {
     Caller caller{std::move(name), std::move(purpose), Region(), std::move(code)};
     caller.region.parameters = region_.parameters;
     caller.region.reserved = region_.reserved;
     for (const std::string& own : more) caller.region.parameters.push_back({own});
-    operands_.bindParameters(caller.region, steps, firstSize);
+    operands_.bindParameters(caller.region, steps);
     bits_ =
         std::min(bits_, safeParameterBits({.code = caller.code}, caller.region.parameterCount()));
     return caller;
   }
 
-  /// Adds a routine over `steps` steps and `blocks` blocks, and returns its name; or none.
+  /// Adds a routine over `steps` steps and `blocks` blocks, and returns its name. For an empty
+  /// outline it returns that of the support's routine which does nothing.
   std::string addSet(const std::string& name, const std::string& purpose, int k, int steps,
                      int blocks, const Outline& outline) {
     std::vector<std::string> more = stepAndBlockNames(cuts_[k]);
     more.erase(more.begin() + steps, more.begin() + stepsOf(k));
     more.resize(steps + 2 * blocks);
     Code code = writeLoops(outline, context_.extended(sizes_ + count(more)));
-    if (code.isEmpty()) return "";
-    result_.sets.push_back(callerOf(name, purpose, more, steps, firstSizeInList, std::move(code)));
+    if (code.isEmpty()) return naming_.support("nothing");
+    result_.sets.push_back(callerOf(name, purpose, more, steps, std::move(code)));
     return name;
   }
 
-  [[nodiscard]] Outline notesOf(const ElementSets& sets, int known) const {
+  [[nodiscard]] Outline runsIn(const ElementSets& sets, int known) const {
     Outline all;
     for (const auto& [array, set] : sets) {
       Outline& own = all.children.emplace_back(Outline{.note = region_.arrays[array].name});
       for (const Polyhedron& piece : set.pieces())
         own.children.push_back(
-            runsOf(piece, known, CallBuilder(naming_("note")).number(operands_.placeOf(array))));
+            runsOf(piece, known, call("add_run").number(operands_.placeOf(array))));
     }
     return all;
   }
 
-  /// Widens `box` to each subscript of `sets`. With blocks among the known, somewhat further.
+  /// Widens `box` to each subscript of `sets`. A set that depends on a block is first
+  /// enlarged to its shadow, which needs fewer loops.
   [[nodiscard]] Outline boxesOf(const ElementSets& sets, int known, const std::string& box) const {
     Outline all;
     for (const auto& [array, set] : sets) {
@@ -132,10 +132,8 @@ private:
         }
         values = values.coalesced();
         for (const Polyhedron& piece : values.pieces())
-          all.children.push_back(runsOf(piece, known,
-                                        CallBuilder(naming_("widen"))
-                                            .list(box)
-                                            .number(operands_.firstDimensionOf(array) + d)));
+          all.children.push_back(runsOf(
+              piece, known, call("widen").name(box).number(operands_.firstDimensionOf(array) + d)));
       }
     }
     return all;
@@ -163,10 +161,10 @@ private:
     for (auto first = group.begin(); first != group.end();) {
       if (stepsOf(*first) == depth) {
         const Range places = rangeAt({*first}, depth, true);
-        CallBuilder call(naming_("step"));
-        call.number(*first++).range(places.lower, places.upper).number(depth);
-        for (const int v : consecutive(sizes_, depth)) call.value(Affine::variable(v));
-        block.children.push_back(call.code());
+        CallBuilder step = call("step");
+        step.number(*first++).range(places.lower, places.upper).number(depth);
+        for (const int v : consecutive(sizes_, depth)) step.value(Affine::variable(v));
+        block.children.push_back(step.code());
         continue;
       }
       const Node* step = cuts_[*first].steps()[depth];
@@ -182,7 +180,7 @@ private:
                                 .upper = std::move(range.upper),
                                 .children = {stepLoops(inner, depth + 1)}});
       if (depth == 0 && dropsOldValues(stages_, cuts_))
-        block.children.back().children[0].children.push_back(CallBuilder(naming_("drop")).code());
+        block.children.back().children[0].children.push_back(call("drop").code());
     }
     return block;
   }
@@ -190,36 +188,33 @@ private:
   Code describeStage(int k) {
     const Traffic& traffic = traffic_[k];
     const int known = sizes_ + 2;
-    Outline inward = notesOf(traffic.scatter, known);
+    Outline inward = runsIn(traffic.scatter, known);
     for (int c = count(operands_.arrays()); c < count(operands_.all()); ++c)
-      inward.children.push_back(
-          runsOf(Polyhedron(known), known, CallBuilder(naming_("note")).number(c)));
-    const std::string box = naming_(naming_.language == Language::C ? "job.box_" : "job%box");
+      inward.children.push_back(runsOf(Polyhedron(known), known, call("add_run").number(c)));
     const Range places = rangeAt({k}, 0, true);
     ElementSets late = traffic.gather;
     std::erase_if(late, [&](const auto& entry) { return traffic.finished.contains(entry.first); });
-    CallBuilder call(naming_("stage"));
-    call.routine(result_.workers[k].name);
-    call.routine(addSet(nameOf("in", k), "what " + titleOf(k) + " starts from", k, 0, 1, inward));
-    call.routine(
-        addSet(nameOf("out", k), "the results of " + titleOf(k), k, 0, 1, notesOf(late, known)));
-    call.routine(addSet(nameOf("uses", k), "the subscripts in " + titleOf(k), k, 0, 1,
-                        boxesOf(traffic.touched, known, box)));
-    call.routine(traffic.kept.empty() ? ""
-                                      : addSet(nameOf("keeps", k),
-                                               "what " + titleOf(k) + " still needs after a step",
-                                               k, 1, 1, notesOf(traffic.kept, known + 1)));
-    return call.number(stages_[k].cycle).range(places.lower, places.upper).code();
+    CallBuilder stage = call("add_stage").name(result_.workers[k].name);
+    stage.name(addSet(nameOf("in", k), "what " + titleOf(k) + " starts from", k, 0, 1, inward));
+    stage.name(
+        addSet(nameOf("out", k), "the results of " + titleOf(k), k, 0, 1, runsIn(late, known)));
+    stage.name(addSet(nameOf("uses", k), "the subscripts in " + titleOf(k), k, 0, 1,
+                      boxesOf(traffic.touched, known, naming_.support("box"))));
+    stage.name(traffic.kept.empty()
+                   ? naming_.support("nothing")
+                   : addSet(nameOf("keeps", k), "what " + titleOf(k) + " still needs after a step",
+                            k, 1, 1, runsIn(traffic.kept, known + 1)));
+    return stage.number(stages_[k].cycle).range(places.lower, places.upper).code();
   }
 
   void writeDriver() {
     Code code;
     for (const Operand& operand : result_.operands) {
-      const std::string bytes = naming_.language == Language::C
-                                    ? "sizeof(" + operand.type.spelling + ")"
-                                    : naming_("size" + std::to_string(count(code.children)));
-      code.children.push_back(
-          CallBuilder(naming_("array")).number(operand.rank).text(bytes).code());
+      const std::string bytes =
+          naming_.language == Language::C
+              ? "sizeof(" + operand.type.spelling + ")"
+              : "storage_size(" + naming_.sample(count(code.children)) + ") / 8";
+      code.children.push_back(call("add_array").number(operand.rank).text(bytes).code());
       code.children.back().note = operand.name;
     }
     for (int k = 0; k < count(stages_); ++k) {
@@ -229,22 +224,19 @@ private:
         const std::string name =
             addSet(nameOf("send", k) + "_" + to,
                    "what one step of " + titleOf(k) + " sends to a block of stage " + to, k,
-                   stepsOf(k), 2, notesOf(sets, sizes_ + stepsOf(k) + 4));
-        code.children.push_back(
-            CallBuilder(naming_("link")).routine(name).number(k).number(l).code());
+                   stepsOf(k), 2, runsIn(sets, sizes_ + stepsOf(k) + 4));
+        code.children.push_back(call("add_link").name(name).number(k).number(l).code());
       }
       if (traffic_[k].finished.empty()) continue;
       const std::string name =
           addSet(nameOf("finishes", k), "the results of one step of " + titleOf(k), k, stepsOf(k),
-                 1, notesOf(traffic_[k].finished, sizes_ + stepsOf(k) + 2));
-      code.children.push_back(
-          CallBuilder(naming_("link")).routine(name).number(k).number(count(stages_)).code());
+                 1, runsIn(traffic_[k].finished, sizes_ + stepsOf(k) + 2));
+      code.children.push_back(call("add_link").name(name).number(k).number(count(stages_)).code());
     }
-    append(code.children,
-           {CallBuilder(naming_("scatter")).code(), stepLoops(consecutive(0, count(stages_)), 0),
-            CallBuilder(naming_("gather")).code()});
-    result_.driver = callerOf(naming_("region" + result_.number), title() + ", on every rank", {},
-                              0, firstSizeInList, std::move(code));
+    append(code.children, {call("scatter").code(), stepLoops(consecutive(0, count(stages_)), 0),
+                           call("gather").code()});
+    result_.driver = callerOf(naming_.own("region" + number_), title() + ", on every rank", {}, 0,
+                              std::move(code));
   }
 
   const Region& region_;
@@ -257,17 +249,13 @@ private:
   Operands operands_;
   int sizes_;
   Polyhedron context_;
+  /// Of the region, in the names of its routines.
+  std::string number_;
   int bits_ = allBits;
   Outlined result_;
 };
 
 } // namespace
-
-Naming::Naming(const Program& program)
-    : language(program.language),
-      prefix(Runtime({.source = lowerCase(program.source)}).own("mpi_")),
-      outer_(language == Language::C ? prefix
-                                     : prefix + checksum({program.source}).substr(0, 8) + "_") {}
 
 std::string Naming::item(const std::string& list, int k) const {
   const std::string index = std::to_string(k);

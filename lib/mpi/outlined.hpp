@@ -1,26 +1,32 @@
 #pragma once
 
 #include "distribute/distribution.hpp"
+#include "emit/runtime.hpp"
 #include "emit/variables.hpp"
 
 namespace polyloom {
 
+/// The routines of a region take one list of values: the first and last place of two blocks, the
+/// sizes from here on, and then the counters of the steps.
+inline constexpr int firstSizeInList = 4;
+
 /// The names that a distributed program adds to a file, and how its language spells them.
 struct Naming {
-  explicit Naming(const Program& program);
-
   Language language;
-  /// Starts every name of mpi/runtime.hpp and of `Outlined`.
-  std::string prefix;
+  Runtime& runtime;
 
-  [[nodiscard]] std::string operator()(const std::string& word) const { return prefix + word; }
-  /// For a routine that the user's code calls. Other files do not have that name.
-  [[nodiscard]] std::string outer(const std::string& word) const { return outer_ + word; }
+  /// For a generated routine or variable.
+  [[nodiscard]] std::string own(const std::string& word) const {
+    return runtime.own("mpi_" + word);
+  }
+  /// Of something in `runtime/mpi_*`, which the file then gets.
+  [[nodiscard]] std::string support(const std::string& word) const {
+    return runtime.use("mpi_" + word);
+  }
+  /// In Fortran, a variable of the type of operand `k`, whose size the compiler can be asked for.
+  [[nodiscard]] std::string sample(int k) const { return own("sample" + std::to_string(k)); }
   /// `list[k]`.
   [[nodiscard]] std::string item(const std::string& list, int k) const;
-
-private:
-  std::string outer_;
 };
 
 /// A routine whose statements are calls. Its region has only parameters.
@@ -30,16 +36,6 @@ struct Caller {
   Region region;
   Code code;
 };
-
-/// What one statement of a Caller passes: some routines or lists by name, and then some integers.
-struct CallArguments {
-  /// An empty one stands for no routine.
-  std::vector<std::string> routines;
-  std::vector<std::string> lists;
-  std::vector<std::string> integers;
-};
-
-CallArguments argumentsOf(const Action& call, const Variables& variables);
 
 /// An array or a named constant as the routines of a region see it.
 struct Operand {
@@ -65,18 +61,15 @@ struct Worker {
 
 /// A region as routines that any rank can run.
 struct Outlined {
-  /// Follows `run`, `measure` and `region` in the names of its routines.
-  std::string number;
-  int sizes = 0;
-  int dimensions = 0;
   std::vector<Operand> operands;
   std::vector<Worker> workers;
+  /// Each lists the elements of one set of `Traffic`, or widens a box to them.
   std::vector<Caller> sets;
-  /// All ranks run this one.
+  /// Describes the region to the support and goes through its steps. All ranks run it.
   Caller driver;
   /// Finds the box of each array from the sizes, before the first rank wakes the others.
   Caller measure;
-  /// Takes the region's place: measures the boxes, and calls `run` with their corners.
+  /// Takes the region's place: measures the boxes, and calls `launch` with their corners.
   Kernel launch;
 };
 

@@ -9,24 +9,23 @@ namespace polyloom {
 struct PrintedRegion {
   /// Takes the region's place, and runs the code for a single rank where the others are of no use.
   std::string block;
-  /// In C these go to the top of the file. In Fortran they are the routines that `block` calls.
-  std::string entries;
+  /// For the end of the file.
   std::string routines;
 };
 
-/// `single` is whole lines. `launch` has the region's guard, with the least work for all ranks.
+/// `region` has a check that the ranks are ready, and `launch` the least work for all of them.
+/// `single` is the code for one rank, as whole lines.
 PrintedRegion printedInC(const Region& region, const Plan& launch, const Outlined& parts,
-                         const std::string& single, const std::string& indent, const Naming& naming,
-                         Runtime& runtime);
+                         const std::string& single, const std::string& indent,
+                         const Naming& naming);
 PrintedRegion printedInFortran(const Region& region, const Plan& launch, const Outlined& parts,
                                const std::string& single, const Program& program,
-                               const Naming& naming, Runtime& runtime);
+                               const Naming& naming);
 
-/// All that a file gains. `all` has the entries and routines of its regions, and `messengers` is
-/// the text of the routines `exchange` and `broadcast`.
-Additions additionsToC(const PrintedRegion& all, const std::string& messengers,
-                       const Naming& naming);
-Additions additionsToFortran(const PrintedRegion& all, const std::string& messengers,
-                             const Program& program, const Naming& naming);
+/// What a file needs to start the ranks. `messengers` is the text of the routines `exchange` and
+/// `broadcast`.
+Additions startUpInC(const std::string& messengers, const Program& program, const Naming& naming);
+Additions startUpInFortran(const std::string& messengers, const Program& program,
+                           const Naming& naming);
 
 } // namespace polyloom

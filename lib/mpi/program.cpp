@@ -1,10 +1,13 @@
 #include "mpi/program.hpp"
 
+#include "comm/template.hpp"
 #include "distribute/obstacles.hpp"
 #include "emit/page.hpp"
 #include "lower/lower.hpp"
 #include "mpi/printing.hpp"
 #include "support/text.hpp"
+
+#include <regex>
 
 namespace polyloom {
 namespace {
@@ -14,7 +17,7 @@ public:
   Distributor(const Program& program, const std::vector<Dependences>& dependences,
               const std::vector<Plan>& plans, const Communication& communication, bool assumeLegal)
       : program_(program), dependences_(dependences), plans_(plans), communication_(communication),
-        assumeLegal_(assumeLegal), naming_(program) {}
+        assumeLegal_(assumeLegal) {}
 
   std::string around(int r, const Kernel& kernel, const std::string& block,
                      const std::string& indent, Runtime& runtime) override {
@@ -26,8 +29,7 @@ public:
     };
     try {
       PrintedRegion own = printed(r, kernel, block, indent, runtime);
-      all_.entries += own.entries;
-      all_.routines += own.routines;
+      routines_ += own.routines;
       return std::move(own.block);
     } catch (const Unscannable& cause) {
       return keep(cause.what());
@@ -36,10 +38,16 @@ public:
     }
   }
 
-  [[nodiscard]] Additions additions() const override {
-    return program_.language == Language::C
-               ? additionsToC(all_, communication_.messengers, naming_)
-               : additionsToFortran(all_, communication_.messengers, program_, naming_);
+  [[nodiscard]] Additions additions(Runtime& runtime) const override {
+    const Naming naming{program_.language, runtime};
+    const bool isC = program_.language == Language::C;
+    if (!isC && !program_.start && routines_.empty()) return {};
+    // The section's names for the messengers do not depend on the file's prefix.
+    const std::string messengers = std::regex_replace(
+        communication_.messengers, std::regex("polyloom[0-9]*_mpi_"), naming.own(""));
+    Additions result = (isC ? startUpInC : startUpInFortran)(messengers, program_, naming);
+    result.bottom = routines_;
+    return result;
   }
 
   std::vector<std::string> warnings;
@@ -58,11 +66,14 @@ private:
       measured.leastWork = launch.leastWork;
       kernel = lowered(region, dependences_[r], measured, {program_.language, assumeLegal_});
     }
+    const Naming naming{program_.language, runtime};
     const Outlined parts = outlined(region, dependences_[r], distribution.planOr(plans_[r]), kernel,
-                                    distribution, naming_, r + 1, assumeLegal_);
+                                    distribution, naming, r + 1, assumeLegal_);
+    Region guarded = region;
+    guarded.checks.push_back({BuildCheck::Kind::Condition, naming.support("ready") + "()"});
     return program_.language == Language::C
-               ? printedInC(region, launch, parts, block, indent, naming_, runtime)
-               : printedInFortran(region, launch, parts, block, program_, naming_, runtime);
+               ? printedInC(guarded, launch, parts, block, indent, naming)
+               : printedInFortran(guarded, launch, parts, block, program_, naming);
   }
 
   const Program& program_;
@@ -70,35 +81,32 @@ private:
   const std::vector<Plan>& plans_;
   const Communication& communication_;
   bool assumeLegal_;
-  Naming naming_;
-  PrintedRegion all_;
+  std::string routines_;
 };
+
+bool namesMpiInit(std::string_view code, bool isFortran) {
+  const std::set<std::string> words = wordsOfCode(code, isFortran);
+  return isFortran ? words.contains("mpi_init") || words.contains("mpi_init_thread")
+                   : words.contains("MPI_Init") || words.contains("MPI_Init_thread");
+}
 
 } // namespace
 
 void checkStartable(const Program& program) {
   const Page page(program, false);
-  const std::string source = lowerCase(program.source);
-  for (const std::string_view name : {"mpi_init", "mpi_init_thread"}) {
-    for (std::size_t at = source.find(name); at != std::string::npos;
-         at = source.find(name, at + 1)) {
-      if ((at == 0 || !isNameCharacter(source[at - 1])) &&
-          trimmed(std::string_view(source).substr(at + name.size())).starts_with('('))
-        throw Error({program.path, page.lineAt(at)},
+  const bool isFortran = program.language == Language::Fortran;
+  // In C a comment may span lines, so the whole file is searched first.
+  if (isFortran || namesMpiInit(program.source, false))
+    for (const std::string_view line : linesOf(program.source))
+      if (!(program.form.isFixed && line.find_first_of("Cc*") == 0) &&
+          namesMpiInit(line, isFortran))
+        throw Error({program.path, page.lineAt(line.data() - program.source.data())},
                     "this program starts MPI itself, so its loops cannot be distributed");
-    }
-  }
   if (program.start.value_or(0) > 0 &&
-      !contains(std::string_view("\n\r\xBF"), source[*program.start - 1]))
+      !contains(std::string_view("\n\r\xBF"), program.source[*program.start - 1]))
     throw Error({program.path, page.lineAt(*program.start)},
                 "the first statement of the main program must start a line of this file, so that "
                 "MPI can be started before it");
-}
-
-std::string messengerRequests(const Program& program) {
-  const Naming naming(program);
-  return "call exchange{in(n),out(n)} as " + naming("exchange") + "\nin(n) = broadcast{in(n)} as " +
-         naming("broadcast") + "\n";
 }
 
 Generated generateForRanks(const Program& program, const std::vector<Dependences>& dependences,

@@ -18,7 +18,9 @@ void checkStartable(const Program& program);
 
 /// Requests for the messengers, as `commgen` reads them: one that moves bytes between two ranks,
 /// and one that broadcasts 64-bit integers.
-std::string messengerRequests(const Program& program);
+inline constexpr std::string_view messengerRequests =
+    "call exchange{in(n),out(n)} as polyloom_mpi_exchange\n"
+    "in(n) = broadcast{in(n)} as polyloom_mpi_broadcast\n";
 
 /// As `generate`, for a program that runs on any number of ranks. A region whose routines cannot
 /// be written gets a warning, and runs on the first rank.

@@ -1,5 +1,7 @@
 /* What the new loops of any C region are made of. See emit/runtime.hpp for the rules of these
    files. */
+#ifndef POLYLOOM_BASICS
+#define POLYLOOM_BASICS
 
 /* Compilers warn of branches that only other sizes take, and of loops that stay scalar. */
 #define polyloom_pragma(text_) _Pragma(#text_)
@@ -88,3 +90,5 @@ polyloom_routine long polyloom_tile(long usual_, long most_) {
   polyloom_unsetenv("POLYLOOM_TILE");
   return usual_;
 }
+
+#endif

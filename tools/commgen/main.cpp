@@ -146,9 +146,8 @@ std::string addCommunication(const Invocation& invocation, const std::vector<Inp
                    invocation.has("--always")));
     if (!own.stages.empty()) own.plan = std::move(plain);
   }
-  const std::string requests = messengerRequests(program);
   std::vector<RoutineOrder> orders =
-      readOrders(Cursor(requests, {"commgen"}), table, false, {.isEmbedded = true});
+      readOrders(Cursor(messengerRequests, {"commgen"}), table, false, {.isEmbedded = true});
   orders[0].choices.type = &byteElement;
   orders[1].choices.type = &longElement;
   communication.messengers =

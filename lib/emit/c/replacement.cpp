@@ -29,7 +29,7 @@ public:
         variables_(region, runtime), printer_(region, plan, kernel, variables_, runtime),
         lines_(indent + "  "), safe_(runtime.own("safe")) {}
 
-  std::string write(const std::string& original) {
+  std::string write(const std::string& original, const std::string& exit) {
     const std::string caller = runtime_.own("caller");
     const std::string entered = runtime_.own("entered");
     lines_.add(runtime_.use("begin"));
@@ -48,7 +48,7 @@ public:
     lines_.leave("}");
     for (int k = 0; k < count(kernel_.scratch); ++k)
       lines_.add("__builtin_free(" + printer_.scratchName(k) + ".memory_);");
-    lines_.add("if (" + entered + ") " + runtime_.use("exit") + "(&" + caller + ");");
+    lines_.add("if (" + entered + ") " + runtime_.use(exit) + "(&" + caller + ");");
     lines_.add(runtime_.own("end"));
     lines_.add("if (!" + safe_ + ") {");
     lines_.addVerbatim(original);
@@ -256,8 +256,9 @@ private:
 } // namespace
 
 std::string replacement(const Region& region, const Plan& plan, const Kernel& kernel,
-                        const std::string& original, const std::string& indent, Runtime& runtime) {
-  return Replacer(region, plan, kernel, indent, runtime).write(original);
+                        const std::string& original, const std::string& indent, Runtime& runtime,
+                        const std::string& exit) {
+  return Replacer(region, plan, kernel, indent, runtime).write(original, exit);
 }
 
 } // namespace polyloom

@@ -84,8 +84,8 @@ public:
     nameScalars(scalars);
     addIfBuiltAlike(scalars, lines);
     lines.enter("block");
-    declare(lines);
     for (const std::string& line : declarations) lines.add(line);
+    declare(lines);
     lines.addVerbatim(body.text());
     lines.leave("end block");
     return lines.text();
