@@ -182,6 +182,7 @@ END
 #include <complex.h>
 #include <limits.h>
 #include <omp.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include "one.h"
@@ -193,12 +194,14 @@ END
 #include <quadmath.h>
 #endif
 char path[PATH_MAX];
+atomic_int calls;
 END
+  sed -i 's/^void kernel.*/& atomic_fetch_add(\&calls, 1);/' k.c
   local compiler='gcc -O2 -std=gnu2x -iquote quoted -include two.h -imacros three.h -DFOUR(x)=x'
   assert_regions 1 k.c "$compiler"
   [[ $(polyextract --compiler "$compiler" --emit headers k.c | grep -c '\(one\|two\|three\)\.h') == 3 ]]
   ONLY_ASKED=1 assert_like_compiler "$compiler" k.c
-  c_program 'a[i][j] = creal(CMPLX(i, j));' <<<$'#include <complex.h>\n#include <omp.h>\n#ifdef __x86_64__\n#include <quadmath.h>\n#endif'
+  c_program 'a[i][j] = creal(CMPLX(i, j)) + isinf(a[i][j]);' <<<$'#define _GNU_SOURCE\n#include <math.h>\n#include <complex.h>\n#include <omp.h>\n#ifdef __x86_64__\n#include <quadmath.h>\n#endif'
   assert_regions 1 k.c
   c_program 'a[i][j] = true;' </dev/null
   polyextract -std=c2x k.c | grep -q '^region'

@@ -13,9 +13,40 @@ constexpr std::string_view standInsForGcc = R"(
 #define __malloc__(...) __malloc__
 )";
 
+/// The C library has these only for GCC.
+constexpr std::string_view complexConstructors = R"(
+#define CMPLX(x, y) __builtin_complex((double)(x), (double)(y))
+#define CMPLXF(x, y) __builtin_complex((float)(x), (float)(y))
+#define CMPLXL(x, y) __builtin_complex((long double)(x), (long double)(y))
+)";
+
+/// libclang's <stdatomic.h> hands over to any later one, unless it is freestanding. This takes the
+/// place of the compiler's, and hands back.
+constexpr std::string_view backToOwnAtomics = R"(
+#include <stddef.h>
+#include <stdint.h>
+#pragma push_macro("__STDC_HOSTED__")
+#define __STDC_HOSTED__ 0
+#undef __CLANG_STDATOMIC_H
+#include <stdatomic.h>
+#pragma pop_macro("__STDC_HOSTED__")
+)";
+
 /// Whether it holds the headers that come with a compiler, such as `stddef.h` and `omp.h`.
 bool isCompilersFolder(const std::string& folder) {
   return std::filesystem::exists(std::filesystem::path(folder) / "varargs.h");
+}
+
+/// Makes the headers that only the compiler has available, such as `omp.h`. libclang must read its
+/// own where it has one, since the compiler's may use built-in functions that libclang does not
+/// know.
+void addCompilersFolders(const Compiler& compiler, Unit::Settings& settings) {
+  for (const std::string& folder : compiler.folders) {
+    if (!isCompilersFolder(folder) || std::filesystem::equivalent(folder, ownHeaderFolder()))
+      continue;
+    append(settings.flags, {"-idirafter", folder});
+    settings.replaced[folder + "/stdatomic.h"] = backToOwnAtomics;
+  }
 }
 
 std::string standardOf(const Compiler& compiler) {
@@ -27,9 +58,7 @@ std::string standardOf(const Compiler& compiler) {
   return (compiler.number("__STRICT_ANSI__") != 0 ? "-std=c" : "-std=gnu") + year;
 }
 
-// Where both have a header, libclang must read its own: the compiler's may use built-in functions
-// that libclang does not know. So libclang's folder takes the place of the compiler's, which comes
-// last.
+/// libclang's own folder takes the place of the compiler's.
 Words headerFlags(const Compiler& compiler) {
   Words flags = {"-nostdinc"};
   for (const std::string& folder : compiler.quoteFolders) append(flags, {"-iquote", folder});
@@ -40,7 +69,7 @@ Words headerFlags(const Compiler& compiler) {
       return std::filesystem::equivalent(folder, other, missing);
     };
     if (isCompilersFolder(folder))
-      append(flags, {"-isystem", ownHeaderFolder(), "-idirafter", folder});
+      append(flags, {"-isystem", ownHeaderFolder()});
     else
       append(flags,
              {std::ranges::any_of(users, isSame) && folder != "/usr/include" ? "-I" : "-isystem",
@@ -72,6 +101,7 @@ Unit::Settings settingsFor(const Compiler& compiler) {
                             [&](std::string_view start) { return flag.starts_with(start); }))
       flags.push_back(flag);
   append(flags, headerFlags(compiler));
+  addCompilersFolders(compiler, settings);
   for (const auto& [name, rest] : compiler.defined) {
     const std::size_t blank = std::min(rest.find(' '), rest.size());
     flags.push_back("-D" + name + rest.substr(0, blank) + "=" + rest.substr(blank));
@@ -93,8 +123,8 @@ bool accepts(Words compiler, const InputFile& file) {
 
 Unit parse(const InputFile& file, const Words& flags, const std::optional<Compiler>& compiler) {
   Unit::Settings settings{flags};
-  // The C library has CMPLX only for a GCC from this version on.
-  settings.flags.emplace_back("-fgnuc-version=4.7");
+  if (file.contents.find("complex.h") != std::string::npos)
+    settings.predefined = complexConstructors;
   if (compiler) settings = settingsFor(*compiler);
   Unit unit(file.name, file.contents, settings);
   const auto matters = [](const Unit::Complaint& error) {
@@ -108,9 +138,7 @@ Unit parse(const InputFile& file, const Words& flags, const std::optional<Compil
   if (!accepts(compiler ? compiler->words : judge, file)) throw Error(first->location, first->text);
   if (std::ranges::none_of(unit.errors, &Unit::Complaint::isFatal)) return unit;
   // A header is missing, which may be one that only the system's compiler has.
-  if (!compiler)
-    for (const std::string& folder : askCompiler({{"cc"}}, Language::C).folders)
-      if (isCompilersFolder(folder)) append(settings.flags, {"-idirafter", folder});
+  if (!compiler) addCompilersFolders(askCompiler({{"cc"}}, Language::C), settings);
   Unit again(file.name, file.contents, settings);
   for (const Unit::Complaint& error : again.errors)
     if (error.isFatal) throw Error(error.location, error.text);

@@ -2,7 +2,6 @@
 
 #include "c/parse_limits.hpp"
 
-#include <array>
 #include <span>
 
 namespace polyloom::c {
@@ -80,8 +79,10 @@ Unit::Unit(const std::string& path, const std::string& source, const Settings& s
   for (const std::string& flag : settings.flags) words.push_back(flag.c_str());
   const std::string name = path.starts_with('-') ? "./" + path : path;
   const std::string predefined = "#pragma clang system_header\n" + settings.predefined;
-  std::array contents{CXUnsavedFile{name.c_str(), source.data(), source.size()},
-                      CXUnsavedFile{predefinedPath, predefined.data(), predefined.size()}};
+  std::vector contents{CXUnsavedFile{name.c_str(), source.data(), source.size()},
+                       CXUnsavedFile{predefinedPath, predefined.data(), predefined.size()}};
+  for (const auto& [header, text] : settings.replaced)
+    contents.push_back({header.c_str(), text.data(), text.size()});
   CXTranslationUnit unit = nullptr;
   const ParseLimits limits(path);
   const CXErrorCode status = clang_parseTranslationUnit2(

@@ -5,6 +5,7 @@
 
 #include <clang-c/Index.h>
 
+#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -41,6 +42,8 @@ public:
     std::vector<std::string> flags;
     /// Directives that are read first, as if from a header of the system.
     std::string predefined;
+    /// The text to read in place of some headers, by their paths.
+    std::map<std::string, std::string> replaced;
   };
 
   /// An error. libclang silently drops from the tree whatever depends on the faulty code.
