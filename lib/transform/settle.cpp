@@ -50,6 +50,7 @@ Planned literalPlans(Mapped mapped, bool assumeLegal) {
 
 Planned originalPlans(Analysis source) {
   std::vector<Plan> plans;
+  plans.reserve(source.program.regions.size());
   for (const Region& region : source.program.regions)
     plans.push_back({.tree = treeOf(region, completed(region, {}))});
   return {std::move(source), std::move(plans)};

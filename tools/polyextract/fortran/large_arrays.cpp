@@ -51,7 +51,7 @@ bool needsFixedShape(const Scope& unit, const std::string& name) {
 /// The bounds of `array` with their parentheses, if they stand on one line of the file itself.
 std::optional<std::string> boundsText(const Entity& array, const std::string& source) {
   const auto [open, close] = array.boundsPlace;
-  const std::string text = source.substr(open, std::max(close + 1 - open, 0));
+  std::string text = source.substr(open, std::max(close + 1 - open, 0));
   if (!text.starts_with('(') || !text.ends_with(')') || count(text) <= 2 * array.rank() ||
       text.find_first_of("\r\n") != std::string::npos)
     return std::nullopt;
