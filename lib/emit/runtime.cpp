@@ -86,7 +86,11 @@ std::string Runtime::definitions() const {
 
   const std::string heading = "Support for the loops that polyloom wrote.";
   std::string text = language_ == Language::C ? "/* " + heading + " */\n" : "! " + heading + "\n";
-  for (const int p : needed) text += join(paragraphs[p].pieces, prefix_);
+  for (const int p : needed) {
+    const std::string paragraph = join(paragraphs[p].pieces, prefix_);
+    for (const std::string_view line : linesOf(paragraph))
+      if (!line.starts_with("/* clang-format")) text += line;
+  }
   for (const std::string& lines : additions_) text += lines;
   if (language_ == Language::C) return text;
   FortranLines lines(form_, "");

@@ -2,12 +2,10 @@
 
 #include "deps/aliasing.hpp"
 #include "lower/guards.hpp"
+#include "model/cost_constants.hpp"
 
 namespace polyloom {
 namespace {
-
-/// More scalars than this would not stay in registers anyway.
-constexpr int mostCarried = 10;
 
 /// A load or a store in one iteration, and the scalar that has the element's value after it.
 struct Event {
@@ -20,7 +18,7 @@ struct Event {
 bool straighten(Code& code) {
   if (code.kind == Code::Kind::Statement) return isSimpleStore(code.action.body);
   if (code.loop.mode == Node::Mode::Unrolled && code.fixedLength() > 0 &&
-      code.fixedLength() <= mostCarried) {
+      code.fixedLength() <= cost::mostCarried) {
     Code block;
     for (int c = 0; c < code.fixedLength(); ++c)
       substitute(block.children.emplace_back(code.children[0]), code.variable, constant(c));
@@ -51,7 +49,7 @@ public:
       updates_.push_back(statementOf({assignment(carried, source->scalar)}));
       value = carried;
     }
-    if (outer.buffers.empty() || count(outer.buffers) > mostCarried) return std::nullopt;
+    if (outer.buffers.empty() || count(outer.buffers) > cost::mostCarried) return std::nullopt;
     append(inner.children, std::move(updates_));
     return started(std::move(outer), std::move(inner));
   }

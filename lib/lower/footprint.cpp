@@ -63,7 +63,8 @@ Code rowsOf(const Array& array, const Use& use, const Polyhedron& context) {
   Set rows(context.dims() + array.tableDims);
   for (const Polyhedron& piece : use.elements) rows.add(piece.projected(rows.dims()));
   for (const Polyhedron& piece : use.probed) rows.add(piece.projected(rows.dims()));
-  Budget budget(2'000'000);
+  constexpr std::int64_t rowBudget = 2'000'000;
+  Budget budget(rowBudget);
   rows = rows.coalesced().disjoint(budget).coalesced();
   Outline all;
   for (const Polyhedron& piece : rows.pieces())

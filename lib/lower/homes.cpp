@@ -1,5 +1,7 @@
 #include "lower/homes.hpp"
 
+#include "model/cost_constants.hpp"
+
 #include <map>
 
 namespace polyloom {
@@ -9,9 +11,6 @@ namespace {
 constexpr std::int64_t largestOnStack = 8192;
 constexpr std::int64_t mostStack = 32768;
 constexpr std::int64_t largestInArena = std::int64_t{1} << 26;
-/// Buffers in an arena start at multiples of this.
-constexpr std::int64_t arenaAlignment = 64;
-
 /// The size of a buffer, if it is constant and not too large for an arena.
 std::optional<std::int64_t> constantBytes(const Buffer& buffer) {
   Int bytes = buffer.type.bytes;
@@ -67,7 +66,7 @@ private:
     if (!bytes) return buffer;
     std::int64_t& end = occupancy.arenaBytes[buffer.scratch];
     buffer.offset = end;
-    end += (*bytes + arenaAlignment - 1) / arenaAlignment * arenaAlignment;
+    end += (*bytes + cost::cacheLineBytes - 1) / cost::cacheLineBytes * cost::cacheLineBytes;
     block.bytes = std::max(block.bytes, Int(end));
     return buffer;
   }

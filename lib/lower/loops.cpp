@@ -75,7 +75,7 @@ struct Shadowed {
 using Leaves = std::vector<const Shadowed*>;
 
 /// What is known at a point of the code.
-struct Place {
+struct CodePoint {
   /// Over the parameters and the loops around.
   Polyhedron context;
   /// Those that may still run.
@@ -98,7 +98,7 @@ public:
   Scanner(const Outline& root, const Polyhedron& context) { prepare(root, context); }
 
   Code write(const Outline& outline, const Polyhedron& context) {
-    Place place{context};
+    CodePoint place{context};
     for (const auto& entry : leaves_) place.leaves.push_back(&entry.second);
     return write(outline, place);
   }
@@ -125,7 +125,7 @@ private:
     if (known != leaves_.end() && contains(alive, &known->second)) found.push_back(&known->second);
   }
 
-  Code write(const Outline& outline, const Place& place) {
+  Code write(const Outline& outline, const CodePoint& place) {
     switch (outline.kind) {
     case Outline::Kind::Sequence: return sequence(outline, place);
     case Outline::Kind::Loop: return loops(outline, place);
@@ -135,7 +135,7 @@ private:
     }
   }
 
-  Code sequence(const Outline& outline, Place place) {
+  Code sequence(const Outline& outline, CodePoint place) {
     if (outline.children.size() > 1 || !outline.buffers.empty() || !outline.note.empty())
       place.team.clear();
     Code block{.note = outline.note, .buffers = outline.buffers};
@@ -143,7 +143,7 @@ private:
     return tidied(std::move(block));
   }
 
-  Code statement(const Outline& leaf, const Place& place) {
+  Code statement(const Outline& leaf, const CodePoint& place) {
     Leaves own;
     collect(leaf, place.leaves, own);
     Polyhedron reached = leaf.domain;
@@ -157,18 +157,18 @@ private:
     return {.kind = Code::Kind::If, .condition = std::move(tests), .children = {std::move(code)}};
   }
 
-  Code test(const Outline& outline, Place place) {
+  Code test(const Outline& outline, CodePoint place) {
     place.team.clear();
     Code code{.kind = Code::Kind::Test, .action = outline.action};
     for (const Outline& child : outline.children) code.children.push_back(write(child, place));
     return std::ranges::all_of(code.children, &Code::isEmpty) ? Code() : code;
   }
 
-  Code versions(const Outline& outline, Place place) {
+  Code versions(const Outline& outline, CodePoint place) {
     place.team.clear();
     Polyhedron wanted(place.context.dims());
     wanted.add(outline.condition);
-    Place special = place;
+    CodePoint special = place;
     special.context.intersect(wanted);
     const Outline& general = outline.children.back();
     if (special.context.isIntegerEmpty()) return write(general, place);
@@ -192,21 +192,21 @@ private:
   }
 
   /// The leaf's shadow on the loop that comes next at `place`, within `cuts`.
-  static Polyhedron shadowOf(const Shadowed& leaf, const Place& place,
+  static Polyhedron shadowOf(const Shadowed& leaf, const CodePoint& place,
                              const std::vector<Affine>& cuts) {
     Polyhedron shadow = leaf.shadows[place.context.dims() + 1];
     for (const Affine& cut : cuts) shadow.addInequality(cut);
     return shadow;
   }
 
-  static Polyhedron reachOf(const Shadowed& leaf, const Place& place,
+  static Polyhedron reachOf(const Shadowed& leaf, const CodePoint& place,
                             const std::vector<Affine>& cuts) {
     Polyhedron reach = shadowOf(leaf, place, cuts);
     reach.intersect(place.context);
     return reach;
   }
 
-  static Stretch narrowed(Stretch stretch, const Place& place) {
+  static Stretch narrowed(Stretch stretch, const CodePoint& place) {
     std::erase_if(stretch.leaves, [&](const Shadowed* leaf) {
       return reachOf(*leaf, place, stretch.cuts).isIntegerEmpty();
     });
@@ -215,7 +215,8 @@ private:
 
   /// The two sides of a bound of one leaf that another leaf passes, in order. Unless
   /// `splitsLeaves`, each leaf must lie on one side.
-  static std::vector<Stretch> halves(const Stretch& whole, const Place& place, bool splitsLeaves) {
+  static std::vector<Stretch> halves(const Stretch& whole, const CodePoint& place,
+                                     bool splitsLeaves) {
     const int variable = place.context.dims();
     std::vector<Affine> tried;
     for (const Shadowed* leaf : whole.leaves) {
@@ -240,8 +241,8 @@ private:
   }
 
   /// Nothing if there would be too many.
-  static std::vector<Stretch> stretches(const Stretch& whole, const Place& place, bool splitsLeaves,
-                                        int most = mostParts) {
+  static std::vector<Stretch> stretches(const Stretch& whole, const CodePoint& place,
+                                        bool splitsLeaves, int most = mostParts) {
     std::vector<Stretch> result = {whole};
     for (int k = 0; k < count(result);) {
       std::vector<Stretch> two;
@@ -257,7 +258,7 @@ private:
     return result;
   }
 
-  Code loops(const Outline& outline, const Place& place) {
+  Code loops(const Outline& outline, const CodePoint& place) {
     Stretch whole;
     collect(outline, place.leaves, whole.leaves);
     whole = narrowed(std::move(whole), place);
@@ -281,7 +282,7 @@ private:
   /// Nothing unless the loop has gaps, and few enough parts. One that is not innermost is cut only
   /// if each statement takes one value or a moving window.
   static std::vector<Stretch> betweenGaps(const Outline& outline, const Stretch& whole,
-                                          const Place& place) {
+                                          const CodePoint& place) {
     const int variable = place.context.dims();
     const auto isShort = [&](const Shadowed* leaf) {
       const std::vector<Affine> rows = boundsOn(leaf->shadows[variable + 1], variable);
@@ -296,10 +297,10 @@ private:
 
   /// The jammed iterations go through a loop that is cut one after another. That costs less than
   /// crossing its gaps.
-  Code loopBelowJam(const Outline& outline, const Stretch& whole, const Place& outer) {
+  Code loopBelowJam(const Outline& outline, const Stretch& whole, const CodePoint& outer) {
     const std::vector<Stretch> parts = betweenGaps(outline, whole, outer);
     if (parts.empty()) return loop(outline, whole, outer);
-    Place place = outer;
+    CodePoint place = outer;
     place.keepsShape = false;
     Code block{.note = "the parts of loop " + outline.loop.name, .loop = {.carries = true}};
     for (const Stretch& part : parts) block.children.push_back(loop(outline, part, place));
@@ -307,7 +308,7 @@ private:
   }
 
   /// Loops that share a team must form a box, so their bounds do not use each other's variables.
-  static Range rangeIn(const Stretch& stretch, const Place& place, const std::vector<int>& team,
+  static Range rangeIn(const Stretch& stretch, const CodePoint& place, const std::vector<int>& team,
                        bool isTight = false) {
     const auto withoutTeam = [&team](const Polyhedron& set) {
       if (team.empty()) return set;
@@ -332,7 +333,7 @@ private:
     return range;
   }
 
-  Code loop(const Outline& outline, const Stretch& stretch, const Place& outer) {
+  Code loop(const Outline& outline, const Stretch& stretch, const CodePoint& outer) {
     const int variable = outer.context.dims();
     Code code{.kind = Code::Kind::Loop, .variable = variable, .loop = outline.loop};
     LoopTraits& traits = code.loop;
@@ -348,7 +349,7 @@ private:
     const bool isParallel = traits.mode == Mode::Parallel;
     const std::vector<int> team = isParallel ? outer.team : std::vector<int>();
     Range range = rangeIn(stretch, outer, team, traits.mode == Mode::Serial && !traits.isTile);
-    Place place = outer;
+    CodePoint place = outer;
     place.context = outer.context.extended(variable + 1);
     place.leaves = stretch.leaves;
     const std::optional<Quasi> only = onlyValue(range.rows, variable);
@@ -390,7 +391,7 @@ private:
   }
 
   /// A loop of one iteration is just its body.
-  Code once(const Outline& outline, const Quasi& value, const Stretch& stretch, Place place) {
+  Code once(const Outline& outline, const Quasi& value, const Stretch& stretch, CodePoint place) {
     const int variable = place.context.dims() - 1;
     place.context.addEquality(value - Affine::variable(variable));
     Polyhedron inside(variable + 1);
@@ -419,7 +420,7 @@ private:
   ///       if (j % 3 == 1) S(j)   =>     S(j + 1)
   ///       if (j % 3 == 2) T(j)          T(j + 2)
   Code periodicBody(Code& code, const Lattice& period, const std::vector<Affine>& rows,
-                    const Outline& outline, Place place) {
+                    const Outline& outline, CodePoint place) {
     code.step = period.step;
     for (std::vector<Quasi>& list : code.lower)
       for (Quasi& first : list) first = first - floorMod(first - period.offset, period.step);
@@ -435,7 +436,7 @@ private:
         for (const Quasi& first : code.lower[0]) known.addInequality(start - first);
       if (code.upper.size() == 1)
         for (const Quasi& last : code.upper[0]) known.addInequality(last - start);
-      Place inside = place;
+      CodePoint inside = place;
       inside.context = known;
       inside.context.intersect(range);
       std::erase_if(inside.leaves, [&](const Shadowed* leaf) {
@@ -451,7 +452,8 @@ private:
     return tidied(std::move(block));
   }
 
-  static void useStride(Code& code, const Lattice& stride, Place& place, const Polyhedron& outer) {
+  static void useStride(Code& code, const Lattice& stride, CodePoint& place,
+                        const Polyhedron& outer) {
     code.step = stride.step;
     for (std::vector<Quasi>& list : code.lower)
       for (Quasi& first : list) {

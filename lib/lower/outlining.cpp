@@ -8,6 +8,7 @@
 #include "lower/storage.hpp"
 #include "lower/work.hpp"
 #include "lower/wrapping.hpp"
+#include "model/cost_constants.hpp"
 
 namespace polyloom {
 namespace {
@@ -42,7 +43,6 @@ Expr withoutBranch(Expr body, const StepScope& scope, Outline& sequence) {
 
 /// Whether a loop's tiles are narrow strips of the columns of a matrix that is written.
 bool cutsNarrowColumns(const Node& loop, const Region& region) {
-  constexpr int narrowBytes = 512;
   return std::ranges::any_of(loop.values, [&](const auto& entry) {
     const Statement& statement = region.statements[entry.first];
     const std::vector<Quasi::Floor>& floors = entry.second.floors;
@@ -50,7 +50,7 @@ bool cutsNarrowColumns(const Node& loop, const Region& region) {
              return part.kind == Expr::Kind::Element && part.operands.size() > 1 &&
                     statement.accesses[part.access].writes() &&
                     part.operands.back().index.hasSameTerms(floors[0].numerator.affine) &&
-                    floors[0].divisor * part.type.bytes <= narrowBytes;
+                    floors[0].divisor * part.type.bytes <= cost::narrowStripBytes;
            });
   });
 }
@@ -87,13 +87,12 @@ void settleMode(LoopTraits& traits, const std::vector<const Step*>& outer) {
 
 /// Stages hand over to each other, so each must be long: a pipeline counts as a few of them.
 Work pipelineWork(const Step& step, const StepScope& scope) {
-  constexpr int stages = 8;
   StepScope stage = scope;
   stage.loops.push_back(&step);
   Work work = workOf(step.children[0], stage);
   if (step.node.size.isSet() || uses(work, scope.parameters() + count(scope.loops)))
     return workOf(step, scope);
-  for (std::vector<Quasi>& factors : work) factors[0] = stages * factors[0];
+  for (std::vector<Quasi>& factors : work) factors[0] = cost::pipelineStages * factors[0];
   return work;
 }
 

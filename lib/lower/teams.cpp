@@ -1,12 +1,10 @@
 #include "lower/teams.hpp"
 
 #include "lower/guards.hpp"
+#include "model/cost_constants.hpp"
 
 namespace polyloom {
 namespace {
-
-/// Small tiles are handed out several at a time when there would be more than this many tasks.
-constexpr int mostChunks = 512;
 
 bool isParallelLoop(const Code& code) {
   return code.kind == Code::Kind::Loop && code.loop.mode == Node::Mode::Parallel;
@@ -18,9 +16,11 @@ Limit chunkOf(const Code& loop) {
       loop.upper[0].size() != 1)
     return {};
   const Quasi& last = loop.upper[0][0];
-  if (last.floors.size() != 1 || !last.affine.isConstant() || last.floors[0].divisor > mostChunks)
+  if (last.floors.size() != 1 || !last.affine.isConstant() ||
+      last.floors[0].divisor > cost::mostTasks)
     return {};
-  return {{floorDiv(last.floors[0].numerator, last.floors[0].divisor * mostChunks)}, {constant(1)}};
+  return {{floorDiv(last.floors[0].numerator, last.floors[0].divisor * cost::mostTasks)},
+          {constant(1)}};
 }
 
 void makeSerial(Code& code) {

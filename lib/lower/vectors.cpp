@@ -2,13 +2,13 @@
 
 #include "lower/windows.hpp"
 #include "model/cost.hpp"
+#include "model/cost_constants.hpp"
 
 namespace polyloom {
 namespace {
 
 bool isWorthUnrolling(std::int64_t times) {
-  constexpr std::int64_t longestUnrolled = 64;
-  return times > 1 && times <= longestUnrolled;
+  return times > 1 && times <= cost::longestUnrolled;
 }
 
 int widestElement(const Code& code) {

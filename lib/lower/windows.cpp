@@ -1,11 +1,9 @@
 #include "lower/windows.hpp"
 
+#include "model/cost_constants.hpp"
+
 namespace polyloom {
 namespace {
-
-constexpr int shortestSlidingBytes = 64;
-/// Each takes two of 32 registers.
-constexpr int mostWindows = 12;
 
 /// The elements of one row that a body reads.
 struct Window {
@@ -58,7 +56,7 @@ void shuffleOut(Expr& expr, Action& action, const std::vector<Window>& windows) 
 
 void slideWindows(Code& cover, Kernel& kernel) {
   const int lanes = cover.loop.lanes;
-  if (lanes * cover.action.body.type.bytes < shortestSlidingBytes) return;
+  if (lanes * cover.action.body.type.bytes < cost::cacheLineBytes) return;
   std::vector<Window> windows;
   forEachCode(cover.children[0], [&](const Code& code) {
     if (code.kind != Code::Kind::Statement) return;
@@ -70,7 +68,7 @@ void slideWindows(Code& cover, Kernel& kernel) {
   });
   std::erase_if(
       windows, [&](const Window& window) { return window.width.isZero() || window.width > lanes; });
-  if (count(windows) > mostWindows) windows.resize(mostWindows);
+  if (count(windows) > cost::mostWindows) windows.resize(cost::mostWindows);
   if (windows.empty()) return;
 
   Code start{.note = "between them, neighbours are shuffled out of one load for each row"};

@@ -2,12 +2,10 @@
 
 #include "lower/ranges.hpp"
 #include "model/cost.hpp"
+#include "model/cost_constants.hpp"
 
 namespace polyloom {
 namespace {
-
-/// In operations.
-constexpr int startCost = 16000;
 
 /// The product of the lengths of some counters, as a number and further factors.
 std::pair<Int, std::vector<Quasi>> sizeOf(const Piece& piece, const std::vector<int>& counters,
@@ -29,7 +27,9 @@ std::pair<Int, std::vector<Quasi>> sizeOf(const Piece& piece, const std::vector<
       weight *= length.affine.constant();
       continue;
     }
-    if (abs(length.affine.constant()) <= 4) length.affine.setConstant(0);
+    // `n - 2` counts as `n`, so that the terms of similar loops merge.
+    constexpr int widestBorder = 4;
+    if (abs(length.affine.constant()) <= widestBorder) length.affine.setConstant(0);
     factors.push_back(std::move(length));
   }
   std::ranges::sort(factors, {}, &Quasi::affine);
@@ -67,7 +67,8 @@ void addStarts(const Step& step, StepScope scope, Work& starts) {
       break;
     }
   auto [weight, factors] = sizeOf(piece, counters, scope.outermost());
-  factors.insert(factors.begin(), constant(-std::min(startCost * weight, Int::powerOfTwo(50))));
+  factors.insert(factors.begin(),
+                 constant(-std::min(cost::teamStart * weight, Int::powerOfTwo(50))));
   addOnce(starts, factors);
 }
 
@@ -77,7 +78,10 @@ Quasi lengthOf(const Polyhedron& piece) {
   const int variable = piece.dims() - 1;
   const std::vector<Affine> rows = boundsOn(piece.shadow().gist(Polyhedron(0)), variable);
   std::optional<Quasi> best;
-  const auto rank = [](const Quasi& length) { return length.isConstant() ? 1000 : length.size(); };
+  // A constant is best, and otherwise the length that depends on the innermost loop.
+  const auto rank = [](const Quasi& length) {
+    return std::pair(length.isConstant(), length.size());
+  };
   for (const Affine& lower : rows)
     for (const Affine& upper : rows) {
       if (lower[variable].sign() < 0 || upper[variable].sign() > 0) continue;
@@ -111,7 +115,8 @@ Work workOf(const Step& step, const StepScope& scope) {
   }
   Work work;
   for (auto& [factors, weight] : terms) {
-    if (factors.size() < degree && weight < 1000) continue;
+    // A term with fewer factors counts only if its constant is as large as a factor may be.
+    if (factors.size() < degree && weight < cost::usualLength) continue;
     factors.insert(factors.begin(), constant(std::min(weight, Int::powerOfTwo(50))));
     work.push_back(std::move(factors));
   }

@@ -225,6 +225,24 @@ inline constexpr std::int64_t solidWaveHeight = 16;
 inline constexpr std::int64_t solidWaveWidth = 64;
 inline constexpr int highCrowding = 4;
 
+// ---- The last passes, which shape the code for the compiler. ----
+
+/// Operations that it costs to start a team once. Judged.
+inline constexpr int teamStart = 16000;
+/// A pipeline counts as this many of its stages, since they hand over to each other. Judged.
+inline constexpr int pipelineStages = 8;
+/// Tasks of a team, above which tiles are handed out several at a time. Judged.
+inline constexpr int mostTasks = 512;
+/// Bytes of a row in a strip of columns, up to which neighbouring strips write the same cache lines
+/// so often that one thread should take both. Judged.
+inline constexpr int narrowStripBytes = 512;
+/// Iterations that the compiler is asked to unroll. Judged.
+inline constexpr int longestUnrolled = 64;
+/// Scalars that carry a recurrence. Derived: with their temporaries they fill 16 registers.
+inline constexpr int mostCarried = 10;
+/// Rows whose neighbours are shuffled out of one load. Derived: each takes two of 32 registers.
+inline constexpr int mostWindows = 12;
+
 // ---- Tiles whose size b is read at run time. ----
 
 /// The greatest default for b, in iterations. Judged.

@@ -1,11 +1,11 @@
 #include "emit/fortran/storage.hpp"
 
+#include "model/cost_constants.hpp"
+
 namespace polyloom {
 namespace {
 
 constexpr int mostDimensions = 15;
-constexpr int cacheLineBytes = 64;
-
 bool isArena(const Scratch& block) {
   return block.extents.empty();
 }
@@ -26,7 +26,7 @@ std::string FortranStorage::boundsOf(const std::vector<Limit>& extents) const {
 }
 
 std::string FortranStorage::sliceOf(int k) const {
-  return floorDiv(blocks_[k].bytes + cacheLineBytes, blocks_[k].type.bytes).str();
+  return floorDiv(blocks_[k].bytes + cost::cacheLineBytes, blocks_[k].type.bytes).str();
 }
 
 std::string FortranStorage::alignedStart(int k) const {
@@ -97,9 +97,10 @@ void FortranStorage::prepare(FortranLines& lines) const {
     if (!isArena(block)) continue;
     const std::string address =
         variables_.call("transfer", {variables_.own("address") + "(" + names_[k] + "(0))", "0_8"});
-    lines.add(alignedStart(k) + " = " +
-              variables_.call("modulo", {"-" + address, std::to_string(cacheLineBytes) + "_8"}) +
-              " / " + std::to_string(block.type.bytes));
+    lines.add(
+        alignedStart(k) + " = " +
+        variables_.call("modulo", {"-" + address, std::to_string(cost::cacheLineBytes) + "_8"}) +
+        " / " + std::to_string(block.type.bytes));
   }
 }
 
