@@ -175,7 +175,7 @@ END
   write_product
   printf '%s\n' "include $ROOT/pipelines/polyloom.mk" 'FC = gfortran' >Makefile
   make product.par.o
-  polyloom product.f90 | diff - product.par.f90
+  polyloom --compiler 'gfortran -fopenmp' product.f90 | diff - product.par.f90
   assert_contains "$(nm product.par.o)" GOMP_parallel
 }
 
