@@ -6,7 +6,7 @@ _polyloom() {
   [[ ${COMP_WORDS[1]-} != tune ]] || tool+=(tune)
   case $before in
   --algorithm) choices='pluto feautrier lamport identity' ;;
-  --emit) choices='source headers scop dep sched trafo qual trc tile' ;;
+  --emit) choices='source headers target scop dep sched trafo qual trc tile comm' ;;
   --form) choices='fixed free' ;;
   --format) choices='html svg' ;;
   --colour) choices='statement tile owner step' ;;

@@ -136,7 +136,7 @@ assert_same_files() {
     done
   done
   polyloom cc gcc -fPIC -c k.c
-  polyloom cc g++ -shared -nostdlib -Wl,--no-undefined k.o -lc -o libk.so
+  polyloom cc g++ -shared -nodefaultlibs -Wl,--no-undefined k.o -lc -o libk.so
   polyloom cc clang-19 -c k.c
   polyloom cc gcc main.c k.o
   has_threads a.out && ./a.out
@@ -146,7 +146,8 @@ assert_same_files() {
   write_c
   printf '%s\n' '#!/bin/sh' 'case " $* " in *" -fopenmp -shared "* | *" -lgomp "*) exit 1 ;; esac' 'exec gcc "$@"' >bare
   chmod +x bare
-  polyloom cc --strict ./bare k.c
+  run -0 polyloom cc --strict ./bare k.c
+  assert_contains "$output" 'has no OpenMP library'
   [[ $(./a.out) == 99 && $(nm a.out) != *GOMP* ]]
 }
 
@@ -187,17 +188,30 @@ END
   [[ $(polyloom cc gcc -x c - <k.c && ./a.out) == 99 ]]
 }
 
-@test "--explain and --strict name what is passed over" {
-  echo 'int f(int x) { int nested(void) { return x; } for (int i = 0; i < 9; i++) x += nested(); return x; }' >gnu.c
+@test "only markers, --explain and --strict name what is passed over" {
+  write_c
+  # That is more than polyextract reads.
+  printf '%17000000s\n' '' >>k.c
   echo 'int g() { return 0; }' >x.cpp
-  run -0 polyloom cc --explain gcc -c gnu.c x.cpp
-  assert_contains "$output" 'gnu.c: warning: polyloom failed, so it is compiled as it is'
+  run -0 polyloom cc gcc -c k.c x.cpp
+  [[ $output == '' ]]
+  run -0 polyloom cc --explain gcc -c k.c x.cpp
+  assert_contains "$output" 'k.c: warning: polyloom failed, so it is compiled as it is'
   assert_contains "$output" 'x.cpp: note: compiled as it is'
-  run -1 polyloom cc --strict gcc -c gnu.c
+  run -1 polyloom cc --strict gcc -c k.c
   assert_contains "$output" 'which --strict forbids'
-  [[ ! -e gnu.o ]]
-  printf '%s\n' 'void g(void) {' '#pragma scop' '#pragma endscop' '}' >>gnu.c
-  assert_contains "$(polyloom cc gcc -c gnu.c 2>&1)" 'compiled as it is'
+  [[ ! -e k.o ]]
+  sed -i '1i #pragma scop' k.c
+  assert_contains "$(polyloom cc gcc -c k.c 2>&1)" 'compiled as it is'
+}
+
+@test "line ends, a byte-order mark and another character set change nothing" {
+  write_c
+  sed -i 's/"%d/"\xf6 %d/; s/$/\r/' k.c
+  assert_as_plain gcc -P -finput-charset=latin1 k.c
+  { printf '%s\n' $'\xef\xbb\xbfk = 1 ! gr\xc3\xb6\xc3\x9fe' '!$ k = 2' 'print *, k' 'end' && fortran_kernel fill; } |
+    sed 's/$/\r/' >k.f90
+  assert_as_plain gfortran -flto k.f90
 }
 
 @test "a result that does not compile gives way to the original" {

@@ -18,7 +18,7 @@ enum Role : std::uint16_t {
   Language = 16,
   /// -J, where Fortran modules are written.
   ModuleFolder = 32,
-  /// -MD and other requests for a report on the user's text.
+  /// -MD and other requests for a report on the user's text, or for its form, as -P.
   Report = 64,
   /// -save-temps, and the names of such files.
   Temporaries = 128,

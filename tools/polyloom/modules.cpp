@@ -137,7 +137,8 @@ private:
     const TemporaryFolder folder;
     Words flags = quietFlags(command_, job_, folder.path());
     if (firstBytes(file, 2) != "# ") std::erase(flags, "-fpreprocessed");
-    return command_.run(joined({flags, {"-fsyntax-only", file}})).succeeded() &&
+    return command_.run(joined({flags, {"-fsyntax-only", file, "-o", folder.path() / "unused"}}))
+               .succeeded() &&
            readCompiledModule(folder.path() / compiled).second == contents;
   }
 

@@ -4,6 +4,7 @@
 #include "link.hpp"
 #include "stand_in.hpp"
 
+#include "common/tool.hpp"
 #include "emit/page.hpp"
 #include "support/ranges.hpp"
 
@@ -60,6 +61,7 @@ public:
     const bool wantsThreads =
         siftDirectives(result, job.path(), dialect_, everything, everything).hasThreadsOfOurs;
     hasThreads_ = job.hasOpenMp() || (wantsThreads && canLinkThreads(command));
+    if (wantsThreads && !hasThreads_) warnOfOneThread("the compiler has no OpenMP library");
     if (job.hasOpenMp()) return;
     // The user's code must not see that OpenMP is on. Ours tests another macro too.
     flags_ = joined({{"-U_OPENMP"}, withoutOpenMp(flags_)});
@@ -71,15 +73,26 @@ public:
     const Sifted sifted = siftDirectives(text_, job_.path(), dialect_,
                                          hasThreads_ ? everything : Awake{.simd = true}, theirs());
     text_ = sifted.text + (hasThreads_ ? mark() : "");
-    if (!job_.hasOpenMp() && !sifted.hasUnseenFile) {
-      flags_.emplace_back(hasThreads_ || isFlang(job_) ? "-fopenmp" : "-fopenmp-simd");
-      append(flags_, storageFlags(job_));
-    }
+    if (!job_.hasOpenMp()) append(flags_, flagsForDirectives(sifted));
     return outputOrFailure(
         command_.run(joined({flags_, auxiliaryNames(command_, job_), target, writeInput()}), true));
   }
 
 private:
+  void warnOfOneThread(const std::string& cause) const {
+    report(diagnostic({job_.path()}, "warning", cause + ", so the new loops run on one thread"));
+  }
+
+  [[nodiscard]] Words flagsForDirectives(const Sifted& sifted) const {
+    if (sifted.hasUnseenFile) {
+      warnOfOneThread("a macro names an included file that may hold OpenMP directives");
+      return {};
+    }
+    // Flang has no -fopenmp-simd.
+    if (!hasThreads_ && !isFlang(job_)) return {"-fopenmp-simd"};
+    return joined({{"-fopenmp"}, storageFlags(job_)});
+  }
+
   void preprocess() {
     const fs::path file = writeStandIn(job_, text_, scratch_.path());
     // Macros in C's directives are expanded only under -fopenmp, which must go straight to the
@@ -98,7 +111,10 @@ private:
       const std::string probe = scratch_.path() / "probe.f90";
       writeFile(probe, "!$    )\n      end\n");
       awake.conditionalLines =
-          !command_.run(joined({command_.words(Flag), {"-w", "-fsyntax-only", probe}})).succeeded();
+          !command_
+               .run(joined(
+                   {command_.words(Flag), {"-w", "-fsyntax-only", probe, "-o", probe + ".o"}}))
+               .succeeded();
     }
     return awake;
   }
@@ -121,7 +137,8 @@ private:
     fs::path file = scratch_.path() / fs::path(job_.path()).filename();
     if (job_.kind == Job::Kind::C) {
       writeFile(file.replace_extension(".i"), text_);
-      return {"-x", "cpp-output", file};
+      // The preprocessor has converted the text already.
+      return {"-finput-charset=UTF-8", "-x", "cpp-output", file};
     }
     const std::string source = readFile(job_.path()).contents;
     const bool hasMarker = job_.has("-fpreprocessed") && source.starts_with("# ");
@@ -179,10 +196,15 @@ Words quietFlags(const CompilerCommand& command, const Job& job, const fs::path&
 }
 
 Words storageFlags(const Job& job) {
-  // This is the limit that holds without -fopenmp.
-  if (job.kind == Job::Kind::Fortran && job.isGnu && !job.has("-fmax-stack-var-size="))
-    return {"-fmax-stack-var-size=65536"};
-  return {};
+  if (job.kind != Job::Kind::Fortran || !job.isGnu || job.has("-fmax-stack-var-size=") ||
+      job.has("-frecursive"))
+    return {};
+  // This is the limit that holds without -fopenmp. Naming it takes -fstack-arrays from -Ofast.
+  Words flags = {"-fmax-stack-var-size=65536"};
+  const Words levels = job.values("-O");
+  if (!levels.empty() && levels.back() == "fast" && !job.has("-fno-stack-arrays"))
+    flags.emplace_back("-fstack-arrays");
+  return flags;
 }
 
 } // namespace polyloom::driver
