@@ -51,7 +51,7 @@ assert_same_files() {
 @test "wrappers, response files, -x and Clang" {
   write_c
   assert_as_plain env -u NOTHING NAME=value nice -n 1 gcc k.c
-  assert_as_plain clang-19 -O1 -Wall -Werror k.c
+  assert_as_plain clang-19 -O1 -march=native -Wall -Werror k.c
   sed 's/fill(100)/fill(SIZE)/' k.c >'my text'
   printf '%s\n' "'-DSIZE=(50 + 1)' @inner" >outer
   printf '%s\n' '-x c "my text" -x none -lm' >inner

@@ -18,11 +18,12 @@ bool reads(const Words& command, const std::string& source) {
 Job jobOf(const Argument& source, const Words& command) {
   const std::string program = fs::path(command[0]).filename();
   Job job{.source = source, .isGnu = program == "cc1" || program == "f951", .words = command};
+  // Clang's command ends in `-x LANGUAGE FILE`.
   if (program == "f951" || job.has("-fc1"))
     job.kind = Job::Kind::Fortran;
   else if (job.isGnu
                ? !job.has("-lang-asm") && !job.has("-fpreprocessed") && !job.has("--output-pch")
-               : job.has("-cc1") && job.values("-x") == Words{"c"})
+               : job.has("-cc1") && command[command.size() - 2] == "c")
     job.kind = Job::Kind::C;
   return job;
 }
