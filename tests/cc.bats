@@ -1,5 +1,7 @@
 #!/usr/bin/env bats
 # `polyloom cc`: a command does what it does under the plain compiler, but for our threads.
+# The dollars of Fortran's directives are meant as they stand.
+# shellcheck disable=SC2016
 
 load helpers
 load streams
@@ -20,7 +22,7 @@ c_kernel() {
 }
 
 write_c() {
-  { echo '#include <stdio.h>' && c_kernel fill && echo 'int main(void) { printf("%d\n", fill(100)); }'; } >k.c
+  printf '%s\n' '#include <stdio.h>' "$(c_kernel fill)" 'int main(void) { printf("%d\n", fill(100)); }' >k.c
 }
 
 # fortran_kernel NAME: a subroutine that gets threads, in both source forms.
@@ -29,7 +31,7 @@ fortran_kernel() {
 }
 
 has_threads() {
-  [[ $(nm "$1") == *@(GOMP_parallel|__kmpc_fork_call)* ]] || fail "$1 has no threads"
+  nm "$1" | grep -qE 'GOMP_parallel|__kmpc_fork_call' || fail "$1 has no threads"
 }
 
 # assert_as_plain COMMAND...: it says the same through polyloom cc, and builds an a.out with threads
@@ -301,10 +303,10 @@ END
   printf '%s\n' '!$    k = k + 1' "      include 'deeper.inc'" >src/beside.inc
   printf '%s\n' '!$omp parallel' '      call say(k)' '!$OMP END PARALLEL' >include/deeper.inc
   printf '%s\n' '#ifdef _OPENMP' '      k = k + 20' '#endif' '!$    k = k + 40' >src/macros.h
-  { fortran_kernel fill && printf '      %s\n' 'subroutine say(k)' 'print *, k' 'end'; } >tail
-  { printf '%s\n' '! about !$omp' 'k = 0' $'\t!$ k = k + 2' "include 'beside.inc'" 'end' && cat tail; } >src/k.f90
+  { fortran_kernel fill && printf '      %s\n' 'subroutine say(k)' 'print *, k' 'end'; } >routines
+  { printf '%s\n' '! about !$omp' 'k = 0' $'\t!$ k = k + 2' "include 'beside.inc'" 'end' && cat routines; } >src/k.f90
   { printf '%s\n' '      k = 0' 'c$    k = k + 2' '*$   &  + 4' 'C$OMP NO SUCH' 'c$omp& DIRECTIVE' '#include "macros.h"' \
-    "      INCLUDE 'beside.inc'" '      end' && cat tail; } >src/k.F
+    "      INCLUDE 'beside.inc'" '      end' && cat routines; } >src/k.F
   for compiler in gfortran flang-new-19; do
     for source in src/k.f90 src/k.F; do
       assert_as_plain "$compiler" -I include "$source"
@@ -312,7 +314,7 @@ END
     done
   done
   assert_as_plain gfortran -fopenacc -I include src/k.f90
-  cat - tail >simd.f90 <<'END'
+  cat - routines >simd.f90 <<'END'
 real a(9)
 k = 0
 !$ k = 1
@@ -351,7 +353,7 @@ if (command_argument_count() > 0) read (*, *) k
 end
 END
   ulimit -s 8192
-  for flags in -Werror -fno-automatic -fcheck=all -fmax-stack-var-size=100; do
+  for flags in -Werror -Ofast -fcheck=all -fmax-stack-var-size=100000; do
     assert_as_plain gfortran -g "$flags" -J modules src/k.F90
   done
   assert_contains "$(./a.out read 2>&1 </dev/null)" 'At line 21 of file src/k.F90'
@@ -368,7 +370,7 @@ END
   printf '%s\n' 'use sizes' 'integer, save :: a(400) = 1' 'do i = 1, 300' 'a(i + step) = a(i) + 1' 'end do' \
     'do i = 1, 400' 'a(i) = a(i) * step' 'end do' 'print *, sum(a)' 'end' | tee old/k.f90 >new/k.f90
   for compiler in gfortran flang-new-19; do
-    cd new
+    cd "$BATS_TEST_TMPDIR/project/new"
     "$compiler" -c sizes.f90
     assert_as_plain "$compiler" k.f90
     rm sizes.mod
@@ -376,7 +378,6 @@ END
     "$compiler" -c ../new/sizes.f90
     assert_as_plain "$compiler" ../old/k.f90
     rm sizes.mod
-    cd ..
   done
 }
 
