@@ -9,12 +9,12 @@ namespace polyloom::driver {
 int translate(Invocation invocation);
 
 /// `polyloom cc`: runs a compiler's command with each source replaced by its result.
-int compile(const Invocation& invocation, const Words& command);
+int compile(const Invocation& invocation, const Words& words);
 
 /// `polyloom check`: builds a program with and without polyloom, runs both, and compares them.
 int check(const Invocation& invocation, const Words& compilerArguments, const Words& arguments);
 
 /// `polyloom tune`: times a program under several tilings, and saves the fastest.
-int tune(const Invocation& invocation, const Words& arguments);
+int tune(Invocation invocation, const Words& arguments);
 
 } // namespace polyloom::driver

@@ -230,7 +230,7 @@ private:
     Words folders = dialect_.includeFolders;
     if (dialect_.hasMacros) folders.insert(folders.begin(), folderOf(open_.back()));
     for (const std::string& folder : folders)
-      if (const fs::path file = fs::path(folder) / name; isFile(file)) return file;
+      if (const fs::path file = fs::path(folder) / name; isFile(file)) return file.string();
     return std::nullopt;
   }
 

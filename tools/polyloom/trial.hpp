@@ -11,7 +11,7 @@ namespace polyloom::driver {
 Words compilerFor(const Words& files);
 
 /// Whether a source in this command has OpenMP directives.
-bool isParallelAlready(const Words& command);
+bool isParallelAlready(const Words& words);
 
 /// What one run of a program did.
 struct Run : ProcessResult {

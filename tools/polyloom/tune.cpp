@@ -229,8 +229,7 @@ std::string tilingFile(const Invocation& invocation) {
 
 } // namespace
 
-int tune(const Invocation& given, const Words& arguments) {
-  Invocation invocation = given;
+int tune(Invocation invocation, const Words& arguments) {
   const auto decisions =
       std::ranges::stable_partition(invocation.operands, [](const std::string& file) {
         return !contains(Words{".sched", ".trafo", ".qual", ".trc"}, suffixOf(file));
