@@ -3,6 +3,5 @@
    support for MPI by itself. */
 #include <mpi.h>
 
-static inline void polyloom_mpi_exchange(
-    const unsigned char* in, unsigned char* out, int n, int to, int from);
-static inline void polyloom_mpi_broadcast(long* in, int n, int root);
+void polyloom_mpi_exchange(const unsigned char* in, unsigned char* out, int n, int to, int from);
+void polyloom_mpi_broadcast(long* in, int n, int root);

@@ -2,6 +2,8 @@
    mpi_ranks.f90 does the same with the same shared variable, so the two languages can be linked. */
 #include "mpi_messengers.h"
 #include "team.c"
+/* Open MPI's constants are casts, and addresses travel as integers. */
+/* NOLINTBEGIN(bugprone-casting-through-void, performance-no-int-to-ptr) */
 
 typedef void polyloom_mpi_routine(const long*);
 /* What the other ranks do. A single rank and a forked child have none. */
@@ -61,6 +63,7 @@ polyloom_routine void polyloom_mpi_forked(void) {
 /* MPI starts with all signals blocked, so its threads take none. They stay blocked on the other
    ranks, to which mpirun passes on those that are meant for the program. The first rank gets back
    the mask, handlers, floating-point flags and errno that it had. */
+extern void polyloom_mpi_quit(int) polyloom_symbol(_Exit);
 extern int polyloom_mpi_action(int, const void*, void*) polyloom_symbol(sigaction);
 extern int polyloom_mpi_mask(int, const void*, void*) polyloom_symbol(pthread_sigmask);
 extern int polyloom_mpi_setenv(const char*, const char*, int) polyloom_symbol(setenv);
@@ -73,7 +76,7 @@ __attribute__((__constructor__(101))) static void polyloom_mpi_start(void) {
   const long all_[16] = {-1, -1};
   long mask_[16], actions_[32][32], order_[4];
   int is_started_, level_, rank_, ranks_;
-  struct polyloom_visit before_;
+  struct polyloom_visit before_ = {0};
   MPI_Initialized(&is_started_);
   /* A program that the first rank runs inherits the variables of mpirun, but is no rank. */
   if (is_started_ || polyloom_getenv("POLYLOOM_MPI_PARENT")) return;
@@ -88,13 +91,13 @@ __attribute__((__constructor__(101))) static void polyloom_mpi_start(void) {
     polyloom_mpi_pass_order(order_, 1);
     if (order_[0] == 0) {
       MPI_Finalize();
-      __builtin__Exit(0);
+      polyloom_mpi_quit(0);
     }
     polyloom_mpi_routine_at(order_[0])(order_);
   }
   polyloom_mpi_set_others(ranks_ > 1 ? polyloom_mpi_waiting : polyloom_mpi_absent);
   polyloom_mpi_at_fork(0, 0, polyloom_mpi_forked);
-  polyloom_mpi_at_exit(polyloom_mpi_stop, 0, &polyloom_mpi_module);
+  polyloom_mpi_at_exit(polyloom_mpi_stop, 0, (void*)&polyloom_mpi_module);
   for (int s_ = 1; s_ < 32; s_++) polyloom_mpi_action(s_, actions_[s_], 0);
   polyloom_mpi_mask(2 /* SIG_SETMASK */, mask_, 0);
   if (has_entered_) polyloom_set_fp(before_.fp_);
@@ -105,3 +108,5 @@ __attribute__((__constructor__(101))) static void polyloom_mpi_start(void) {
 polyloom_routine int polyloom_mpi_ready(void) {
   return __atomic_load_n(&polyloom_mpi_shared.others_, __ATOMIC_RELAXED) == polyloom_mpi_waiting;
 }
+
+/* NOLINTEND(bugprone-casting-through-void, performance-no-int-to-ptr) */

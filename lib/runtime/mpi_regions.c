@@ -3,6 +3,8 @@
    Generated routines take one list of values: the first and last place of two blocks, the sizes,
    and the counters of the steps. */
 #include "mpi_messages.c"
+/* Open MPI's constants are casts, and addresses travel as integers. */
+/* NOLINTBEGIN(bugprone-casting-through-void, performance-no-int-to-ptr) */
 
 /* A stage has the places first_ to last_, which are dealt round in blocks of cycle_, or cut into
    one block for each rank if that is 0. For a block, work_ runs one step; inward_, outward_ and
@@ -20,6 +22,7 @@ static struct {
   /* The floating-point modes of the region's caller, and the flags and errors of this rank. */
   struct polyloom_visit caller_;
 } polyloom_mpi_job;
+static int polyloom_mpi_ranks;
 /* For each dimension of each array: the first, the last and the second subscript. */
 static long polyloom_mpi_box[3 * 8 * 128];
 /* For the loops: each array's memory, then its offset and strides in elements. */
@@ -258,3 +261,5 @@ polyloom_routine void polyloom_mpi_launch(
   polyloom_mpi_set_others(polyloom_mpi_waiting);
   polyloom_mpi_unlock(polyloom_mpi_shared.turn_);
 }
+
+/* NOLINTEND(bugprone-casting-through-void, performance-no-int-to-ptr) */

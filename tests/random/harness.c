@@ -26,8 +26,10 @@ static struct {
   int exact;
   /* Some runs have other rounding modes, or flush tiny numbers to zero. */
   int modes;
-  /* Exception flags and errno are compared, and some runs have extreme numbers or traps. */
+  /* Exception flags are compared, and some runs have extreme numbers or traps. */
   int flags;
+  /* So is errno, which Fortran does not have. */
+  int errors;
   /* Signed integers may overflow, so some runs start with large ones. */
   int wrapping;
   /* Integers of different types may overlap. */
@@ -307,7 +309,7 @@ static const char* difference(void) {
   if (runs[0].raised != runs[1].raised)
     snprintf(what, sizeof what, "the set of exceptions (%#x for %#x)", runs[1].raised,
              runs[0].raised);
-  else if (runs[0].error != runs[1].error)
+  else if (options.errors && runs[0].error != runs[1].error)
     snprintf(what, sizeof what, "errno (%d for %d)", runs[1].error, runs[0].error);
   else
     return NULL;
@@ -357,6 +359,7 @@ int main(int argc, char** argv) {
     options.exact |= strcmp(argv[k], "exact") == 0;
     options.modes |= strcmp(argv[k], "modes") == 0;
     options.flags |= strcmp(argv[k], "flags") == 0;
+    options.errors |= strcmp(argv[k], "errors") == 0;
     options.wrapping |= strcmp(argv[k], "wrapping") == 0;
     options.punned |= strcmp(argv[k], "punned") == 0;
     options.loose_nans |= strcmp(argv[k], "loose_nans") == 0;
