@@ -3,8 +3,6 @@
    call it, then sort and merge the list, and so agree on a message that holds no subscripts. */
 #include "memory.c"
 #include "mpi_ranks.c"
-/* Open MPI's constants are casts, and addresses travel as integers. */
-/* NOLINTBEGIN(bugprone-casting-through-void, performance-no-int-to-ptr) */
 
 /* Where the elements of an array lie: the first one, its subscripts, and the strides in bytes. */
 struct polyloom_mpi_view {
@@ -225,5 +223,3 @@ polyloom_routine void polyloom_mpi_keep_only_runs(void) {
     polyloom_mpi_release(array_, from_, array_->key_ + array_->size_);
   }
 }
-
-/* NOLINTEND(bugprone-casting-through-void, performance-no-int-to-ptr) */

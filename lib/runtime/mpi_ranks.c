@@ -2,8 +2,6 @@
    mpi_ranks.f90 does the same with the same shared variable, so the two languages can be linked. */
 #include "mpi_messengers.h"
 #include "team.c"
-/* Open MPI's constants are casts, and addresses travel as integers. */
-/* NOLINTBEGIN(bugprone-casting-through-void, performance-no-int-to-ptr) */
 
 typedef void polyloom_mpi_routine(const long*);
 /* What the other ranks do. A single rank and a forked child have none. */
@@ -108,5 +106,3 @@ __attribute__((__constructor__(101))) static void polyloom_mpi_start(void) {
 polyloom_routine int polyloom_mpi_ready(void) {
   return __atomic_load_n(&polyloom_mpi_shared.others_, __ATOMIC_RELAXED) == polyloom_mpi_waiting;
 }
-
-/* NOLINTEND(bugprone-casting-through-void, performance-no-int-to-ptr) */

@@ -3,8 +3,6 @@
    Generated routines take one list of values: the first and last place of two blocks, the sizes,
    and the counters of the steps. */
 #include "mpi_messages.c"
-/* Open MPI's constants are casts, and addresses travel as integers. */
-/* NOLINTBEGIN(bugprone-casting-through-void, performance-no-int-to-ptr) */
 
 /* A stage has the places first_ to last_, which are dealt round in blocks of cycle_, or cut into
    one block for each rank if that is 0. For a block, work_ runs one step; inward_, outward_ and
@@ -155,7 +153,7 @@ polyloom_routine void polyloom_mpi_exit(struct polyloom_visit* block_) {
   polyloom_leave(&polyloom_mpi_job.caller_, block_);
 }
 
-/* Runs one step of this rank's block k. Only here do the caller's modes hold, and flags count. */
+/* Runs one step of this rank's block k, on any thread. */
 polyloom_routine void polyloom_mpi_work(
     const struct polyloom_mpi_stage* stage_, long k_, const long* range_) {
   struct polyloom_visit own_;
@@ -177,6 +175,8 @@ polyloom_routine void polyloom_mpi_step(const long* step_) {
   long *values_ = polyloom_mpi_job.values_, blocks_ = 0;
   for (long k_ = 0; k_ < step_[3]; k_++) values_[4 + polyloom_mpi_job.sizes_ + k_] = step_[4 + k_];
   while (polyloom_mpi_block(stage_, rank_, blocks_, step_ + 1, values_)) blocks_++;
+  /* The flags that MPI has raised do not count. */
+  polyloom_set_fp(polyloom_mpi_job.caller_.fp_);
   if (blocks_ == 1) {
     polyloom_mpi_work(stage_, 0, step_ + 1);
   } else if (blocks_ > 1) {
@@ -261,5 +261,3 @@ polyloom_routine void polyloom_mpi_launch(
   polyloom_mpi_set_others(polyloom_mpi_waiting);
   polyloom_mpi_unlock(polyloom_mpi_shared.turn_);
 }
-
-/* NOLINTEND(bugprone-casting-through-void, performance-no-int-to-ptr) */

@@ -66,11 +66,12 @@ polyloom_routine int polyloom_threads(int enough_) {
 #define polyloom_threads(enough_) 1
 #endif
 
-/* A thread takes on the floating-point modes of the region's caller. */
+/* A thread takes on the floating-point modes of the region's caller. The first thread is that
+   caller, and keeps its flags to hand them over too: LLVM's OpenMP clears them after a team. */
 polyloom_routine void polyloom_join(struct polyloom_visit* caller_, struct polyloom_visit* own_) {
   const polyloom_fp fp_ = __atomic_load_n(&caller_->fp_, __ATOMIC_RELAXED);
   polyloom_arrive(own_);
-  if (own_->fp_ != fp_) polyloom_set_fp(fp_);
+  if (own_->fp_ != fp_ && polyloom_thread() > 0) polyloom_set_fp(fp_);
 }
 
 /* It hands its flags and its error to the caller, and is again as it was. */

@@ -129,13 +129,14 @@ recursive subroutine polyloom_join(caller, own, thread)
   if (thread > 0) call polyloom_swap(own, caller, .false.)
 end subroutine
 
-! It hands its flags to the caller, and is again as it was.
+! It hands its flags to the caller, and is again as it was. The first thread hands them over too,
+! since LLVM's OpenMP clears them after a team.
 recursive subroutine polyloom_leave(caller, own, thread)
   implicit none
   integer(8) :: caller(8), own(8), thread, last(8), word
   external :: polyloom_swap
-  if (thread == 0) return
-  call polyloom_swap(last, own, .false.)
+  if (thread == 0) own = 0
+  call polyloom_swap(last, own, thread == 0)
   do word = 1, 8
     if (iand(last(word), not(caller(word))) == 0) cycle
     !$omp atomic
