@@ -53,6 +53,7 @@ const std::vector<Row>& table() {
     {{"--explain", "", "say on standard error what is done with each region"}, Scan, butTune},
     {{"--no-line-directives", "", "let messages and debuggers point at the output's own lines"},
      Scan, butTune},
+    {{"--dump-after", "PASS", "show the code after this pass of scan"}, Scan, Plain},
     {{"--keep", "DIR", "keep the intermediate files in DIR"}, noStage, butTune},
     {{"--update", "FILE", "make just this intermediate file or result, unless it was edited"},
      noStage, Plain | Cc},
