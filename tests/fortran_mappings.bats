@@ -88,3 +88,26 @@ S1[i, j] -> [4]'
   schedule --step 'distribute i' k.scop >stepped
   assert_fortran_scans stepped
 }
+
+@test "MIN and MAX of reals go on threads and into lanes" {
+  cat >limits.f90 <<'END'
+program limits
+  real(8) :: u(300, 300), least, most, speed
+  u = reshape([(1 + mod(i * 37, 1009) / 7d0, i = 1, 90000)], shape(u))
+  least = 1d20; most = 0
+  !$pragma scop
+  do j = 1, 300
+    do i = 1, 299
+      speed = u(i + 1, j) - u(i, j)
+      least = min(least, speed, 1 / u(i, j))
+      most = max(speed / 3, max(u(i, j), most))
+    end do
+  end do
+  !$pragma endscop
+  print '(2z17)', least, most
+end
+END
+  assert_preserved limits.f90 --strict --always
+  grep -qE 'omp do.* reduction\(min: .* reduction\(max: ' result.f90
+  grep -qE 'omp simd.* reduction\(min: ' result.f90
+}

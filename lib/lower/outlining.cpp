@@ -182,12 +182,14 @@ private:
     const std::optional<Reduction> reduction =
         reductionOf(*scope.region, statement, plan_.reassociate);
     if (!reduction) return std::nullopt;
-    for (const Staged& staged : scope.staged)
-      if (staged.step->node.statement == s && staged.values.empty() &&
-          staged.step->kept->access == reduction->access &&
-          staged.step->kept->type.kind != Type::Kind::Bool)
-        return Combined{staged.memory, reduction->op};
-    return std::nullopt;
+    const auto innermost =
+        std::ranges::find_if(scope.staged.rbegin(), scope.staged.rend(), [&](const Staged& staged) {
+          return staged.step->node.statement == s && staged.step->kept->access == reduction->access;
+        });
+    if (innermost == scope.staged.rend() || !innermost->values.empty() ||
+        innermost->step->kept->type.kind == Type::Kind::Bool)
+      return std::nullopt;
+    return Combined{innermost->memory, reduction->op};
   }
 
   [[nodiscard]] LoopTraits traitsOf(const Step& step, const StepScope& scope) const {
