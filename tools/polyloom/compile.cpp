@@ -118,12 +118,23 @@ private:
     return {};
   }
 
+  /// Under --mpi, a main program without polyloom's start-up would run once on every rank.
+  [[nodiscard]] bool mayStartRanks(const std::string& file) const {
+    return invocation_.has("--mpi") && std::ranges::any_of(jobs_.compilations, [&](const Job& job) {
+             return job.path() == file &&
+                    (job.kind != Job::Kind::C ||
+                     readFile(file).contents.find("main") != std::string::npos);
+           });
+  }
+
   [[nodiscard]] std::string passingOver(const std::string& file, const std::string& cause) {
-    const bool isStrict = invocation_.has("--strict");
-    isRefused_ = isRefused_ || isStrict;
-    return diagnostic({file}, isStrict ? "error" : "warning",
-                      cause +
-                          (isStrict ? ", which --strict forbids" : ", so it is compiled as it is"));
+    const std::string objection = invocation_.has("--strict") ? ", which --strict forbids"
+                                  : mayStartRanks(file)       ? ", and --mpi cannot do without it"
+                                                              : "";
+    if (objection.empty())
+      return diagnostic({file}, "warning", cause + ", so it is compiled as it is");
+    isRefused_ = true;
+    return diagnostic({file}, "error", cause + objection);
   }
 
   void passOver(const std::string& file, const std::string& cause) {
@@ -163,7 +174,7 @@ private:
       // A program that `commgen` refuses would not run.
       isRefused_ = isRefused_ || failure.stage == Commgen;
       // That a file cannot be read is nothing unusual, but any later failure is.
-      if (!speaks && failure.stage == Extract) return std::nullopt;
+      if (!speaks && failure.stage == Extract && !mayStartRanks(job.path())) return std::nullopt;
       messages_ += messages;
       if (failure.stage != Commgen) passOver(job.path(), "polyloom failed");
       return std::nullopt;
