@@ -3,20 +3,13 @@
 #include "distribute/gain.hpp"
 #include "distribute/obstacles.hpp"
 #include "distribute/traffic.hpp"
+#include "model/cost_constants.hpp"
 #include "support/text.hpp"
 
 #include <ranges>
 
 namespace polyloom {
 namespace {
-
-/// In operations: about what it costs to wake the ranks and collect their results.
-constexpr std::int64_t leastDistributedWork = 4'000'000;
-
-/// The size of blocks that are dealt round: in rows if each place is one iteration, and in tiles if
-/// the places cross a wavefront.
-constexpr std::int64_t rowsPerBlock = 16;
-constexpr std::int64_t skewedTilesPerBlock = 2;
 
 /// A multiple of `value` as it would be without rounding, and without parameters and constant.
 Affine slopeOf(const Quasi& value, int parameters) {
@@ -78,7 +71,7 @@ Stage stageWith(const Cut& cut, std::int64_t cycle, const PlaceOf& placeOf) {
 std::vector<Stage> candidatesOf(const Cut& cut, const Node& loop) {
   const Quasi& sample = loop.values.at(deepestPiece(cut.nest).statement);
   const auto valueOf = [&](int s) { return loop.values.at(s); };
-  if (sample.isAffine()) return {stageWith(cut, rowsPerBlock, valueOf)};
+  if (sample.isAffine()) return {stageWith(cut, cost::rowsPerBlock, valueOf)};
   std::vector<Stage> candidates;
   const Int& size = sample.floors[0].divisor;
   if (size < INT32_MAX)
@@ -97,9 +90,10 @@ std::vector<Stage> candidatesOf(const Cut& cut, const Node& loop) {
     const Int own = floorDiv(size, unit);
     const Int others = floorDiv(other.floors[0].divisor, unit);
     for (const int sign : {1, -1})
-      candidates.push_back(stageWith(cut, skewedTilesPerBlock * (own + others).small(), [&](int s) {
-        return Int(sign) * (others * (waveOf(s) - valueOf(s)) - own * valueOf(s));
-      }));
+      candidates.push_back(
+          stageWith(cut, cost::skewedTilesPerBlock * (own + others).small(), [&](int s) {
+            return Int(sign) * (others * (waveOf(s) - valueOf(s)) - own * valueOf(s));
+          }));
   }
   return candidates;
 }
@@ -114,7 +108,7 @@ Stage stageAt(const Cut& cut) {
     append(candidates, candidatesOf(cut, node->children[0]));
   std::ranges::stable_sort(
       candidates, {}, [&](const Stage& stage) { return distanceFromRows(cut.nest, stage.places); });
-  candidates.push_back(stageWith(cut, rowsPerBlock, [&](int s) {
+  candidates.push_back(stageWith(cut, cost::rowsPerBlock, [&](int s) {
     const std::vector<Affine> subscripts = writtenSubscripts(cut.nest.region(), s);
     return subscripts.empty() ? Affine() : subscripts[0];
   }));
@@ -182,7 +176,8 @@ Distribution distribute(const Region& region, const Dependences& dependences, co
   const Cut whole = Cut::whole(region, dependences, plan);
   if (plan.keepsOriginal || whole.nest.pieces().empty() || !hasParallelLoop(plan.tree))
     return {.reason = "it has no parallel loop"};
-  Distribution result{.stages = stagesBelow(whole), .leastWork = always ? 0 : leastDistributedWork};
+  Distribution result{.stages = stagesBelow(whole),
+                      .leastWork = always ? 0 : cost::leastDistributedWork};
   if (count(result.stages) > mostStages)
     return {.reason = "it has more than " + counted(mostStages, "stage")};
   const std::vector<Cut> cuts = provenCuts(region, dependences, plan, result);

@@ -252,6 +252,16 @@ inline constexpr int largestUsualTile = 4096;
 inline constexpr int productTileUnits[] = {96, 32, 8};
 inline constexpr int plainTileUnits[] = {64, 32, 8};
 
+// ---- Distribution over ranks. ----
+
+/// Operations in a region, below which waking the ranks and collecting their results costs more.
+/// Judged.
+inline constexpr std::int64_t leastDistributedWork = 4'000'000;
+/// The size of blocks that are dealt round: in rows if each place is one iteration, and in tiles if
+/// the places cross a wavefront. Judged.
+inline constexpr std::int64_t rowsPerBlock = 16;
+inline constexpr std::int64_t skewedTilesPerBlock = 2;
+
 // ---- Advice on a blocking by hand. ----
 
 /// The most rows that a block may cross and still find their lines in the cache. Judged.
