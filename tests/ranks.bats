@@ -38,20 +38,37 @@ check_process() {
   CC=mpicc FC=mpif90 build_exactly "$result" result -frounding-math "${@:3}"
   ./original all >expected
   on_ranks 3 ./result all | diff expected -
+  OMP_DISPLAY_AFFINITY=true OMP_AFFINITY_FORMAT='thread %n' on_ranks 2 --tag-output ./result alone >teams 2>&1
+  grep -q ',1\].*thread 1' teams || fail 'the second rank has no threads'
   for mode in 'trap 4' 'exit 3' 'exit 0'; do
     status=0
     : >log
     on_ranks 2 ./result "${mode% *}" "${mode#* }" >printed || status=$?
-    ((status == ${mode#* })) && grep -q signal printed log || fail "$mode gives status $status"
+    ((status == ${mode#* })) || fail "$mode gives status $status"
+    grep -q signal printed log
   done
 }
 
 @test "in C, ranks keep modes, flags, errno, signals, children and exits" {
-  check_process process.c 2 -Dn=90
+  check_process process.c 2 -Dn=20000
 }
 
 @test "so they do in Fortran" {
   check_process process.f90 1
+}
+
+@test "polyloom cc refuses a main program that it cannot give a start-up" {
+  # MPI's module has no routines for these integers.
+  echo end >k.f90
+  run -1 polyloom cc --mpi mpif90 -fdefault-integer-8 k.f90
+  assert_contains "$output" "k.f90: error: polyloom's result does not compile, and --mpi cannot do without it"
+  [[ ! -e a.out ]]
+}
+
+@test "under Clang, starting the threads leaves errno alone" {
+  polyloom cc --always clang-19 -O1 -Dn=20000 "$PROGRAMS/process.c" -lm -o result
+  build_exactly "$PROGRAMS/process.c" original -Dn=20000
+  ./result alone | diff <(./original alone) -
 }
 
 @test "a main program in either language starts the ranks for a region in the other" {

@@ -20,10 +20,17 @@ enum { polyloom_block = 0, polyloom_set_mask = 2, polyloom_faults = 0x14d8 };
 #else
 enum { polyloom_block = 1, polyloom_set_mask = 3, polyloom_faults = 0x1698 };
 #endif
-/* The child of a fork has none of the threads that libgomp counts on, and so must use none. */
+/* The child of a fork has none of the threads that libgomp counts on, and so must use none.
+   Ranks other than the first wait in an earlier constructor, and leave this variable at 0. */
 static int polyloom_process;
 __attribute__((__constructor__)) static void polyloom_loaded(void) {
   polyloom_process = polyloom_getpid();
+#ifdef __clang__
+  /* LLVM's OpenMP sets errno when it starts, which would be on entry to a function with threads. */
+  const int errno_ = *polyloom_errno();
+  polyloom_team_size();
+  *polyloom_errno() = errno_;
+#endif
 }
 static void polyloom_forked(void) { polyloom_set_levels(0); }
 /* libgomp ends the program if there is no room for a thread. */
@@ -42,7 +49,7 @@ static int polyloom_start(int threads_) {
   const int errno_ = *polyloom_errno();
   int firsts_ = 0;
   polyloom_sigmask(polyloom_block, blocked_, before_);
-  if (polyloom_getpid() == polyloom_process && polyloom_has_room(threads_) &&
+  if ((!polyloom_process || polyloom_getpid() == polyloom_process) && polyloom_has_room(threads_) &&
       !polyloom_atfork(0, 0, polyloom_forked)) {
 #pragma omp parallel num_threads(threads_) reduction(+ : firsts_)
     firsts_ += polyloom_thread() % polyloom_team_size() == 0;

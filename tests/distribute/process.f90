@@ -2,7 +2,7 @@
 ! procedures have names of the C library.
 module grid
   implicit none
-  integer, parameter :: n = 90
+  integer, parameter :: n = 20000
   real(8) :: a(n), b(n), offset
   integer :: status = 0
 contains
