@@ -68,6 +68,17 @@ assert_cc_agrees() {
   assert_contains "$(polyloom "$PROGRAMS/errno.c" --vector-bits 256)" 'polyloom_sqrt256(d, '
 }
 
+@test "minima and maxima keep their NaN and zeros on threads and in vectors" {
+  assert_preserved "$PROGRAMS/folds.c" --always
+  (($(grep -c 'omp for' result.c) == 7 && $(grep -c 'omp simd.*unusual' result.c) == 7))
+  assert_same_output "$PROGRAMS/folds.c" result.c -O2 -march=native
+  polyextract "$PROGRAMS/folds.c" | schedule | tile | "$POLYLOOM_BUILD/tests/check-passes"
+  assert_preserved "$PROGRAMS/folds.f90" --always --strict
+  (($(grep -c 'omp simd.*unusual' result.f90) >= 2 && $(grep -c 'omp do' result.f90) >= 2))
+  assert_same_output "$PROGRAMS/folds.f90" result.f90 -O2 -march=native -Wall -Werror -std=f2008
+  FC=flang-new-19 assert_same_output "$PROGRAMS/folds.f90" result.f90 -O0
+}
+
 @test "the program's stubs and macros capture nothing" {
   for stubs in -DMACROS -DSTATIC -DGLOBAL; do
     assert_cc_agrees gcc -O0 "$stubs" "$PROGRAMS/stubs.c"

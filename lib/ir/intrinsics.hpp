@@ -35,6 +35,13 @@ enum class Intrinsic : std::uint8_t {
   /// The rest are routines of `lib/runtime`, which only generated code calls.
   /// Whether two numbers differ in any bit.
   Differs,
+  /// Minus and plus infinity, and a NaN, in the type of the call.
+  Lowest,
+  Highest,
+  NotANumber,
+  /// These two raise no exception.
+  IsNaN,
+  IsNaNOrMinusZero,
   /// The vector that starts some lanes into one vector and goes on in another.
   Shuffle,
   /// Around arithmetic on padding: notes the exception flags; tells of new ones, and clears them.

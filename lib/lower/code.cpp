@@ -63,8 +63,10 @@ Type truthType() {
 }
 
 Expr supportCall(Intrinsic routine, Type type, std::vector<Expr> arguments) {
-  constexpr std::array names = {"differs",     "from", "watch", "undo",
-                                "order_error", "wait", "post",  "finish"};
+  constexpr std::array names = {
+      "differs", "lowest", "highest", "nan",         "is_nan", "is_nan_or_minus_zero",
+      "from",    "watch",  "undo",    "order_error", "wait",   "post",
+      "finish"};
   return {.kind = Expr::Kind::Call,
           .type = std::move(type),
           .intrinsic = routine,

@@ -77,6 +77,7 @@ Kernel withProof(const Region& region, const Dependences& dependences, const Pla
     Kernel kernel{.arrays = count(region.arrays),
                   .tileSize = parameters.hasRatio ? parameters.first : -1};
     StepScope outermost{&whole, &kernel, parameters.first, parameters.firstOrigin()};
+    outermost.reassociate = plan.reassociate;
     outermost.ordersErrors = options.language == Language::C && hasMixedErrors(region);
     use({whole, between, proved, proof, options.language, kernel, outermost});
     return kernel;

@@ -3,6 +3,7 @@
 #include "deps/reduction.hpp"
 #include "lower/buffering.hpp"
 #include "lower/errors.hpp"
+#include "lower/folding.hpp"
 #include "lower/origins.hpp"
 #include "lower/saving.hpp"
 #include "lower/storage.hpp"
@@ -146,9 +147,25 @@ private:
     if (size.most > 0) scope.kernel->sharedSizes.push_back(sharedSizeOf(step, scope));
     const int variable = scope.parameters() + count(scope.loops);
     scope.loops.push_back(&step);
-    Outline body = lower(step.children[0], scope);
+    Outline body;
+    Outline all;
+    std::vector<Partials> folds;
+    if (head.loop.mode == Node::Mode::Parallel)
+      for (const int s : step.folding)
+        folds.push_back(foldInParts(*heldFold(s, scope), step, scope, body, all));
+    for (const Partials& fold : folds) body.children.push_back(fold.start);
+    body.children.push_back(lower(step.children[0], scope));
+    for (const Partials& fold : folds) body.children.push_back(fold.finish);
     if (size.isSet()) bindOrigin(body, size.origin, variable);
-    return Outline::around(head, std::move(body));
+    all.children.push_back(Outline::around(head, std::move(body)));
+    for (const Partials& fold : folds) all.children.push_back(fold.combine);
+    // Lanes and jammed iterations around have their own use for the vector registers.
+    const bool isAlone = std::ranges::none_of(scope.loops, [](const Step* loop) {
+      return loop->node.mode == Node::Mode::Vector || loop->node.jam > 1 || loop->node.isPadded;
+    });
+    if (head.loop.mode != Node::Mode::Serial || head.loop.isPaced || !isAlone) return all;
+    std::optional<Outline> inLanes = foldInLanes(step, scope, all);
+    return inLanes ? std::move(*inLanes) : std::move(all);
   }
 
   [[nodiscard]] Outline leaf(const Piece& piece, StepScope scope) const {
@@ -171,6 +188,8 @@ private:
       action.body = withoutBranch(std::move(action.body), scope, result);
     if (scope.ordersErrors && !isPadded)
       orderErrors(action, statement, scope.parameters(), placement);
+    if (std::optional<Expr> note = noteOfRestart(s, scope))
+      action.body = {.operands = {std::move(action.body), std::move(*note)}};
     addSaves(action, s, scope);
     result.children.push_back(Outline::leaf(std::move(domain), std::move(action)));
     return result;
@@ -215,6 +234,12 @@ private:
       if (combined) addOnce(traits.reductions, *combined);
       if (!combined) traits.mode = Node::Mode::Serial;
     }
+    // The parts of a fold are combined in order, so only the outermost loop on threads can have
+    // them.
+    for (const int s : step.folding)
+      if (!heldFold(s, scope) || node.size.isSet() ||
+          std::ranges::any_of(scope.loops, takesThreads))
+        traits.mode = Node::Mode::Serial;
     settleMode(traits, scope.loops);
     // Only the flags of one thread can be undone.
     if (scope.isUnpadded || (scope.isWatched && traits.isOnThreads()))

@@ -19,6 +19,8 @@ struct Staged {
   std::vector<Quasi> offsets;
   /// Those lists are in the order of copying. This has the place in them of each dimension.
   std::vector<int> layout;
+  /// Of the scalar for a part of a fold that NaN restarts: the memory that records a NaN.
+  int restart = -1;
 };
 
 /// A buffer that stands for a temporary.
@@ -73,6 +75,7 @@ struct StepScope {
   std::vector<Staged> staged;
   std::vector<Stored> stored;
   std::vector<Saved> saved;
+  bool reassociate = false;
   /// Whether statements that may set `errno` record their place in the original order.
   bool ordersErrors = false;
   /// Whether this is arithmetic on padding, whose exception flags may have to be undone.

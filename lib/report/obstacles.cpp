@@ -158,7 +158,7 @@ std::vector<Obstacle> Obstacles::ofLoop(int statement, int level) const {
     const Dependence& dependence = *bindings_[b].dependence;
     const Statement& source = region_.statements[dependence.source];
     const Statement& target = region_.statements[dependence.target];
-    if (bindings_[b].isReduction || dependence.level != level ||
+    if (bindings_[b].isReduction || bindings_[b].isFold || dependence.level != level ||
         commonDepth(source, target) <= level ||
         commonDepth(source, region_.statements[statement]) <= level)
       continue;

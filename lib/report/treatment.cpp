@@ -99,8 +99,7 @@ private:
     if (isPlain) addOnce(order_, subject);
     if (hasThreads && loop.mode == Node::Mode::Parallel) addOnce(threads_, subject);
     if (isPlain) outer_.push_back(subject.substr(subject[0] == '-' ? 1 : 0));
-    if (loop.mode == Node::Mode::Vector && contains(written_.inLanes, loop.name))
-      addOnce(lanes_, subject);
+    if (contains(written_.inLanes, loop.name)) addOnce(lanes_, subject);
     if (loop.jam > 1 && contains(written_.jammed, loop.name))
       addOnce(jams_, std::to_string(loop.jam) + " iterations of " + subject);
   }

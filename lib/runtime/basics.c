@@ -74,6 +74,23 @@ static inline long polyloom_floor(long a_, long b_) { return a_ / b_ - (a_ % b_ 
 #define polyloom_differs32(a_, b_) (polyloom_bits(int, a_) != polyloom_bits(int, b_))
 #define polyloom_differs64(a_, b_) (polyloom_bits(long long, a_) != polyloom_bits(long long, b_))
 
+#define polyloom_is_nan32(x_) ((polyloom_bits(int, x_) & 0x7fffffff) > 0x7f800000)
+#define polyloom_is_nan64(x_) ((polyloom_bits(long long, x_) & __LONG_LONG_MAX__) > 0x7ffLL << 52)
+
+#define polyloom_is_nan_or_minus_zero32(x_) \
+  (polyloom_is_nan32(x_) | (polyloom_bits(int, x_) < -0x7fffffff))
+#define polyloom_is_nan_or_minus_zero64(x_) \
+  (polyloom_is_nan64(x_) | (polyloom_bits(long long, x_) < -__LONG_LONG_MAX__))
+
+/* The values that change no maximum, no minimum, and no fmax or fmin. */
+#if __FINITE_MATH_ONLY__
+#define polyloom_highest(type_, name_) __##name_##_MAX__
+#else
+#define polyloom_highest(type_, name_) ((type_)__builtin_inf())
+#endif
+#define polyloom_lowest(type_, name_) (-polyloom_highest(type_, name_))
+#define polyloom_nan(type_, name_) ((type_)__builtin_nan(""))
+
 extern char* polyloom_getenv(const char*) polyloom_symbol(getenv);
 extern int polyloom_unsetenv(const char*) polyloom_symbol(unsetenv);
 extern int polyloom_dprintf(int, const char*, ...) polyloom_symbol(dprintf);

@@ -256,12 +256,20 @@ private:
     std::vector<Value> values;
     values.reserve(parts.size());
     for (const Expr& part : parts) values.push_back(valueOf(part));
+    // As fmin and fmax do, these ignore a NaN.
+    constexpr Value missing = INT64_MIN + 1;
+    if (count(values) == 2 && values[0] != values[1]) std::erase(values, missing);
     switch (expr.intrinsic) {
     case Intrinsic::Minimum: return std::ranges::min(values);
     case Intrinsic::Maximum: return std::ranges::max(values);
     case Intrinsic::BitAnd: return values[0] & values[1];
     case Intrinsic::BitOr: return values[0] | values[1];
     case Intrinsic::BitXor: return values[0] ^ values[1];
+    case Intrinsic::Lowest: return INT64_MIN;
+    case Intrinsic::Highest: return INT64_MAX;
+    case Intrinsic::NotANumber: return missing;
+    case Intrinsic::IsNaN: return 0;
+    case Intrinsic::IsNaNOrMinusZero: return static_cast<Value>(values[0] % 16 == 0);
     case Intrinsic::Differs: return static_cast<Value>(values[0] != values[1]);
     // Every other block is computed again without its padding.
     case Intrinsic::Undo: return ++undone_ % 2;

@@ -52,10 +52,13 @@ Phrase Statements::supportCallOf(const Expr& call, const Action& action) const {
   if (call.intrinsic >= Intrinsic::Wait) arguments.push_back("&" + runtime.own("line"));
   for (const Expr& operand : call.operands)
     arguments.push_back(phrase(operand, speller(action)).text);
-  std::string routine = call.text;
-  if (call.intrinsic == Intrinsic::Differs && call.operands[0].type.bytes <= 8)
-    routine += std::to_string(8 * call.operands[0].type.bytes);
-  return {runtime.use(routine) + "(" + join(arguments, ", ") + ")"};
+  // Those that look at the bits of a number have a form for each size.
+  const bool isBySize = call.intrinsic < Intrinsic::Shuffle && !call.operands.empty() &&
+                        call.operands[0].type.bytes <= 8;
+  const std::string size = isBySize ? std::to_string(8 * call.operands[0].type.bytes) : "";
+  if (call.intrinsic < Intrinsic::Shuffle && call.operands.empty())
+    arguments.push_back(call.type.bytes == 4 ? "float, FLT" : "double, DBL");
+  return {runtime.use(call.text + size) + "(" + join(arguments, ", ") + ")"};
 }
 
 } // namespace polyloom

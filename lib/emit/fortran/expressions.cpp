@@ -57,6 +57,24 @@ bool wrapsAround(const Expr& expr) {
          (expr.kind == Expr::Kind::Binary || expr.kind == Expr::Kind::Unary);
 }
 
+/// An infinity, or a test for NaN and -0, by the bits of a number. IEEE_ARITHMETIC would save and
+/// restore the floating-point environment around the user's procedure.
+Phrase specialValue(const Expr& call, const std::vector<std::string>& arguments,
+                    const FortranVariables& variables) {
+  const bool isSingle = (arguments.empty() ? call : call.operands[0]).type.bytes == 4;
+  const std::string infinity = isSingle ? "2139095040_4" : "9218868437227405312_8";
+  const std::string greatest = isSingle ? "2147483647_4" : "9223372036854775807_8";
+  const std::string minusInfinity = isSingle ? "-8388608_4" : "-4503599627370496_8";
+  if (arguments.empty())
+    return {
+        variables.call("transfer", {call.intrinsic == Intrinsic::Lowest ? minusInfinity : infinity,
+                                    isSingle ? "0.0_4" : "0.0_8"})};
+  const std::string bits = variables.call("transfer", {arguments[0], isSingle ? "0_4" : "0_8"});
+  const std::string isNaN = variables.call("iand", {bits, greatest}) + " > " + infinity;
+  if (call.intrinsic == Intrinsic::IsNaN) return {isNaN, Precedence::Relation};
+  return {isNaN + " .or. " + bits + " < -" + greatest, Precedence::LogicalOr};
+}
+
 } // namespace
 
 std::string fortranType(const Type& type) {
@@ -210,6 +228,8 @@ Phrase FortranStatements::supportCallOf(const Expr& call) const {
   std::vector<std::string> arguments;
   if (call.intrinsic >= Intrinsic::Wait) arguments.push_back(variables_.own("line"));
   for (const Expr& operand : call.operands) arguments.push_back(spelt(operand).text);
+  if (call.intrinsic > Intrinsic::Differs && call.intrinsic < Intrinsic::Shuffle)
+    return specialValue(call, arguments, variables_);
   if (call.intrinsic != Intrinsic::Differs)
     return {variables_.support(call.type.kind == Type::Kind::Void ? "" : fortranType(call.type),
                                call.text, arguments)};
