@@ -119,12 +119,15 @@ END
   polyextract k.c | grep -q '^region .* serial$'
 }
 
-@test "a Fortran function that is not reentrant as it is compiled stays on one thread" {
+@test "a Fortran function that is not reentrant as it is compiled is not called on threads" {
   fortran_program k.f90 'a(i, j) = bump(a(i, j) + i)' <<'END'
 contains
   pure real(8) function bump(x)
     real(8), intent(in) :: x
-    bump = x * x + 1
+    do k = 1, 2
+      bump = x * x + k
+      if (bump > 9) return
+    end do
   end function
 END
   assert_regions 1 k.f90 gfortran

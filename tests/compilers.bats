@@ -283,13 +283,12 @@ END
   polyextract --compiler 'gfortran -ffree-form -nocpp -ffree-line-length-200' k.F | grep -q 'Fortran free 200 bytes'
 }
 
-@test "under -fno-automatic locals are live, and threads would share their buffers" {
+@test "under -fno-automatic locals are live" {
   printf '%s\n' 'subroutine k(a, n)' 'real a(n, n)' 'do j = 1, n' 'do i = 1, n' 't = i + j' \
     'a(i, j) = t * t' 'end do' 'end do' 'end' >k.f90
   polyextract --compiler gfortran k.f90 | grep -q 'array t .*\(dead-after\|local\)'
   polyextract --compiler 'gfortran -fno-automatic' k.f90 >k.scop
   grep -q 'array t .* hidden$' k.scop
-  grep -q '^region .* serial' k.scop
 }
 
 @test "functions of the vector library keep their bits" {

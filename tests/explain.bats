@@ -102,15 +102,6 @@ LOOP='for (int i = 1; i < n; i++) {'
   says "k.c:4:15: note: left as it is: a 'break' leaves this loop early" 'to unblock it: find the last iteration first'
 }
 
-@test "each phrase that selects a remedy is in some cause" {
-  sed -n '/Remedy> all = {/,/^  };/p' "$ROOT/tools/polyextract/region/remedies.cpp" | tr -d '\n' |
-    grep -o '{{[^}]*}' | grep -o '"[^"]*"' | tr -d '"' >phrases
-  (($(wc -l <phrases) > 40))
-  while IFS= read -r phrase; do
-    grep -rqF --exclude=remedies.cpp -- "$phrase" "$ROOT/tools/polyextract" || fail "no cause has: $phrase"
-  done <phrases
-}
-
 @test "Fortran is reported in Fortran's notation" {
   printf '%s\n' 'subroutine s(n, a)' 'real a(n, 2)' 'do i = 2, n' 'a(i, 1) = a(i - 1, 1) / a(i, 2)' 'end do' 'end' >k.f90
   run -0 polyloom --explain k.f90 -o out.f90

@@ -200,6 +200,49 @@ refuses() {
   has '# t = x[i]'
 }
 
+@test "a hoisted product goes back into the inner loop, unless its operands may change" {
+  local loops='for (int k = 0; k < n; k++) { double t = b[0] * b[k]; for (int j = 0; j < n; j++)'
+  model 'int n, double *b, double *c' "$loops c[j] += t * j; }"
+  has '# c[j] += b[0] * b[k] * j'
+  model 'int n, double *b' "$loops { double *p = b + j; *p += t * j; } }"
+  has '# t = b[0] * b[k]'
+  model 'int n, double *b, double *c' "$loops c[(int)c[j]] += t * j; }"
+  has '# t = b[0] * b[k]'
+}
+
+@test "an integer or a condition that no loop changes is a parameter" {
+  model 'int n, int m, double s, double A[n][n]' '
+    for (int i = 0; i < (n | m); i++) if (s != 0) for (int j = 0; j < n; j++) A[i][j] *= s;'
+  has 'text "(n | m)"' 'text "(s != 0 ? 1 : 0)"'
+  lacks taken
+}
+
+@test "a variable step needs a bound and a start that the body leaves alone, or saves them" {
+  model 'int a, int b, int s, double *x' 'for (int i = a; i < b; i = i + s) { x[i] = 0; a = b; }'
+  has 'loop i_trip up' 'text "a"'
+  refuses 'the step of this loop' 'int b, int s, double *x' 'for (int i = 0; i < b; i += s) { x[i] = 0; b--; }'
+}
+
+@test "--dump-ir shows the variables and statements of each function" {
+  kernel 'int n, double *restrict x' 'for (int i = 0; i < n; i++) { if (*x > g) break; x[i] += (float)i; }' \
+    'int g;' 'asm("");'
+  polyextract --dump-ir k.c | diff - <(
+    cat <<'END'
+procedure kernel
+  variable n: int, parameter
+  variable x: *double, parameter, restrict
+  variable i: int
+  variable g: int, aliased, shared, outlives
+  for (declare i = 0; i < n; i++)
+    if (x[0] > <double>(g))
+      break
+    x[i] += <double>(cast<float>(i))
+  opaque "assembly code" ()
+END
+  )
+  run -2 polyextract --dump-ir --emit scop k.c
+}
+
 @test "conditionals inside a region are checked" {
   model 'int n, double *x' \
     $'for (int i = 0; i < n; i++) {\n#ifdef ONE\nx[i] = 1;\n#else\nx[i] = 2;\n#endif\n}'

@@ -89,7 +89,7 @@ LOOP=$'do i = 1, n\n a(i) = b(i)\nend do'
       end do
     end do'
   has 'language Fortran free 132' 'element "a($1, $0)"' 'loop j down' 'S1[j, i] -> a[j, i - 1]' \
-    '(unary real_8_ "()"' '"**"' '(convert real_8_ (element real b@1'
+    '(unary real_8_ "()"' '"**"' '(convert real_8_ (element real b@2'
   lacks exit
 }
 
@@ -175,7 +175,7 @@ LOOP=$'do i = 1, n\n a(i) = b(i)\nend do'
   has 'S1[j, i] -> a[j, i]' 'S1[j, i] -> b[j, i]'
   lacks 'array k'
   model 'real a(*)' 'do i = n, 1, inc; a(i) = 0; end do'
-  has 'element "a((n) + inc*$0)"' 'check condition "inc /= 0"'
+  has 'element "a(n + $0 * inc)"' 'check condition "inc /= 0"'
 }
 
 @test "a section goes through a new array only if it may read what it has set" {
@@ -204,14 +204,84 @@ LOOP=$'do i = 1, n\n a(i) = b(i)\nend do'
   lacks 'array d'
 }
 
-@test "a function is called only if it is pure and reads nothing that changes" {
-  local loop='do i = 1, n; a(i) = f(1.); g = i; end do'
+@test "a pure function is called, with what it reads that changes, and another is inlined" {
+  local loop='do i = 1, n; a(i) = f(a(i)); g = i; end do'
   function_with() { printf '%s\n' 'contains' "$1 function f(x)" 'real, intent(in) :: x; real :: f' "$2" 'end function'; }
   model 'real a(n), g' "$loop" '' "$(function_with pure 'f = x + n')"
-  has 'f(1.)'
-  refuses "this function reads the global 'g'" 'real a(n), g' "$loop" '' "$(function_with pure 'f = x + g')"
-  refuses "a call of the function 'f'" 'real a(n), g' "$loop" '' "$(function_with '' 'f = x')"
-  refuses "a call of the function 'f'" 'real a(n), g' "$loop" '' "$(function_with pure 'f = h(x)')"
+  has '# a[i] = f(a[i])'
+  lacks 'array g'
+  model 'real a(n), g' "$loop" '' "$(function_with pure 'f = x + g')"
+  has '# a[i] = f(a[i])' 'array g real rank 0 exclusive' 'access g@1 read uncertain [n]'
+  model 'real a(n), g' "$loop" '' "$(function_with '' 'f = x + g')"
+  has '# a[i] = (a[i] + g)'
+  refuses "a call of 'f', which may have effects" 'real a(n), g' "$loop" '' "$(function_with pure 'f = h(x)')"
+}
+
+@test "procedures that take elements, sections and whole arrays are inlined with their results" {
+  keeps_results "$ROOT/tests/fortran/calls.f90" -fcheck=do
+  run -0 --separate-stderr polyextract --verbose --emit scop "$ROOT/tests/fortran/calls.f90"
+  has '# c[j][i] = c[j][i] + b[j][k] * a[i][k]' '# a[j][i] = a[i][j]' '# flat[j][i] = shifted(a[j][i])'
+  [[ $(grep -o "a call of '[a-z_]*'" <<<"$stderr" | xargs) == 'a call of twice a call of daxpy a call of run' ]]
+}
+
+@test "a product that is written as calls of an axpy gets its register block" {
+  local axpy=$'subroutine axpy(m, alpha, x, y)\nreal(8) alpha, x(m), y(m)
+    do i = 1, m; y(i) = y(i) + alpha*x(i); end do\nend subroutine' call
+  local arrays='real(8) a(n, n), b(n, n), c(n, n)'
+  has_block() {
+    sed -i 's/kernel(n, a, b)/kernel(n, a, b, c)/' k.f90
+    run -0 polyloom --strict --explain k.f90 -o result.f90
+    has 'in registers'
+  }
+  for call in 'a(1, k), c(1, j)' 'a(:, k), c(1:n, j)'; do
+    call="do j = 1, n; do k = 1, n; call axpy(n, b(k, j), $call); end do; end do"
+    kernel "$arrays" "$call" "$axpy" && has_block
+    kernel "$arrays" "$call" '' $'contains\n'"$axpy" && has_block
+    kernel "use blas; $arrays" "$call" $'module blas\ncontains\n'"$axpy"$'\nend module' && has_block
+  done
+}
+
+@test "a subroutine is not inlined if the call may run another, or a name would change its meaning" {
+  local body=$'real x\nx = x + 1\nend subroutine' loop='do i = 1, n; call f(a(i)); end do'
+  model 'real a(n)' "$loop" $'subroutine f(x)\n'"$body"
+  lacks everything
+  read_model --compiler 'gfortran -fPIC'
+  has everything
+  model 'real a(n)' "${loop/f(/second(}" $'subroutine second(x)\n'"$body"
+  has everything
+  model $'real a(n)\ninterface\nsubroutine f(x) bind(c)\nend subroutine\nend interface' "$loop" $'subroutine f(x)\n'"$body"
+  has everything
+  model 'real a(n), one' "$loop" $'subroutine f(x)\nparameter (one = 1)\nx = one\nend'
+  has everything
+  model 'real a(n)' "$loop" $'subroutine f(x)\nif (x > 0) y = x\nx = y\nend'
+  has everything
+  model 'real(8) a(n)' "$loop" $'subroutine f(x)\n'"$body"
+  has everything
+  printf '%s\n' 'module m' 'contains' 'subroutine f(x)' "$body" 'end module' >m.f90
+  kernel 'use m; real a(n)' "$loop"
+  read_model --module m.f90
+  has everything
+}
+
+@test "--dump-ir shows the variables and statements of each procedure" {
+  kernel 'real(8), intent(in) :: a(0:n, *); real b(n)' 'do j = 1, n
+    if (a(0, j) > 0) b(2:) = a(2:n, j)
+    call f(j, b); print *, k
+  end do'
+  polyextract --dump-ir k.f90 | diff - <(
+    cat <<'END'
+procedure kernel
+  variable n: integer, parameter, reference, outlives
+  variable a: const [1:*]const [0:n]const real(8), parameter, reference, shared, outlives
+  variable b: [1:n]real, parameter, reference, shared, outlives
+  variable j: integer
+  count (j; 1; n; 1)
+    if (a[j][0] > <real(8)>(0))
+      b[2:] = <real>(a[j][2:n])
+    call f(in(j), inout(b))
+    opaque "the statement 'print'" ()
+END
+  )
 }
 
 @test "what may overlap or has unknown effects is named" {
@@ -222,7 +292,7 @@ LOOP=$'do i = 1, n\n a(i) = b(i)\nend do'
   refuses "may make 'x' overlap 'y'" 'real x(9), y(9); equivalence (x(2), y)' 'x = y'
   refuses "a call of the function 'sin'" 'real a(n); external sin' 'do i = 1, n; a(i) = sin(1.); end do'
   refuses "a call of 'f'" 'real a(n)' 'do i = 1, n; call f(i); a = 0; end do'
-  refuses "a call of 'f', which may read the counter 'i'" 'common i' 'do i = 1, n; call f; end do'
+  refuses "something else may change the counter 'i'" 'common i' 'do i = 1, n; call f; end do'
   refuses "a call of 'f', which may move 'a'" 'real, allocatable :: a(:)' 'do i = 1, n; call f(a); end do'
   refuses "'b' has the attribute 'volatile'" 'real a(n), b(n); volatile b' "$LOOP"
   refuses "'x' is private to each thread" $'real x(9); common /c/ x\n!$omp threadprivate(/c/)' 'x = 0'

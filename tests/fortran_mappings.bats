@@ -72,7 +72,7 @@ S1[i, j] -> [4]'
 @test "an opaque condition in Fortran is refuted, and may not read what changes" {
   write_fortran_nest "$F_MIRROR"
   printf '%s\n' 'S1[i] -> [0, i] if { mod(i**2, 3) .eq. 1 }' 'S1[i] -> [1, i]' >k.sched
-  assert_refused 'the anti dependence on x from S1_2[i = 0] to S1_1[i = 2] when n = 1' trafo --assume-legal k.scop k.sched
+  assert_refused 'the flow dependence on x from S1_2[i = 0] to S1_1[i = 2] when n = 1' trafo --assume-legal k.scop k.sched
   printf '%s\n' 'S1[i] -> [0, i] if { X(i) > 0 }' 'S1[i] -> [1, i]' >k.sched
   assert_refused "k.sched:1:22: error: expected a pure expression, but the region changes 'X'" trafo k.scop k.sched
 }

@@ -1,5 +1,7 @@
 #include "ir/intrinsics.hpp"
 
+#include "support/text.hpp"
+
 #include <span>
 
 namespace polyloom {
@@ -17,15 +19,15 @@ constexpr IntrinsicRow libraryOfC[] = {
     {Intrinsic::Minimum, " fmin ", true},
     {Intrinsic::Maximum, " fmax ", true},
     {Intrinsic::Absolute, " fabs ", true},
+    {Intrinsic::Absolute, " abs labs llabs imaxabs "},
     {Intrinsic::SquareRoot, " sqrt ", true},
     {Intrinsic::Power, " pow ", true},
     {Intrinsic::Exact,
      " ceil copysign fdim floor fma fmod ilogb ldexp llrint llround logb lrint lround nearbyint"
      " nextafter remainder rint round scalbln scalbn trunc cimag conj cproj creal signbit ",
      true},
-    {Intrinsic::Exact,
-     " abs labs llabs imaxabs isnan isinf isfinite isnormal isgreater isgreaterequal"
-     " isless islessequal islessgreater isunordered "},
+    {Intrinsic::Exact, " isnan isinf isfinite isnormal isgreater isgreaterequal"
+                       " isless islessequal islessgreater isunordered "},
     {Intrinsic::Other,
      " acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 hypot j0"
      " j1 jn log log10 log1p log2 sin sinh tan tanh tgamma y0 y1 yn cabs cacos cacosh carg casin"
@@ -61,10 +63,8 @@ constexpr IntrinsicRow intrinsicsOfFortran[] = {
 Intrinsic lookUp(std::span<const IntrinsicRow> rows, std::string_view name) {
   const bool hasSuffix = name.ends_with('f') || name.ends_with('l');
   for (const IntrinsicRow& row : rows) {
-    const auto lists = [&row](std::string_view word) {
-      return row.names.find(" " + std::string(word) + " ") != std::string_view::npos;
-    };
-    if (lists(name) || (row.hasSuffixes && hasSuffix && lists(name.substr(0, name.size() - 1))))
+    if (isListed(row.names, name) ||
+        (row.hasSuffixes && hasSuffix && isListed(row.names, name.substr(0, name.size() - 1))))
       return row.intrinsic;
   }
   return Intrinsic::None;

@@ -20,7 +20,17 @@ struct Type {
   std::string spelling;
 
   [[nodiscard]] bool isInteger() const { return kind == Kind::Signed || kind == Kind::Unsigned; }
+  [[nodiscard]] bool isFloating() const { return kind == Kind::Real || kind == Kind::Complex; }
+  /// Whether both have the same values, however they are spelt.
+  [[nodiscard]] bool isLike(const Type& other) const {
+    return kind == other.kind && bytes == other.bytes;
+  }
   friend bool operator==(const Type&, const Type&) = default;
 };
+
+/// The signed integer of 64 bits.
+Type wideType(Language language);
+/// The type of a comparison.
+Type truthType(Language language);
 
 } // namespace polyloom

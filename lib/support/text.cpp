@@ -21,6 +21,10 @@ std::string printable(char c) {
 
 } // namespace
 
+bool isListed(std::string_view list, std::string_view name) {
+  return list.find(" " + std::string(name) + " ") != std::string_view::npos;
+}
+
 std::string lowerCase(std::string_view text) {
   std::string result(text);
   for (char& c : result)

@@ -27,6 +27,9 @@ inline bool isBeyondAscii(char c) {
   return static_cast<unsigned char>(c) >= 0x80;
 }
 
+/// Whether `name` is one of the words of `list`, which starts and ends with a blank.
+bool isListed(std::string_view list, std::string_view name);
+
 std::string lowerCase(std::string_view text);
 std::string_view trimmed(std::string_view text);
 /// Each line keeps its line feed; the last may have none.

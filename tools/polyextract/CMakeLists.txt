@@ -30,7 +30,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(polyextract ${sources})
 target_include_directories(polyextract PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_include_directories(polyextract SYSTEM PRIVATE "${clang_prefix}/include")
-set_property(SOURCE c/unit.cpp
+set_property(SOURCE clang/unit.cpp
              PROPERTY COMPILE_DEFINITIONS POLYLOOM_CLANG_RESOURCES="${clang_resources}")
 target_link_libraries(polyextract PRIVATE polyloom_tool "${clang_library}")
 compile_by_folder(polyextract)

@@ -1,5 +1,3 @@
-#include "c/extract.hpp"
-#include "c/parse.hpp"
 #include "common/tool.hpp"
 #include "compiler/flags.hpp"
 #include "format/analysis.hpp"
@@ -9,8 +7,9 @@
 #include "openscop/decisions.hpp"
 #include "openscop/import.hpp"
 #include "openscop/scatterings.hpp"
-#include "region/remedies.hpp"
 #include "support/text.hpp"
+#include "clang/extract.hpp"
+#include "clang/parse.hpp"
 
 namespace polyloom {
 namespace {
@@ -57,7 +56,7 @@ Extraction leftAlone(const InputFile& file, const std::string& cause) {
   const Location where =
       LineTable(file.name, file.contents).locate(isMarked ? static_cast<int>(marker) : 0);
   return {{.path = file.name, .source = file.contents},
-          {{{where.file, where.line}, cause, isMarked}}};
+          {{{where.file, where.line}, cause, Reason::CompilerOptions, isMarked}}};
 }
 
 Extraction extractSource(const Invocation& invocation, const InputFile& file) {
@@ -77,10 +76,13 @@ Extraction extractSource(const Invocation& invocation, const InputFile& file) {
   }
   const Dialect dialect = compiler ? dialectOf(*compiler, language) : Dialect();
   if (!dialect.obstacle.empty()) return leftAlone(file, dialect.obstacle);
+  const bool onlyLowers = invocation.has("--dump-ir");
   Extraction extraction =
-      isFortran ? fortran::extract(file.name, file.contents,
-                                   fortranOptions(invocation, file.name, compiler), dialect)
-                : c::extract(c::parse(file, compilerFlags(invocation), compiler), file, dialect);
+      isFortran ? fortran::extractFile(file.name, file.contents,
+                                       fortranOptions(invocation, file.name, compiler), dialect,
+                                       onlyLowers)
+                : c::extractFile(c::parse(file, compilerFlags(invocation), compiler), file, dialect,
+                                 onlyLowers);
   if (compiler) extraction.program.target = targetOf(*compiler);
   return extraction;
 }
@@ -91,12 +93,12 @@ Extraction reportedExtraction(const Invocation& invocation, const InputFile& fil
   Extraction extraction = extractSource(invocation, file);
   for (const std::string& header : extraction.headers) invocation.protect(header);
   for (const std::string& header : extraction.systemHeaders) invocation.protect(header);
-  for (const auto& [location, cause, isMarked] : extraction.omissions) {
+  for (const auto& [location, cause, reason, isMarked] : extraction.omissions) {
     if (isMarked && invocation.has("--strict"))
       throw Error(location, "cannot model this: " + cause);
     if (isMarked || invocation.has("--verbose"))
       report(diagnostic(location, isMarked ? "warning" : "note", "left as it is: " + cause));
-    if (invocation.has("--verbose")) report("  to unblock it: " + remedyFor(cause));
+    if (invocation.has("--verbose")) report("  to unblock it: " + remedyFor(reason));
   }
   return extraction;
 }
@@ -140,6 +142,9 @@ std::string extractFile(const Invocation& invocation) {
   if (invocation.has("--openscop") && invocation.has("--emit"))
     throw UsageError("--openscop and --emit exclude each other");
   const Inputs inputs = sortedInputs(invocation);
+  if (invocation.has("--dump-ir") && (inputs.sources.empty() || !inputs.documents.empty() ||
+                                      invocation.has("--openscop") || invocation.has("--emit")))
+    throw UsageError("--dump-ir takes one source file, and neither --emit nor --openscop");
   openscop::Document document;
   if (!inputs.documents.empty()) document = openscop::readDocument(inputs.documents[0]);
 
@@ -151,6 +156,7 @@ std::string extractFile(const Invocation& invocation) {
     invocation.protect(analysis.program.path);
   } else if (!inputs.sources.empty()) {
     Extraction extraction = reportedExtraction(invocation, inputs.sources[0]);
+    if (invocation.has("--dump-ir")) return extraction.trees;
     for (const std::string& note : extraction.notes) report(note);
     if (invocation.value("--emit") == "headers") return writeHeaders(extraction.headers);
     analysis = analyse(std::move(extraction.program));
@@ -191,6 +197,7 @@ int main(int argc, char** argv) {
        {"--preprocess", "", "preprocess Fortran, whatever the suffix"},
        {"--module", "FILE", "read the Fortran modules of FILE"},
        {"--openscop", "", "write OpenScop, from a source file or a stream"},
+       {"--dump-ir", "", "write the procedures as the analysis gets them, in place of the stream"},
        {"--no-temporaries", "", "let no later tool give a variable copies"},
        {"--verbose", "", "say why each loop was not taken, and what would unblock it"}}};
   return runTool(tool, argc, argv, extractFile);

@@ -7,8 +7,6 @@
 namespace polyloom {
 namespace {
 
-/// The most that generated code puts on a thread's stack.
-constexpr std::int64_t stackBufferBytes = 32768;
 constexpr int largestScalarBytes = 32;
 
 bool isForX86(const Compiler& compiler) {
@@ -119,7 +117,6 @@ Dialect dialectOf(const Compiler& compiler, Language language) {
                                   forbidsContraction(compiler) && !allowsOtherBits &&
                                   (!isForX86(compiler) || target.vectorBytes > 16),
           .hasStaticLocals = largestAutomatic < largestScalarBytes || checksRecursion(compiler),
-          .hasStaticBuffers = language == Language::Fortran && largestAutomatic < stackBufferBytes,
           .obstacle = obstacleIn(compiler, language)};
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compiler/compiler.hpp"
-#include "region/dialect.hpp"
+#include "extract/dialect.hpp"
 
 /// What follows from a compiler's flags and macros, in any language.
 namespace polyloom {

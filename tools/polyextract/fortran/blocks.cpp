@@ -40,15 +40,15 @@ class BlockParser {
 public:
   BlockParser(std::span<const Line> lines, Scope& unit) : lines_(lines), scope_(&unit) {}
 
-  Block run() {
-    Block body = readBlock();
+  Constructs run() {
+    Constructs body = readBlock();
     if (!lines_.empty())
       throw Fault{lines_[0].offsetOf(0), shown(lines_[0].spelt) + " belongs to no open construct"};
     return body;
   }
 
 private:
-  using Kind = Node::Kind;
+  using Kind = Construct::Kind;
 
   struct Loop {
     std::string name;
@@ -76,11 +76,11 @@ private:
   }
 
   /// Up to a line that ends it, or through the statement with the label `label`.
-  Block readBlock(int label = 0) {
-    if (++depth_ > deepestSyntax / 4)
+  Constructs readBlock(int label = 0) {
+    if (++depth_ > ir::deepestSyntax / 4)
       throw Fault{last_->offsetOf(0), "constructs may be nested at most " +
-                                          std::to_string(deepestSyntax / 4) + " deep"};
-    Block block;
+                                          std::to_string(ir::deepestSyntax / 4) + " deep"};
+    Constructs block;
     while (!seesEndOfBlock()) {
       block.push_back(readStatement());
       if (label == 0 || last_->label != label) continue;
@@ -91,14 +91,14 @@ private:
     return block;
   }
 
-  void readEnd(const Node& opening, std::string_view word, const std::string& spelling) {
+  void readEnd(const Construct& opening, std::string_view word, const std::string& spelling) {
     if (!seesWord(word))
       throw Fault{opening.offset, "this construct has no " + spelling +
                                       (lines_.empty() ? "" : " before " + shown(lines_[0].spelt))};
     take();
   }
 
-  [[nodiscard]] Node newNode(Kind kind, int offset, std::string text = "") const {
+  [[nodiscard]] Construct newConstruct(Kind kind, int offset, std::string text = "") const {
     return {.kind = kind,
             .text = std::move(text),
             .offset = offset,
@@ -107,32 +107,29 @@ private:
             .scope = scope_};
   }
 
-  /// What `read` cannot read makes `node` an Other or an Invalid.
-  static void tolerate(Node& node, const std::function<void()>& read) {
-    const auto spoil = [&node](Kind kind, int offset, const std::string& cause) {
-      node.kind = kind;
-      node.offset = offset;
-      node.text = cause;
-    };
+  /// What `read` cannot read makes `node` an Other.
+  static void tolerate(Construct& node, const std::function<void()>& read) {
     try {
       read();
     } catch (const Refusal& refusal) {
-      spoil(Kind::Other, refusal.offset, refusal.cause);
-    } catch (const Fault& fault) {
-      spoil(Kind::Invalid, fault.offset, fault.cause);
+      node.kind = Kind::Other;
+      node.offset = refusal.offset;
+      node.text = refusal.cause;
+      node.reason = refusal.reason;
     }
   }
 
-  Node readStatement() {
+  Construct readStatement() {
     Phrases in = take();
     const Line& line = in.line();
-    Node node = newNode(Kind::Other, in.offset());
+    Construct node = newConstruct(Kind::Other, in.offset());
     if (line.kind == Line::Kind::Statement) {
       node.directive = directives_.take();
       readConstruct(in, node);
     } else if (line.kind == Line::Kind::MissingFile) {
       node.kind = Kind::Jump;
       scope_->obstacle = node.text = "the included file " + shown(line.text) + " was not found";
+      node.reason = Reason::UnknownName;
     } else {
       node.text = line.kind == Line::Kind::Conditional ? "a line that only some builds compile"
                   : line.kind == Line::Kind::Directive ? "an OpenMP or OpenACC directive"
@@ -145,7 +142,7 @@ private:
     return node;
   }
 
-  void readConstruct(Phrases& in, Node& node) {
+  void readConstruct(Phrases& in, Construct& node) {
     const std::string name = in.constructName();
     Phrases after = in;
     const std::string_view word =
@@ -165,23 +162,24 @@ private:
   }
 
   /// A construct that no region holds, though its blocks may hold regions.
-  void readOpaque(const std::string& word, Phrases& in, Node& node) {
+  void readOpaque(const std::string& word, Phrases& in, Construct& node) {
     const std::string end = word.starts_with("select") ? "select" : word;
     node.text = "the construct " + shown(word);
+    node.reason = Reason::Construct;
     Scope* const outer = std::exchange(scope_, &scope_->library->newScope(scope_, false));
     // No directive may stand in these.
     scope_->isPure = scope_->isPure || word == "where" || word == "forall";
     if (word == "block") {
       const std::span<const Line> rest = parseSpecification(lines_, *scope_);
-      Block& declarations = node.blocks.emplace_back();
+      Constructs& declarations = node.blocks.emplace_back();
       while (lines_.size() > rest.size())
-        declarations.push_back(newNode(Kind::Other, take().offset(), "a declaration"));
+        declarations.push_back(newConstruct(Kind::Other, take().offset(), "a declaration"));
     } else if (word == "associate" || end == "select") {
       readAssociations(in, end == "select");
     }
     node.blocks.push_back(readBlock());
     while (!lines_.empty() && !seesWord("end") && word != "block") {
-      const Node guard = newNode(Kind::Other, take().offset(), node.text);
+      const Construct guard = newConstruct(Kind::Other, take().offset(), node.text);
       append(node.blocks.emplace_back(1, guard), readBlock());
     }
     scope_ = outer;
@@ -200,7 +198,7 @@ private:
       const std::string_view text =
           selector.rest().substr(0, selector.rest().size() - in.rest().size());
       const auto isPlain = [](char c) { return isNameCharacter(c) || c == '%' || c == ')'; };
-      Node attempt;
+      Construct attempt;
       if (!selects && std::ranges::all_of(text, isPlain))
         tolerate(attempt, [&] { entity.value = selector.designator(); });
       if (entity.value.is(Term::Kind::Missing))
@@ -209,14 +207,14 @@ private:
     }
   }
 
-  static void readCondition(Phrases& in, Node& node) {
+  static void readCondition(Phrases& in, Construct& node) {
     in.expect("(");
     node.terms.push_back(in.expression());
     in.expect(")");
   }
 
   /// Each ELSE IF is an If in the second block of the one before.
-  void readIf(Phrases& in, Node& node) {
+  void readIf(Phrases& in, Construct& node) {
     node.kind = Kind::If;
     tolerate(node, [&] { readCondition(in, node); });
     node.blocks.resize(2);
@@ -224,8 +222,8 @@ private:
     if (seesWord("elseif(")) {
       Phrases next = take();
       next.accept("elseif");
-      Node inner = newNode(Kind::If, last_->offsetOf(0));
-      if (++depth_ < deepestSyntax / 4)
+      Construct inner = newConstruct(Kind::If, last_->offsetOf(0));
+      if (++depth_ < ir::deepestSyntax / 4)
         readIf(next, inner);
       else
         readBlock();
@@ -243,36 +241,36 @@ private:
   }
 
   static Term caseTest(const Term& selector, const std::vector<Term>& values) {
-    const auto both = [](const std::string& op, Term a, Term b) {
+    const auto both = [](Op op, Term a, Term b) {
       const int offset = b.offset;
       if (a.is(Term::Kind::Missing) || b.is(Term::Kind::Missing))
         return a.is(Term::Kind::Missing) ? b : a;
-      return termOf(Term::Kind::Binary, op, offset, {std::move(a), std::move(b)});
+      return operationOf(op, "", isShortCircuit(op), offset, {std::move(a), std::move(b)});
     };
-    const auto compare = [&](const std::string& op, const Term& value) {
+    const auto compare = [&](Op op, const Term& value) {
       return value.is(Term::Kind::Missing) ? value : both(op, selector, value);
     };
     Term test;
     for (const Term& value : values)
-      test = both("||", test,
-                  value.is(Term::Kind::Range)
-                      ? both("&&", compare(">=", value[0]), compare("<=", value[1]))
-                      : compare("==", value));
+      test = both(Op::Or, test,
+                  value.is(Term::Kind::Range) ? both(Op::And, compare(Op::GreaterEqual, value[0]),
+                                                     compare(Op::LessEqual, value[1]))
+                                              : compare(Op::Equal, value));
     return test;
   }
 
   /// A chain of Ifs, which ends in the default case. Without other cases, an Other.
-  void readSelect(Phrases& in, Node& node) {
+  void readSelect(Phrases& in, Construct& node) {
     constexpr int mostCases = 64;
-    Node head = newNode(Kind::If, node.offset);
+    Construct head = newConstruct(Kind::If, node.offset);
     tolerate(head, [&] { readCondition(in, head); });
     readBlock();
-    Block cases;
-    Block rest;
+    Constructs cases;
+    Constructs rest;
     while (seesWord("case")) {
       Phrases line = take();
       line.accept("case");
-      Node branch = head;
+      Construct branch = head;
       branch.sharesEnd = true;
       if (line.sees("(") && head.is(Kind::If))
         tolerate(branch, [&] { branch.terms[0] = caseTest(head.terms[0], line.list()); });
@@ -284,13 +282,14 @@ private:
     }
     readEnd(node, "endselect", "END SELECT");
     node.text = "the construct 'select case'";
+    node.reason = Reason::Construct;
     if (cases.empty() || count(cases) > mostCases) {
-      for (Node& branch : cases) node.blocks.push_back(std::move(branch.blocks[0]));
+      for (Construct& branch : cases) node.blocks.push_back(std::move(branch.blocks[0]));
       node.blocks.push_back(std::move(rest));
       return;
     }
     std::ranges::reverse(cases);
-    for (Node& branch : cases) {
+    for (Construct& branch : cases) {
       branch.last = last_;
       branch.blocks.push_back(std::exchange(rest, {}));
       rest.push_back(std::move(branch));
@@ -300,17 +299,17 @@ private:
     node = std::move(rest[0]);
   }
 
-  void readDo(Phrases& in, const std::string& name, Node& node) {
+  void readDo(Phrases& in, const std::string& name, Construct& node) {
     const int label = in.number();
     in.accept(",");
     Scope* const outer = scope_;
-    Block inner;
+    Constructs inner;
     tolerate(node, [&] { readControl(in, node, inner); });
     const auto end = std::ranges::find(label == 0 ? lines_.first(0) : lines_, label, &Line::label);
     const bool isQuiet = label != 0 && end != lines_.end() &&
                          (end->text == "continue" || end->text.starts_with("enddo"));
     loops_.push_back({name, label, isQuiet ? label : 0});
-    Block body = readBlock(label);
+    Constructs body = readBlock(label);
     loops_.pop_back();
     scope_ = outer;
     if (label == 0 || last_->label != label) {
@@ -320,7 +319,7 @@ private:
         throw Fault{node.offset,
                     "this loop has no statement with the label " + std::to_string(label)};
     }
-    for (Node& part : inner) {
+    for (Construct& part : inner) {
       part.blocks = {std::exchange(body, {})};
       if (part.is(Kind::If)) part.blocks.emplace_back();
       part.last = last_;
@@ -330,7 +329,7 @@ private:
   }
 
   /// `inner` gets the mask and the other loops of a DO CONCURRENT, innermost first.
-  void readControl(Phrases& in, Node& node, Block& inner) {
+  void readControl(Phrases& in, Construct& node, Constructs& inner) {
     if (in.atEnd() || in.accept("while(")) {
       node.kind = Kind::While;
       node.terms = {in.atEnd() ? Term{Term::Kind::Literal, ".true.", node.offset, {}, ".true."}
@@ -351,15 +350,16 @@ private:
     in.expectEnd();
   }
 
-  void readConcurrent(Phrases& in, Node& node, Block& inner) {
+  void readConcurrent(Phrases& in, Construct& node, Constructs& inner) {
+    constexpr int mostCounters = 16;
     scope_ = &scope_->library->newScope(scope_, false);
     scope_->isPure = true;
     in.accept("concurrent");
     if (Phrases ahead = in; ahead.accept("(") && ahead.holds("::"))
       throw Refusal{in.offset(), "a DO CONCURRENT that declares its counters"};
-    Block parts;
+    Constructs parts;
     for (Term& item : in.list()) {
-      Node part = newNode(item.keyword.empty() ? Kind::If : Kind::Do, node.offset);
+      Construct part = newConstruct(item.keyword.empty() ? Kind::If : Kind::Do, node.offset);
       if (part.is(Kind::If)) {
         part.terms = {item};
         parts.insert(parts.begin(), std::move(part));
@@ -372,7 +372,7 @@ private:
       part.isConcurrent = true;
       parts.push_back(std::move(part));
     }
-    if (parts.empty() || !parts.back().is(Kind::Do) || count(parts) > deepestNest)
+    if (parts.empty() || !parts.back().is(Kind::Do) || count(parts) > mostCounters)
       in.expected("1 to 16 counters");
     while (!in.acceptAny({"shared", "default"}).empty()) in.skipList();
     if (!in.atEnd()) throw Refusal{in.offset(), "a DO CONCURRENT with variables of its own"};
@@ -383,24 +383,14 @@ private:
     inner = std::move(parts);
   }
 
-  /// The rank of the array that `target` seems to be.
-  [[nodiscard]] int rankOf(const Term& target) const {
-    const Entity* entity = target.isName() ? meaningOf(*scope_, target[0].text).entity : nullptr;
-    int rank = entity == nullptr ? 0 : entity->rank();
-    for (const Term& part : target.operands)
-      rank += static_cast<int>(std::ranges::count(part.operands, Term::Kind::Range, &Term::kind));
-    return rank;
-  }
-
-  void readAction(Phrases& in, Node& node) {
+  void readAction(Phrases& in, Construct& node) {
     if (in.seesAssignment()) {
       node.terms.push_back(in.designator());
-      if (in.accept("=>")) throw Refusal{node.offset, "a pointer assignment"};
+      if (in.accept("=>")) throw Refusal{node.offset, "a pointer assignment", Reason::Pointer};
       in.expect("=");
       node.terms.push_back(in.expression());
       in.expectEnd();
       node.kind = Kind::Assign;
-      node.rank = rankOf(node.terms[0]);
     } else if (in.atEnd() || in.rest() == "continue") {
       node.kind = Kind::Nothing;
     } else if (in.accept("if")) {
@@ -410,10 +400,10 @@ private:
     }
   }
 
-  void readOneLineIf(Phrases& in, Node& node) {
+  void readOneLineIf(Phrases& in, Construct& node) {
     Phrases action = in;
     action.skipList();
-    Node part = newNode(Kind::Other, action.offset());
+    Construct part = newConstruct(Kind::Other, action.offset());
     Phrases again = action;
     const bool isIf = !again.seesAssignment() && again.accept("if") && again.skipList();
     if (!again.atEnd() && isDigit(again.rest()[0]))
@@ -428,8 +418,9 @@ private:
   }
 
   /// Any number in the rest of the statement may be a label.
-  void noteJumps(Phrases& in, Node& node, const std::string& what) {
+  void noteJumps(Phrases& in, Construct& node, const std::string& what) {
     node.kind = Kind::Jump;
+    node.reason = Reason::Jump;
     node.text = what;
     while (!in.atEnd())
       if (isDigit(in.rest()[0]))
@@ -451,9 +442,10 @@ private:
   }
 
   /// A call that cannot be read stays an Other.
-  static void readCall(Phrases in, Node& node) {
+  static void readCall(Phrases in, Construct& node) {
     node.text = "a call of " + shown(Phrases(in).name());
-    Node attempt;
+    node.reason = Reason::Call;
+    Construct attempt;
     tolerate(attempt, [&] {
       Term callee = in.designator();
       if (!in.atEnd() || count(callee.operands) > 1) return;
@@ -462,7 +454,7 @@ private:
     });
   }
 
-  void readKeywordStatement(Phrases& in, Node& node) {
+  void readKeywordStatement(Phrases& in, Construct& node) {
     const std::string_view word = in.acceptAny(
         {"exit",      "cycle",   "goto",   "return", "stop",     "errorstop",  "call",
          "read",      "write",   "print",  "open",   "close",    "inquire",    "rewind",
@@ -473,7 +465,8 @@ private:
     if (word.empty()) refuseUnknown(in);
     node.text = "the statement " + shown(word);
     if (word == "call" && in.seesName()) readCall(in, node);
-    if (word == "return" || word.ends_with("stop")) node.kind = Kind::Return;
+    if (word == "return" && in.atEnd()) node.kind = Kind::Return;
+    if (word == "return" || word == "exit" || word == "cycle") node.reason = Reason::Jump;
     if (word == "exit" || word == "cycle") {
       const bool isNearest = !loops_.empty() && (in.atEnd() || in.rest() == loops_.back().name);
       node.kind = !isNearest ? Kind::Jump : word == "exit" ? Kind::Exit : Kind::Cycle;
@@ -503,7 +496,7 @@ private:
 
 } // namespace
 
-Block parseBlock(std::span<const Line> lines, Scope& unit) {
+Constructs parseBlock(std::span<const Line> lines, Scope& unit) {
   return BlockParser(lines, unit).run();
 }
 

@@ -8,6 +8,6 @@ namespace polyloom::fortran {
 std::span<const Line> parseSpecification(std::span<const Line> lines, Scope& scope);
 
 /// Reads the executable part of `unit`. Throws a Fault if its constructs do not match up.
-Block parseBlock(std::span<const Line> lines, Scope& unit);
+Constructs parseBlock(std::span<const Line> lines, Scope& unit);
 
 } // namespace polyloom::fortran

@@ -1,9 +1,8 @@
 #include "fortran/checks.hpp"
 
+#include "extract/evaluator.hpp"
 #include "fortran/overlap.hpp"
 #include "fortran/phrases.hpp"
-#include "fortran/resolve.hpp"
-#include "fortran/sections.hpp"
 #include "support/text.hpp"
 
 namespace polyloom::fortran {
@@ -11,29 +10,26 @@ namespace {
 
 class Checks {
 public:
-  explicit Checks(Evaluator& evaluator)
-      : evaluator_(evaluator), excerpt_(evaluator.excerpt), symbols_(evaluator.symbols) {}
+  Checks(UnitFrontEnd& front, const Scope& scope, const Excerpt& excerpt)
+      : front_(front), file_(front.file), scope_(scope), excerpt_(excerpt),
+        words_{Language::Fortran,
+               [&excerpt](const std::string& name) { return excerpt.site.hides(name); },
+               excerpt.middle()} {}
 
-  std::vector<BuildCheck> run(const Drafts& drafts) {
-    for (const Term& designator : excerpt_.designators) testKind(designator);
+  std::vector<BuildCheck> run(std::span<const Line> lines) {
+    collect(excerpt_.code);
+    if (const Tree* call = excerpt_.calls.unknownCallIn(excerpt_.code)) requireSteadyStorage(*call);
+    for (const Designator& designator : designators_) testKind(designator);
     testDefaultKinds();
     joinChecks();
-    for (const Term& designator : excerpt_.designators) testExistence(designator);
-    for (const Line& line : excerpt_.lines()) {
+    for (const Designator& designator : designators_) testExistence(designator);
+    for (const Line& line : lines) {
       for (const MacroUse& use : line.macros) testMacro(line, use);
-      for (const std::string& name : excerpt_.file.skippedMacros)
+      for (const std::string& name : file_.skippedMacros)
         if (line.spelt.find(name) != std::string::npos)
           add("!defined(" + name + ")", BuildCheck::Kind::Preprocessor);
     }
-    const std::size_t others = evaluator_.assumptions.clauses.size();
-    for (const Draft& draft : drafts.statements)
-      for (const Reference& reference : draft.references) assumeInColumn(draft, reference);
-    for (int v = 0; v < symbols_.size(); ++v)
-      if (symbols_[v].isPinned)
-        add(symbols_[v].text + " == " + evaluator_.textOf(Polynomial(*symbols_[v].hint)));
-    for (const std::string& test : evaluator_.preconditions) add(test);
-    testAssumptions(others);
-    for (const std::string& test : overlapTests(excerpt_)) add(test);
+    for (const std::string& test : overlapTests(designators_, words_)) add(test);
     return std::move(checks_);
   }
 
@@ -49,39 +45,79 @@ private:
     if (!texts.empty()) checks_.push_back({BuildCheck::Kind::Condition, join(texts, " .and. ")});
   }
 
-  void testExistence(const Term& designator) {
+  /// Lists the user's variables and constants in `node`.
+  void collect(const Tree& node) {
+    Designator found{.type = node.type.scalar().number, .offset = node.begin};
+    const Tree* outer = node.parent;
+    const bool isPart = outer != nullptr && outer->isPlace() && &node == outer->operands.data();
+    if (node.isPlace() && !isPart && !excerpt_.declares(ownerOf(node))) {
+      found.isWritten = excerpt_.mayChange(node);
+      for (const Variable* part : pathOf(node)) {
+        found.path.push_back(&entityOf(*part));
+        found.names.push_back(part->name);
+      }
+    } else if (const Entity* constant = node.is(Kind::Named)
+                                            ? meaningOf(scope_, lowerCase(node.text)).entity
+                                            : nullptr) {
+      found.path = {constant};
+      found.names = {node.text};
+    }
+    if (!found.path.empty() && std::ranges::count(designators_, found.path, &Designator::path) == 0)
+      designators_.push_back(std::move(found));
+    for (const Tree& operand : node.operands) collect(operand);
+  }
+
+  /// The guard tests once that a variable is there, and what shape it has.
+  void requireSteadyStorage(const Tree& call) const {
+    for (const Designator& designator : designators_) {
+      const auto passesWhole = [&designator](const Tree& node) {
+        return node.is(Kind::Reference) && node[0].isPlace() && !node[0].is(Kind::Element) &&
+               ownerOf(node[0])->origin == designator.path[0];
+      };
+      const Entity& root = *designator.path[0];
+      if (std::ranges::any_of(designator.path, &Entity::isPointer) ||
+          (std::ranges::any_of(designator.path, &Entity::isAllocatable) &&
+           (root.isTarget || isSeenElsewhere(root) ||
+            findTree(excerpt_.code, passesWhole) != nullptr)))
+        throw Refusal{call.begin,
+                      "a call of " + shown(call.text) + ", which may move " +
+                          shown(designator.names[0]),
+                      Reason::Call};
+    }
+  }
+
+  void testExistence(const Designator& designator) {
     std::string text;
-    for (const Term& part : designator.operands) {
-      const Entity& entity = *part.entity;
-      text += (text.empty() ? "" : "%") + part.spelt;
-      if (entity.isOptional) add(excerpt_.intrinsic("present") + "(" + text + ")");
-      if (entity.isAllocatable) add(excerpt_.intrinsic("allocated") + "(" + text + ")");
-      if (entity.isPointer) add(excerpt_.intrinsic("associated") + "(" + text + ")");
+    for (int k = 0; k < count(designator.path); ++k) {
+      const Entity& entity = *designator.path[k];
+      text += (text.empty() ? "" : "%") + designator.names[k];
+      if (entity.isOptional) add(words_.intrinsic("present") + "(" + text + ")");
+      if (entity.isAllocatable) add(words_.intrinsic("allocated") + "(" + text + ")");
+      if (entity.isPointer) add(words_.intrinsic("associated") + "(" + text + ")");
       if (entity.rank() > 0) break;
     }
   }
 
   /// A kind with a name, or any in a preprocessed file, may be another when the output is compiled.
-  void testKind(Term designator) {
-    const Entity& entity = *designator.operands.back().entity;
+  void testKind(Designator designator) {
+    const Entity& entity = *designator.path.back();
     const TypeSpec& spec = *specOf(entity);
     const bool isNamed = !spec.kind.is(Term::Kind::Missing) && !spec.kind.is(Term::Kind::Literal);
     const bool isPlain = spec.base == Type::Kind::Void ||
                          (spec.spelling == "integer" && spec.kind.is(Term::Kind::Missing));
-    if (isPlain || (!isNamed && excerpt_.file.macros.empty())) return;
+    if (isPlain || (!isNamed && file_.macros.empty())) return;
     const std::string source =
         isNamed ? spec.spelling + lowerCase(textOf(spec.kind)) : std::to_string(spec.offset);
     if (!kinds_.emplace(entity.scope, source).second) return;
-    for (Term& part : designator.operands) {
-      part.operands.assign(part.entity->rank(), integerTerm(1));
-      part.hasList = part.entity->rank() > 0 && part.entity != &entity;
-    }
-    testType(textOf(designator), designator.type);
+    for (int k = 0; k + 1 < count(designator.path); ++k)
+      if (const std::size_t rank = designator.path[k]->rank(); rank > 0)
+        designator.names[k] += "(" + join(std::vector<std::string>(rank, "1"), ", ") + ")";
+    testType(designator.text(), designator.type);
   }
 
   /// Unless a compiler was asked, the output may be compiled with `-fdefault-real-8` or the like.
   void testDefaultKinds() {
-    if (excerpt_.scope().library->dialect.isKnown) return;
+    if (front_.dialect.isKnown) return;
     testType("0", defaultType(Type::Kind::Signed));
     testType("0.0", defaultType(Type::Kind::Real));
     testType("0d0", doubleType(Type::Kind::Real, {}, 0));
@@ -91,11 +127,11 @@ private:
     static const std::map<int, int> realDigits = {{4, 24}, {8, 53}, {16, 113}};
     // Unlike its kind, its digits tell a real from an integer.
     const bool hasDigits =
-        (type.kind == Type::Kind::Real || type.isInteger()) && !excerpt_.hides("digits");
+        (type.kind == Type::Kind::Real || type.isInteger()) && !words_.hides("digits");
     const int digits = !hasDigits         ? 0
                        : type.isInteger() ? 8 * type.bytes - 1
                                           : realDigits.at(type.bytes);
-    add((hasDigits ? "digits" : excerpt_.intrinsic("kind")) + "(" + text +
+    add((hasDigits ? "digits" : words_.intrinsic("kind")) + "(" + text +
         ") == " + std::to_string(hasDigits ? digits : kindOf(type)));
   }
 
@@ -105,130 +141,75 @@ private:
     std::set<std::string> seen;
     std::vector<std::string> found;
     for (std::size_t k = 0; k < names.size(); ++k) {
-      const auto macro = excerpt_.file.macros.find(names[k]);
-      if (macro == excerpt_.file.macros.end() || !seen.insert(names[k]).second) continue;
+      const auto macro = file_.macros.find(names[k]);
+      if (macro == file_.macros.end() || !seen.insert(names[k]).second) continue;
       if (macro->second.mayVary) found.push_back(names[k]);
       append(names, namesIn(macro->second.body));
     }
     return found;
   }
 
-  /// What `use` expands to, if that is an expression that can be evaluated at any time.
-  std::optional<Term> valueOf(const Line& line, const MacroUse& use) try {
+  /// What `use` expands to, and its type, if that is an expression that can be evaluated at any
+  /// time.
+  std::optional<std::pair<Term, Type>> valueOf(const Line& line, const MacroUse& use) try {
     const auto length =
         std::ranges::count_if(use.expansion, [](char c) { return c != ' ' && c != '\t'; });
     const Line part{.text = line.text.substr(use.at, length),
                     .spelt = line.spelt.substr(use.at, length)};
     Phrases in(part);
-    Term term = resolved(in.expression(), excerpt_.scope(), excerpt_);
-    const auto mayTrap = [](const Term& x) {
-      return x.hasList || (x.type.isInteger() && (x.text == "/" || x.text.starts_with("mod")));
+    const Term term = in.expression();
+    const Tree value = ExpressionLowering(front_, scope_).value(term);
+    const auto isUnsafe = [this](const Tree& node) {
+      const bool divides = isDivision(operatorOf(node)) || node.intrinsic == Intrinsic::Modulo;
+      return node.is(Kind::Element) || node.callee != nullptr ||
+             (node.type.isInteger() && divides) || (node.isPlace() && excerpt_.mayChange(node));
     };
-    if (!in.atEnd() || term.rank > 0 || !excerpt_.isInvariant(term) || anyTerm(term, mayTrap))
-      return std::nullopt;
-    return term;
+    if (!in.atEnd() || findTree(value, isUnsafe) != nullptr) return std::nullopt;
+    return std::pair(term, value.type.number);
   } catch (const Refusal&) {
-    return std::nullopt;
-  } catch (const Fault&) {
     return std::nullopt;
   }
 
   void testMacro(const Line& line, const MacroUse& use) {
     const int offset = line.offsetOf(use.at);
-    if (use.call.empty()) throw Refusal{offset, "a macro whose arguments go on in another line"};
+    if (use.call.empty())
+      throw Refusal{offset, "a macro whose arguments go on in another line", Reason::Macro};
     const std::vector<std::string> variable = variableMacrosIn(use.call);
     if (variable.empty()) return;
-    if (const std::optional<Term> value = valueOf(line, use)) {
+    if (const auto found = valueOf(line, use)) {
+      const auto& [value, type] = *found;
       // A macro that is one number stays in the new code.
-      const bool isKept = value->is(Term::Kind::Literal) &&
-                          value->text == lowerCase(use.expansion) &&
+      const bool isKept = value.is(Term::Kind::Literal) && value.text == lowerCase(use.expansion) &&
                           std::ranges::all_of(use.call, isNameCharacter);
-      if (!value->type.isInteger()) testType(use.call, value->type);
+      if (!type.isInteger()) testType(use.call, type);
       if (!isKept)
-        add("(" + use.call + (isNumber(value->type) ? ") == (" : ") .eqv. (") + textOf(*value) +
-            ")");
+        add("(" + use.call + (isNumber(type) ? ") == (" : ") .eqv. (") + textOf(value) + ")");
       return;
     }
     for (const std::string& name : variable) {
-      const std::string& body = excerpt_.file.macros.at(name).body;
+      const std::string& body = file_.macros.at(name).body;
       if (!Int::parse(body))
-        throw Refusal{offset, "other options may change the macro " + shown(name)};
+        throw Refusal{offset, "other options may change the macro " + shown(name), Reason::Macro};
       add(name + " == " + body, BuildCheck::Kind::Preprocessor);
     }
   }
 
-  /// Old code runs through all of `a(n, m)` as `a(i, 1)`, so that other subscripts name the same
-  /// elements. The model takes them for different ones.
-  void assumeInColumn(const Draft& draft, const Reference& reference) {
-    const int rank = reference.path.back()->rank();
-    if (rank < 2 || rank < count(subscriptsOf(reference.designator)) ||
-        !excerpt_.written.contains(reference.path))
-      return;
-    Term array = reference.designator;
-    array.operands.back().hasList = false;
-    array.operands.back().operands.clear();
-    for (int d = 0; d + 1 < rank; ++d) {
-      const std::optional<Polynomial>& subscript = reference.subscripts.rbegin()[d];
-      if (!subscript || contains(reference.strided, d) ||
-          !symbols_.piecesOf(*subscript, draft.domain))
-        continue;
-      const auto [lower, upper] = boundsOf(excerpt_, array, d);
-      const std::optional<Polynomial> least = evaluator_.value(lower);
-      const std::optional<Polynomial> greatest = evaluator_.value(upper);
-      if (!least || !greatest) continue;
-      for (const Polynomial& slack : {*subscript - *least, *greatest - *subscript})
-        if (!evaluator_.assumptions.assume({{slack}}, draft.domain) && reference.isSure)
-          throw Refusal{reference.designator.offset, "subscript " + std::to_string(d + 1) + " of " +
-                                                         shown(textOf(array)) +
-                                                         " runs out of its bounds"};
-      for (const Term* bound : {&lower, &upper})
-        if (bound->is(Term::Kind::Inquiry))
-          append(shapes_, (bound == &lower ? *least : *greatest).symbols());
-    }
-  }
-
-  /// A clause on a column is that the subscript fits or that its loops do not run. The first alone
-  /// is as good a test, and shorter.
-  void testAssumptions(std::size_t firstOnColumns) {
-    std::vector<Assumptions::Clause> clauses = evaluator_.assumptions.clauses;
-    const auto isAboutShape = [this](const Polynomial& value) {
-      return std::ranges::any_of(value.symbols(), [this](int v) { return contains(shapes_, v); });
-    };
-    for (std::size_t k = firstOnColumns; k < clauses.size(); ++k)
-      if (std::ranges::any_of(clauses[k], isAboutShape))
-        std::erase_if(clauses[k], std::not_fn(isAboutShape));
-    const auto implies = [](const Assumptions::Clause& a, const Assumptions::Clause& b) {
-      return std::ranges::all_of(a, [&](const Polynomial& x) {
-        return std::ranges::any_of(b, [&](const Polynomial& y) {
-          return (y - x).isConstant() && (y - x).constant() >= 0;
-        });
-      });
-    };
-    for (const Assumptions::Clause& clause : clauses) {
-      if (std::ranges::any_of(clauses, [&](const auto& other) {
-            return implies(other, clause) && !implies(clause, other);
-          }))
-        continue;
-      std::vector<std::string> tests;
-      for (const Polynomial& value : clause) tests.push_back(evaluator_.comparison(value));
-      add(join(tests, " .or. "));
-    }
-  }
-
-  Evaluator& evaluator_;
-  Excerpt& excerpt_;
-  Symbols& symbols_;
+  UnitFrontEnd& front_;
+  const File& file_;
+  const Scope& scope_;
+  const Excerpt& excerpt_;
+  const Vocabulary words_;
+  std::vector<Designator> designators_;
   std::vector<BuildCheck> checks_;
   std::set<std::string> known_;
   std::set<std::pair<const Scope*, std::string>> kinds_;
-  /// The symbols for the bounds of arrays.
-  std::vector<int> shapes_;
 };
 
 } // namespace
 
-std::vector<BuildCheck> checksFor(Evaluator& evaluator, const Drafts& drafts) {
-  return Checks(evaluator).run(drafts);
+std::vector<BuildCheck> guardsFor(UnitFrontEnd& front, const Scope& scope,
+                                  std::span<const Line> lines, const Excerpt& excerpt) {
+  return Checks(front, scope, excerpt).run(lines);
 }
 
 } // namespace polyloom::fortran

@@ -1,12 +1,15 @@
 #pragma once
 
-#include "fortran/draft.hpp"
+#include "extract/excerpt.hpp"
+#include "fortran/lower.hpp"
 
 namespace polyloom::fortran {
 
-/// What the guard must test, in this order, for the model of `drafts` to be right: that variables
-/// exist, that macros, kinds and constants are as they were read, that subscripts stay in their
-/// columns, and that pointers overlap nothing. Throws a Refusal where no test can tell.
-std::vector<BuildCheck> checksFor(Evaluator& evaluator, const Drafts& drafts);
+/// What the guard must test, in this order, for a model of `excerpt` to be right: that kinds are as
+/// they were read, that variables exist, that macros are as they were read, and that pointers
+/// overlap nothing. The excerpt stands in `lines` of `scope`. Throws a Refusal where no test can
+/// tell.
+std::vector<BuildCheck> guardsFor(UnitFrontEnd& front, const Scope& scope,
+                                  std::span<const Line> lines, const Excerpt& excerpt);
 
 } // namespace polyloom::fortran

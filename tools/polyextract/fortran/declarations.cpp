@@ -44,14 +44,12 @@ void readKind(Phrases& in, TypeSpec& spec) {
   }
 }
 
-/// Whether `read` gets through without a Fault or a Refusal.
+/// Whether `read` gets through without a Refusal.
 bool succeeds(const std::function<void()>& read) {
   try {
     read();
     return true;
   } catch (const Refusal&) {
-    return false;
-  } catch (const Fault&) {
     return false;
   }
 }
@@ -124,7 +122,7 @@ private:
         {"intent(in)", &Entity::isIntentIn}, {"allocatable", &Entity::isAllocatable},
         {"pointer", &Entity::isPointer},     {"target", &Entity::isTarget},
         {"optional", &Entity::isOptional},   {"save", &Entity::outlasts},
-        {"static", &Entity::outlasts},       {"bind", &Entity::outlasts}};
+        {"static", &Entity::outlasts},       {"value", &Entity::isValue}};
     static constexpr std::pair<std::string_view, Role> roles[] = {{"parameter", Role::Constant},
                                                                   {"external", Role::Procedure},
                                                                   {"intrinsic", Role::Intrinsic}};
@@ -132,6 +130,7 @@ private:
       if (in_.accept(word)) return add([member = flag](Entity& x) { x.*member = true; });
     for (const auto& [word, role] : roles)
       if (in_.accept(word)) return add([given = role](Entity& x) { x.role = given; });
+    if (in_.accept("bind")) return add([](Entity& x) { x.outlasts = x.isGenericOrBound = true; });
     if (in_.accept("dimension")) return add(readBounds());
     if (const std::string_view word = in_.acceptAny({"volatile", "asynchronous", "codimension"});
         !word.empty())
@@ -140,8 +139,8 @@ private:
       isPrivate_ = word == "private";
       return true;
     }
-    return !in_.acceptAny({"intent", "value", "contiguous", "protected", "automatic", "nopass",
-                           "pass", "kind", "len"})
+    return !in_.acceptAny({"intent", "contiguous", "protected", "automatic", "nopass", "pass",
+                           "kind", "len"})
                 .empty() &&
            add([](Entity&) {});
   }

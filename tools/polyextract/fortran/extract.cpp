@@ -1,122 +1,57 @@
 #include "fortran/extract.hpp"
 
 #include "common/files.hpp"
-#include "fortran/assemble.hpp"
+#include "extract/search.hpp"
 #include "fortran/declarations.hpp"
 #include "fortran/large_arrays.hpp"
+#include "fortran/lower.hpp"
 #include "fortran/parser.hpp"
-#include "region/search.hpp"
+#include "ir/dump.hpp"
 #include "support/text.hpp"
 
 namespace polyloom::fortran {
 namespace {
 
-class UnitSearch : public Search<Node> {
-public:
-  UnitSearch(const File& file, const LineTable& lines, const Scope& unit, bool isMarked,
-             Extraction& result)
-      : Search(lines, unit.library->dialect, isMarked, result), file_(file), lines_(lines),
-        unit_(unit), liveness_(unit) {}
+/// The statements of `block` that make up just the lines `first` to `last`, if there are any.
+Run runOf(const Tree& block, const Line* first, const Line* last) {
+  const Run all(block.operands);
+  const auto lastLine = [](const Tree& statement) { return constructOf(statement).last; };
+  const auto head = std::ranges::lower_bound(all, first, {}, lastLine);
+  if (head == all.end()) return {};
+  const auto tail = std::ranges::find(head, all.end(), last, lastLine);
+  if (constructOf(*head).first == first && tail != all.end()) return {head, tail + 1};
+  for (const Tree& inner : head->operands)
+    if (const Run run = inner.is(Kind::Block) ? runOf(inner, first, last) : Run(); !run.empty())
+      return run;
+  return {};
+}
 
-  void everywhere() {
-    if (unit_.fault) omit(unit_.fault->offset, unit_.fault->cause);
-    among(unit_.body);
-  }
+/// Models the statements between the markers around the bytes `marked`.
+void searchBetween(UnitFrontEnd& front, Span marked, Extraction& result) {
+  const Scope& unit = front.unit;
+  if (unit.fault) throw Error(front.lines.locate(unit.fault->offset), unit.fault->cause);
+  const auto inside = std::ranges::upper_bound(unit.lines, marked.begin, {}, &Line::end);
+  const auto after = std::ranges::find_if(inside, unit.lines.end(),
+                                          [&](const Line& x) { return x.begin >= marked.end; });
+  if (inside == after) return;
+  Calls calls(front);
+  Search search(calls, front.procedure, true, result);
+  const Run run = runOf(front.procedure.body, &*inside, &*std::prev(after));
+  if (run.empty() || inside->begin < marked.begin || std::prev(after)->end > marked.end)
+    return search.omitCut(marked.begin);
+  for (const Tree& statement : run)
+    if (const Tree* fault =
+            findTree(statement, [](const Tree& node) { return node.reason == Reason::Invalid; }))
+      throw Error(front.lines.locate(fault->begin), fault->text);
+  search.attempt(run);
+}
 
-  void between(int begin, int end) {
-    if (unit_.fault) throw Error(lines_.locate(unit_.fault->offset), unit_.fault->cause);
-    const auto inside = std::ranges::upper_bound(unit_.lines, begin, {}, &Line::end);
-    const auto after = std::ranges::find_if(inside, unit_.lines.end(),
-                                            [&](const Line& x) { return x.begin >= end; });
-    if (inside == after) return;
-    const Run run = runOf(unit_.body, &*inside, &*std::prev(after));
-    if (run.empty() || inside->begin < begin || std::prev(after)->end > end) return omitCut(begin);
-    for (const Node& statement : run)
-      forEachNode(statement, [this](const Node& node) {
-        if (node.is(Kind::Invalid)) throw Error(lines_.locate(node.offset), node.text);
-      });
-    attempt(run);
-  }
-
-private:
-  using Kind = Node::Kind;
-
-  /// The statements that make up just the lines `first` to `last`, if there are any.
-  static Run runOf(Run block, const Line* first, const Line* last) {
-    const auto head = std::ranges::lower_bound(block, first, {}, &Node::last);
-    if (head == block.end()) return {};
-    const auto tail = std::ranges::find(head, block.end(), last, &Node::last);
-    if (head->first == first && tail != block.end()) return {head, tail + 1};
-    for (const Block& inner : head->blocks)
-      if (const Run run = runOf(inner, first, last); !run.empty()) return run;
-    return {};
-  }
-
-  [[nodiscard]] bool hasLoop(const Node& node) const override { return loopDepth(node) > 0; }
-  [[nodiscard]] bool isAssignment(const Node& node) const override { return node.is(Kind::Assign); }
-  [[nodiscard]] bool isEmpty(const Node& node) const override { return node.is(Kind::Nothing); }
-  [[nodiscard]] int endOffset(const Node& node) const override {
-    return node.last->offsetOf(INT_MAX) + 1;
-  }
-  [[nodiscard]] std::optional<int> parallelDirective(const Node& node) const override {
-    return node.directive;
-  }
-
-  /// A compiler does well enough with a vector, and with filling or copying an array.
-  [[nodiscard]] bool isCountedLoop(const Node& node) const override {
-    return node.is(Kind::Do) || (node.rank > 1 && node.terms[1].is(Term::Kind::Binary));
-  }
-
-  [[nodiscard]] int assignmentsIn(const Node& node) const override {
-    int found = 0;
-    forEachNode(node,
-                [&found](const Node& part) { found += static_cast<int>(part.is(Kind::Assign)); });
-    return found;
-  }
-
-  void within(const Node& node) override {
-    for (const Block& block : node.blocks) among(block);
-  }
-
-  /// Throws a Refusal unless the lines of `run` can become one block.
-  void checkBoundaries(Run run) const {
-    const Line& first = *run.front().first;
-    const Line& last = *run.back().last;
-    if (run.front().scope->isPure)
-      throw Refusal{run.front().offset,
-                    "OpenMP is not allowed in a pure procedure or a DO CONCURRENT"};
-    if (first.sharesFirstLine ||
-        (run.front().parent != nullptr && run.front().parent->first == &first))
-      throw Refusal{run.front().offset, "a statement that shares its line with another"};
-    if (last.sharesLastLine)
-      throw Refusal{run.back().offset, "a statement that shares its line with another"};
-    if (run.back().sharesEnd)
-      throw Refusal{run.back().offset, "a statement that also ends the loop around it"};
-    for (const Node& statement : run)
-      for (const Kind kind : {Kind::Exit, Kind::Cycle})
-        if (const Node* jump = jumpOutOf(statement, kind))
-          throw Refusal{jump->offset, "a jump out of the region"};
-    for (const Line& line : std::span(&first, &last + 1))
-      if (line.label != 0 && unit_.jumps.contains(line.label))
-        throw Refusal{line.offsetOf(0), "a jump leads to the label " + std::to_string(line.label)};
-  }
-
-  Region regionOf(Run run) override {
-    try {
-      Excerpt excerpt(file_, run, isMarked());
-      checkBoundaries(run);
-      return modelRegion(excerpt, liveness_, lines_);
-    } catch (const Fault& fault) {
-      if (isMarked()) throw Error(lines_.locate(fault.offset), fault.cause);
-      throw Refusal{fault.offset, fault.cause};
-    }
-  }
-
-  const File& file_;
-  const LineTable& lines_;
-  const Scope& unit_;
-  Liveness liveness_;
-};
+void searchEverywhere(UnitFrontEnd& front, Extraction& result) {
+  Calls calls(front);
+  Search search(calls, front.procedure, false, result);
+  if (front.unit.fault) search.omit(*front.unit.fault);
+  search.within(front.procedure.body);
+}
 
 const File& load(Library& library, const std::string& path, const std::string& contents,
                  const Options& options, Extraction& result) {
@@ -156,8 +91,8 @@ void noteCalls(const Region& region, Extraction& result) {
 
 } // namespace
 
-Extraction extract(const std::string& path, const std::string& contents, const Options& options,
-                   const Dialect& dialect) {
+Extraction extractFile(const std::string& path, const std::string& contents, const Options& options,
+                       const Dialect& dialect, bool onlyLowers) {
   Extraction result{{.path = path,
                      .language = Language::Fortran,
                      .form = formOf(path, options),
@@ -176,19 +111,28 @@ Extraction extract(const std::string& path, const std::string& contents, const O
   const File& file = load(library, path, contents, options, result);
   const std::vector<const Scope*> units = parseUnits(file, library);
   const LineTable lines(path, contents);
+  if (onlyLowers) {
+    for (const Scope* unit : units)
+      if (!unit->isModule) result.trees += dump(UnitFrontEnd(file, lines, units, *unit).procedure);
+    return result;
+  }
+  std::optional<UnitFrontEnd> front;
+  const auto lowered = [&](const Scope& unit) -> UnitFrontEnd& {
+    return front && &front->unit == &unit ? *front : front.emplace(file, lines, units, unit);
+  };
   for (const auto& [begin, end] : betweenMarkers(file.markers, lines, "!$pragma")) {
     const auto around = std::ranges::find_if(units, [from = begin, to = end](const Scope* unit) {
       return !unit->lines.empty() && (unit->lines.front().begin < from || unit->host == nullptr) &&
              unit->lines.back().end >= to;
     });
     if (around != units.end())
-      UnitSearch(file, lines, **around, true, result).between(begin, end);
+      searchBetween(lowered(**around), {begin, end}, result);
     else
-      result.omissions.push_back(
-          {lines.locate(begin), "markers that are not inside one procedure", true});
+      result.omissions.push_back({lines.locate(begin), "markers that are not inside one procedure",
+                                  Reason::Markers, true});
   }
   for (const Scope* unit : units)
-    if (file.markers.empty()) UnitSearch(file, lines, *unit, false, result).everywhere();
+    if (file.markers.empty()) searchEverywhere(lowered(*unit), result);
   for (const Scope* unit : units) {
     if (unit->executableLines.empty()) continue;
     const int start = startOf(*unit, file, contents);

@@ -1,14 +1,15 @@
 #pragma once
 
+#include "extract/dialect.hpp"
+#include "extract/extraction.hpp"
 #include "fortran/options.hpp"
-#include "region/dialect.hpp"
-#include "region/extraction.hpp"
 
 namespace polyloom::fortran {
 
 /// Models the marked regions of a Fortran file or, if it has no markers, all the nests that it can.
-/// Throws an Error if a marked region is not valid Fortran.
-Extraction extract(const std::string& path, const std::string& contents, const Options& options,
-                   const Dialect& dialect);
+/// Throws an Error if a marked region is not valid Fortran. If it `onlyLowers`, it dumps the units
+/// instead.
+Extraction extractFile(const std::string& path, const std::string& contents, const Options& options,
+                       const Dialect& dialect, bool onlyLowers);
 
 } // namespace polyloom::fortran

@@ -1,7 +1,6 @@
 #include "fortran/intrinsics.hpp"
 
 #include "fortran/types.hpp"
-#include "model/library.hpp"
 #include "support/text.hpp"
 
 #include <cstdlib>
@@ -50,7 +49,7 @@ constexpr Family families[] = {
     {"ishftc", Result::First, 2, 3},
     {"ibits merge", Result::First, 3, 3},
     {"mod modulo amod dmod dim idim ddim iand ior ieor", Result::Promoted, 2, 2},
-    {"max min max0 min0 amax1 amin1 dmax1 dmin1", Result::Promoted, 2, deepestSyntax},
+    {"max min max0 min0 amax1 amin1 dmax1 dmin1", Result::Promoted, 2, ir::deepestSyntax},
     {"abs iabs dabs cabs zabs cdabs aimag dimag", Result::Magnitude, 1, 1},
     {"real", Result::RealPart, 1, 1, 1},
     {"int nint floor ceiling", Result::Integer, 1, 1, 1},
@@ -78,15 +77,14 @@ const Family* familyOf(const std::string& name) {
   return found == table.end() ? nullptr : found->second;
 }
 
-Type resultOf(Result result, const Term& call, const Kinds& kinds) {
+Type resultOf(Result result, const Term& call, const std::vector<Type>& types, const Kinds& kinds) {
   using Base = Type::Kind;
-  const std::vector<Term>& arguments = call.operands;
-  Type type = arguments[0].type;
+  Type type = types[0];
   const bool takesPart = result == Result::Magnitude || result == Result::RealPart;
   if (takesPart && type.kind == Base::Complex) return typeOfKind(Base::Real, kindOf(type), 0);
   switch (result) {
   case Result::Promoted:
-    for (const Term& argument : arguments) type = promoted(type, argument.type);
+    for (const Type& other : types) type = promoted(type, other);
     return type;
   case Result::RealPart:
   case Result::Single: return defaultType(Base::Real, kinds, call.offset);
@@ -115,7 +113,8 @@ int kindArgument(const std::string& name, const std::vector<Term>& arguments) {
   return place > 0 && last > 0 && (last == place || arguments[last].keyword == "kind") ? last : -1;
 }
 
-Type checkIntrinsic(Term& call, const std::optional<Int>& kind, const Kinds& kinds) {
+Type checkIntrinsic(const Term& call, const std::vector<Type>& types,
+                    const std::optional<Int>& kind, const Kinds& kinds) {
   const Family& family = *familyOf(call.text);
   const int given = count(call.operands) - static_cast<int>(kind.has_value());
   if (given > family.most && family.isInquiry)
@@ -125,16 +124,15 @@ Type checkIntrinsic(Term& call, const std::optional<Int>& kind, const Kinds& kin
   for (int k = 0; k < given; ++k) {
     if (!call[k].keyword.empty())
       throw Refusal{call[k].offset, "the argument keyword " + shown(call[k].keyword)};
-    if (!isNumber(call[k].type) && !family.isInquiry && call.text != "merge" &&
-        call.text != "logical")
+    if (!isNumber(types[k]) && !family.isInquiry && call.text != "merge" && call.text != "logical")
       throw Refusal{call[k].offset, "a call of " + shown(call.text) + " with no number"};
   }
-  if (!kind) return resultOf(family.result, call, kinds);
-  if (given == family.kindAt) call.operands.back().keyword.clear();
-  const Type::Kind base = resultOf(family.result, call, kinds).kind;
+  if (!kind) return resultOf(family.result, call, types, kinds);
+  const Type::Kind base = resultOf(family.result, call, types, kinds).kind;
   // The compiler does not replace a kind that is an argument, so no declaration has this type.
   if (replacedKind(base, *kind, kinds) != *kind)
-    throw Refusal{call.offset, "a conversion to a kind that the compiler's options replace"};
+    throw Refusal{call.offset, "a conversion to a kind that the compiler's options replace",
+                  Reason::CompilerOptions};
   return typeOfKind(base, *kind, call.offset);
 }
 
@@ -148,6 +146,22 @@ bool isIntrinsic(const std::string& name, const Options& options) {
   return !isListed(extensions, name) && (*options.standard >= 2008 || !isListed(since2008, name));
 }
 
+bool isIntrinsicSubroutine(const std::string& name) {
+  return name.starts_with("atomic_") || name.starts_with("co_") ||
+         isListed(" abort alarm backtrace chdir chmod cpu_time ctime date_and_time dtime etime "
+                  "event_query"
+                  " execute_command_line exit fdate fget fgetc flush fput fputc free fseek fstat "
+                  "ftell gerror"
+                  " get_command get_command_argument get_environment_variable getarg getcwd getenv "
+                  "getlog gmtime"
+                  " hostnm idate itime kill link lstat ltime move_alloc mvbits perror putenv "
+                  "random_init random_number"
+                  " random_seed rename second signal sleep split srand stat symlnk system "
+                  "system_clock tokenize ttynam umask"
+                  " unlink ",
+                  name);
+}
+
 bool hasVectorForm(const std::string& name) {
   return isListed(" exp log log10 sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh"
                   " erf erfc hypot alog alog10 dexp dlog dlog10 dsin dcos dtan dasin dacos datan"
@@ -156,8 +170,7 @@ bool hasVectorForm(const std::string& name) {
 }
 
 bool mayCallPow(const Term& exponent) {
-  if (exponent.is(Term::Kind::Unary, "()")) return mayCallPow(exponent[0]);
-  if (exponent.type.isInteger()) return false;
+  if (exponent.op == Op::Parentheses) return mayCallPow(exponent[0]);
   if (!exponent.is(Term::Kind::Literal)) return true;
   std::string digits = exponent.text.substr(0, exponent.text.find('_'));
   if (Int::parse(digits)) return false;

@@ -28,8 +28,6 @@ bool isLargeLocal(const Entity& array) try {
   return bytes > largestOnStack;
 } catch (const Refusal&) {
   return false;
-} catch (const Fault&) {
-  return false;
 }
 
 /// Whether a declaration, here or in a contained procedure, may need `name` to have a fixed shape,

@@ -5,10 +5,17 @@
 namespace polyloom::fortran {
 namespace {
 
+using Entities = std::vector<const Entity*>;
+
 /// The path up to its last pointer; empty if it has none.
-Path pointerOf(Path path) {
+Entities pointerOf(Entities path) {
   while (!path.empty() && !path.back()->isPointer) path.pop_back();
   return path;
+}
+
+bool passesThroughArray(const Entities& path) {
+  return !path.empty() &&
+         std::any_of(path.begin(), path.end() - 1, [](const Entity* x) { return x->rank() > 0; });
 }
 
 bool mayShareStorage(const Entity& a, const Entity& b) {
@@ -18,85 +25,60 @@ bool mayShareStorage(const Entity& a, const Entity& b) {
   return (a.isEquivalenced && (b.isEquivalenced || b.common)) || (b.isEquivalenced && a.common);
 }
 
-bool mayBeAssociated(const Term& a, const Term& b) {
-  const Path first = pointerOf(pathOf(a));
-  const Path second = pointerOf(pathOf(b));
-  const Entity& x = *a[0].entity;
-  const Entity& y = *b[0].entity;
-  const auto isFloating = [](const Type& type) { return isNumber(type) && !type.isInteger(); };
+bool mayBeAssociated(const Designator& a, const Designator& b) {
+  const Entities first = pointerOf(a.path);
+  const Entities second = pointerOf(b.path);
+  const Entity& x = *a.path[0];
+  const Entity& y = *b.path[0];
   const bool isAlike = kindOf(a.type) == kindOf(b.type) &&
-                       (a.type.kind == b.type.kind || (isFloating(a.type) && isFloating(b.type)));
+                       (a.type.kind == b.type.kind || (a.type.isFloating() && b.type.isFloating()));
   if (!isAlike || (first == second && &x == &y)) return false;
   if (first.empty() && second.empty()) return x.isTarget && y.isTarget && (x.isDummy || y.isDummy);
   return (!first.empty() || x.isTarget) && (!second.empty() || y.isTarget);
 }
 
-std::string nameOf(Term designator) {
-  for (Term& part : designator.operands) part.hasList = false;
-  return textOf(designator);
+void keepApart(const Designator& a, const Designator& b, const Vocabulary& words,
+               std::vector<std::string>& tests) {
+  const auto startOf = [&words](const Designator& x) {
+    return words.intrinsic("loc") + "(" + x.text() + ")";
+  };
+  const auto endOf = [&](const Designator& x) {
+    if (x.path.back()->isAssumedSize() || passesThroughArray(x.path))
+      throw Refusal{a.offset,
+                    "a pointer or a target may make " + shown(a.text()) + " overlap " +
+                        shown(b.text()),
+                    Reason::Overlap};
+    std::string end = startOf(x) + " + " + std::to_string(x.type.bytes);
+    if (x.path.back()->rank() == 0) return end;
+    addOnce(tests, words.intrinsic("is_contiguous") + "(" + x.text() + ")");
+    return end + "*" + words.intrinsic("size") + "(" + x.text() + ", kind=8)";
+  };
+  const std::string below = endOf(a) + " <= " + startOf(b);
+  const std::string above = endOf(b) + " <= " + startOf(a);
+  tests.push_back(below + " .or. " + above);
 }
-
-class OverlapTests {
-public:
-  explicit OverlapTests(const Excerpt& excerpt) : excerpt_(excerpt) {}
-
-  std::vector<std::string> run() {
-    const std::vector<Term>& all = excerpt_.designators;
-    for (const Term& a : all) {
-      if (!excerpt_.written.contains(pathOf(a))) continue;
-      checkPointersInArray(a);
-      for (const Term& b : all) {
-        if (&a == &b || (&b < &a && excerpt_.written.contains(pathOf(b)))) continue;
-        if (mayShareStorage(*a[0].entity, *b[0].entity))
-          throw Refusal{a.offset, "EQUIVALENCE or COMMON may make " + shown(nameOf(a)) +
-                                      " overlap " + shown(nameOf(b))};
-        if (mayBeAssociated(a, b)) keepApart(a, b);
-      }
-    }
-    return tests_;
-  }
-
-private:
-  static void checkPointersInArray(const Term& designator) {
-    const Path pointer = pointerOf(pathOf(designator));
-    if (!pointer.empty() && std::any_of(pointer.begin(), pointer.end() - 1,
-                                        [](const Entity* x) { return x->rank() > 0; }))
-      throw Refusal{designator.offset,
-                    "the pointers " + shown(nameOf(designator)) + " may overlap each other"};
-  }
-
-  void keepApart(const Term& a, const Term& b) {
-    for (const Term* term : {&a, &b}) {
-      const Path path = pathOf(*term);
-      if (path.back()->isAssumedSize() ||
-          std::any_of(path.begin(), path.end() - 1, [](const Entity* x) { return x->rank() > 0; }))
-        throw Refusal{a.offset, "a pointer or a target may make " + shown(nameOf(a)) + " overlap " +
-                                    shown(nameOf(b))};
-    }
-    const std::string below = endOf(a) + " <= " + startOf(b);
-    tests_.push_back(below + " .or. " + endOf(b) + " <= " + startOf(a));
-  }
-
-  [[nodiscard]] std::string startOf(const Term& term) const {
-    return excerpt_.intrinsic("loc") + "(" + nameOf(term) + ")";
-  }
-
-  std::string endOf(const Term& term) {
-    const std::string bytes = std::to_string(term.type.bytes);
-    if (term.operands.back().entity->rank() == 0) return startOf(term) + " + " + bytes;
-    addOnce(tests_, excerpt_.intrinsic("is_contiguous") + "(" + nameOf(term) + ")");
-    return startOf(term) + " + " + bytes + "*" + excerpt_.intrinsic("size") + "(" + nameOf(term) +
-           ", kind=8)";
-  }
-
-  const Excerpt& excerpt_;
-  std::vector<std::string> tests_;
-};
 
 } // namespace
 
-std::vector<std::string> overlapTests(const Excerpt& excerpt) {
-  return OverlapTests(excerpt).run();
+std::vector<std::string> overlapTests(const std::vector<Designator>& all,
+                                      const Vocabulary& vocabulary) {
+  std::vector<std::string> tests;
+  for (const Designator& a : all) {
+    if (!a.isWritten) continue;
+    if (passesThroughArray(pointerOf(a.path)))
+      throw Refusal{a.offset, "the pointers " + shown(a.text()) + " may overlap each other",
+                    Reason::Overlap};
+    for (const Designator& b : all) {
+      if (&a == &b || (&b < &a && b.isWritten)) continue;
+      if (mayShareStorage(*a.path[0], *b.path[0]))
+        throw Refusal{a.offset,
+                      "EQUIVALENCE or COMMON may make " + shown(a.text()) + " overlap " +
+                          shown(b.text()),
+                      Reason::Overlap};
+      if (mayBeAssociated(a, b)) keepApart(a, b, vocabulary, tests);
+    }
+  }
+  return tests;
 }
 
 } // namespace polyloom::fortran

@@ -42,6 +42,7 @@ struct Heading {
   std::string result;
   std::optional<TypeSpec> type;
   bool isPure = false;
+  bool isBound = false;
 };
 
 void readArguments(Phrases& in, Heading& heading) {
@@ -76,35 +77,41 @@ std::optional<Heading> headingOf(const Line& line) try {
   if (kind == "function" && !in.sees("(")) return std::nullopt;
   if (kind == "function") heading.result = heading.name;
   readArguments(in, heading);
+  heading.isBound = in.holds("bind(");
   if (in.accept("bind")) in.skipList();
   if (in.accept("result(")) heading.result = in.name();
   return heading;
-} catch (const Fault&) {
-  return std::nullopt;
 } catch (const Refusal&) {
   return std::nullopt;
 }
 
 void declareArguments(const Heading& heading, Scope& scope) {
+  scope.name = heading.name;
+  scope.arguments = heading.arguments;
+  scope.isExternal = scope.host == nullptr && !heading.isBound;
   for (const std::string& name : heading.arguments) scope.declare(name).isDummy = true;
   if (heading.result.empty()) return;
   Entity& result = scope.declare(heading.result);
+  scope.result = &result;
   result.outlasts = true;
   if (heading.type) result.type = *heading.type;
 }
 
 void declareProcedure(const Heading& heading, const Scope& scope) {
   Entity& procedure = scope.host->declare(heading.name);
-  const bool isGeneric =
-      std::exchange(procedure.role, Entity::Role::Procedure) == Entity::Role::Procedure;
-  if (!isGeneric && !heading.result.empty()) procedure.result = &scope.declare(heading.result);
+  procedure.role = Entity::Role::Procedure;
+  procedure.definition = &scope;
 }
 
 /// Declares the procedures of the interface block that starts `lines`, and returns what follows.
 Lines readInterface(Lines lines, Scope& scope) {
   Phrases in(lines[0]);
-  if (in.accept("interface") && in.seesName())
-    scope.declare(in.name()).role = Entity::Role::Procedure;
+  const auto declare = [&scope](const std::string& name, bool isGenericOrBound) {
+    Entity& procedure = scope.declare(name);
+    procedure.role = Entity::Role::Procedure;
+    procedure.isGenericOrBound = procedure.isGenericOrBound || isGenericOrBound;
+  };
+  if (in.accept("interface") && in.seesName()) declare(in.name(), true);
   bool isInBody = false;
   for (int depth = 0; !lines.empty();) {
     const Line& line = lines.front();
@@ -115,7 +122,7 @@ Lines readInterface(Lines lines, Scope& scope) {
     if (depth > 1) continue;
     isInBody = isInBody && !endsUnit(line);
     if (const std::optional<Heading> heading = isInBody ? std::nullopt : headingOf(line)) {
-      scope.declare(heading->name).role = Entity::Role::Procedure;
+      declare(heading->name, heading->isBound || scope.isModule);
       isInBody = true;
     }
   }
@@ -185,7 +192,6 @@ private:
     scope.lines = all.first(all.size() - lines_.size());
     try {
       scope.body = parseBlock(Lines(rest.begin(), end), scope);
-      linkBlock(scope.body, nullptr);
     } catch (const Fault& fault) {
       scope.fault = fault;
     }

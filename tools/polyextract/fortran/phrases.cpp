@@ -7,7 +7,7 @@ namespace {
 
 struct Operator {
   std::string_view spelling;
-  std::string_view name;
+  Op op;
   int strength;
 };
 
@@ -17,13 +17,18 @@ constexpr int sumStrength = 7;
 constexpr int powerStrength = 9;
 
 /// Longer ones first.
-constexpr Operator operators[] = {
-    {"**", "**", 9},    {"//", "//", 6},     {"==", "==", 5},    {"/=", "!=", 5},
-    {"<=", "<=", 5},    {">=", ">=", 5},     {"<", "<", 5},      {">", ">", 5},
-    {"*", "*", 8},      {"/", "/", 8},       {"+", "+", 7},      {"-", "-", 7},
-    {".eq.", "==", 5},  {".ne.", "!=", 5},   {".le.", "<=", 5},  {".ge.", ">=", 5},
-    {".lt.", "<", 5},   {".gt.", ">", 5},    {".and.", "&&", 3}, {".or.", "||", 2},
-    {".eqv.", "==", 1}, {".neqv.", "!=", 1}, {".xor.", "!=", 1}};
+constexpr Operator operators[] = {{"**", Op::Power, 9},       {"//", Op::None, 6},
+                                  {"==", Op::Equal, 5},       {"/=", Op::NotEqual, 5},
+                                  {"<=", Op::LessEqual, 5},   {">=", Op::GreaterEqual, 5},
+                                  {"<", Op::Less, 5},         {">", Op::Greater, 5},
+                                  {"*", Op::Multiply, 8},     {"/", Op::Divide, 8},
+                                  {"+", Op::Add, 7},          {"-", Op::Subtract, 7},
+                                  {".eq.", Op::Equal, 5},     {".ne.", Op::NotEqual, 5},
+                                  {".le.", Op::LessEqual, 5}, {".ge.", Op::GreaterEqual, 5},
+                                  {".lt.", Op::Less, 5},      {".gt.", Op::Greater, 5},
+                                  {".and.", Op::And, 3},      {".or.", Op::Or, 2},
+                                  {".eqv.", Op::Equal, 1},    {".neqv.", Op::NotEqual, 1},
+                                  {".xor.", Op::NotEqual, 1}};
 
 bool isLetter(char c) {
   return c >= 'a' && c <= 'z';
@@ -155,18 +160,19 @@ Term Phrases::expression() {
 
 // As in gfortran, a sign may follow another operator: `a * -b` and `a ** -b`.
 Term Phrases::binary(int least) {
-  if (++depth_ > deepestSyntax) throw Refusal{offset(), "this statement is nested too deeply"};
+  if (++depth_ > ir::deepestSyntax)
+    throw Refusal{offset(), "this statement is nested too deeply", Reason::TooLarge};
   const int start = offset();
   Term left;
-  const auto prefix = [&](std::string_view op, int strength) {
+  const auto prefix = [&](Op op, std::string_view sign, int strength) {
     std::vector<Term> operands(1);
     operands[0] = binary(std::max(least, strength));
-    left = termOf(Term::Kind::Unary, std::string(op), start, std::move(operands));
+    left = operationOf(op, sign, op == Op::Not, start, std::move(operands));
   };
   if (const std::string_view sign = acceptAny({"-", "+"}); !sign.empty())
-    prefix(sign, sumStrength + 1);
+    prefix(operatorSpelt(sign, 1), sign, sumStrength + 1);
   else if (accept(".not."))
-    prefix("!", negationStrength);
+    prefix(Op::Not, ".not.", negationStrength);
   else
     left = primary();
   while (!sees("/)")) {
@@ -180,9 +186,8 @@ Term Phrases::binary(int least) {
     std::vector<Term> operands(2);
     operands[0] = std::move(left);
     operands[1] = binary(op->strength + static_cast<int>(op->strength != powerStrength));
-    left = termOf(Term::Kind::Binary, std::string(op->name), place, std::move(operands));
-    // The resolver tells `.eqv.` from `==` by this.
-    left.spelt = op->strength < relationStrength ? op->spelling : "";
+    left = operationOf(op->op, op->spelling, op->strength < relationStrength, place,
+                       std::move(operands));
   }
   --depth_;
   return left;
@@ -246,7 +251,8 @@ Term Phrases::parenthesised() {
   operands[0] = expression();
   if (accept(",")) operands.push_back(expression());
   expect(")");
-  if (operands.size() == 1) return termOf(Term::Kind::Unary, "()", start, std::move(operands));
+  if (operands.size() == 1)
+    return operationOf(Op::Parentheses, "", false, start, std::move(operands));
   Term term = termOf(Term::Kind::Literal, "complex", start, std::move(operands));
   term.spelt = "(" + textOf(term[0]) + ", " + textOf(term[1]) + ")";
   return term;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "extract/extraction.hpp"
 #include "fortran/options.hpp"
-#include "region/extraction.hpp"
 
 namespace polyloom::fortran {
 

@@ -108,6 +108,16 @@ const TypeSpec* implicitType(const Scope& scope, const std::string& name) {
   return name[0] >= 'i' && name[0] <= 'n' ? &integer : &real;
 }
 
+bool isSeenElsewhere(const Entity& variable) {
+  const Scope& unit = *variable.scope->unit;
+  const bool mayReenter =
+      !unit.lines.empty() && unit.lines.front().text.find("recursive") != std::string::npos;
+  return unit.isModule || variable.common || (mayReenter && (variable.outlasts || unit.savesAll)) ||
+         std::ranges::any_of(unit.contained, [&](const Scope* inner) {
+           return !inner->entities.contains(variable.name) && inner->mayMention(variable.name);
+         });
+}
+
 Library::Library(const Options& options, const Dialect& dialect)
     : options(options), dialect(dialect) {
   using NamedKinds = std::vector<std::pair<std::string, int>>;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "extract/dialect.hpp"
 #include "fortran/syntax.hpp"
-#include "region/dialect.hpp"
 
 #include <deque>
 #include <set>
@@ -45,14 +45,17 @@ struct Entity {
   /// Of a Constant, a StatementFunction or an Associate.
   Term value;
   std::vector<std::string> arguments;
-  /// Of a Procedure that is a function and stands after a CONTAINS: the variable for its value.
-  const Entity* result = nullptr;
+  /// Of a Procedure that stands after a CONTAINS.
+  const Scope* definition = nullptr;
+  /// Of a Procedure: whether its name may stand for a procedure of another name.
+  bool isGenericOrBound = false;
   /// Of a Type.
   const Scope* components = nullptr;
   /// The name of its COMMON block.
   std::optional<std::string> common;
   bool isDummy = false;
   bool isIntentIn = false;
+  bool isValue = false;
   bool isOptional = false;
   bool isAllocatable = false;
   bool isPointer = false;
@@ -89,6 +92,8 @@ struct Scope {
   std::map<char, TypeSpec> implicit;
   bool isImplicitNone = false;
   bool isModule = false;
+  /// Whether it is a procedure that other units can call by its `name` alone.
+  bool isExternal = false;
   bool isMain = false;
   bool isPure = false;
   bool savesAll = false;
@@ -98,16 +103,20 @@ struct Scope {
   /// Why its declarations are not all known, if they are not.
   std::string obstacle;
 
+  /// Of a procedure: its name, its dummy arguments, and a function's variable for its value.
+  std::string name;
+  std::vector<std::string> arguments;
+  const Entity* result = nullptr;
   /// Of a unit: its lines before CONTAINS, its statements, and the procedures after CONTAINS.
   std::span<const Line> lines;
   /// Of a unit: the lines from the end of its declarations on.
   std::span<const Line> executableLines;
-  Block body;
+  Constructs body;
   std::vector<const Scope*> contained;
   /// The labels that statements refer to, with the offsets of these.
   std::multimap<int, int> jumps;
   /// Where its constructs do not match up. Its body is then empty.
-  std::optional<Fault> fault;
+  std::optional<Refusal> fault;
 
   Entity& declare(const std::string& name) const;
   [[nodiscard]] bool mayMention(const std::string& name) const;
@@ -123,6 +132,9 @@ struct Meaning {
 Meaning meaningOf(const Scope& scope, const std::string& name);
 /// Null under IMPLICIT NONE.
 const TypeSpec* implicitType(const Scope& scope, const std::string& name);
+
+/// Whether a procedure other than its own has a name for `variable`.
+bool isSeenElsewhere(const Entity& variable);
 
 /// Owns the files and scopes that have been read.
 class Library {

@@ -11,33 +11,29 @@ std::string textsOf(const std::vector<Term>& terms, const std::string& separator
   return join(texts, separator);
 }
 
-std::string operatorText(const Term& term) {
-  const bool isLogical = term[0].type.kind == Type::Kind::Bool;
-  if (term.text == "&&") return ".and.";
-  if (term.text == "||") return ".or.";
-  if (term.text == "==" && isLogical) return ".eqv.";
-  if (term.text == "!=") return isLogical ? ".neqv." : "/=";
-  return term.text == "!" ? ".not." : term.text;
-}
-
 } // namespace
 
 Term termOf(Term::Kind kind, std::string text, int offset, std::vector<Term> operands) {
   Term term{kind, std::move(text), offset, std::move(operands)};
   for (const Term& operand : term.operands) term.height = std::max(term.height, operand.height + 1);
-  if (term.height > deepestSyntax) throw Refusal{offset, "this statement is nested too deeply"};
+  if (term.height > ir::deepestSyntax)
+    throw Refusal{offset, "this statement is nested too deeply", Reason::TooLarge};
+  return term;
+}
+
+Term operationOf(Op op, std::string_view spelt, bool isLogical, int offset,
+                 std::vector<Term> operands) {
+  const Term::Kind kind = operands.size() == 1 ? Term::Kind::Unary : Term::Kind::Binary;
+  Term term = termOf(kind, "", offset, std::move(operands));
+  term.op = op;
+  term.spelt = spelt;
+  term.isLogical = isLogical;
   return term;
 }
 
 void forEachTerm(const Term& term, const std::function<void(const Term&)>& visit) {
   visit(term);
   for (const Term& operand : term.operands) forEachTerm(operand, visit);
-}
-
-void forEachNode(const Node& node, const std::function<void(const Node&)>& visit) {
-  visit(node);
-  for (const Block& block : node.blocks)
-    for (const Node& part : block) forEachNode(part, visit);
 }
 
 bool anyTerm(const Term& term, const std::function<bool(const Term&)>& test) {
@@ -60,36 +56,9 @@ std::string textOf(const Term& term) {
     return textOf(term[0]) + ":" + textOf(term[1]) + (term[2].is(Kind::Missing) ? "" : ":") +
            textOf(term[2]);
   case Kind::Unary:
-    return term.text == "()" ? "(" + textOf(term[0]) + ")" : operatorText(term) + textOf(term[0]);
-  case Kind::Binary: return textsOf(term.operands, " " + operatorText(term) + " ");
-  case Kind::Call:
-  case Kind::Inquiry: return term.text + "(" + textsOf(term.operands, ", ") + ")";
+    return term.op == Op::Parentheses ? "(" + textOf(term[0]) + ")" : term.spelt + textOf(term[0]);
+  case Kind::Binary: return textsOf(term.operands, " " + term.spelt + " ");
   default: return "";
-  }
-}
-
-int loopDepth(const Node& node) {
-  int depth = node.rank;
-  for (const Block& block : node.blocks)
-    for (const Node& part : block) depth = std::max(depth, loopDepth(part));
-  return depth + static_cast<int>(node.isLoop());
-}
-
-const Node* jumpOutOf(const Node& node, Node::Kind kind) {
-  if (node.is(kind)) return &node;
-  if (node.isLoop()) return nullptr;
-  for (const Block& block : node.blocks)
-    for (const Node& part : block)
-      if (const Node* jump = jumpOutOf(part, kind)) return jump;
-  return nullptr;
-}
-
-void linkBlock(Block& block, const Node* parent) {
-  for (Node& node : block) {
-    node.siblings = block;
-    node.parent = parent;
-    node.original = &node;
-    for (Block& inner : node.blocks) linkBlock(inner, &node);
   }
 }
 

@@ -30,9 +30,9 @@ public:
     }
     if (!term.is(Term::Kind::Unary) && !term.is(Term::Kind::Binary)) return std::nullopt;
     std::optional<Int> a = value(term[0], scope);
-    if (!a || term.is(Term::Kind::Unary)) return a && term.text == "-" ? -*a : a;
+    if (!a || term.is(Term::Kind::Unary)) return a && term.op == Op::Negate ? -*a : a;
     const std::optional<Int> b = value(term[1], scope);
-    return b && a->isSmall() && b->isSmall() ? arithmetic(term.text, *a, *b) : std::nullopt;
+    return b && a->isSmall() && b->isSmall() ? arithmetic(term.op, *a, *b) : std::nullopt;
   }
 
   Type ofEntity(const Entity& entity, int offset) {
@@ -73,12 +73,12 @@ public:
 private:
   static constexpr int mostSteps = 2000;
 
-  static std::optional<Int> arithmetic(const std::string& op, const Int& a, const Int& b) {
-    if (op == "+") return a + b;
-    if (op == "-") return a - b;
-    if (op == "*") return a * b;
-    if (op == "/" && b != 0) return Int(a.sign() * b.sign()) * floorDiv(abs(a), abs(b));
-    if (op != "**" || b < 0 || b > 62) return std::nullopt;
+  static std::optional<Int> arithmetic(Op op, const Int& a, const Int& b) {
+    if (op == Op::Add) return a + b;
+    if (op == Op::Subtract) return a - b;
+    if (op == Op::Multiply) return a * b;
+    if (op == Op::Divide && b != 0) return Int(a.sign() * b.sign()) * floorDiv(abs(a), abs(b));
+    if (op != Op::Power || b < 0 || b > 62) return std::nullopt;
     Int power = 1;
     for (int k = 0; k < b; ++k) power *= a;
     return power;
@@ -92,8 +92,9 @@ private:
       if (part.is(Term::Kind::Part) && doubt.empty()) doubt = meaningOf(scope, part.text).doubt;
     });
     const std::string name = kind.isName() ? kind[0].text : textOf(kind);
-    throw Refusal{offset, "the kind " + shown(name) + " is not known" +
-                              (doubt.empty() ? "" : ": " + doubt)};
+    throw Refusal{offset,
+                  "the kind " + shown(name) + " is not known" + (doubt.empty() ? "" : ": " + doubt),
+                  doubt.empty() ? Reason::Other : Reason::UnknownName};
   }
 
   /// Of a literal or a name, perhaps with a sign.
@@ -160,16 +161,8 @@ Type doubleType(Base base, const Kinds& kinds, int offset) {
   return type;
 }
 
-Type wideInteger() {
-  return typeOfKind(Base::Signed, 8, 0);
-}
-
 int kindOf(const Type& type) {
   return type.kind == Base::Complex ? type.bytes / 2 : type.bytes;
-}
-
-bool isSameType(const Type& a, const Type& b) {
-  return a.kind == b.kind && a.bytes == b.bytes;
 }
 
 bool isNumber(const Type& type) {
@@ -198,8 +191,6 @@ Type typeOfLiteral(const Term& literal, const Scope& scope) {
 std::optional<Int> constantValue(const Term& term, const Scope& scope) try {
   return Folder().value(term, scope);
 } catch (const Refusal&) {
-  return std::nullopt;
-} catch (const Fault&) {
   return std::nullopt;
 }
 

@@ -12,9 +12,7 @@ Type defaultType(Type::Kind base, const Kinds& kinds = {}, int offset = 0);
 Type doubleType(Type::Kind base, const Kinds& kinds, int offset);
 /// The kind that a declaration or a literal gets by naming `kind`.
 Int replacedKind(Type::Kind base, const Int& kind, const Kinds& kinds);
-Type wideInteger();
 int kindOf(const Type& type);
-bool isSameType(const Type& a, const Type& b);
 bool isNumber(const Type& type);
 /// The type of arithmetic on both.
 Type promoted(const Type& a, const Type& b);

@@ -1,8 +1,8 @@
 #include "openscop/export.hpp"
 
 #include "deps/aliasing.hpp"
+#include "extract/extraction.hpp"
 #include "openscop/bodies.hpp"
-#include "region/extraction.hpp"
 #include "support/text.hpp"
 
 namespace polyloom::openscop {

@@ -2,12 +2,12 @@
 
 #include "emit/c/printer.hpp"
 #include "emit/page.hpp"
+#include "extract/statements.hpp"
 #include "format/scop.hpp"
 #include "format/scop_check.hpp"
 #include "lower/lower.hpp"
 #include "openscop/bodies.hpp"
 #include "openscop/order.hpp"
-#include "region/statements.hpp"
 #include "support/text.hpp"
 
 namespace polyloom::openscop {

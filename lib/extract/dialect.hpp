@@ -1,0 +1,33 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+namespace polyloom {
+
+/// What the compiler and its flags change in the meaning of a program. Where no compiler was asked,
+/// the language is the standard's, and the optimiser may do all that GCC's does.
+struct Dialect {
+  /// Whether a compiler was asked. If not, the guard tests what others might see differently.
+  bool isKnown = false;
+  /// Whether a signed integer that overflows wraps around or traps.
+  bool definesOverflow = false;
+  bool aliasesAnyType = false;
+  /// Whether the dynamic linker may replace a function that the file defines and exports.
+  bool interposes = false;
+  /// The library's functions that the program may define in its own way, or whether that is all.
+  std::set<std::string> replaceableFunctions;
+  bool isFreestanding = false;
+  /// Whether functions of other files may be inlined.
+  bool optimisesAtLink = false;
+  /// Whether Fortran's `exp` and its kin round in one way in vector loops and in another elsewhere.
+  bool hasVectorMath = true;
+  /// Whether `a*b - c` beside `d*e + f` may become one fused instruction though contraction is off.
+  bool fusesAlternatingSums = true;
+  /// Whether the local variables of a Fortran procedure, or a flag that it is running, are static.
+  bool hasStaticLocals = false;
+  /// Why no loop can be taken, if none can.
+  std::string obstacle;
+};
+
+} // namespace polyloom

@@ -1,0 +1,136 @@
+#include "extract/excerpt.hpp"
+
+#include "extract/rewrite.hpp"
+#include "extract/rules.hpp"
+#include "ir/liveness.hpp"
+#include "support/text.hpp"
+
+namespace polyloom::extract {
+
+Path pathOf(const Tree& place) {
+  if (place.is(Kind::Variable) || place.operands.empty()) return {place.variable};
+  const bool isElement = place.is(Kind::Element);
+  Path path = pathOf(isElement ? baseOf(place) : place[0]);
+  if (place.is(Kind::Member) || (isElement && !baseOf(place).isArrayPlace()))
+    path.push_back(place.member);
+  return path;
+}
+
+Excerpt::Excerpt(Calls& calls, const Site& site, const Procedure& procedure, Run run,
+                 bool inlinesCalls)
+    : calls(calls), site(site), rules(rulesOf(calls.frontEnd.language)),
+      dialect(calls.frontEnd.dialect), build{calls.frontEnd.language},
+      code(blockTree({run.begin(), run.end()}, run.front().begin)), procedure_(procedure),
+      run_(run) {
+  for (Tree& statement : code.operands) {
+    if (inlinesCalls) inlineCalls(*this, statement);
+    simplifyForms(build, statement);
+  }
+  link(code);
+  forEachTree(code, [this](const Tree& node) {
+    if (node.variable != nullptr) addOnce(variables, node.variable);
+    if (rules.ignoresCase && node.kind <= Kind::Variable)
+      spellings_.try_emplace(lowerCase(node.text), node.text);
+    if (node.is(Kind::Declare)) declared_.insert(node.variable);
+    if (const Tree* target = targetOf(node)) targets_.insert(pathOf(*target));
+  });
+  hasUnknownCall = calls.unknownCallIn(code) != nullptr;
+  for (const Variable* variable : writtenIn(code)) written_.insert(variable);
+}
+
+// The values of aliased variables are never followed, so a call need not count as a write to them.
+std::vector<const Variable*> Excerpt::writtenIn(const Tree& node) const {
+  std::vector<const Variable*> written = variablesWrittenIn(node);
+  if (hasUnknownCall && calls.unknownCallIn(node) != nullptr)
+    for (const Variable* variable : variables)
+      if (variable->isShared && !variable->isAliased && !variable->type.isConst)
+        addOnce(written, variable);
+  return written;
+}
+
+bool Excerpt::mayChange(const Tree& place) const {
+  if (targets_.contains(pathOf(place))) return true;
+  const Variable* owner = ownerOf(place);
+  return hasUnknownCall &&
+         (owner == nullptr || ((owner->isAliased || owner->isShared) && !place.type.isConst));
+}
+
+bool Excerpt::sees(const Variable* variable) const {
+  return !declares(variable) &&
+         (contains(variables, variable) || site.sees(variableTree(variable, site.start)));
+}
+
+const std::string& Excerpt::spellingOf(const std::string& name) const {
+  const auto first = spellings_.find(lowerCase(name));
+  return first != spellings_.end() ? first->second : name;
+}
+
+bool Excerpt::isReadFrom(const Tree& statement, const Variable* variable) const {
+  return !variable->isPrivate() ||
+         Liveness(variable, isLiveOut(variable)).before(*statement.original);
+}
+
+bool Excerpt::isReadAfter(const Tree& statement, const Variable* variable) const {
+  return !variable->isPrivate() ||
+         Liveness(variable, isLiveOut(variable)).after(*statement.original);
+}
+
+bool Excerpt::isLiveOut(const Variable* variable) const {
+  if (declares(variable) || !variable->isPrivate()) return !declares(variable);
+  const auto [entry, isNew] = isLiveOut_.try_emplace(variable);
+  if (!isNew) return entry->second;
+  const auto mayFollow = [this](int offset) {
+    if (offset >= site.span.begin) return offset >= site.span.end;
+    for (const Tree* outer = run_[0].parent; outer != nullptr; outer = outer->parent)
+      if (outer->isLoop()) return true;
+    return holds(procedure_.body, Kind::Goto);
+  };
+  return entry->second = std::ranges::any_of(variable->unseenUses, mayFollow) ||
+                         Liveness(variable, procedure_).after(run_.back());
+}
+
+// A declared bound was evaluated when the procedure started, so it must still have that value.
+std::pair<Tree, Tree> Excerpt::boundsOf(const Tree& array, int dimension) const {
+  const auto mayDiffer = [this](const Tree& node) {
+    if (node.is(Kind::Variable))
+      return !node.type.isConst || node.variable->isAliased || !site.sees(node);
+    if (node.is(Kind::Literal) || node.is(Kind::Named)) return !site.sees(node);
+    return node.kind < Kind::Unary || node.kind > Kind::Convert;
+  };
+  const Shape& shape = dimensionOf(array, dimension);
+  if (shape.lower && shape.upper && !shape.boundsMayVary &&
+      findTree(*shape.lower, mayDiffer) == nullptr &&
+      findTree(*shape.upper, mayDiffer) == nullptr) {
+    Tree both = statementTree(Kind::List, *shape.lower, *shape.upper);
+    changeEachTree(both, [&array](Tree& node) { node.begin = array.begin; });
+    return {both[0], both[1]};
+  }
+  const Type wide = wideType(build.language);
+  return {inquiryTree(Kind::LowerBound, wide, array, dimension),
+          inquiryTree(Kind::UpperBound, wide, array, dimension)};
+}
+
+const Variable* Excerpt::newVariable(const std::string& name, DataType type) {
+  type.isConst = false;
+  return newVariable({.name = name, .type = std::move(type), .isAutomatic = true});
+}
+
+const Variable* Excerpt::newVariable(Variable model) {
+  model.isParameter = model.isReference = model.isShared = model.outlives = false;
+  return *declared_.insert(&variables_.emplace_back(std::move(model))).first;
+}
+
+DataType Excerpt::arrayOf(DataType element, int rank) {
+  if (rank == 0) return element;
+  return {.shape = &shapes_.emplace_back(
+              Shape{.kind = Shape::Kind::Array, .target = arrayOf(std::move(element), rank - 1)})};
+}
+
+Tree Excerpt::saved(const std::string& name, Tree value, std::vector<Tree>& before) {
+  const Variable* variable = newVariable(name, value.type);
+  const int begin = value.begin;
+  before.push_back(declarationTree(variable, std::move(value), begin));
+  return variableTree(variable, begin);
+}
+
+} // namespace polyloom::extract

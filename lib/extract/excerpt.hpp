@@ -1,0 +1,87 @@
+#pragma once
+
+#include "extract/calls.hpp"
+
+#include <deque>
+
+namespace polyloom::extract {
+
+struct Rules;
+
+/// The variable that `place` starts from, then each member that it selects, and a null for each
+/// pointer that it follows. Places with the same path differ only in their subscripts.
+using Path = std::vector<const Variable*>;
+Path pathOf(const Tree& place);
+
+/// The statements that are to become a region, and what their trees alone tell.
+class Excerpt {
+public:
+  Excerpt(Calls& calls, const Site& site, const Procedure& procedure, Run run, bool inlinesCalls);
+  Excerpt(const Excerpt&) = delete;
+  Excerpt& operator=(const Excerpt&) = delete;
+
+  [[nodiscard]] Run statements() const { return code.operands; }
+  /// An offset for a refusal of the whole. A run is split there.
+  [[nodiscard]] int middle() const { return run_[run_.size() / 2].begin; }
+  [[nodiscard]] bool declares(const Variable* variable) const {
+    return declared_.contains(variable);
+  }
+  /// Whether it may change the variable by its name, wholly or in part.
+  [[nodiscard]] bool assigns(const Variable* variable) const { return written_.contains(variable); }
+  /// The variables that `node` declares or may change by name, also through its calls.
+  [[nodiscard]] std::vector<const Variable*> writtenIn(const Tree& node) const;
+  /// Whether the memory that `place` names may be changed by a call, or under a name like its own.
+  [[nodiscard]] bool mayChange(const Tree& place) const;
+  /// Whether the name of `variable` means that variable at the start of the region.
+  [[nodiscard]] bool sees(const Variable* variable) const;
+
+  /// How the region first spells `name`, in a language that ignores case.
+  [[nodiscard]] const std::string& spellingOf(const std::string& name) const;
+
+  /// Whether the value that `variable` has at this point of `code` may be read.
+  [[nodiscard]] bool isReadFrom(const Tree& statement, const Variable* variable) const;
+  [[nodiscard]] bool isReadAfter(const Tree& statement, const Variable* variable) const;
+  [[nodiscard]] bool isLiveOut(const Variable* variable) const;
+
+  /// The first and last subscript in one dimension of an array whose Shape has bounds. For an
+  /// empty array they may be any that hold nothing.
+  [[nodiscard]] std::pair<Tree, Tree> boundsOf(const Tree& array, int dimension) const;
+
+  /// Keeps a tree that is not in `code` alive.
+  const Tree& keep(Tree node) { return trees_.emplace_back(std::move(node)); }
+  /// A variable of the region's own.
+  const Variable* newVariable(const std::string& name, DataType type);
+  const Variable* newVariable(Variable model);
+  DataType arrayOf(DataType element, int rank);
+  /// Adds to `before` the declaration of a new variable that holds `value`, and returns a use of
+  /// it.
+  Tree saved(const std::string& name, Tree value, std::vector<Tree>& before);
+
+  Calls& calls;
+  const Site& site;
+  const Rules& rules;
+  const Dialect& dialect;
+  const Builder build;
+  /// A linked Block with copies of the statements, in simpler forms.
+  Tree code;
+  bool hasUnknownCall = false;
+  /// The procedures whose statements stand in `code`.
+  std::vector<const Procedure*> inlined;
+  /// The variables that `code` names, in order.
+  std::vector<const Variable*> variables;
+
+private:
+  const Procedure& procedure_;
+  Run run_;
+  std::set<const Variable*> declared_;
+  std::set<const Variable*> written_;
+  std::set<Path> targets_;
+  /// By their lower case.
+  std::map<std::string, std::string> spellings_;
+  mutable std::map<const Variable*, bool> isLiveOut_;
+  std::deque<Tree> trees_;
+  std::deque<Variable> variables_;
+  std::deque<Shape> shapes_;
+};
+
+} // namespace polyloom::extract

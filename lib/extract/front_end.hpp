@@ -1,0 +1,71 @@
+#pragma once
+
+#include "extract/dialect.hpp"
+#include "extract/extraction.hpp"
+#include "ir/build.hpp"
+
+#include <memory>
+#include <set>
+
+/// From the trees of a front end to the model. See polyloom-internals(7).
+namespace polyloom::extract {
+
+using namespace ir;
+using Kind = Tree::Kind;
+
+class Excerpt;
+
+/// The place in the source text where new code is to replace a run of statements. It answers what
+/// trees cannot: what names mean there, and what another build may read differently.
+class Site {
+public:
+  Site(Span span, int start) : span(span), start(start) {}
+  virtual ~Site() = default;
+
+  /// Whether the text of a Variable, a Literal, a Named or a Call means the same here.
+  [[nodiscard]] virtual bool sees(const Tree& name) const = 0;
+  /// Whether all the constants, outer variables and procedures that `callee` names do.
+  [[nodiscard]] virtual bool sharesNames(const Procedure& callee) const = 0;
+  /// Whether nothing else in the text of `callee` keeps its statements from standing here.
+  [[nodiscard]] virtual bool mayInline(const Procedure& callee) const = 0;
+  /// Whether `name` is not the intrinsic function here.
+  [[nodiscard]] virtual bool hides(const std::string& /*name*/) const { return false; }
+  /// Whether another build may declare `variable` with another type.
+  [[nodiscard]] virtual bool typeMayVary(const Variable& /*variable*/) const { return false; }
+  /// The tests that `excerpt` means what it did when it was read, and that its variables are there
+  /// and lie apart as far as their declarations leave that open. Throws a Refusal if none can tell.
+  [[nodiscard]] virtual std::vector<BuildCheck> checksFor(const Excerpt& excerpt) const = 0;
+
+  /// Whether the user's text may have `name`, so that a new variable could be taken for it.
+  [[nodiscard]] virtual bool isMentioned(const std::string& name) const = 0;
+  /// Whether no variable may have `name`, since it is a macro's or an intrinsic function's.
+  [[nodiscard]] virtual bool isSpecial(const std::string& name) const = 0;
+  /// The names in source text that a new variable of the same name would capture.
+  [[nodiscard]] virtual std::vector<std::string> namesIn(const std::string& text) const = 0;
+  /// `Region::reserved`, for a region whose texts have the names `used`.
+  [[nodiscard]] virtual std::vector<std::string>
+  reservedNames(std::set<std::string> used) const = 0;
+
+  /// The bytes to replace, and where the first statement starts.
+  const Span span;
+  const int start;
+};
+
+/// A parsed source file.
+class FrontEnd {
+public:
+  FrontEnd(Language language, const Dialect& dialect, const LineTable& lines)
+      : language(language), dialect(dialect), lines(lines) {}
+  virtual ~FrontEnd() = default;
+
+  /// The procedure with its body that a call of `callee` is sure to run, or null.
+  virtual const Procedure* definitionOf(const Procedure& callee) = 0;
+  /// Throws a Refusal unless one block can stand in the place of `run`, a part of `procedure`.
+  virtual std::unique_ptr<Site> siteOf(const Procedure& procedure, Run run) = 0;
+
+  const Language language;
+  const Dialect& dialect;
+  const LineTable& lines;
+};
+
+} // namespace polyloom::extract

@@ -1,0 +1,76 @@
+#include "extract/fusing.hpp"
+
+namespace polyloom {
+namespace {
+
+bool isComplex(const Expr& expr) {
+  return expr.type.kind == Type::Kind::Complex;
+}
+
+bool mayMultiplyComplex(const Expr& expr) {
+  if (expr.kind == Expr::Kind::Call && expr.intrinsic == Intrinsic::None)
+    return isComplex(expr) || std::ranges::any_of(expr.operands, isComplex);
+  if (expr.op == Op::Power) return isComplex(expr);
+  return isOneOf(expr.op, {Op::Multiply, Op::Divide}) &&
+         std::ranges::all_of(expr.operands, isComplex);
+}
+
+bool isRealProduct(const Expr& expr) {
+  if (expr.op == Op::Parentheses) return isRealProduct(expr.operands[0]);
+  return expr.op == Op::Multiply && expr.type.kind == Type::Kind::Real;
+}
+
+bool subtractsFromProduct(const Expr& expr) {
+  return expr.op == Op::Subtract && isRealProduct(expr.operands[0]);
+}
+
+bool addsToProduct(const Expr& expr) {
+  return expr.op == Op::Add && std::ranges::any_of(expr.operands, isRealProduct);
+}
+
+/// Whether two stores go to members of one structure, or to neighbours in one array.
+bool lieSideBySide(const Region& region, const Access& a, const Access& b) {
+  const Array& first = region.arrays[a.array];
+  const Array& second = region.arrays[b.array];
+  if (a.array != b.array) {
+    const std::size_t component = first.element.rfind('%');
+    return component == std::string::npos
+               ? !first.object.empty() && first.object == second.object
+               : second.element.starts_with(first.element.substr(0, component + 1));
+  }
+  const auto x = affineSubscripts(region, a);
+  const auto y = affineSubscripts(region, b);
+  if (first.rank == 0 || &a == &b) return false;
+  return !x || !y ||
+         (std::equal(x->begin(), x->end() - 1, y->begin()) && x->back() + 1 == y->back());
+}
+
+bool storesSideBySide(const Region& region, const std::vector<const Statement*>& body) {
+  std::vector<const Access*> stores;
+  for (const Statement* statement : body)
+    for (const Access& access : statement->accesses)
+      if (access.writes() && region.arrays[access.array].type.kind == Type::Kind::Real)
+        stores.push_back(&access);
+  return std::ranges::any_of(stores, [&](const Access* a) {
+    return std::ranges::any_of(stores,
+                               [&](const Access* b) { return lieSideBySide(region, *a, *b); });
+  });
+}
+
+} // namespace
+
+const Statement* fusedByVectoriser(const Region& region) {
+  for (const Statement& statement : region.statements) {
+    if (anyExpr(statement.body, mayMultiplyComplex)) return &statement;
+    if (!anyExpr(statement.body, subtractsFromProduct)) continue;
+    std::vector<const Statement*> body;
+    for (const Statement& other : region.statements)
+      if (other.depth() == statement.depth() && commonDepth(other, statement) == other.depth())
+        body.push_back(&other);
+    const auto adds = [](const Statement* other) { return anyExpr(other->body, addsToProduct); };
+    if (std::ranges::any_of(body, adds) && storesSideBySide(region, body)) return &statement;
+  }
+  return nullptr;
+}
+
+} // namespace polyloom

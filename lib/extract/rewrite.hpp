@@ -1,0 +1,25 @@
+#pragma once
+
+#include "extract/excerpt.hpp"
+
+/// Rewrites a copy of a statement in forms that can be modelled. What they cannot rewrite stays.
+namespace polyloom::extract {
+
+/// Puts the bodies of small procedures in the place of calls whose effects would be unknown.
+///
+///     c[i] = dot(a[i], b, n);   =>   { double *x = a[i], *y = b; ...; result = sum; }
+///                                    c[i] = result;
+void inlineCalls(Excerpt& excerpt, Tree& statement);
+
+/// A `switch` that never falls through becomes a chain of `if`s, and the copy of a structure a copy
+/// of each member.
+void simplifyForms(const Builder& build, Tree& statement);
+
+/// A loop's body that does the same without `continue`.
+///
+///     if (c) { a; continue; } b;   =>   if (c) { a; } else { b; }
+///
+/// Where that is not enough, the rest of the body is wrapped in a DoWhile that runs once.
+Tree withoutContinue(const Tree& body);
+
+} // namespace polyloom::extract

@@ -1,0 +1,199 @@
+#include "extract/search.hpp"
+
+#include "extract/assemble.hpp"
+#include "extract/fusing.hpp"
+#include "extract/rules.hpp"
+#include "extract/statements.hpp"
+#include "ir/verify.hpp"
+
+namespace polyloom::extract {
+namespace {
+
+/// Nests that were found by search share a region only up to this many assignments: fusion gains
+/// little beyond, while scheduling gets slow and one failed guard costs them all.
+constexpr int longestFoundRun = 24;
+/// Longer runs between markers are cut into parts, whose cost grows with their square.
+constexpr int longestMarkedRun = 256;
+constexpr std::size_t partOfLongRun = 32;
+
+bool hasLoop(const Tree& statement) {
+  return loopDepth(statement) > 0;
+}
+
+/// Whether it is worth a region. A compiler does well enough with one vector operation, and with
+/// filling or copying an array.
+bool isNest(const Tree& statement) {
+  return statement.is(Kind::For) || statement.is(Kind::Count) ||
+         (statement.is(Kind::Assign) && loopDepth(statement) > 1 &&
+          (unconverted(statement[1]).is(Kind::Binary) || statement[1].is(Kind::Opaque)));
+}
+
+/// Without those in the heads of loops.
+int assignmentsIn(const Tree& node) {
+  if (node.is(Kind::For) || node.is(Kind::Count))
+    return assignmentsIn(node.body()) + static_cast<int>(node[0].is(Kind::Declarations));
+  int found = static_cast<int>(node.is(Kind::Assign) || node.is(Kind::Declare));
+  for (const Tree& part : node.operands) found += assignmentsIn(part);
+  return found;
+}
+
+/// Whether each unknown call lies in a loop, and each loop holds one.
+bool isAllAboutCalls(Calls& calls, const Tree& node, bool isInLoop) {
+  if (calls.unknownCallIn(node) == nullptr) return !hasLoop(node);
+  if (node.isExpression()) return isInLoop && !hasLoop(node);
+  return std::ranges::all_of(node.operands, [&](const Tree& part) {
+    return isAllAboutCalls(calls, part, isInLoop || node.isLoop());
+  });
+}
+
+/// Throws a Refusal for the first thing in `node` that no region can hold.
+void checkConstructs(const Tree& node) {
+  if (node.is(Kind::Named)) return;
+  if (node.kind >= Kind::Return && !node.is(Kind::Assume))
+    throw Refusal{node.begin, node.text, node.reason};
+  for (const Tree& part : node.operands) checkConstructs(part);
+}
+
+} // namespace
+
+void Search::omit(const Refusal& refusal) {
+  if (refusal.reason != Reason::Quiet && omitted_.insert(refusal.offset).second)
+    result_.omissions.push_back(
+        {frontEnd_.lines.locate(refusal.offset), refusal.cause, refusal.reason, isMarked_});
+}
+
+void Search::omitCut(int offset) {
+  omit({offset, "markers that do not enclose whole statements", Reason::Markers});
+}
+
+bool Search::isLeftParallel(const Tree& statement) {
+  if (statement.directive)
+    omit({*statement.directive, "a loop that is parallel already", Reason::Parallel});
+  return statement.directive.has_value();
+}
+
+void Search::within(const Tree& statement) {
+  if (statement.is(Kind::Block)) return among(statement.operands);
+  if (statement.isExpression() || statement.is(Kind::Declarations) || statement.is(Kind::Opaque))
+    return;
+  for (const Tree& part : statement.operands) among({&part, 1});
+}
+
+/// Takes runs of nests, with the assignments between them.
+void Search::among(Run statements) {
+  for (std::size_t first = 0; first < statements.size(); ++first) {
+    const Tree& head = statements[first];
+    if (!hasLoop(head)) continue;
+    if (!isNest(head)) {
+      if (!isLeftParallel(head)) within(head);
+      continue;
+    }
+    std::size_t last = first;
+    int size = assignmentsIn(head);
+    for (std::size_t next = first + 1; next < statements.size(); ++next) {
+      const Tree& statement = statements[next];
+      size += assignmentsIn(statement);
+      if (size > longestFoundRun || !(isNest(statement) || statement.is(Kind::Assign))) break;
+      if (isNest(statement)) last = next;
+    }
+    attempt(statements.subspan(first, last - first + 1));
+    first = last;
+  }
+}
+
+void Search::attempt(Run run) {
+  while (!run.empty() && run.front().is(Kind::Empty)) run = run.subspan(1);
+  while (!run.empty() && run.back().is(Kind::Empty)) run = run.first(run.size() - 1);
+  if (run.empty()) return;
+  if (count(run) > longestMarkedRun) {
+    for (std::size_t first = 0; first < run.size(); first += partOfLongRun)
+      retry(run.subspan(first, std::min(partOfLongRun, run.size() - first)));
+    return;
+  }
+  if (isLeftParallel(run[0])) return retry(run.subspan(1));
+  try {
+    Region region = regionOf(run);
+    checkFusing(region);
+    region.isMarked = isMarked_;
+    if (!region.statements.empty()) result_.program.regions.push_back(std::move(region));
+  } catch (const Refusal& refusal) {
+    split(run, refusal);
+  }
+}
+
+void Search::split(Run run, const Refusal& refusal) {
+  if (run.size() == 1) {
+    omit(refusal);
+    return within(run[0]);
+  }
+  std::size_t k = 0;
+  while (k + 1 < run.size() && run[k].end <= refusal.offset) ++k;
+  retry(run.first(k));
+  if (isMarked_ || isNest(run[k])) attempt(run.subspan(k, 1));
+  retry(run.subspan(k + 1));
+}
+
+/// A part of a run. Without a loop it gains nothing from a region.
+void Search::retry(Run run) {
+  if (!isMarked_) return among(run);
+  if (std::ranges::any_of(run, hasLoop)) attempt(run);
+}
+
+Region Search::regionOf(Run run) {
+  int loops = 0;
+  for (const Tree& statement : run) {
+    checkRoomForLoop(loopDepth(statement) - 1, statement.begin);
+    forEachTree(statement, [&loops](const Tree& part) {
+      if (part.isLoop()) checkLoopCount(++loops, part.begin);
+    });
+  }
+  const std::unique_ptr<Site> site = frontEnd_.siteOf(procedure_, run);
+  for (const Tree& statement : run)
+    forEachTree(statement, [](const Tree& part) {
+      if (part.directive && hasLoop(part))
+        throw Refusal{*part.directive, "a loop that is parallel already", Reason::Parallel};
+    });
+  return model(run, *site, true);
+}
+
+/// A nest that fails with its calls inlined is tried again with them as they are.
+Region Search::model(Run run, const Site& site, bool inlinesCalls) {
+  Excerpt excerpt(calls_, site, procedure_, run, inlinesCalls);
+  try {
+    verify(excerpt.code);
+    checkCalls(excerpt);
+    checkConstructs(excerpt.code);
+    return modelRegion(excerpt);
+  } catch (const Refusal&) {
+    if (excerpt.inlined.empty() || run.size() > 1) throw;
+  }
+  return model(run, site, false);
+}
+
+/// An unknown call stays outside all regions, unless markers ask for the loop around it.
+void Search::checkCalls(const Excerpt& excerpt) {
+  if (!excerpt.hasUnknownCall) return;
+  const Run statements = excerpt.statements();
+  const bool isOneNest = statements.size() == 1 && hasLoop(statements[0]);
+  if (isMarked_ &&
+      (excerpt.rules.takesLoopsBesideCalls ? isOneNest
+                                           : isAllAboutCalls(calls_, excerpt.code, false)))
+    return;
+  for (const Tree& statement : statements)
+    if (const Tree* call = calls_.unknownCallIn(statement))
+      throw isOneNest ? calls_.refusalOf(*call) : Refusal{statement.begin, "", Reason::Quiet};
+}
+
+/// Markers overrule the mere chance that an unknown compiler fuses products.
+void Search::checkFusing(const Region& region) {
+  const Dialect& dialect = frontEnd_.dialect;
+  const Statement* fused = dialect.fusesAlternatingSums ? fusedByVectoriser(region) : nullptr;
+  if (fused == nullptr) return;
+  const int offset = frontEnd_.lines.starts()[fused->line - 1] + fused->column - 1;
+  const std::string cause = "GCC may fuse these products in one loop and not in another";
+  if (dialect.isKnown || !isMarked_) throw Refusal{offset, cause, Reason::Fusing};
+  result_.notes.push_back(
+      diagnostic(frontEnd_.lines.locate(offset), "note", cause + "; --compiler finds out"));
+}
+
+} // namespace polyloom::extract

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "extract/calls.hpp"
+
+namespace polyloom::extract {
+
+/// Finds regions among the statements of one procedure, and adds them to an Extraction. What cannot
+/// be modelled is cut out, and the loops around it are searched for smaller regions.
+class Search {
+public:
+  /// `isMarked` says that all the statements which it is given lie between markers.
+  Search(Calls& calls, const Procedure& procedure, bool isMarked, Extraction& result)
+      : calls_(calls), frontEnd_(calls.frontEnd), procedure_(procedure), isMarked_(isMarked),
+        result_(result) {}
+
+  /// Searches the statements inside `statement`.
+  void within(const Tree& statement);
+  /// Takes all of `run` as one region, if it can.
+  void attempt(Run run);
+  /// Notes it as an omission if it is parallel already.
+  bool isLeftParallel(const Tree& statement);
+  void omit(const Refusal& refusal);
+  /// For markers at `offset` that do not enclose whole statements.
+  void omitCut(int offset);
+
+private:
+  void among(Run statements);
+  void split(Run run, const Refusal& refusal);
+  void retry(Run run);
+  Region regionOf(Run run);
+  Region model(Run run, const Site& site, bool inlinesCalls);
+  void checkCalls(const Excerpt& excerpt);
+  void checkFusing(const Region& region);
+
+  Calls& calls_;
+  FrontEnd& frontEnd_;
+  const Procedure& procedure_;
+  const bool isMarked_;
+  Extraction& result_;
+  std::set<int> omitted_;
+};
+
+} // namespace polyloom::extract

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "extract/draft.hpp"
+
+namespace polyloom::extract {
+
+/// The kind of Expr for a Unary, Binary, Convert, Select or Call.
+Expr::Kind exprKindOf(const Tree& node);
+
+/// Turns a tree into the body and the references of one statement. Throws a Refusal if it cannot.
+class Translator {
+public:
+  Translator(Evaluator& evaluator, Drafts& drafts, Draft& draft)
+      : evaluator_(evaluator), excerpt_(evaluator.excerpt), state_(evaluator.state),
+        drafts_(drafts), draft_(draft) {}
+
+  /// Unless `guard` is null, `node` runs only if that is true.
+  void translate(const Tree& node, const Tree* guard);
+
+private:
+  Expr statement(const Tree& node);
+  Expr simpleStatement(const Tree& node);
+  Expr declaration(const Tree& node);
+  void initialise(const Tree& target, const Tree& initialiser, Expr& block);
+  Expr assignment(const Tree& node);
+  [[nodiscard]] bool isWorthRepeating(const Tree& assignment) const;
+  Expr pointerAssignment(const Tree& node);
+  Expr choice(const Tree& node);
+  Expr loop(const Tree& node);
+  Expr fullExpression(const Tree& node);
+  Expr expression(const Tree& node);
+  Expr test(const Tree& node);
+  Expr assign(const Tree& node);
+  Expr call(const Tree& node);
+  Expr operation(const Tree& node);
+  Expr argument(const Tree& node, const Tree& call);
+  Expr section(const Tree& node, const Tree& call);
+  [[nodiscard]] Expr pointerArgument(const Tree& node) const;
+  Expr read(const Tree& node);
+  [[nodiscard]] std::optional<Expr> asIndex(const Value& value, const Tree& variable) const;
+  Expr element(Place place, const Tree& node);
+  void readInCall(const Tree& node, const Tree& call);
+  /// Runs `taken` where `condition` holds and `other` where it fails.
+  void branch(const Tree& condition, const std::function<void()>& taken,
+              const std::function<void()>& other);
+  void noteWrite(const Expr& target);
+
+  Evaluator& evaluator_;
+  Excerpt& excerpt_;
+  State& state_;
+  Drafts& drafts_;
+  Draft& draft_;
+  /// What every way to this point has written.
+  std::vector<Place> assigned_;
+  int loops_ = 0;
+};
+
+} // namespace polyloom::extract

@@ -1,0 +1,95 @@
+#include "clang/extract.hpp"
+
+#include "extract/search.hpp"
+#include "ir/dump.hpp"
+#include "clang/site.hpp"
+
+namespace polyloom::c {
+namespace {
+
+/// Finds the statements of `node` that lie between the markers around `span`.
+void searchBetween(Search& search, const Text& text, const Tree& node, Span span) {
+  if (search.isLeftParallel(node)) return;
+  const Run all(node.operands);
+  const auto isInside = [&](const Tree& part) { return span.holds(part.begin); };
+  const auto first = std::ranges::find_if(all, isInside);
+  const Run inside(first, std::find_if_not(first, all.end(), isInside));
+  for (const Tree& part : all) {
+    if (part.is(Kind::Empty) || isInside(part) || part.begin > span.begin || part.end <= span.begin)
+      continue;
+    return inside.empty() ? searchBetween(search, text, part, span) : search.omitCut(span.begin);
+  }
+  if (text.tokenFrom(span.begin)->begin >= span.end) return;
+  const bool isOne = inside.size() == 1 && (node.isLabel() || node.is(Kind::If) ||
+                                            (node.isLoop() && &inside[0] == &all.back()));
+  if (inside.empty() || (!node.is(Kind::Block) && !isOne) || inside.back().end > span.end ||
+      text.tokenFrom(inside.back().end)->begin < span.end)
+    return search.omitCut(span.begin);
+  search.attempt(inside);
+}
+
+bool hasLoopKeyword(const Source& source, Span span) {
+  const auto isLoop = [](const std::string& word) { return word == "for" || word == "while"; };
+  return std::ranges::any_of(source.text.codeIn(span), isLoop, &Token::text) ||
+         std::ranges::any_of(source.macros.usedIn(span), [&](const Macro* macro) {
+           return std::ranges::any_of(macro->body, isLoop, &Token::text);
+         });
+}
+
+/// A jump out of a signal handler would abandon a team of threads in the middle of its work.
+bool mayJumpFromHandler(const Source& source) {
+  const std::vector<const Macro*> macros = source.macros.usedIn(source.text.whole());
+  const auto usesAny = [&](std::initializer_list<std::string> names) {
+    return std::ranges::any_of(names, [&](const std::string& name) {
+      return source.text.mentions(name) ||
+             std::ranges::any_of(macros, [&](const Macro* macro) { return macro->has(name); });
+    });
+  };
+  return usesAny({"sigsetjmp", "siglongjmp"}) ||
+         (usesAny({"setjmp", "_setjmp", "longjmp", "_longjmp"}) &&
+          usesAny({"signal", "sigaction"}));
+}
+
+} // namespace
+
+Extraction extractFile(Unit unit, const InputFile& file, const Dialect& dialect, bool onlyLowers) {
+  Source source(std::move(unit), dialect);
+  CFrontEnd frontEnd(source);
+  Calls calls(frontEnd);
+  Extraction result{{.path = file.name, .source = file.contents},
+                    {},
+                    source.unit.includedFiles(false),
+                    source.unit.includedFiles(true)};
+  if (onlyLowers) {
+    for (const Source::Definition& definition : source.definitions())
+      result.trees += dump(*source.function(definition.cursor));
+    return result;
+  }
+  const auto search = [&](const Source::Definition& definition, const Span* marked) {
+    const Procedure& function = *source.function(definition.cursor);
+    Search finder(calls, function, marked != nullptr, result);
+    if (function.obstacle) return finder.omit(*function.obstacle);
+    marked != nullptr ? searchBetween(finder, source.text, function.body, *marked)
+                      : finder.within(function.body);
+  };
+  const std::vector<Span> marked = source.text.markedSpans();
+  for (const Span& span : marked) {
+    const auto around = std::ranges::find_if(source.definitions(), [&](const Span& function) {
+      return function.holds(span.begin) && function.holds(span.end);
+    });
+    if (around != source.definitions().end())
+      search(*around, &span);
+    else
+      result.omissions.push_back({source.text.locate(span.begin),
+                                  "markers that are not inside one function", Reason::Markers,
+                                  true});
+  }
+  for (const Source::Definition& definition : source.definitions())
+    if (marked.empty() && hasLoopKeyword(source, definition)) search(definition, nullptr);
+  if (!result.program.regions.empty() && mayJumpFromHandler(source))
+    for (Region& region : result.program.regions) region.isSerial = true;
+  numberStatements(result.program);
+  return result;
+}
+
+} // namespace polyloom::c

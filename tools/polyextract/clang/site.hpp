@@ -1,0 +1,20 @@
+#pragma once
+
+#include "clang/source.hpp"
+
+namespace polyloom::c {
+
+/// A C file, as the search for regions sees it.
+class CFrontEnd : public FrontEnd {
+public:
+  explicit CFrontEnd(Source& source)
+      : FrontEnd(Language::C, source.dialect, source.text.lines()), source_(source) {}
+
+  const Procedure* definitionOf(const Procedure& callee) override;
+  std::unique_ptr<Site> siteOf(const Procedure& procedure, Run run) override;
+
+private:
+  Source& source_;
+};
+
+} // namespace polyloom::c

@@ -1,0 +1,117 @@
+#include "clang/source.hpp"
+
+#include "support/text.hpp"
+#include "clang/boundaries.hpp"
+#include "clang/lower.hpp"
+
+namespace polyloom::c {
+namespace {
+
+Span spanOf(const Unit& unit, CXCursor cursor) {
+  const CXSourceRange extent = clang_getCursorExtent(cursor);
+  return {unit.offsetOf(clang_getRangeStart(extent)), unit.offsetOf(clang_getRangeEnd(extent))};
+}
+
+void addDeclaredNames(CXCursor declaration, std::set<std::string>& names) {
+  names.insert(nameOf(declaration));
+  for (const CXCursor& child : childrenOf(declaration))
+    if (clang_isDeclaration(child.kind) != 0 && declaration.kind != CXCursor_FunctionDecl)
+      addDeclaredNames(child, names);
+}
+
+Dialect withAnnotations(Dialect dialect, const Annotations& annotations) {
+  dialect.aliasesAnyType = dialect.aliasesAnyType || annotations.hasAliasingType;
+  return dialect;
+}
+
+} // namespace
+
+Source::Source(Unit parsed, const Dialect& dialect)
+    : unit(std::move(parsed)), text(unit, unit.files[0], unit.skippedRanges()),
+      annotations(unit, dialect.isKnown), dialect(withAnnotations(dialect, annotations)),
+      macros(unit, text, dialect.isKnown ? std::set<std::string>() : annotations.defined) {
+  if (!unit.errors.empty()) findSpoiltNames();
+  for (const CXCursor& cursor : childrenOf(unit.root())) {
+    if (cursor.kind != CXCursor_FunctionDecl || clang_isCursorDefinition(cursor) == 0) continue;
+    const Span span = spanOf(unit, cursor);
+    if (span.begin >= 0 && span.end >= 0) definitions_.push_back({span, cursor});
+  }
+}
+
+const Procedure* Source::function(CXCursor declaration) {
+  const CXCursor definition = clang_getCursorDefinition(declaration);
+  if (definition.kind != CXCursor_FunctionDecl) return nullptr;
+  if (const auto known = functions_.find(definition); known != functions_.end())
+    return &known->second;
+  const Span span = spanOf(unit, definition);
+  if (span.begin < 0 || span.end < 0) return nullptr;
+  const std::optional<Refusal> error = errorIn(definition);
+  Procedure& function = functions_[definition] =
+      error ? Procedure{.name = nameOf(definition), .span = span, .obstacle = error}
+            : lowerFunction(*this, definition, span);
+  function.origin = &functions_.find(definition)->first;
+  link(function.body);
+  findDirectives(*this, function.body);
+  return &function;
+}
+
+Variable& Source::variable(CXCursor declaration) {
+  declaration = clang_getCanonicalCursor(declaration);
+  const auto [entry, isNew] = variables_.try_emplace(declaration);
+  Variable& variable = entry->second;
+  if (!isNew) return variable;
+  const CXType type = clang_getCursorType(declaration);
+  variable.name = nameOf(declaration);
+  variable.origin = &entry->first;
+  variable.type = types.of(type);
+  variable.isParameter = declaration.kind == CXCursor_ParmDecl;
+  // libclang gives a parameter the type of its declaration, even if that is an array.
+  if (variable.isParameter && variable.type.isArray())
+    variable.type = types.pointerTo(variable.type.target());
+  if (variable.type.isConst && variable.type.isInteger())
+    variable.value = integerValue(declaration);
+  variable.isRestrict = variable.isParameter && clang_isRestrictQualifiedType(type) != 0;
+  variable.isAutomatic = clang_Cursor_hasVarDeclGlobalStorage(declaration) != 1;
+  variable.isAliased = variable.isShared = variable.outlives = !variable.isAutomatic;
+  if (variable.isAutomatic) return variable;
+  variable.isThreadLocal = clang_getCursorTLSKind(declaration) != CXTLS_None ||
+                           annotations.threadLocal.contains(variable.name);
+  variable.mayBeAlias = annotations.mayBeRelinked(declaration);
+  return variable;
+}
+
+void Source::findSpoiltNames() {
+  for (const CXCursor& cursor : childrenOf(unit.root())) {
+    if (clang_isDeclaration(cursor.kind) == 0) continue;
+    const auto isInside = [&](const Unit::Complaint& error) {
+      return Unit::encloses(cursor, error.place);
+    };
+    if (clang_isInvalidDeclaration(cursor) != 0 ||
+        (cursor.kind != CXCursor_FunctionDecl && std::ranges::any_of(unit.errors, isInside)))
+      addDeclaredNames(cursor, spoilt_);
+  }
+}
+
+/// The tree of a function may lack parts if its body has an error, or uses a declaration with one.
+std::optional<Refusal> Source::errorIn(CXCursor definition) const {
+  if (unit.errors.empty()) return std::nullopt;
+  const std::vector<CXCursor> parts = childrenOf(definition);
+  const auto body = std::ranges::find(parts, CXCursor_CompoundStmt, &CXCursor::kind);
+  if (body == parts.end() || std::ranges::any_of(parts, clang_isInvalidDeclaration))
+    return Refusal{spanOf(unit, definition).begin, "libclang cannot read the head of this function",
+                   Reason::Libclang};
+  for (const Unit::Complaint& error : unit.errors)
+    if (Unit::encloses(*body, error.place))
+      return Refusal{unit.offsetOf(error.place), "libclang cannot read this: " + error.text,
+                     Reason::Libclang};
+  const Span span = spanOf(unit, *body);
+  std::vector<Token> tokens(text.codeIn(span).begin(), text.codeIn(span).end());
+  for (const Macro* macro : macros.usedIn(span)) append(tokens, macro->body);
+  for (const Token& token : tokens)
+    if (spoilt_.contains(token.text))
+      return Refusal{span.begin, "libclang cannot read the declaration of " + shown(token.text),
+                     Reason::Libclang};
+  return std::nullopt;
+}
+
+} // namespace polyloom::c

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "clang/text.hpp"
+
+#include <deque>
+#include <map>
+#include <unordered_map>
+
+namespace polyloom::c {
+
+struct CursorHash {
+  std::size_t operator()(CXCursor cursor) const { return clang_hashCursor(cursor); }
+};
+
+struct CursorEquality {
+  bool operator()(CXCursor a, CXCursor b) const { return clang_equalCursors(a, b) != 0; }
+};
+
+template <class Value>
+using CursorMap = std::unordered_map<CXCursor, Value, CursorHash, CursorEquality>;
+
+/// The `origin` of a Variable, a Procedure or a written cast is a cursor. This gives it, or a null
+/// cursor if there is none.
+CXCursor cursorOf(const void* origin);
+
+/// Lowers C's types, and owns their shapes and members.
+class Types {
+public:
+  DataType of(CXType type);
+  /// Likewise, with the members of the records that a copy of it would copy.
+  DataType whole(CXType type);
+  DataType pointerTo(const DataType& target);
+  const Variable* member(CXCursor field);
+
+private:
+  Shape& shapeOf(CXType bare);
+
+  /// By libclang's canonical type.
+  std::map<const void*, Shape> shapes_;
+  std::deque<Shape> pointers_;
+  CursorMap<Variable> members_;
+};
+
+/// For a place or an address that starts from a variable, text like it with zero for each
+/// subscript.
+std::optional<std::string> textOfSameType(const Tree& node);
+
+} // namespace polyloom::c

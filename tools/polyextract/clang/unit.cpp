@@ -1,0 +1,193 @@
+#include "clang/unit.hpp"
+
+#include "clang/parse_limits.hpp"
+
+#include <span>
+
+namespace polyloom::c {
+namespace {
+
+/// No such file exists: libclang is given its text.
+constexpr const char* predefinedPath = "/<predefined>";
+
+std::string withoutContinuations(std::string text) {
+  for (std::size_t at = text.find('\\'); at != std::string::npos; at = text.find('\\', at)) {
+    const std::size_t end = text.find_first_not_of(" \t", at + 1);
+    if (end != std::string::npos && (text[end] == '\n' || text[end] == '\r'))
+      text.erase(at, end - at + (text.compare(end, 2, "\r\n") == 0 ? 2 : 1));
+    else
+      ++at;
+  }
+  return text;
+}
+
+int fileOffset(CXSourceLocation location, CXFile* file = nullptr) {
+  unsigned offset = 0;
+  clang_getExpansionLocation(location, file, nullptr, nullptr, &offset);
+  return static_cast<int>(offset);
+}
+
+Location locationOf(CXDiagnostic diagnostic, const std::string& path) {
+  CXFile file = nullptr;
+  unsigned line = 0;
+  unsigned column = 0;
+  clang_getExpansionLocation(clang_getDiagnosticLocation(diagnostic), &file, &line, &column,
+                             nullptr);
+  if (file == nullptr) return {path};
+  return {take(clang_getFileName(file)), static_cast<int>(line), static_cast<int>(column)};
+}
+
+} // namespace
+
+std::string take(CXString text) {
+  const char* characters = clang_getCString(text);
+  std::string result = characters != nullptr ? characters : "";
+  clang_disposeString(text);
+  return result;
+}
+
+std::string nameOf(CXCursor cursor) {
+  return take(clang_getCursorSpelling(cursor));
+}
+
+std::vector<CXCursor> childrenOf(CXCursor cursor) {
+  std::vector<CXCursor> children;
+  const auto collect = [](CXCursor child, CXCursor, CXClientData list) {
+    static_cast<std::vector<CXCursor>*>(list)->push_back(child);
+    return CXChildVisit_Continue;
+  };
+  clang_visitChildren(cursor, collect, &children);
+  return children;
+}
+
+bool isFromSystem(CXCursor cursor) {
+  return clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)) != 0;
+}
+
+std::string ownHeaderFolder() {
+  return POLYLOOM_CLANG_RESOURCES "/include";
+}
+
+Unit::Unit(const std::string& path, const std::string& source, const Settings& settings)
+    : index_(clang_createIndex(0, 0), clang_disposeIndex),
+      unit_(nullptr, clang_disposeTranslationUnit) {
+  // -Wno-everything also lets the old C pass that Clang refuses by default and GCC takes.
+  std::vector<const char*> words = {
+      "-xc",      "-Wno-everything", "-ferror-limit=0", "-fno-spell-checking",
+      "-imacros", predefinedPath,    "-resource-dir"};
+  words.push_back(POLYLOOM_CLANG_RESOURCES);
+  for (const std::string& flag : settings.flags) words.push_back(flag.c_str());
+  const std::string name = path.starts_with('-') ? "./" + path : path;
+  const std::string predefined = "#pragma clang system_header\n" + settings.predefined;
+  std::vector contents{CXUnsavedFile{name.c_str(), source.data(), source.size()},
+                       CXUnsavedFile{predefinedPath, predefined.data(), predefined.size()}};
+  for (const auto& [header, text] : settings.replaced)
+    contents.push_back({header.c_str(), text.data(), text.size()});
+  CXTranslationUnit unit = nullptr;
+  const ParseLimits limits(path);
+  const CXErrorCode status = clang_parseTranslationUnit2(
+      index_.get(), name.c_str(), words.data(), count(words), contents.data(), contents.size(),
+      CXTranslationUnit_DetailedPreprocessingRecord, &unit);
+  unit_.reset(unit);
+  if (status != CXError_Success)
+    throw Error({path}, "libclang cannot parse the file with these options");
+  file_ = clang_getFile(unit, name.c_str());
+  listErrors(path);
+  listFiles(path);
+}
+
+void Unit::listErrors(const std::string& path) {
+  for (unsigned k = 0; k < clang_getNumDiagnostics(unit_.get()); ++k) {
+    const std::unique_ptr<void, decltype(&clang_disposeDiagnostic)> diagnostic(
+        clang_getDiagnostic(unit_.get(), k), clang_disposeDiagnostic);
+    const CXDiagnosticSeverity severity = clang_getDiagnosticSeverity(diagnostic.get());
+    if (severity < CXDiagnostic_Error) continue;
+    const CXSourceLocation place = clang_getDiagnosticLocation(diagnostic.get());
+    const Location location = locationOf(diagnostic.get(), path);
+    errors.push_back({location, take(clang_getDiagnosticSpelling(diagnostic.get())), place,
+                      clang_Location_isInSystemHeader(place) != 0,
+                      severity == CXDiagnostic_Fatal || location.line == 0});
+  }
+}
+
+void Unit::listFiles(const std::string& ownPath) {
+  std::vector<CXFile> all = {file_};
+  const auto collect = [](CXFile file, CXSourceLocation*, unsigned, CXClientData list) {
+    addOnce(*static_cast<std::vector<CXFile>*>(list), file);
+  };
+  clang_getInclusions(unit_.get(), collect, &all);
+  for (CXFile file : all) {
+    const std::string path = take(clang_getFileName(file));
+    if (path == predefinedPath) continue;
+    std::size_t size = 0;
+    const char* contents = clang_getFileContents(unit_.get(), file, &size);
+    const CXSourceLocation start = clang_getLocationForOffset(unit_.get(), file, 0);
+    files.push_back({file == file_ ? ownPath : path,
+                     {contents, size},
+                     clang_Location_isInSystemHeader(start) != 0,
+                     file});
+  }
+}
+
+std::vector<Token> Unit::tokensIn(CXSourceRange range) const {
+  CXToken* found = nullptr;
+  unsigned length = 0;
+  clang_tokenize(unit_.get(), range, &found, &length);
+  std::vector<Token> tokens;
+  tokens.reserve(length);
+  for (const CXToken& raw : std::span(found, length)) {
+    const CXSourceRange extent = clang_getTokenExtent(unit_.get(), raw);
+    Token& token = tokens.emplace_back();
+    token.text = withoutContinuations(take(clang_getTokenSpelling(unit_.get(), raw)));
+    token.kind = clang_getTokenKind(raw);
+    token.begin = fileOffset(clang_getRangeStart(extent), &token.file);
+    token.end = fileOffset(clang_getRangeEnd(extent));
+  }
+  clang_disposeTokens(unit_.get(), found, length);
+  return tokens;
+}
+
+std::vector<Token> Unit::tokensOf(const File& file) const {
+  if (file.contents.empty()) return {};
+  return tokensIn(
+      clang_getRange(clang_getLocationForOffset(unit_.get(), file.handle, 0),
+                     clang_getLocationForOffset(unit_.get(), file.handle, file.contents.size())));
+}
+
+Token Unit::tokenAt(CXSourceLocation location) const {
+  std::vector<Token> found = tokensIn(clang_getRange(location, location));
+  return found.empty() ? Token() : std::move(found[0]);
+}
+
+int Unit::offsetOf(CXSourceLocation location) const {
+  CXFile file = nullptr;
+  const int offset = fileOffset(location, &file);
+  return file != nullptr && clang_File_isEqual(file, file_) != 0 ? offset : -1;
+}
+
+std::vector<std::pair<int, int>> Unit::skippedRanges() const {
+  CXSourceRangeList* list = clang_getSkippedRanges(unit_.get(), file_);
+  std::vector<std::pair<int, int>> ranges;
+  for (const CXSourceRange& range : std::span(list->ranges, list->count))
+    ranges.emplace_back(offsetOf(clang_getRangeStart(range)), offsetOf(clang_getRangeEnd(range)));
+  clang_disposeSourceRangeList(list);
+  return ranges;
+}
+
+std::vector<std::string> Unit::includedFiles(bool ofSystem) const {
+  std::vector<std::string> paths;
+  for (const File& file : std::span(files).subspan(1))
+    if (file.isSystem == ofSystem) addOnce(paths, file.path);
+  return paths;
+}
+
+bool Unit::encloses(CXCursor cursor, CXSourceLocation location) {
+  const CXSourceRange extent = clang_getCursorExtent(cursor);
+  CXFile own = nullptr;
+  CXFile other = nullptr;
+  const int offset = fileOffset(location, &other);
+  return fileOffset(clang_getRangeStart(extent), &own) <= offset &&
+         offset <= fileOffset(clang_getRangeEnd(extent)) && clang_File_isEqual(own, other) != 0;
+}
+
+} // namespace polyloom::c

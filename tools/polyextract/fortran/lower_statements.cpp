@@ -1,0 +1,193 @@
+#include "fortran/lower.hpp"
+
+#include "support/text.hpp"
+
+#include <climits>
+
+namespace polyloom::fortran {
+namespace {
+
+void checkAssignment(const Tree& target, const Tree& value) {
+  if (rankOf(value) > 0 && rankOf(value) != rankOf(target))
+    throw Fault{value.begin, "a value of rank " + std::to_string(rankOf(value)) +
+                                 " is assigned to a variable of rank " +
+                                 std::to_string(rankOf(target))};
+  const Type& to = target.type.number;
+  const Type& from = value.type.number;
+  if (isNumber(to) == isNumber(from)) return;
+  // Compilers take this as an extension.
+  if (to.isInteger() || from.isInteger())
+    throw Refusal{target.begin, "an assignment between an integer and a truth value"};
+  throw Fault{target.begin, "a value of type " + from.spelling +
+                                " is assigned to a variable of type " + to.spelling};
+}
+
+class StatementLowering {
+public:
+  StatementLowering(UnitFrontEnd& front, const Scope& unit)
+      : front_(front), unit_(unit), expressions_(front, unit) {}
+
+  Tree block(const Constructs& constructs, int begin) {
+    std::vector<Tree> statements;
+    statements.reserve(constructs.size());
+    for (const Construct& construct : constructs) statements.push_back(statement(construct));
+    return blockTree(std::move(statements), begin);
+  }
+
+private:
+  using Form = Construct::Kind;
+
+  /// What `lower` makes of `construct`, or of its part `term`. If that fails, an Opaque.
+  Tree orOpaque(const Construct& construct, const Term* term, const std::function<Tree()>& lower) {
+    expressions_.scope = construct.scope;
+    try {
+      return lower();
+    } catch (const Refusal& refusal) {
+      return {.kind = Kind::Opaque,
+              .reason = refusal.reason,
+              .text = refusal.cause,
+              .begin = refusal.offset,
+              .origin = front_.provenance(construct, term)};
+    }
+  }
+
+  Tree statement(const Construct& construct) {
+    Tree node = unplaced(construct);
+    if (!node.is(Kind::Opaque)) node.begin = construct.offset;
+    node.end = construct.last->offsetOf(INT_MAX) + 1;
+    node.directive = construct.directive;
+    node.origin = front_.provenance(construct);
+    // An EXIT or a CYCLE with the name of an outer construct is a Goto that has no label.
+    const auto isTarget = [this](const Line* line) {
+      return line->label != 0 && unit_.jumps.contains(line->label);
+    };
+    node.isJumpTarget = isTarget(construct.first) || isTarget(construct.last) ||
+                        (!node.is(Kind::Goto) && holds(node, Kind::Goto));
+    return node;
+  }
+
+  Tree unplaced(const Construct& construct) {
+    switch (construct.kind) {
+    case Form::Nothing: return {};
+    case Form::Assign: return orOpaque(construct, nullptr, [&] { return assignment(construct); });
+    case Form::Call: return orOpaque(construct, nullptr, [&] { return call(construct); });
+    case Form::If: return choice(construct);
+    case Form::Do: return countedLoop(construct);
+    case Form::While: return whileLoop(condition(construct), construct);
+    case Form::Exit: return {.kind = Kind::Break, .text = "an EXIT"};
+    case Form::Cycle: return {.kind = Kind::Continue, .text = "a CYCLE"};
+    default: break;
+    }
+    Tree node{.kind = construct.is(Form::Jump)     ? Kind::Goto
+                      : construct.is(Form::Return) ? Kind::Return
+                      : construct.blocks.empty()   ? Kind::Opaque
+                                                   : Kind::Construct,
+              .reason = construct.reason,
+              .text = construct.text,
+              .begin = construct.offset};
+    for (const Constructs& inner : construct.blocks)
+      node.operands.push_back(block(inner, construct.offset));
+    return node;
+  }
+
+  Tree assignment(const Construct& construct) {
+    const Term& left = construct.terms[0];
+    Tree target = expressions_.target(left);
+    Tree value = orOpaque(construct, &construct.terms[1], [&] {
+      Tree given = expressions_.value(construct.terms[1]);
+      checkAssignment(target, given);
+      return given;
+    });
+    const Tree& whole = wholeArrayOf(target);
+    const bool mayAllocate =
+        !left.operands.back().hasList &&
+        entityOf(whole.is(Kind::Member) ? *whole.member : *whole.variable).isAllocatable;
+    Tree node = assignmentTree(std::move(target), std::move(value));
+    node.mayAllocate = mayAllocate;
+    // A value that does not fit is invalid, but is common for the short kinds.
+    if (node[1].is(Kind::Convert) && node[1].op == Op::None)
+      node.operands[1].fits = node.type.number.bytes >= 4;
+    return node;
+  }
+
+  /// An argument that is not understood may be valid all the same, such as a procedure's name.
+  Tree call(const Construct& construct) try {
+    return expressions_.subroutineCall(construct.terms[0][0]);
+  } catch (const Refusal&) {
+    throw Refusal{construct.offset, construct.text, Reason::Call};
+  }
+
+  Tree condition(const Construct& construct) {
+    const Term& term = construct.terms[0];
+    return orOpaque(construct, &term, [&] {
+      Tree test = expressions_.value(term);
+      if (test.type.number.kind != Type::Kind::Bool || rankOf(test) > 0)
+        throw Fault{term.offset, "a condition must be one truth value"};
+      return test;
+    });
+  }
+
+  Tree choice(const Construct& construct) {
+    Tree node = statementTree(Kind::If, condition(construct));
+    for (const Constructs& branch : construct.blocks)
+      if (node.operands.size() == 1 || !branch.empty())
+        node.operands.push_back(block(branch, construct.offset));
+    return node;
+  }
+
+  Tree whileLoop(Tree test, const Construct& construct) {
+    return statementTree(Kind::For, Tree(), std::move(test), Tree(),
+                         block(construct.blocks[0], construct.offset));
+  }
+
+  /// A Count without its body.
+  Tree control(const Construct& loop) {
+    Tree node{.kind = Kind::Count};
+    for (const Term& term : loop.terms) {
+      if (term.is(Term::Kind::Missing) && node.operands.size() < 3)
+        throw Fault{loop.offset, "this loop lacks a bound"};
+      const Tree& part = node.operands.emplace_back(
+          term.is(Term::Kind::Missing) ? literalTree(1, defaultType(Type::Kind::Signed))
+                                       : expressions_.value(term));
+      if (rankOf(part) > 0 || !isNumber(part.type.number))
+        throw Fault{term.offset, "the counter, bounds and step of a loop must be single numbers"};
+      if (!part.type.isInteger())
+        throw Refusal{term.offset, "a loop that does not count in integers", Reason::Bounds};
+    }
+    const Term& counter = loop.terms[0];
+    if (!counter.isName() || !node[0].is(Kind::Variable))
+      throw Fault{counter.offset, "expected the name of a counter"};
+    if (!loop.isConcurrent) {
+      expressions_.target(counter);
+      return node;
+    }
+    const Variable* own = front_.newCounter(counter[0].spelt, node[0].type.number);
+    expressions_.locals[counter[0].text] = variableTree(own, loop.offset);
+    node.operands[0] = declarationTree(own, {}, loop.offset);
+    return node;
+  }
+
+  Tree countedLoop(const Construct& loop) {
+    const std::map<std::string, Tree> outer = expressions_.locals;
+    Tree node = orOpaque(loop, nullptr, [&] { return control(loop); });
+    if (node.is(Kind::Opaque)) return whileLoop(std::move(node), loop);
+    expressions_.counters.push_back(node[0].variable);
+    node.operands.push_back(block(loop.blocks[0], loop.offset));
+    expressions_.counters.pop_back();
+    expressions_.locals = outer;
+    return node;
+  }
+
+  UnitFrontEnd& front_;
+  const Scope& unit_;
+  ExpressionLowering expressions_;
+};
+
+} // namespace
+
+Tree lowerBody(UnitFrontEnd& front, const Scope& unit) {
+  return StatementLowering(front, unit)
+      .block(unit.body, unit.lines.empty() ? 0 : unit.lines[0].begin);
+}
+
+} // namespace polyloom::fortran

@@ -1,0 +1,212 @@
+#include "fortran/lower.hpp"
+
+#include "ir/liveness.hpp"
+#include "support/text.hpp"
+
+namespace polyloom::fortran {
+namespace {
+
+bool isInitialised(const Entity& variable) {
+  return std::ranges::any_of(variable.scope->unit->lines, [&](const Line& line) {
+    return (line.text.starts_with("data") || line.text.starts_with("namelist")) &&
+           line.mayMention(variable.name);
+  });
+}
+
+/// Whether it may be read where no tree shows that: in lines that only another build compiles,
+/// under another name, or by a statement function in a statement that is not lowered.
+bool hasUnseenUses(const Entity& variable) {
+  const Scope& unit = *variable.scope->unit;
+  const std::string& name = variable.name;
+  const auto mayUse = [&name](const Line& line) {
+    return line.kind == Line::Kind::Preprocessor ||
+           (line.text.find("=>") != std::string::npos && line.mayMention(name));
+  };
+  const auto readsIt = [&name](const auto& pair) {
+    const Entity& function = pair.second;
+    return function.role == Entity::Role::StatementFunction &&
+           !contains(function.arguments, name) &&
+           (!function.obstacle.empty() || mentions(function.value, name));
+  };
+  return std::ranges::any_of(unit.lines, mayUse) || std::ranges::any_of(unit.entities, readsIt);
+}
+
+/// Whether threads may run `procedure` at once. Its arrays and what a pointer can reach may be
+/// static, and only the word PURE keeps its scalars from being so.
+bool isReentrant(const Scope& unit, const Procedure& procedure) {
+  const auto isArray = [](const auto& entry) {
+    return entry.second.role == Entity::Role::Variable && entry.second.rank() > 0;
+  };
+  const auto hasOtherNames = [](const Tree& node) {
+    return node.is(Kind::Variable) && node.variable->origin != nullptr &&
+           (node.variable->isAliased || entityOf(*node.variable).common);
+  };
+  return unit.isPure && !unit.library->dialect.hasStaticLocals &&
+         std::ranges::none_of(unit.entities, isArray) &&
+         findTree(procedure.body, hasOtherNames) == nullptr;
+}
+
+/// Lets each way out of a function return its result. `f = x` alone becomes `return x`.
+void addResult(Tree& body, const Variable* result) {
+  std::erase_if(body.operands,
+                [](const Tree& node) { return node.is(Kind::Empty) && !node.isJumpTarget; });
+  if (body.operands.empty() || !body.operands.back().is(Kind::Return))
+    body.operands.push_back({.kind = Kind::Return});
+  changeEachTree(body, [result](Tree& node) {
+    if (node.is(Kind::Return)) node.operands = {variableTree(result, node.begin)};
+  });
+  const Tree& first = body[0];
+  if (count(body.operands) != 2 || !first.is(Kind::Assign) || first[0].variable != result ||
+      mentions(first[1], result))
+    return;
+  body.operands[1].operands = {first[1]};
+  body.operands.erase(body.operands.begin());
+}
+
+} // namespace
+
+UnitFrontEnd::UnitFrontEnd(const File& file, const LineTable& lines,
+                           const std::vector<const Scope*>& units, const Scope& unit)
+    : FrontEnd(Language::Fortran, unit.library->dialect, lines), file(file), units(units),
+      unit(unit) {
+  lower(unit, procedure, false);
+}
+
+const Provenance* UnitFrontEnd::provenance(const Construct& construct, const Term* term) {
+  return &provenances_.emplace_back(Provenance{&construct, term});
+}
+
+const Variable* UnitFrontEnd::newCounter(const std::string& name, const Type& type) {
+  return &counters_.emplace_back(Variable{.name = name, .type = {type}, .isAutomatic = true});
+}
+
+/// The last dimension is the outermost array.
+DataType UnitFrontEnd::dataTypeOf(const Entity& entity) {
+  const auto bound = [&](const Term& term) -> std::optional<Tree> {
+    if (term.is(Term::Kind::Missing) || term.is(Term::Kind::Other)) return std::nullopt;
+    try {
+      return ExpressionLowering(*this, *entity.scope).value(term);
+    } catch (const Refusal&) {
+      return Tree{.kind = Kind::Opaque, .text = "a bound that is not understood"};
+    }
+  };
+  DataType type{.number = typeOf(entity, 0),
+                .isConst = entity.role == Entity::Role::Constant ||
+                           (entity.isIntentIn && !entity.isPointer)};
+  if (!type.isNumber())
+    type.shape = &shapes_.emplace_back(
+        Shape{.kind = Shape::Kind::Record, .spelling = specOf(entity)->spelling});
+  for (const Term& bounds : entity.bounds) {
+    const Term& lower = bounds.is(Term::Kind::Range) ? bounds[0] : Term();
+    const Term& upper = bounds.is(Term::Kind::Range) ? bounds[1] : bounds;
+    Shape shape{.kind = Shape::Kind::Array,
+                .target = type,
+                .isOpen = upper.is(Term::Kind::Other),
+                .lower = bound(lower),
+                .upper = bound(upper),
+                .boundsMayVary = !file.macros.empty()};
+    if (!shape.lower && !entity.isAllocatable && !entity.isPointer)
+      shape.lower = literalTree(1, defaultType(Type::Kind::Signed));
+    const std::optional<Int> first =
+        lower.is(Term::Kind::Missing) ? 1 : constantValue(lower, *entity.scope);
+    const std::optional<Int> last = constantValue(upper, *entity.scope);
+    if (const Int extent = first && last ? *last - *first + 1 : 0; extent > 0 && extent.isSmall())
+      shape.extent = extent.small();
+    type = {.shape = &shapes_.emplace_back(std::move(shape)), .isConst = type.isConst};
+  }
+  return type;
+}
+
+const Variable* UnitFrontEnd::variableOf(const Entity& entity, const std::string& name) {
+  const auto [entry, isNew] = variables_.try_emplace(&entity);
+  Variable& variable = entry->second;
+  if (!isNew) return &variable;
+  variable = {.name = name,
+              .obstacle = Refusal{0, "a variable that its own bounds use"},
+              .origin = &entity};
+  try {
+    variable.type = dataTypeOf(entity);
+    variable.obstacle.reset();
+  } catch (const Refusal& refusal) {
+    variable.obstacle = refusal;
+  }
+  const Scope& owner = *entity.scope->unit;
+  const bool isResult = &entity == owner.result;
+  const bool isSaved = (entity.outlasts && !isResult) || entity.scope->savesAll || entity.common ||
+                       entity.isEquivalenced || owner.isModule || isInitialised(entity);
+  variable.isParameter = entity.isDummy;
+  variable.isReference = entity.isDummy && !entity.isValue;
+  variable.isAutomatic =
+      entity.isDummy || isResult || (!isSaved && entity.role == Entity::Role::Variable);
+  variable.isAliased = entity.isPointer || entity.isTarget || entity.isEquivalenced;
+  // An earlier call may have kept the address of any array.
+  variable.isShared = !variable.type.isNumber() || isSeenElsewhere(entity);
+  variable.outlives =
+      !variable.isAutomatic || variable.isReference || isResult || hasUnseenUses(entity);
+  variable.isMovable = entity.isPointer || entity.isAllocatable;
+  return &variable;
+}
+
+const Procedure* UnitFrontEnd::calleeOf(const Scope* definition, bool isFunction) {
+  // A statement of the model cannot show the order in which a function's effects happen.
+  return &callees_
+              .try_emplace({definition, isFunction},
+                           Procedure{.disturbsCaller = isFunction, .origin = definition})
+              .first->second;
+}
+
+const Procedure* UnitFrontEnd::definitionOf(const Procedure& callee) {
+  constexpr std::size_t longestCallee = 2000;
+  const auto* scope = static_cast<const Scope*>(callee.origin);
+  if (scope == nullptr || scope->fault || scope->lines.size() > longestCallee) return nullptr;
+  const auto [entry, isNew] = definitions_.try_emplace(scope);
+  if (isNew) lower(*scope, entry->second, true);
+  return &entry->second;
+}
+
+/// Gives what is not modelled the variables that its text may use.
+void UnitFrontEnd::addMentions(Procedure& result) {
+  changeEachTree(result.body, [&result](Tree& node) {
+    if (node.kind < Kind::Goto) return;
+    const auto& [construct, term] = *static_cast<const Provenance*>(node.origin);
+    for (const Variable* variable : result.variables) {
+      if (!variable->isPrivate()) continue;
+      const std::string name = lowerCase(variable->name);
+      if (term != nullptr ? mentions(*term, name) : construct->first->mayMention(name))
+        node.operands.push_back(variableTree(variable, node.begin));
+    }
+  });
+}
+
+void UnitFrontEnd::lower(const Scope& scope, Procedure& result, bool isCallee) {
+  result = {.name = scope.isMain ? "(main program)" : scope.name,
+            .body = lowerBody(*this, scope),
+            .obstacle = scope.fault,
+            .origin = &scope};
+  if (isCallee && scope.result != nullptr)
+    addResult(result.body, variableOf(*scope.result, scope.result->name));
+  for (const std::string& name : scope.arguments)
+    result.parameters.push_back(variableOf(scope.declare(name), name));
+  result.variables = result.parameters;
+  forEachTree(result.body, [&](const Tree& node) {
+    const Variable* variable = node.variable;
+    if (variable != nullptr &&
+        (variable->origin == nullptr ||
+         (!variable->isParameter && entityOf(*variable).scope->unit == &scope)))
+      addOnce(result.variables, variable);
+  });
+  addMentions(result);
+  link(result.body);
+  // Old programs count on a variable to keep its value from one call to the next.
+  for (const Variable* variable : result.variables) {
+    if (variable->origin == nullptr || variable->isParameter || !variable->type.isNumber() ||
+        variable->origin == scope.result || !Liveness(variable, result).before(result.body))
+      continue;
+    Variable& kept = variables_.at(&entityOf(*variable));
+    kept.isAutomatic = false;
+    kept.outlives = true;
+  }
+  result.isReentrant = isReentrant(scope, result);
+}
+
+} // namespace polyloom::fortran

@@ -1,0 +1,166 @@
+#include "fortran/checks.hpp"
+#include "fortran/intrinsics.hpp"
+#include "support/text.hpp"
+
+namespace polyloom::fortran {
+namespace {
+
+/// The names in source text, in lower case. The kind of a literal is a name of its own.
+std::vector<std::string> namesAndKindsIn(const std::string& text) {
+  std::string words = lowerCase(text);
+  for (std::size_t at = 1, token = 0; at < words.size(); ++at) {
+    if (!isNameCharacter(words[at - 1])) token = at;
+    if (words[at] == '_' && (isDigit(words[token]) || words[at - 1] == '.')) words[at] = ' ';
+  }
+  return namesIn(words);
+}
+
+/// The kind of `variable`, if a name gives it.
+std::string namedKindOf(const Variable& variable) {
+  const TypeSpec* spec = variable.origin != nullptr ? specOf(entityOf(variable)) : nullptr;
+  return spec == nullptr || spec->kind.is(Term::Kind::Literal) ? "" : lowerCase(textOf(spec->kind));
+}
+
+class FortranSite : public Site {
+public:
+  FortranSite(UnitFrontEnd& front, const Scope& scope, std::span<const Line> lines)
+      : Site({lines.front().begin, lines.back().end}, lines.front().offsetOf(0)), front_(front),
+        scope_(scope), lines_(lines) {
+    for (const Line& line : lines)
+      for (const std::string& name : fortran::namesIn(line.text)) mentioned_.insert(name);
+  }
+
+  [[nodiscard]] bool sees(const Tree& name) const override {
+    if (name.is(Kind::Variable))
+      return name.variable->origin != nullptr &&
+             meaningOf(scope_, lowerCase(name.text)).entity == name.variable->origin;
+    if (name.intrinsic != Intrinsic::None) return !hides(name.text);
+    const bool isStatement = name.is(Kind::Call) && name.type.isVoid();
+    const Scope* own =
+        isStatement ? constructOf(name).scope : static_cast<const Scope*>(name.origin);
+    return own == nullptr ||
+           std::ranges::all_of(namesAndKindsIn(name.text), [&](const std::string& word) {
+             const Entity* here = meaningOf(scope_, word).entity;
+             return here == meaningOf(*own, word).entity &&
+                    (here != nullptr || !isFixedInquiry(word) || !hides(word));
+           });
+  }
+
+  // The statements of another file would go stale here, and the guard cannot test macros there.
+  [[nodiscard]] bool sharesNames(const Procedure& callee) const override {
+    const Scope& unit = *static_cast<const Scope*>(callee.origin);
+    const bool isInternal = unit.host != nullptr && !unit.host->isModule;
+    const auto isDirective = [](const Line& line) { return line.kind == Line::Kind::Preprocessor; };
+    if (!contains(front_.units, &unit) || (front_.dialect.interposes && !isInternal) ||
+        (!front_.dialect.isKnown && std::ranges::any_of(front_.file.lines, isDirective)) ||
+        std::ranges::any_of(unit.lines, [](const Line& line) { return !line.macros.empty(); }))
+      return false;
+    // Only a neighbour is sure to have the same rights to private components and protected
+    // variables.
+    const bool isNeighbour =
+        unit.host != nullptr && (unit.host == scope_.unit || unit.host == scope_.unit->host);
+    return findTree(callee.body, [&](const Tree& node) {
+             if (!isNeighbour && (node.is(Kind::Member) ||
+                                  (targetOf(node) != nullptr && !callee.owns(ownerOf(node[0])))))
+               return true;
+             const bool isName = node.is(Kind::Variable)
+                                     ? !callee.owns(node.variable)
+                                     : node.kind <= Kind::Named || node.is(Kind::Call);
+             return isName && !sees(node);
+           }) == nullptr;
+  }
+
+  // The guard tests the kinds of the arguments, and so those of the variables that are like them.
+  [[nodiscard]] bool mayInline(const Procedure& callee) const override {
+    std::vector<std::string> kinds = {""};
+    for (const Variable* parameter : callee.parameters) kinds.push_back(namedKindOf(*parameter));
+    return std::ranges::all_of(callee.variables, [&](const Variable* variable) {
+      return !variable->isMovable && !variable->obstacle &&
+             (front_.dialect.isKnown || contains(kinds, namedKindOf(*variable))) &&
+             (variable->origin == nullptr || !entityOf(*variable).isOptional);
+    });
+  }
+
+  [[nodiscard]] bool hides(const std::string& name) const override {
+    if (front_.file.macros.contains(name)) return true;
+    if (const Entity* entity = meaningOf(scope_, name).entity)
+      return entity->role != Entity::Role::Intrinsic;
+    const auto usesAsVariable = [&](const Line& line) {
+      return line.mayMention(name) && line.text.find(name + "(") == std::string::npos;
+    };
+    const auto [entry, isNew] = isImplied_.try_emplace(name);
+    for (const Scope* around = scope_.unit; isNew && around != nullptr; around = around->host)
+      if (implicitType(*around, name) != nullptr &&
+          std::ranges::any_of(around->lines, usesAsVariable))
+        entry->second = true;
+    return entry->second;
+  }
+
+  [[nodiscard]] std::vector<BuildCheck> checksFor(const Excerpt& excerpt) const override {
+    return guardsFor(front_, scope_, lines_, excerpt);
+  }
+
+  [[nodiscard]] bool isMentioned(const std::string& name) const override {
+    return mentioned_.contains(name);
+  }
+
+  [[nodiscard]] bool isSpecial(const std::string& name) const override {
+    return front_.file.macros.contains(name) || isElementalIntrinsic(name) || name == "size" ||
+           name == "kind";
+  }
+
+  /// Without the intrinsic functions, which would count as hidden.
+  [[nodiscard]] std::vector<std::string> namesIn(const std::string& text) const override {
+    std::vector<std::string> names = namesAndKindsIn(text);
+    std::erase_if(names, [&](const std::string& name) {
+      const Entity* entity = meaningOf(scope_, name).entity;
+      return entity == nullptr || entity->role == Entity::Role::Intrinsic ||
+             (entity->role == Entity::Role::Variable && entity->rank() == 0 &&
+              lowerCase(text).find(name + "(") != std::string::npos && isSpecial(name));
+    });
+    return names;
+  }
+
+  [[nodiscard]] std::vector<std::string> reservedNames(std::set<std::string> used) const override {
+    for (const auto& [name, macro] : front_.file.macros)
+      if (name == lowerCase(name) && name[0] != '_') used.insert(name);
+    return {used.begin(), used.end()};
+  }
+
+private:
+  UnitFrontEnd& front_;
+  const Scope& scope_;
+  std::span<const Line> lines_;
+  std::set<std::string> mentioned_;
+  /// Whether a name may be a variable without a declaration.
+  mutable std::map<std::string, bool> isImplied_;
+};
+
+} // namespace
+
+std::unique_ptr<Site> UnitFrontEnd::siteOf(const Procedure& /*procedure*/, Run run) {
+  const Construct& first = constructOf(run.front());
+  const Construct& last = constructOf(run.back());
+  const std::span<const Line> text(first.first, last.last + 1);
+  if (first.scope->isPure)
+    throw Refusal{first.offset, "OpenMP is not allowed in a pure procedure or a DO CONCURRENT",
+                  Reason::PureProcedure};
+  const Tree* outer = run.front().parent->parent;
+  const std::string sharing = "a statement that shares its line with another";
+  if (text.front().sharesFirstLine ||
+      (outer != nullptr && constructOf(*outer).first == first.first))
+    throw Refusal{first.offset, sharing, Reason::SharedLine};
+  if (text.back().sharesLastLine) throw Refusal{last.offset, sharing, Reason::SharedLine};
+  if (last.sharesEnd)
+    throw Refusal{last.offset, "a statement that also ends the loop around it", Reason::SharedEnd};
+  // A jump within the run is the better explanation.
+  const bool hasJump =
+      std::ranges::any_of(run, [](const Tree& statement) { return holds(statement, Kind::Goto); });
+  for (const Line& line : text)
+    if (line.label != 0 && unit.jumps.contains(line.label) && !hasJump)
+      throw Refusal{line.offsetOf(0), "a jump leads to the label " + std::to_string(line.label),
+                    Reason::Jump};
+  return std::make_unique<FortranSite>(*this, *first.scope, text);
+}
+
+} // namespace polyloom::fortran
