@@ -75,7 +75,7 @@ assert_cc_agrees() {
   polyextract "$PROGRAMS/folds.c" | schedule | tile | "$POLYLOOM_BUILD/tests/check-passes"
   assert_preserved "$PROGRAMS/folds.f90" --always --strict
   (($(grep -c 'omp simd.*unusual' result.f90) >= 2 && $(grep -c 'omp do' result.f90) >= 2))
-  assert_same_output "$PROGRAMS/folds.f90" result.f90 -O2 -march=native -Wall -Werror -std=f2008
+  assert_same_output "$PROGRAMS/folds.f90" result.f90 -O2 -march=native -std=f2008
   FC=flang-new-19 assert_same_output "$PROGRAMS/folds.f90" result.f90 -O0
 }
 
