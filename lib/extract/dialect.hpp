@@ -26,6 +26,9 @@ struct Dialect {
   bool fusesAlternatingSums = true;
   /// Whether the local variables of a Fortran procedure, or a flag that it is running, are static.
   bool hasStaticLocals = false;
+  /// Whether Fortran's SUM, MAXVAL and their kin treat reals as gfortran does. flang's library
+  /// compensates sums, and the loops that it inlines start from other values.
+  bool reducesInOrder = true;
   /// Why no loop can be taken, if none can.
   std::string obstacle;
 };

@@ -46,14 +46,14 @@ private:
   void visit(const Tree& node) {
     if (node.is(Kind::Block) || node.is(Kind::Declarations) || node.is(Op::Comma)) {
       for (const Tree& part : node.operands) visit(part);
-    } else if (node.is(Kind::If)) {
+    } else if (worksOnArrays(node)) {
+      visit(excerpt_.keep(loopsFor(evaluator_, node)));
+    } else if (node.is(Kind::If) && !node.isRare) {
       visitIf(node);
     } else if (node.is(Kind::For) || node.is(Kind::Count)) {
       visitLoop(node);
     } else if (node.is(Kind::DoWhile) && !node[1].is(Kind::Empty)) {
       addWholeLoop(node, {node.begin, "a 'do' loop has no affine bounds", Reason::Bounds});
-    } else if (node.is(Kind::Assign) && rankOf(node[0]) > 0) {
-      visit(excerpt_.keep(loopsFor(evaluator_, node)));
     } else if (!node.is(Kind::Empty)) {
       add(node);
     }
@@ -76,7 +76,7 @@ private:
   /// A loop that is not affine stays inside one statement, unless it holds more loops than there
   /// are around it. Then the loops that it holds are better off in a region of their own.
   void addWholeLoop(const Tree& node, const Refusal& refusal) {
-    if (loops_.empty() || node.original == nullptr || loopDepth(node.body()) > count(loops_))
+    if (loops_.empty() || loopDepth(node.body()) > count(loops_))
       throw refusal; // NOLINT(misc-throw-by-value-catch-by-reference): it was caught before
     add(node);
   }

@@ -3,6 +3,7 @@
 #include "extract/assemble.hpp"
 #include "extract/fusing.hpp"
 #include "extract/rules.hpp"
+#include "extract/sections.hpp"
 #include "extract/statements.hpp"
 #include "ir/verify.hpp"
 
@@ -23,9 +24,23 @@ bool hasLoop(const Tree& statement) {
 /// Whether it is worth a region. A compiler does well enough with one vector operation, and with
 /// filling or copying an array.
 bool isNest(const Tree& statement) {
-  return statement.is(Kind::For) || statement.is(Kind::Count) ||
-         (statement.is(Kind::Assign) && loopDepth(statement) > 1 &&
-          (unconverted(statement[1]).is(Kind::Binary) || statement[1].is(Kind::Opaque)));
+  if (statement.is(Kind::For) || statement.is(Kind::Count) || statement.is(Kind::Forall))
+    return true;
+  if (!statement.is(Kind::Assign) && !statement.is(Kind::Where)) return false;
+  const Tree& value = unconverted(statement[1]);
+  return loopDepth(statement) > 1 &&
+         (statement.is(Kind::Where) || value.is(Kind::Binary) || value.is(Kind::Opaque) ||
+          value.intrinsic == Intrinsic::Merge || holds(value, Kind::ArrayCall));
+}
+
+/// Whether it is an array statement that is worth a place at the start or the end of a run of
+/// nests, where it can share their loops and threads. Outside all loops, a whole allocatable is
+/// likely to get its storage from the statement, and the guard of the run would fail.
+bool joinsNests(const Tree& statement) {
+  if (!worksOnArrays(statement) || statement.is(Kind::If)) return false;
+  for (const Tree* outer = statement.parent; outer != nullptr; outer = outer->parent)
+    if (outer->isLoop()) return true;
+  return loopDepth(statement) > 1 && !statement.mayAllocate;
 }
 
 /// Without those in the heads of loops.
@@ -74,7 +89,8 @@ bool Search::isLeftParallel(const Tree& statement) {
 
 void Search::within(const Tree& statement) {
   if (statement.is(Kind::Block)) return among(statement.operands);
-  if (statement.isExpression() || statement.is(Kind::Declarations) || statement.is(Kind::Opaque))
+  if (statement.isExpression() || statement.is(Kind::Declarations) || statement.is(Kind::Opaque) ||
+      statement.is(Kind::Where) || statement.is(Kind::Forall))
     return;
   for (const Tree& part : statement.operands) among({&part, 1});
 }
@@ -84,7 +100,7 @@ void Search::among(Run statements) {
   for (std::size_t first = 0; first < statements.size(); ++first) {
     const Tree& head = statements[first];
     if (!hasLoop(head)) continue;
-    if (!isNest(head)) {
+    if (!isNest(head) && !joinsNests(head)) {
       if (!isLeftParallel(head)) within(head);
       continue;
     }
@@ -93,10 +109,13 @@ void Search::among(Run statements) {
     for (std::size_t next = first + 1; next < statements.size(); ++next) {
       const Tree& statement = statements[next];
       size += assignmentsIn(statement);
-      if (size > longestFoundRun || !(isNest(statement) || statement.is(Kind::Assign))) break;
-      if (isNest(statement)) last = next;
+      const bool mayEnd = isNest(statement) || joinsNests(statement);
+      if (size > longestFoundRun || !(mayEnd || statement.is(Kind::Assign))) break;
+      if (mayEnd) last = next;
     }
-    attempt(statements.subspan(first, last - first + 1));
+    const Run run = statements.subspan(first, last - first + 1);
+    if (std::ranges::none_of(run, isNest)) continue;
+    attempt(run);
     first = last;
   }
 }

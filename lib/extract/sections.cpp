@@ -1,20 +1,9 @@
 #include "extract/sections.hpp"
 
+#include "extract/scalariser.hpp"
+
 namespace polyloom::extract {
 namespace {
-
-/// One Range for each dimension of the expression `node`.
-std::vector<const Tree*> rangesOf(const Tree& node) {
-  if (node.is(Kind::Range)) return {&node};
-  if (node.is(Kind::Element)) {
-    std::vector<const Tree*> ranges = rangesOf(node[1]);
-    append(ranges, rangesOf(node[0]));
-    return ranges;
-  }
-  for (const Tree& operand : node.operands)
-    if (!node.isInquiry() && rankOf(operand) > 0) return rangesOf(operand);
-  return {};
-}
 
 /// The subscripts of a place, also those before a member.
 std::vector<const Tree*> allSubscriptsOf(const Tree& place) {
@@ -24,103 +13,74 @@ std::vector<const Tree*> allSubscriptsOf(const Tree& place) {
   return subscripts;
 }
 
-class Scalariser {
-public:
-  Scalariser(Evaluator& evaluator, const Tree& assignment)
-      : evaluator_(evaluator), excerpt_(evaluator.excerpt), build_(excerpt_.build),
-        offset_(assignment.begin), target_(withBounds(assignment[0])),
-        value_(withBounds(assignment[1])) {
-    if (assignment.mayAllocate && rankOf(value_) > 0) assumeSameShape();
-  }
+std::vector<const Tree*> assignmentsOf(const Tree& node) {
+  std::vector<const Tree*> found;
+  forEachTree(node, [&found](const Tree& part) {
+    if (part.is(Kind::Assign)) found.push_back(&part);
+  });
+  return found;
+}
 
-  Tree run() {
-    for (const Tree* subscript : allSubscriptsOf(target_))
-      if (mayReadTarget(*subscript))
-        throw Refusal{offset_, "the subscripts of this section depend on the array itself"};
-    std::vector<Tree> counters;
-    for (const Tree* range : rangesOf(target_)) counters.push_back(addLoop(*range));
-    if (!mayReadTarget(value_)) return nest(elementOf(target_), elementOf(value_));
-    const Variable* buffer = excerpt_.newVariable(pathOf(target_).back()->name + "_new",
-                                                  excerpt_.arrayOf(target_.type, count(counters)));
-    const Tree element = elementTree(variableTree(buffer, offset_), counters);
-    return blockTree({declarationTree(buffer, {}, offset_), nest(element, elementOf(value_)),
-                      nest(elementOf(target_), element)},
-                     offset_);
+/// The reads of an assignment's target that a test is to pass over.
+enum class Harmless : std::uint8_t {
+  None,
+  /// Those of the element that is being set.
+  SameElement,
+  /// Those with the target's subscripts, also as the argument of an ArrayCall.
+  SameSection,
+};
+
+class StatementLoops : private Scalariser {
+public:
+  using Scalariser::Scalariser;
+
+  Tree run(const Tree& statement) {
+    if (statement.is(Kind::Assign)) {
+      addAssignment(statement, nullptr);
+    } else if (statement.is(Kind::If)) {
+      Tree rest = statement;
+      rest.operands[0] = prepared(statement[0], result_);
+      result_.push_back(std::move(rest));
+    } else {
+      // The later statements must not count on values that the earlier ones change.
+      evaluator.forget(statement);
+      requireAssignments(statement);
+      if (statement.is(Kind::Forall)) requireMasksOverBoxes(statement);
+      statement.is(Kind::Where) ? addWhere(statement) : addForall(statement[0], {});
+    }
+    return blockTree(std::move(result_), offset);
   }
 
 private:
-  /// `node` with both ends in each Range.
-  Tree withBounds(Tree node) {
-    changeEachTree(node, [this](Tree& part) {
-      if (!part.is(Kind::Element) || !part[1].is(Kind::Range)) return;
-      std::vector<Tree>& ends = part.operands[1].operands;
-      auto [lower, upper] = excerpt_.boundsOf(wholeArrayOf(part), part.type.rank());
-      // LBOUND of an empty array is 1, whatever bound the user's other one was meant for.
-      if (ends[0].is(Kind::Empty) != ends[1].is(Kind::Empty) && !part[0].type.shape->isOpen &&
-          lower.isInquiry() && evaluator_.assumed(lower) != Polynomial(Int(1)))
-        assumeAtMost(lower, upper);
-      if (ends[0].is(Kind::Empty)) ends[0] = std::move(lower);
-      if (ends[1].is(Kind::Empty)) ends[1] = std::move(upper);
-    });
-    return node;
-  }
-
-  void assumeAtMost(const Tree& a, const Tree& b) {
-    if (!evaluator_.assumeNonNegative(build_.arithmetic(b, Op::Subtract, a)))
-      throw Refusal{offset_, "this assignment depends on a shape that may change",
-                    Reason::ChangedValue};
-  }
-
-  /// Otherwise the assignment would allocate its target anew.
-  void assumeSameShape() {
-    const std::vector<const Tree*> own = rangesOf(target_);
-    const std::vector<const Tree*> given = rangesOf(value_);
-    for (int d = 0; d < count(own); ++d) {
-      assumeAtMost(build_.lengthOf(*given[d]), build_.lengthOf(*own[d]));
-      assumeAtMost(build_.lengthOf(*own[d]), build_.lengthOf(*given[d]));
-    }
-  }
-
-  /// Returns its counter, which is the target's subscript unless `range` has a stride.
-  Tree addLoop(const Tree& range) {
-    const Variable* variable = excerpt_.newVariable(
-        std::string(1, static_cast<char>('i' + loops_.size())), {wideType(build_.language)});
-    Tree counter = variableTree(variable, offset_);
-    const bool isDense = range[2].is(Kind::Empty);
-    steps_.push_back(isDense ? build_.arithmetic(counter, Op::Subtract, range[0]) : counter);
-    loops_.push_back(statementTree(
-        Kind::Count, declarationTree(variable, {}, offset_), isDense ? range[0] : build_.number(0),
-        isDense ? range[1]
-                : build_.arithmetic(build_.lengthOf(range), Op::Subtract, build_.number(1)),
-        build_.number(1)));
-    return counter;
-  }
-
   /// Whether all that the subscript `a` selects is below all that `b` does.
   bool isBelow(const Tree& a, const Tree& b) {
     const auto end = [this](const Tree& subscript, int side) {
       const bool isDense = subscript.is(Kind::Range) && subscript[2].is(Kind::Empty);
       const Tree& value = isDense ? subscript[side] : subscript;
-      return rankOf(value) > 0 ? std::nullopt : evaluator_.assumed(value);
+      return rankOf(value) > 0 ? std::nullopt : evaluator.assumed(value);
     };
     const std::optional<Polynomial> high = end(a, 1);
     const std::optional<Polynomial> low = end(b, 0);
     return high && low &&
-           evaluator_.symbols.provesNonNegative(*low - *high - 1, evaluator_.state.domain);
+           evaluator.symbols.provesNonNegative(*low - *high - 1, evaluator.state.domain);
   }
 
-  /// Whether `node` may read an element of the target other than the one that is being set.
-  bool mayReadTarget(const Tree& node) {
+  /// Whether `node` may use an element of `target` in a way that is not `harmless`.
+  bool mayUse(const Tree& node, const Tree& target, Harmless harmless) {
     if (node.isInquiry()) return false;
-    const auto isTarget = [this](const Tree* place) { return pathOf(*place) == pathOf(target_); };
-    if (std::ranges::any_of(node.operands, [this](const Tree& x) { return mayReadTarget(x); }) ||
+    const auto isTarget = [&target](const Tree* place) { return pathOf(*place) == pathOf(target); };
+    const bool reorders = node.is(Kind::ArrayCall) && harmless == Harmless::SameElement;
+    const auto uses = [&](const Tree& operand) {
+      return mayUse(operand, target, reorders ? Harmless::None : harmless);
+    };
+    if (std::ranges::any_of(node.operands, uses) ||
         (node.callee != nullptr &&
-         std::ranges::any_of(excerpt_.calls.effectsOf(node).reads, isTarget)))
+         std::ranges::any_of(excerpt.calls.effectsOf(node).reads, isTarget)))
       return true;
     if (!node.isPlace() || !node.type.isNumber() || !isTarget(&node)) return false;
     const std::vector<const Tree*> read = allSubscriptsOf(node);
-    const std::vector<const Tree*> set = allSubscriptsOf(target_);
-    bool isSame = true;
+    const std::vector<const Tree*> set = allSubscriptsOf(target);
+    bool isSame = harmless != Harmless::None;
     for (int d = 0; d < count(set); ++d) {
       if (isBelow(*read[d], *set[d]) || isBelow(*set[d], *read[d])) return false;
       isSame = isSame && isSameTree(*read[d], *set[d]);
@@ -128,44 +88,193 @@ private:
     return !isSame;
   }
 
-  /// The element of `node` at the counters. Its dimensions are those from `first` on.
-  [[nodiscard]] Tree elementOf(Tree node, int first = 0) const {
-    if (node.is(Kind::Range))
-      return build_.arithmetic(node[0], Op::Add,
-                               node[2].is(Kind::Empty)
-                                   ? steps_[first]
-                                   : build_.arithmetic(steps_[first], Op::Multiply, node[2]));
-    const int inSubscript = node.is(Kind::Element) ? rankOf(node[1]) : 0;
-    for (int k = 0; k < count(node.operands); ++k)
-      node.operands[k] = elementOf(std::move(node.operands[k]), first + (k == 0 ? inSubscript : 0));
-    return node;
+  /// Whether `node` may use, in such a way, what an assignment in `statement` sets.
+  bool mayUseResults(const Tree& node, const Tree& statement, Harmless harmless) {
+    return std::ranges::any_of(assignmentsOf(statement), [&](const Tree* assignment) {
+      return mayUse(node, (*assignment)[0], harmless);
+    });
   }
 
-  [[nodiscard]] Tree nest(Tree target, Tree value) const {
-    Tree node = assignmentTree(std::move(target), std::move(value));
-    node.begin = offset_;
-    for (Tree loop : loops_) {
-      loop.operands.push_back(std::move(node));
-      node = std::move(loop);
+  /// Loops compute the subscripts of the sections in `node` again in each iteration.
+  void requireSteadySubscripts(const Tree& node, const Tree& statement) {
+    const auto changes = [&](const Tree* part) {
+      return mayUseResults(*part, statement, Harmless::None);
+    };
+    const auto isUnsteady = [&](const Tree& part) {
+      return part.is(Kind::Assign) ? std::ranges::any_of(allSubscriptsOf(part[0]), changes)
+                                   : part.is(Kind::Range) && changes(&part);
+    };
+    if (findTree(node, isUnsteady) != nullptr)
+      throw Refusal{offset, "the subscripts of this section depend on the array itself"};
+  }
+
+  /// Otherwise the assignment would allocate its target anew.
+  void assumeSameShape(const Tree& target, const Tree& value) {
+    const std::vector<Tree> own = rangesOf(target);
+    const std::vector<Tree> given = rangesOf(value);
+    for (int d = 0; d < count(given); ++d) {
+      assumeAtMost(build.lengthOf(given[d]), build.lengthOf(own[d]));
+      assumeAtMost(build.lengthOf(own[d]), build.lengthOf(given[d]));
     }
-    return node;
   }
 
-  Evaluator& evaluator_;
-  Excerpt& excerpt_;
-  const Builder& build_;
-  const int offset_;
-  const Tree target_;
-  const Tree value_;
-  /// For each dimension, a loop without a body, and the number of its iteration from 0.
-  std::vector<Tree> loops_;
-  std::vector<Tree> steps_;
+  /// The language demands it, and the ends of the shifted arrays are then those of the loops.
+  void assumeShiftsConform(const Tree& target, const Tree& value) {
+    if (value.function == ArrayFunction::Rotate || value.function == ArrayFunction::Shift)
+      assumeSameShape(target, value);
+    else if (!value.is(Kind::ArrayCall) && !value.isPlace())
+      for (const Tree& operand : value.operands) assumeShiftsConform(target, operand);
+  }
+
+  /// A statement on prepared sections, for one element. It may be a Where, or a Block of them.
+  void addForElement(const Tree& node, Run steps, std::vector<Tree>& body) {
+    if (node.is(Kind::Assign)) {
+      Tree value = elementOf(node[1], steps, body);
+      body.push_back(assignment(elementOf(node[0], steps, body), std::move(value)));
+    } else if (node.is(Kind::Where)) {
+      std::vector<Tree> taken;
+      std::vector<Tree> other;
+      addForElement(node[1], steps, taken);
+      addForElement(node[2], steps, other);
+      body.push_back(choice(elementOf(node[0], steps, body), std::move(taken), std::move(other)));
+    } else {
+      for (const Tree& part : node.operands) addForElement(part, steps, body);
+    }
+  }
+
+  /// One nest for such a statement, or for its elements where `mask` holds, if that is not null.
+  void addNest(Tree node, const Tree* mask) {
+    const ElementLoops loops = loopsOver(rangesOf(node[0]));
+    if (mask != nullptr) node = statementTree(Kind::Where, *mask, std::move(node), Tree());
+    std::vector<Tree> body;
+    addForElement(node, loops.steps, body);
+    result_.push_back(loops.around(std::move(body)));
+  }
+
+  /// A new array with the shape of the section `like`, and with the subscripts `outer` besides.
+  Tree newSection(const std::string& name, const Tree& like, Run outer = {}) {
+    std::vector<Tree> subscripts = denseRanges(rangesOf(like));
+    subscripts.insert(subscripts.end(), outer.begin(), outer.end());
+    const int rank = count(subscripts);
+    return elementTree(newVariable(name, {like.type.number}, rank, result_), std::move(subscripts));
+  }
+
+  static std::string bufferName(const Tree& target) { return pathOf(target).back()->name + "_new"; }
+
+  void addAssignment(const Tree& node, const Tree* mask) {
+    const Tree target = prepared(node[0], result_);
+    const Tree value = prepared(node[1], result_);
+    const Tree whole = assignment(target, value);
+    if (rankOf(target) == 0) return result_.push_back(whole);
+    if (node.mayAllocate) assumeSameShape(target, value);
+    assumeShiftsConform(target, value);
+    requireSteadySubscripts(assignment(target, target), whole);
+    if (!mayUse(value, target, Harmless::SameElement)) return addNest(whole, mask);
+    const Tree buffer = newSection(bufferName(target), target);
+    addNest(assignment(buffer, value), mask);
+    addNest(assignment(target, buffer), mask);
+  }
+
+  /// Inlining may have put other statements there.
+  void requireAssignments(const Tree& statement) const {
+    const auto isForeign = [](const Tree& part) {
+      return part.is(Kind::Declare) && !part.parent->is(Kind::Count);
+    };
+    if (findTree(statement, isForeign) != nullptr)
+      throw Refusal{offset, "a call in a WHERE or a FORALL", Reason::Call};
+  }
+
+  /// One nest serves if each element of the results depends on that element alone.
+  void addWhere(const Tree& node) {
+    Tree where = withBounds(node);
+    requireSteadySubscripts(where, where);
+    if (mayUseResults(where, where, Harmless::SameElement)) return addMasked(where, nullptr);
+    addNest(prepared(std::move(where), result_), nullptr);
+  }
+
+  /// Runs the statements of `node` one after another, where `control` holds if that is not null.
+  void addMasked(const Tree& node, const Tree* control) {
+    if (node.is(Kind::Assign)) return addAssignment(node, control);
+    if (!node.is(Kind::Where)) {
+      for (const Tree& part : node.operands) addMasked(part, control);
+      return;
+    }
+    const Tree condition = prepared(node[0], result_);
+    const Tree mask = newSection("mask", condition);
+    if (control != nullptr) addNest(assignment(mask, build.falsehood()), nullptr);
+    addNest(assignment(mask, condition), control);
+    addMasked(node[1], &mask);
+    Tree rest = build.negation(mask);
+    if (control != nullptr) rest = build.test(*control, Op::And, std::move(rest));
+    addMasked(node[2], &rest);
+  }
+
+  /// gfortran mixes up the elements of a mask if the inner loops differ in length.
+  void requireMasksOverBoxes(const Tree& forall) const {
+    const std::vector<const Variable*> written = variablesWrittenIn(forall);
+    const auto isUneven = [&written](const Tree& loop) {
+      return loop.is(Kind::Count) && std::ranges::any_of(written, [&loop](const Variable* counter) {
+               return counter->type.isInteger() &&
+                      (mentions(loop[1], counter) || mentions(loop[2], counter));
+             });
+    };
+    if (holds(forall, Kind::If) && findTree(forall, isUneven) != nullptr)
+      throw Refusal{offset, "a FORALL with a mask and with bounds that depend on a counter",
+                    Reason::Construct};
+  }
+
+  /// Gives each assignment in `node` a nest of its own. `around` has the heads of the loops and the
+  /// masks that lead to `node`.
+  void addForall(const Tree& node, ElementLoops around) {
+    if (node.is(Kind::Assign)) return addForallAssignment(node, around);
+    if (node.is(Kind::Where))
+      throw Refusal{node.begin, "a WHERE inside a FORALL", Reason::Construct};
+    if (!node.is(Kind::Count) && !node.is(Kind::If)) {
+      for (const Tree& part : node.operands) addForall(part, around);
+      return;
+    }
+    Tree head = node;
+    head.operands.pop_back();
+    head.original = nullptr;
+    const Tree& body = node.operands.back();
+    const std::vector<const Tree*> all = assignmentsOf(body);
+    const bool isOnePass = node.is(Kind::If) && count(all) == 1 &&
+                           !mayUseResults(*all[0], body, Harmless::SameSection);
+    if (mayUseResults(head, body, isOnePass ? Harmless::SameSection : Harmless::None)) {
+      if (node.is(Kind::Count))
+        throw Refusal{node.begin, "a FORALL that changes its own bounds", Reason::Bounds};
+      head.operands[0] = newSection("mask", node[0], around.counters);
+      result_.push_back(around.around({assignment(head[0], node[0])}));
+    }
+    if (node.is(Kind::Count))
+      around.counters.insert(around.counters.begin(), variableTree(node[0].variable, offset));
+    around.heads.insert(around.heads.begin(), std::move(head));
+    addForall(body, std::move(around));
+  }
+
+  void addForallAssignment(const Tree& node, const ElementLoops& around) {
+    requireSteadySubscripts(node, node);
+    if (!mayUse(node[1], node[0], Harmless::SameSection))
+      return result_.push_back(around.around({node}));
+    const Tree buffer = newSection(bufferName(node[0]), withBounds(node[0]), around.counters);
+    result_.push_back(around.around({assignment(buffer, node[1])}));
+    result_.push_back(around.around({assignment(node[0], buffer)}));
+  }
+
+  std::vector<Tree> result_;
 };
 
 } // namespace
 
-Tree loopsFor(Evaluator& evaluator, const Tree& assignment) {
-  return Scalariser(evaluator, assignment).run();
+bool worksOnArrays(const Tree& statement) {
+  if (statement.is(Kind::Assign))
+    return rankOf(statement[0]) > 0 || holds(statement, Kind::ArrayCall);
+  return statement.is(Kind::If) ? holds(statement[0], Kind::ArrayCall)
+                                : statement.is(Kind::Where) || statement.is(Kind::Forall);
+}
+
+Tree loopsFor(Evaluator& evaluator, const Tree& statement) {
+  return StatementLoops(evaluator, statement.begin).run(statement);
 }
 
 } // namespace polyloom::extract

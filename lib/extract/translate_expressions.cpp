@@ -68,6 +68,8 @@ Expr Translator::expression(const Tree& node) {
     if (node.text.empty()) throw Refusal{node.begin, "a constant that has no spelling"};
     return constantExpr(node.text, type);
   }
+  if (node.is(Kind::ArrayCall))
+    throw Refusal{node.begin, shown(node.text) + " in the head of a loop or in an argument"};
   if (node.kind < Kind::Unary || node.kind > Kind::Call)
     throw Refusal{node.begin, "this kind of expression"};
   return isComparison(node.op) && node[0].type.isPointerOrArray() ? test(node) : operation(node);

@@ -2,6 +2,7 @@
 
 #include "extract/rewrite.hpp"
 #include "extract/rules.hpp"
+#include "extract/sections.hpp"
 #include "extract/trips.hpp"
 #include "support/text.hpp"
 
@@ -54,6 +55,7 @@ void Translator::translate(const Tree& node, const Tree* guard) {
 }
 
 Expr Translator::statement(const Tree& node) {
+  if (worksOnArrays(node)) return statement(excerpt_.keep(loopsFor(evaluator_, node)));
   switch (node.kind) {
   case Kind::Empty: return {};
   case Kind::Declare: return declaration(node);
@@ -80,9 +82,6 @@ Expr Translator::statement(const Tree& node) {
 }
 
 Expr Translator::simpleStatement(const Tree& node) {
-  if (loopDepth(node) > 0)
-    throw Refusal{node.begin, "an assignment to an array in a loop that is not affine",
-                  Reason::Bounds};
   const auto isInnerStep = [&node](const Tree& part) {
     return part.is(Kind::Assign) && part.operands.size() == 1 && &part != &node;
   };

@@ -34,6 +34,7 @@ std::string remedyFor(Reason reason) {
   case Reason::ConditionalPointer:
     return "read the pointer before the condition, or use one flat array";
   case Reason::UnknownSize: return "declare the array with its extents";
+  case Reason::Allocation: return "allocate it in a statement before";
   case Reason::Overlap:
     return "use arrays that are neither pointers nor equivalenced, such as arguments";
   case Reason::PointerCast: return "cast once, into a variable that is set before the loop";

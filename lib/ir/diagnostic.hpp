@@ -28,6 +28,7 @@ enum class Reason : std::uint8_t {
   ChangedValue,
   ConditionalPointer,
   UnknownSize,
+  Allocation,
   Overlap,
   PointerCast,
   Pointer,

@@ -41,8 +41,7 @@ std::string operandText(const Tree& node) {
 std::string textOf(const Tree& node) {
   const std::string op = spellingOf(node.op);
   const auto applied = [&node](const std::string& head) {
-    return head + "(" + textOf(node.operands) + (node.isInquiry() ? ", " + node.value->str() : "") +
-           ")";
+    return head + "(" + textOf(node.operands) + (node.value ? ", " + node.value->str() : "") + ")";
   };
   switch (node.kind) {
   case Kind::Variable: return node.variable->name;
@@ -61,6 +60,7 @@ std::string textOf(const Tree& node) {
   case Kind::Convert: return applied((op.empty() ? "<" : "cast<") + textOf(node.type) + ">");
   case Kind::Select:
     return operandText(node[0]) + " ? " + textOf(Run(node.operands).subspan(1), " : ");
+  case Kind::ArrayCall:
   case Kind::Call: return applied((node.callee != nullptr ? "call " : "") + node.text);
   case Kind::List:
   case Kind::Block: return "{" + textOf(node.operands) + "}";
@@ -82,6 +82,8 @@ std::string textOf(const Tree& node) {
 std::string keywordOf(const Tree& node) {
   switch (node.kind) {
   case Kind::If: return "if";
+  case Kind::Where: return "where";
+  case Kind::Forall: return "forall";
   case Kind::For: return "for";
   case Kind::Count: return "count";
   case Kind::DoWhile: return "do-while";
@@ -108,7 +110,7 @@ void addStatement(const Tree& node, const std::string& indent, std::string& text
     if (node.isHead(k)) heads.push_back(textOf(node[k]));
   text += keywordOf(node) + (heads.empty() ? "" : " (" + join(heads, "; ") + ")") + "\n";
   for (int k = 0; k < count(node.operands); ++k) {
-    if (node.is(Kind::If) && k == 2) text += indent + "else\n";
+    if ((node.is(Kind::If) || node.is(Kind::Where)) && k == 2) text += indent + "else\n";
     if (!node.isHead(k)) addStatement(node[k], indent + "  ", text);
   }
 }

@@ -42,7 +42,8 @@ bool Tree::isArrayPlace() const {
 bool Tree::isHead(int k) const {
   if (kind == Kind::DoWhile) return k == 1;
   if (isLoop() || isLabel()) return k + 1 < count(operands);
-  return kind == Kind::Declare || (k == 0 && (kind == Kind::If || kind == Kind::Switch));
+  return kind == Kind::Declare ||
+         (k == 0 && (kind == Kind::If || kind == Kind::Where || kind == Kind::Switch));
 }
 
 bool Tree::hasElse() const {
@@ -146,9 +147,18 @@ std::vector<const Tree*> commaParts(const Tree& node) {
   return parts;
 }
 
+static int rankOfResult(const Tree& call) {
+  using enum ArrayFunction;
+  if (call.function == Construct) return 1;
+  if (!isReduction(call.function)) return rankOf(call[0]) + (call.function == Spread ? 1 : 0);
+  if (call.value) return rankOf(call[0]) - 1;
+  return call.function == PlaceOfGreatest || call.function == PlaceOfLeast ? 1 : 0;
+}
+
 int rankOf(const Tree& node) {
   if (node.is(Kind::Range)) return 1;
   if (node.is(Kind::Element)) return rankOf(node[0]) + rankOf(node[1]);
+  if (node.is(Kind::ArrayCall)) return rankOfResult(node);
   int rank = 0;
   if (node.isExpression() && !node.isInquiry() && !node.is(Kind::Reference))
     for (const Tree& operand : node.operands) rank = std::max(rank, rankOf(operand));
@@ -173,8 +183,8 @@ const Shape& dimensionOf(const Tree& array, int dimension) {
 }
 
 int loopDepth(const Tree& node) {
-  if (node.is(Kind::Assign)) return rankOf(node[0]);
-  int depth = 0;
+  int depth = node.is(Kind::Assign) || node.is(Kind::Where) ? rankOf(node[0]) : 0;
+  if (node.is(Kind::ArrayCall)) depth = std::max(rankOf(node), rankOf(node[0]));
   for (const Tree& part : node.operands) depth = std::max(depth, loopDepth(part));
   return depth + static_cast<int>(node.is(Kind::For) || node.is(Kind::Count));
 }

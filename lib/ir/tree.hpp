@@ -53,6 +53,34 @@ struct DataType {
   [[nodiscard]] bool isSameAs(const DataType& other) const;
 };
 
+/// What an ArrayCall does with its first operand, an array.
+enum class ArrayFunction : std::uint8_t {
+  None,
+  /// These reduce it along the dimension `value`, or wholly. A second operand is a mask.
+  Sum,
+  Product,
+  Count,
+  Any,
+  All,
+  Greatest,
+  Least,
+  /// A place counts from 1. That in a whole array is an array with a number for each dimension.
+  PlaceOfGreatest,
+  PlaceOfLeast,
+  Transpose,
+  /// Along the dimension `value`, and as far as the second operand says, these repeat it, rotate
+  /// it, or shift it and fill the gap with the third.
+  Spread,
+  Rotate,
+  Shift,
+  /// The operands are the elements of the result.
+  Construct,
+};
+
+inline bool isReduction(ArrayFunction function) {
+  return function >= ArrayFunction::Sum && function <= ArrayFunction::PlaceOfLeast;
+}
+
 /// An expression or a statement.
 struct Tree {
   enum class Kind : std::uint8_t {
@@ -89,6 +117,8 @@ struct Tree {
     Call,
     /// Initialisers in braces.
     List,
+    /// Of a `function` on sections that does not apply to each element, which `text` names.
+    ArrayCall,
 
     /// No statement, or a missing part of one.
     Empty,
@@ -99,6 +129,12 @@ struct Tree {
     Declare,
     /// A condition, a statement, and perhaps another for when the condition fails.
     If,
+    /// A mask, which is a section, and Blocks of Assigns and Wheres for the elements at which it
+    /// holds and fails.
+    Where,
+    /// Its operand is a nest of Counts, perhaps with an If inside. Each Assign in it runs for all
+    /// iterations before the next does, and computes all its values before it stores one.
+    Forall,
     /// Start, condition, step, body.
     For,
     /// Counter, first value, last value, step, body. The three values are computed once, before the
@@ -127,6 +163,7 @@ struct Tree {
   Kind kind = Kind::Empty;
   Op op = Op::None;
   Intrinsic intrinsic = Intrinsic::None;
+  ArrayFunction function = ArrayFunction::None;
   Reason reason = Reason::Other;
   std::string text;
   DataType type;
@@ -145,6 +182,8 @@ struct Tree {
   bool mayOverrun = false;
   /// Of an Assign: whether it gives its target new storage if the shapes differ.
   bool mayAllocate = false;
+  /// Of an If: whether it hardly ever holds, so that its loops are not worth modelling.
+  bool isRare = false;
   /// Of a statement: whether a Goto may lead to its start or its end.
   bool isJumpTarget = false;
 
@@ -313,7 +352,7 @@ std::vector<Tree> subscriptsOf(const Tree& node);
 /// The Shape of one dimension of `array`.
 const Shape& dimensionOf(const Tree& array, int dimension);
 
-/// The depth of the deepest nest in `node`. An assignment to a section is a nest; a DoWhile is
+/// The depth of the deepest nest in `node`. Work on a section is a nest; a DoWhile is
 /// none.
 int loopDepth(const Tree& node);
 /// A Break or Continue in `statement` that belongs to a loop or switch around it, or null.

@@ -22,17 +22,20 @@ bool hasRightOperandCount(const Tree& node) {
   case Kind::UpperBound:
   case Kind::Reference:
   case Kind::Unary:
+  case Kind::Forall:
   case Kind::Assume: return given == 1;
   case Kind::Element:
   case Kind::Binary:
   case Kind::DoWhile:
   case Kind::Switch: return given == 2;
   case Kind::Range:
+  case Kind::Where:
   case Kind::Select: return given == 3;
   case Kind::For: return given == 4;
   case Kind::Count: return given == 5;
   case Kind::Assign: return given == (isIncrement(node.op) ? 1 : 2);
   case Kind::If: return given == 2 || given == 3;
+  case Kind::ArrayCall:
   case Kind::Convert:
   case Kind::Declare:
   case Kind::Label:

@@ -109,6 +109,11 @@ private:
 
   void declare(FortranLines& lines) const {
     storage_.use(lines);
+    const auto asksCompiler = [](const BuildCheck& check) {
+      return check.text.find("(compiler_version()") != std::string::npos;
+    };
+    if (std::ranges::any_of(region_.checks, asksCompiler))
+      lines.add("use, intrinsic :: iso_fortran_env, only: compiler_version");
     lines.declare("intrinsic", variables_.usedIntrinsics());
     for (const auto& [result, names] : variables_.usedRoutines())
       lines.declare(result.empty() ? "external" : result + ", external", names);

@@ -117,6 +117,7 @@ Dialect dialectOf(const Compiler& compiler, Language language) {
                                   forbidsContraction(compiler) && !allowsOtherBits &&
                                   (!isForX86(compiler) || target.vectorBytes > 16),
           .hasStaticLocals = largestAutomatic < largestScalarBytes || checksRecursion(compiler),
+          .reducesInOrder = compiler.isGnu,
           .obstacle = obstacleIn(compiler, language)};
 }
 

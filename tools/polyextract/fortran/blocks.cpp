@@ -158,17 +158,71 @@ private:
       return tolerate(node, [&] { readAction(in, node); });
     if (word == "selectcase") return readSelect(head, node);
     if (word == "if") return tolerate(node, [&] { after.expected("a statement"); });
-    readOpaque(std::string(word), head, node);
+    if (word == "where") return readWhere(head, node);
+    if (word == "forall") {
+      readForall(head, node, [this] { return readBlock(); });
+      return readEnd(node, "endforall", "END FORALL");
+    }
+    readScoped(std::string(word), head, node);
   }
 
-  /// A construct that no region holds, though its blocks may hold regions.
-  void readOpaque(const std::string& word, Phrases& in, Construct& node) {
+  /// Reads the statements of a WHERE or a FORALL, in which no directive may stand.
+  Constructs readWithoutDirectives(const std::function<Constructs()>& read) {
+    Scope* const outer = std::exchange(scope_, &scope_->library->newScope(scope_, false));
+    scope_->isPure = true;
+    Constructs block = read();
+    scope_ = outer;
+    return block;
+  }
+
+  /// Each ELSEWHERE with a mask is a Where in the second block of the one before.
+  void readWhere(Phrases& in, Construct& node) {
+    const auto readPart = [this] { return readWithoutDirectives([this] { return readBlock(); }); };
+    node.kind = Kind::Where;
+    tolerate(node, [&] { readCondition(in, node); });
+    node.blocks = {readPart(), {}};
+    if (seesWord("elsewhere(")) {
+      Phrases next = take();
+      next.accept("elsewhere");
+      Construct& inner = node.blocks[1].emplace_back(newConstruct(Kind::Where, last_->offsetOf(0)));
+      if (++depth_ < ir::deepestSyntax / 4) readWhere(next, inner);
+      --depth_;
+      inner.last = last_;
+      return;
+    }
+    if (seesWord("elsewhere")) {
+      take();
+      node.blocks[1] = readPart();
+    }
+    readEnd(node, "endwhere", "END WHERE");
+  }
+
+  void readForall(Phrases& in, Construct& node, const std::function<Constructs()>& readBody) {
+    node.kind = Kind::Forall;
+    Constructs parts;
+    tolerate(node, [&] { parts = readCounters(in, node.offset, "a FORALL"); });
+    node.blocks = {nested(std::move(parts), readWithoutDirectives(readBody))};
+  }
+
+  /// The assignment after the head of a WHERE or a FORALL that has no END.
+  Constructs readOneAssignment(Phrases in) {
+    in.skipList();
+    Construct part = newConstruct(Kind::Other, in.offset());
+    tolerate(part, [&] {
+      if (!in.seesAssignment()) in.expected("an assignment");
+      readAction(in, part);
+    });
+    return {std::move(part)};
+  }
+
+  /// A construct with names of its own.
+  void readScoped(const std::string& word, Phrases& in, Construct& node) {
     const std::string end = word.starts_with("select") ? "select" : word;
     node.text = "the construct " + shown(word);
     node.reason = Reason::Construct;
     Scope* const outer = std::exchange(scope_, &scope_->library->newScope(scope_, false));
-    // No directive may stand in these.
-    scope_->isPure = scope_->isPure || word == "where" || word == "forall";
+    node.inner = scope_;
+    if (word == "block" || word == "associate") node.kind = Kind::Scoped;
     if (word == "block") {
       const std::span<const Line> rest = parseSpecification(lines_, *scope_);
       Constructs& declarations = node.blocks.emplace_back();
@@ -319,13 +373,18 @@ private:
         throw Fault{node.offset,
                     "this loop has no statement with the label " + std::to_string(label)};
     }
-    for (Construct& part : inner) {
+    node.blocks.push_back(nested(std::move(inner), std::move(body)));
+  }
+
+  /// `body` inside the loops and the mask `parts`, of which the first is the innermost.
+  [[nodiscard]] Constructs nested(Constructs parts, Constructs body) const {
+    for (Construct& part : parts) {
       part.blocks = {std::exchange(body, {})};
       if (part.is(Kind::If)) part.blocks.emplace_back();
       part.last = last_;
       body.push_back(std::move(part));
     }
-    node.blocks.push_back(std::move(body));
+    return body;
   }
 
   /// `inner` gets the mask and the other loops of a DO CONCURRENT, innermost first.
@@ -350,16 +409,14 @@ private:
     in.expectEnd();
   }
 
-  void readConcurrent(Phrases& in, Construct& node, Constructs& inner) {
+  /// The mask and the loops in the head of `what`, innermost first.
+  Constructs readCounters(Phrases& in, int offset, const std::string& what) {
     constexpr int mostCounters = 16;
-    scope_ = &scope_->library->newScope(scope_, false);
-    scope_->isPure = true;
-    in.accept("concurrent");
     if (Phrases ahead = in; ahead.accept("(") && ahead.holds("::"))
-      throw Refusal{in.offset(), "a DO CONCURRENT that declares its counters"};
+      throw Refusal{in.offset(), what + " that declares its counters"};
     Constructs parts;
     for (Term& item : in.list()) {
-      Construct part = newConstruct(item.keyword.empty() ? Kind::If : Kind::Do, node.offset);
+      Construct part = newConstruct(item.keyword.empty() ? Kind::If : Kind::Do, offset);
       if (part.is(Kind::If)) {
         part.terms = {item};
         parts.insert(parts.begin(), std::move(part));
@@ -374,6 +431,14 @@ private:
     }
     if (parts.empty() || !parts.back().is(Kind::Do) || count(parts) > mostCounters)
       in.expected("1 to 16 counters");
+    return parts;
+  }
+
+  void readConcurrent(Phrases& in, Construct& node, Constructs& inner) {
+    scope_ = &scope_->library->newScope(scope_, false);
+    scope_->isPure = true;
+    in.accept("concurrent");
+    Constructs parts = readCounters(in, node.offset, "a DO CONCURRENT");
     while (!in.acceptAny({"shared", "default"}).empty()) in.skipList();
     if (!in.atEnd()) throw Refusal{in.offset(), "a DO CONCURRENT with variables of its own"};
     node.kind = Kind::Do;
@@ -395,6 +460,12 @@ private:
       node.kind = Kind::Nothing;
     } else if (in.accept("if")) {
       readOneLineIf(in, node);
+    } else if (in.accept("where")) {
+      node.kind = Kind::Where;
+      node.blocks = {readWithoutDirectives([&] { return readOneAssignment(in); }), {}};
+      readCondition(in, node);
+    } else if (in.accept("forall")) {
+      readForall(in, node, [this, head = in] { return readOneAssignment(head); });
     } else {
       readKeywordStatement(in, node);
     }
@@ -456,12 +527,11 @@ private:
 
   void readKeywordStatement(Phrases& in, Construct& node) {
     const std::string_view word = in.acceptAny(
-        {"exit",      "cycle",   "goto",   "return", "stop",     "errorstop",  "call",
-         "read",      "write",   "print",  "open",   "close",    "inquire",    "rewind",
-         "backspace", "endfile", "flush",  "wait",   "allocate", "deallocate", "nullify",
-         "where",     "forall",  "format", "data",   "entry",    "assign",     "pause",
-         "sync",      "lock",    "unlock", "event",  "namelist", "type",       "encode",
-         "decode",    "accept"});
+        {"exit",      "cycle",   "goto",     "return", "stop",     "errorstop",  "call",
+         "read",      "write",   "print",    "open",   "close",    "inquire",    "rewind",
+         "backspace", "endfile", "flush",    "wait",   "allocate", "deallocate", "nullify",
+         "format",    "data",    "entry",    "assign", "pause",    "sync",       "lock",
+         "unlock",    "event",   "namelist", "type",   "encode",   "decode",     "accept"});
     if (word.empty()) refuseUnknown(in);
     node.text = "the statement " + shown(word);
     if (word == "call" && in.seesName()) readCall(in, node);

@@ -17,10 +17,12 @@ public:
                excerpt.middle()} {}
 
   std::vector<BuildCheck> run(std::span<const Line> lines) {
+    forEachTree(excerpt_.code, [&](const Tree& node) { requireStorage(node, lines.data()); });
     collect(excerpt_.code);
     if (const Tree* call = excerpt_.calls.unknownCallIn(excerpt_.code)) requireSteadyStorage(*call);
     for (const Designator& designator : designators_) testKind(designator);
     testDefaultKinds();
+    forEachTree(excerpt_.code, [this](const Tree& node) { testBuild(node); });
     joinChecks();
     for (const Designator& designator : designators_) testExistence(designator);
     for (const Line& line : lines) {
@@ -113,6 +115,37 @@ private:
       if (const std::size_t rank = designator.path[k]->rank(); rank > 0)
         designator.names[k] += "(" + join(std::vector<std::string>(rank, "1"), ", ") + ")";
     testType(designator.text(), designator.type);
+  }
+
+  /// Unless a compiler was asked, another may reduce reals in its own way, and the kind of a
+  /// BLOCK's variable may differ.
+  void testBuild(const Tree& node) {
+    if (front_.dialect.isKnown) return;
+    if (isReduction(node.function) && node[0].type.number.isFloating())
+      add(words_.intrinsic("index") + "(" + words_.intrinsic("compiler_version") +
+          "(), 'GCC') == 1");
+    if (!node.is(Kind::Declare) || node.variable->origin == nullptr) return;
+    const Entity& entity = entityOf(*node.variable);
+    const Term& kind = specOf(entity)->kind;
+    if (entity.scope->unit == scope_.unit && kind.is(Term::Kind::Designator))
+      add(textOf(kind) + " == " + std::to_string(kindOf(node.type.scalar().number)));
+  }
+
+  /// A statement that is the first to name an allocatable is likely to allocate it, and then the
+  /// guard would fail for all the loops around it.
+  void requireStorage(const Tree& assignment, const Line* start) const {
+    if (!assignment.mayAllocate) return;
+    const Variable* owner = ownerOf(assignment[0]);
+    const Scope& unit = *scope_.unit;
+    if (!owner->isAutomatic || owner->isParameter || excerpt_.declares(owner) ||
+        entityOf(*owner).scope->unit != &unit || isSeenElsewhere(entityOf(*owner)))
+      return;
+    const auto mayAllocate = [owner](const Line& line) {
+      return line.mayMention(entityOf(*owner).name);
+    };
+    if (std::none_of(unit.executableLines.data(), start, mayAllocate))
+      throw Refusal{assignment.begin, "this assignment allocates " + shown(owner->name),
+                    Reason::Allocation};
   }
 
   /// Unless a compiler was asked, the output may be compiled with `-fdefault-real-8` or the like.

@@ -5,6 +5,8 @@
 namespace polyloom::fortran {
 
 bool isElementalIntrinsic(const std::string& name);
+/// Whether it becomes an ArrayCall.
+bool isArrayIntrinsic(const std::string& name);
 /// Whether it asks about a type or an association, and so reads no values.
 bool isFixedInquiry(const std::string& name);
 

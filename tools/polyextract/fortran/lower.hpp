@@ -75,6 +75,9 @@ public:
   /// The call of the subroutine that the Part `name` names.
   Tree subroutineCall(const Term& name);
 
+  /// The value of an integer constant expression.
+  [[nodiscard]] Int constant(const Term& term) const;
+
   const Scope* scope;
   /// The counters of DO CONCURRENT, or the arguments of a statement function.
   std::map<std::string, Tree> locals;
@@ -92,11 +95,12 @@ private:
   Tree subscript(const Term& term);
   Tree called(const Term& call, const Entity* entity);
   Tree intrinsicCall(const Term& call);
+  Tree arrayCall(const Term& call);
+  Tree constructor(const Term& term);
   Tree inquiry(const Term& call);
   Tree expanded(const Term& call, const Entity& function);
   Tree usersCall(const Term& call, const Scope* definition, bool isFunction);
   [[nodiscard]] const Scope* definitionOf(const Term& name, const Entity* entity) const;
-  [[nodiscard]] Int constant(const Term& term) const;
   void refuseVectorMath(const Tree& call, const std::string& what) const;
 
   UnitFrontEnd& front_;

@@ -104,6 +104,7 @@ Tree ExpressionLowering::called(const Term& call, const Entity* entity) {
       entity == nullptr || entity->role == Role::Intrinsic ||
       (entity->role == Role::Variable && !entity->isDummy && !entity->outlasts);
   if (mayBeIntrinsic && isListed(" size lbound ubound ", call.text)) return inquiry(call);
+  if (mayBeIntrinsic && isArrayIntrinsic(call.text)) return arrayCall(call);
   if (!mayBeIntrinsic || !isIntrinsic(call.text, scope->library->options))
     throw functionRefusal(call);
   return intrinsicCall(call);

@@ -103,6 +103,7 @@ Tree ExpressionLowering::anyValue(const Term& term) {
   case Term::Kind::Designator: return named(term);
   case Term::Kind::Unary:
   case Term::Kind::Binary: return operation(term);
+  case Term::Kind::Constructor: return constructor(term);
   case Term::Kind::Other: throw Refusal{term.offset, term.text};
   default: throw Fault{term.offset, "expected a value, but found a range"};
   }

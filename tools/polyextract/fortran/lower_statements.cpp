@@ -22,6 +22,33 @@ void checkAssignment(const Tree& target, const Tree& value) {
                                 " is assigned to a variable of type " + to.spelling};
 }
 
+/// Throws unless the Block `body` can stand under a mask of this rank.
+void checkMasked(const Tree& body, int rank) {
+  for (const Tree& part : body.operands) {
+    if (part.is(Kind::Opaque) || part.is(Kind::Construct)) continue;
+    if ((!part.is(Kind::Assign) && !part.is(Kind::Where)) ||
+        (!part[0].is(Kind::Opaque) && rankOf(part[0]) != rank))
+      throw Fault{part.begin, "a WHERE may hold only assignments to arrays of its mask's rank"};
+  }
+}
+
+/// For a number, or for an array of them whose subscripts are not negative.
+std::optional<Tree> declarationOf(const Variable* variable, int offset) {
+  if (variable->obstacle || variable->isMovable || variable->isAliased || !variable->isAutomatic ||
+      !variable->type.scalar().isNumber())
+    return std::nullopt;
+  const Builder build{Language::Fortran};
+  Tree node = declarationTree(variable, {}, offset);
+  for (const DataType* type = &variable->type; type->isArray(); type = &type->target()) {
+    const Shape& shape = *type->shape;
+    if (!shape.lower || !shape.lower->is(Kind::Literal) || !shape.upper ||
+        !shape.upper->type.isInteger())
+      return std::nullopt;
+    node.operands.push_back(build.arithmetic(*shape.upper, Op::Add, build.number(1)));
+  }
+  return node;
+}
+
 class StatementLowering {
 public:
   StatementLowering(UnitFrontEnd& front, const Scope& unit)
@@ -72,6 +99,12 @@ private:
     case Form::Assign: return orOpaque(construct, nullptr, [&] { return assignment(construct); });
     case Form::Call: return orOpaque(construct, nullptr, [&] { return call(construct); });
     case Form::If: return choice(construct);
+    case Form::Where: return where(construct);
+    case Form::Forall:
+      return statementTree(Kind::Forall, block(construct.blocks[0], construct.offset));
+    case Form::Scoped:
+      if (std::optional<Tree> node = scoped(construct)) return std::move(*node);
+      break;
     case Form::Do: return countedLoop(construct);
     case Form::While: return whileLoop(condition(construct), construct);
     case Form::Exit: return {.kind = Kind::Break, .text = "an EXIT"};
@@ -133,6 +166,47 @@ private:
       if (node.operands.size() == 1 || !branch.empty())
         node.operands.push_back(block(branch, construct.offset));
     return node;
+  }
+
+  Tree where(const Construct& construct) {
+    const Term& term = construct.terms[0];
+    Tree node = statementTree(Kind::Where, Tree(), block(construct.blocks[0], construct.offset),
+                              block(construct.blocks[1], construct.offset));
+    node.operands[0] = orOpaque(construct, &term, [&] {
+      Tree mask = expressions_.value(term);
+      if (mask.type.number.kind != Type::Kind::Bool || rankOf(mask) == 0)
+        throw Fault{term.offset, "a mask must be an array of truth values"};
+      checkMasked(node[1], rankOf(mask));
+      checkMasked(node[2], rankOf(mask));
+      return mask;
+    });
+    // An assignment under a mask never allocates.
+    changeEachTree(node, [](Tree& part) { part.mayAllocate = false; });
+    return node;
+  }
+
+  /// A Block with the Declares of a BLOCK, and then its statements. Nothing if it has names that
+  /// the code around it could not do without, such as constants.
+  std::optional<Tree> scoped(const Construct& construct) {
+    const Scope& scope = *construct.inner;
+    const auto isPlain = [](const Construct& line) {
+      return line.first->kind == Line::Kind::Statement;
+    };
+    if (!scope.uses.empty() || !scope.obstacle.empty() ||
+        (count(construct.blocks) > 1 && !std::ranges::all_of(construct.blocks[0], isPlain)))
+      return std::nullopt;
+    std::vector<Tree> parts;
+    for (const auto& [name, entity] : scope.entities) {
+      if (!entity.obstacle.empty()) return std::nullopt;
+      if (entity.role == Entity::Role::Associate) continue;
+      if (entity.role != Entity::Role::Variable) return std::nullopt;
+      std::optional<Tree> node = declarationOf(front_.variableOf(entity, name), construct.offset);
+      if (!node) return std::nullopt;
+      node->origin = front_.provenance(construct);
+      parts.push_back(std::move(*node));
+    }
+    parts.push_back(block(construct.blocks.back(), construct.offset));
+    return blockTree(std::move(parts), construct.offset);
   }
 
   Tree whileLoop(Tree test, const Construct& construct) {

@@ -196,9 +196,7 @@ Term Phrases::binary(int least) {
 Term Phrases::primary() {
   const int from = at_;
   const int start = offset();
-  if (sees("(/") || sees("[")) {
-    throw Refusal{start, "an array constructor"};
-  }
+  if (sees("(/") || sees("[")) return constructor();
   if (sees("(")) return parenthesised();
   if (sees("''") || (seesName() && peek(1) == '\'')) {
     accept(std::string(1, peek()));
@@ -215,6 +213,20 @@ Term Phrases::primary() {
     throw Refusal{start, "the operator " + shown(rest().substr(0, dottedLength(rest())))};
   if (!isDigit(peek()) && (peek() != '.' || !isDigit(peek(1)))) expected("an expression");
   return literal();
+}
+
+Term Phrases::constructor() {
+  const int start = offset();
+  const std::string_view closing = acceptAny({"(/", "["}) == "[" ? "]" : "/)";
+  std::vector<Term> items;
+  try {
+    do items.push_back(expression());
+    while (accept(","));
+    expect(closing);
+  } catch (const Refusal&) {
+    throw Refusal{start, "an array constructor that is not a plain list of values"};
+  }
+  return termOf(Term::Kind::Constructor, "", start, std::move(items));
 }
 
 Term Phrases::literal() {

@@ -51,6 +51,7 @@ private:
   std::string nameBefore(char mark);
   Term binary(int least);
   Term primary();
+  Term constructor();
   Term literal();
   Term parenthesised();
   Term item();

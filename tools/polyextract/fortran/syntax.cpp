@@ -58,6 +58,7 @@ std::string textOf(const Term& term) {
   case Kind::Unary:
     return term.op == Op::Parentheses ? "(" + textOf(term[0]) + ")" : term.spelt + textOf(term[0]);
   case Kind::Binary: return textsOf(term.operands, " " + term.spelt + " ");
+  case Kind::Constructor: return "[" + textsOf(term.operands, ", ") + "]";
   default: return "";
   }
 }

@@ -31,6 +31,8 @@ struct Term {
     /// `op` is the operator, or None for `//`, and `spelt` spells it.
     Unary,
     Binary,
+    /// Of an array. Its operands are the items.
+    Constructor,
     /// `text` says what it is, for messages.
     Other,
   };
@@ -74,6 +76,12 @@ struct Construct {
     Do,
     /// A condition, and the body.
     While,
+    /// A mask, and two blocks.
+    Where,
+    /// Its block is one Do, with the other counters and the mask inside as for a DO CONCURRENT.
+    Forall,
+    /// A BLOCK or an ASSOCIATE. Its last block has its statements, which see the names of `inner`.
+    Scoped,
     /// These two belong to the nearest loop.
     Exit,
     Cycle,
@@ -96,7 +104,8 @@ struct Construct {
   const Line* first = nullptr;
   const Line* last = nullptr;
   const Scope* scope = nullptr;
-  /// Of a Do: whether it is part of a DO CONCURRENT, whose counters are its own.
+  const Scope* inner = nullptr;
+  /// Of a Do: whether it is part of a DO CONCURRENT or a FORALL, whose counters are its own.
   bool isConcurrent = false;
   /// Whether a construct around it ends on the same statement.
   bool sharesEnd = false;

@@ -1,0 +1,70 @@
+#!/usr/bin/env bats
+# Fortran's array syntax, constructs and procedures, against what the compiler makes of them.
+
+load helpers
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" || return
+}
+
+# assert_modelled NAME: every marked region of tests/fortran/NAME.f90 gets new loops, which print what
+# the original does and stay within their arrays.
+assert_modelled() {
+  local file=$ROOT/tests/fortran/$1.f90
+  polyloom --strict --always "$file" -o result.f90
+  [[ $(grep -c '^ *if (polyloom_safe) then$' result.f90) -ge $(grep -c 'pragma scop' "$file") ]]
+  build_exactly "$file" original -O2
+  ./original >expected
+  build_exactly result.f90 result -fcheck=bounds -I "$ROOT/tests/fortran"
+  assert_prints expected ./result
+}
+
+# explain BODY: what polyloom says of a loop with these statements.
+explain() {
+  printf '%s\n' 'subroutine kernel(n, a, b, v)' 'integer :: n, i, j' \
+    'real(8) :: a(n, n), b(n, n), v(n)' "$1" 'end subroutine' >kernel.f90
+  run -0 polyloom --explain "${@:2}" kernel.f90 -o result.f90
+}
+
+@test "reductions of arrays have the compiler's bits, also with NaN, zeros and no elements" {
+  assert_modelled array_reductions
+}
+
+@test "WHERE, FORALL, BLOCK and rearranged arrays compute what the original does" {
+  assert_modelled array_statements
+}
+
+@test "MAXVAL goes on threads" {
+  explain 'v(1) = maxval(abs(a - b))'
+  assert_contains "$output" 'on threads'
+}
+
+@test "a copy joins the nest before it" {
+  explain $'do j = 1, n\n  b(:, j) = a(:, j)*v(j)\nend do\na = b'
+  assert_contains "$output" 'new loops for 2 statements'
+}
+
+@test "a statement that allocates its target does not make the guard of a nest fail" {
+  explain $'real(8), allocatable :: c(:, :)\nc = 2*a\ndo j = 1, n\n  b(:, j) = c(:, j)\nend do'
+  assert_contains "$output" "this assignment allocates 'c'"
+  assert_contains "$output" 'kernel.f90:6:1: note: '
+}
+
+@test "flang's sums of reals are left to flang" {
+  command -v flang-new-19 || skip 'there is no flang'
+  explain $'do j = 1, n\n  v(j) = sum(a(:, j))\nend do' --compiler flang-new-19
+  assert_contains "$output" "this compiler's 'sum' has bits that depend on its options"
+  polyloom --always "$ROOT/tests/fortran/array_reductions.f90" -o result.f90
+  grep -q "index(compiler_version(), 'GCC') == 1" result.f90
+}
+
+@test "what is not modelled is named" {
+  explain $'do j = 1, n\n  v(j) = maxloc(a(:, j), 1, back=.true.)\nend do'
+  assert_contains "$output" "a call of 'maxloc' with 'back'"
+  explain $'do j = 1, n\n  a(:, j) = [(i, i = 1, n)]\nend do'
+  assert_contains "$output" 'an array constructor that is not a plain list of values'
+  explain $'forall (j = 1:n)\n  where (a(:, j) > 0) a(:, j) = 0\nend forall'
+  assert_contains "$output" 'a WHERE inside a FORALL'
+  explain $'forall (j = 1:n)\n  forall (i = 1:j, a(i, j) > 0) a(i, j) = 0\nend forall'
+  assert_contains "$output" 'a FORALL with a mask and with bounds that depend on a counter'
+}
