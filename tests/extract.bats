@@ -200,13 +200,15 @@ refuses() {
   has '# t = x[i]'
 }
 
-@test "a hoisted product goes back into the inner loop, unless its operands may change" {
+@test "a hoisted product goes back into the inner loop, unless its operands may change or the nest has an array" {
   local loops='for (int k = 0; k < n; k++) { double t = b[0] * b[k]; for (int j = 0; j < n; j++)'
   model 'int n, double *b, double *c' "$loops c[j] += t * j; }"
   has '# c[j] += b[0] * b[k] * j'
   model 'int n, double *b' "$loops { double *p = b + j; *p += t * j; } }"
   has '# t = b[0] * b[k]'
   model 'int n, double *b, double *c' "$loops c[(int)c[j]] += t * j; }"
+  has '# t = b[0] * b[k]'
+  model 'int n, double *b, double *c' "$loops { double own[1] = {t}; c[j] += own[0] * t; } }"
   has '# t = b[0] * b[k]'
 }
 

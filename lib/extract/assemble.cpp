@@ -289,7 +289,11 @@ private:
 } // namespace
 
 Region modelRegion(Excerpt& excerpt) try {
-  for (bool repeatsFormulas = true;; repeatsFormulas = false) {
+  // A nest that sums into an array of its own is blocked by hand, and is faster as it is written.
+  const bool hasOwnArray = std::ranges::any_of(excerpt.variables, [&](const Variable* variable) {
+    return excerpt.declares(variable) && variable->type.isArray();
+  });
+  for (bool repeatsFormulas = !hasOwnArray;; repeatsFormulas = false) {
     Evaluator evaluator(excerpt);
     if (std::optional<Region> region = Assembler(evaluator).run(repeatsFormulas))
       return std::move(*region);

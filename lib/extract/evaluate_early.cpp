@@ -20,7 +20,7 @@ bool mayTrap(const Tree& node, const Rules& rules) {
   }
   // Where operands may be evaluated without need, the original may compare as early.
   return !isOneOf(node.op, {Op::Equal, Op::NotEqual}) &&
-         !(isOrdering(node.op) && !rules.skipsOperands) &&
+         (rules.skipsOperands || !isOrdering(node.op)) &&
          !(node.is(Kind::Convert) && node.type.number.isFloating() && node[0].is(Kind::Literal));
 }
 

@@ -30,6 +30,7 @@ std::optional<Phrase> Spelling::inFortran(const Expr& expr) const {
       (!isOperation && expr.op != Op::Cast && expr.kind != Expr::Kind::Select))
     return std::nullopt;
   std::vector<std::string> parts;
+  parts.reserve(expr.operands.size());
   for (const Expr& operand : expr.operands) parts.push_back(of(operand));
   if (expr.kind == Expr::Kind::Select) return call("merge", {parts[1], parts[2], parts[0]});
   if (expr.op == Op::Cast)
@@ -97,9 +98,9 @@ std::string Spelling::product(const Monomial& factors) const {
   if (isFortran_) return term(factors, 1, false, true);
   std::vector<std::string> texts;
   int bits = 0;
-  for (auto v = factors.rbegin(); v != factors.rend(); ++v) {
-    const Type& type = symbols_[*v].type;
-    texts.push_back(of(*v));
+  for (const int factor : factors) {
+    const Type& type = symbols_[factor].type;
+    texts.insert(texts.begin(), of(factor));
     bits += 8 * type.bytes - static_cast<int>(type.kind == Type::Kind::Signed);
   }
   const std::string text = join(texts, " * ");

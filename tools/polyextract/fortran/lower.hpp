@@ -90,7 +90,7 @@ private:
   Tree operation(const Term& term);
   Tree named(const Term& term);
   Tree associated(const Term& term, const Entity& name);
-  const Entity& implied(const Term& name);
+  [[nodiscard]] const Entity& implied(const Term& name) const;
   Tree designator(const Term& term, const Entity& root);
   Tree subscript(const Term& term);
   Tree called(const Term& call, const Entity* entity);

@@ -208,7 +208,7 @@ Tree ExpressionLowering::associated(const Term& term, const Entity& name) {
 }
 
 /// An undeclared name is the host's if the host uses it too.
-const Entity& ExpressionLowering::implied(const Term& name) {
+const Entity& ExpressionLowering::implied(const Term& name) const {
   const Scope* owner = scope->unit;
   if (owner->host != nullptr && !owner->host->isModule && owner->host->mayMention(name.text) &&
       implicitType(*owner->host, name.text) != nullptr)
