@@ -263,6 +263,13 @@ LOOP=$'do i = 1, n\n a(i) = b(i)\nend do'
   has everything
 }
 
+@test "the call that is blamed is the one that could not be inlined" {
+  printf '%s\n' 'subroutine k(n, a)' 'real a(n)' 'do i = 1, n' 'call f(a(i))' 'call g(a(i))' 'end do' 'end' \
+    'subroutine f(x)' 'x = x + 1' 'end' >k.f90
+  run -0 polyextract --verbose k.f90
+  assert_contains "$output" "k.f90:5:1: note: left as it is: a call of 'g'"
+}
+
 @test "--dump-ir shows the variables and statements of each procedure" {
   kernel 'real(8), intent(in) :: a(0:n, *); real b(n)' 'do j = 1, n
     if (a(0, j) > 0) b(2:) = a(2:n, j)

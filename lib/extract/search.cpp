@@ -184,7 +184,8 @@ Region Search::model(Run run, const Site& site, bool inlinesCalls) {
     checkConstructs(excerpt.code);
     return modelRegion(excerpt);
   } catch (const Refusal&) {
-    if (excerpt.inlined.empty() || run.size() > 1) throw;
+    // A call that could not be inlined is the obstacle, and not those that could.
+    if (excerpt.inlined.empty() || run.size() > 1 || (excerpt.hasUnknownCall && !isMarked_)) throw;
   }
   return model(run, site, false);
 }
