@@ -91,6 +91,7 @@ private:
     region().isMarked = in_.accept("marked");
     region().isSerial = in_.accept("serial");
     region().aliasesAnyType = in_.accept("any-alias");
+    if (in_.accept("threads")) region().threads = readText("source text");
 
     while (lines_.accept("parameter")) readParameter();
     lines_.expect("context");
@@ -176,6 +177,8 @@ private:
       counter.direction = in_.expectOneOf(directionWords) == 0 ? 1 : -1;
       in_.expect("line");
       counter.line = in_.natural("a line", largestPlace);
+      counter.sharing = static_cast<Counter::Sharing>(in_.acceptOneOf(sharingWords).value_or(0));
+      counter.isPromised = counter.sharing != Counter::Sharing::None && in_.accept("promised");
       placed.counters.push_back(std::move(counter));
     }
     for (const Counter& counter : placed.counters) names_.erase(counter.name);
@@ -202,6 +205,7 @@ private:
     access.write = static_cast<Access::Write>(in_.acceptOneOf(writeWords).value_or(0));
     access.isCertain = !in_.accept("uncertain");
     access.isReadInCall = !in_.accept("direct");
+    access.isAnyOrder = in_.accept("any-order");
     if (!in_.sees("[") && !in_.sees("{"))
       in_.expected(
           "'read', 'may-write' or 'must-write', 'uncertain' and a relation, in this order");

@@ -16,5 +16,6 @@ inline constexpr std::array<std::string_view, 2> fileEditWords = {"overwrite", "
 inline constexpr std::array<std::string_view, 3> checkWords = {"condition", "expansion",
                                                                "preprocessor"};
 inline constexpr std::array<std::string_view, 2> directionWords = {"up", "down"};
+inline constexpr std::array<std::string_view, 3> sharingWords = {"unshared", "lanes", "threads"};
 
 } // namespace polyloom

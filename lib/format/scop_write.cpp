@@ -66,9 +66,13 @@ std::string arrayText(const Array& array, TypeTable& types) {
 
 std::string placedText(const Region& region, const Placed& placed, const std::string& name) {
   std::string text;
-  for (const Counter& counter : placed.counters)
+  for (const Counter& counter : placed.counters) {
     text += "    loop " + counter.name + " " + wordFor(directionWords, counter.direction < 0) +
-            " line " + to_string(counter.line) + "\n";
+            " line " + to_string(counter.line);
+    if (counter.sharing != Counter::Sharing::None)
+      text += " " + wordFor(sharingWords, counter.sharing);
+    text += counter.isPromised ? " promised\n" : "\n";
+  }
   return text + "    position" + numbersText(placed.position) + "\n    domain " +
          writeSet(placed.domain, spaceOf(region, {tupleOf(placed, name)})) + "\n";
 }
@@ -81,6 +85,7 @@ std::string accessText(const Region& region, const Statement& statement, int num
   if (access.writes()) text += " " + wordFor(writeWords, access.write);
   if (!access.isCertain) text += " uncertain";
   if (!access.isReadInCall && isWithinReachOfCall(region, statement, access)) text += " direct";
+  if (access.isAnyOrder) text += " any-order";
   const Space space = spaceOf(region, {tupleOf(statement), tupleOf(array)});
   return text + " " + writeSet(access.relation, space) + "\n";
 }
@@ -100,7 +105,8 @@ std::string regionText(Language language, const Region& region, int number, Type
                      ":" + to_string(region.location.column) + " bytes " + to_string(region.begin) +
                      " to " + to_string(region.end) + (region.isMarked ? " marked" : "") +
                      (region.isSerial ? " serial" : "") +
-                     (region.aliasesAnyType ? " any-alias\n" : "\n");
+                     (region.aliasesAnyType ? " any-alias" : "") +
+                     (region.threads.empty() ? "" : " threads " + inQuotes(region.threads)) + "\n";
   for (const Parameter& parameter : region.parameters) text += parameterText(parameter, types);
   text += "  context " + writeSet(region.context, spaceOf(region, {})) + "\n";
   for (const BuildCheck& check : region.checks) text += checkText(check);

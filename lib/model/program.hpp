@@ -89,18 +89,26 @@ struct Access {
   /// Whether a function that the statement calls reads it. The function sees the variable itself,
   /// so no copy may stand in for it.
   bool isReadInCall = false;
+  /// Whether a `reduction` clause lets the updates that it makes run in any order.
+  bool isAnyOrder = false;
 
   [[nodiscard]] bool writes() const { return write != Write::None; }
 };
 
 /// One of the source loops around a statement.
 struct Counter {
+  /// How a directive of the user's shares out the iterations.
+  enum class Sharing : std::uint8_t { None, Lanes, Threads };
+
   /// Unique among the statement's counters and the region's parameters and arrays.
   std::string name;
   /// 1 if it counts up, -1 if down.
   int direction = 1;
   /// The line of the loop.
   int line = 0;
+  Sharing sharing = Sharing::None;
+  /// Whether the compiler obeys that directive, which then promises that this sharing is right.
+  bool isPromised = false;
 };
 
 /// A set of instances with a place in the original order, which is lexicographic in
@@ -176,6 +184,8 @@ struct Region {
   bool isSerial = false;
   /// Whether memory may be accessed through any type, as under `-fno-strict-aliasing`.
   bool aliasesAnyType = false;
+  /// Source text for the number of threads that the user's directives ask for, if they do.
+  std::string threads;
 
   std::vector<Parameter> parameters;
   /// The values of the parameters for which the model is right, such as those that make no unsigned

@@ -6,6 +6,7 @@
 extern int polyloom_most_threads(void) polyloom_symbol(omp_get_max_threads);
 extern int polyloom_team_size(void) polyloom_symbol(omp_get_num_threads);
 extern int polyloom_thread(void) polyloom_symbol(omp_get_thread_num);
+extern void polyloom_set_threads(int) polyloom_symbol(omp_set_num_threads);
 extern void polyloom_set_levels(int) polyloom_symbol(omp_set_max_active_levels);
 extern int polyloom_getpid(void) polyloom_symbol(getpid);
 extern int polyloom_atfork(void (*)(void), void (*)(void), void (*)(void))
@@ -70,6 +71,7 @@ polyloom_routine int polyloom_threads(int enough_) {
 #else
 #define polyloom_most_threads() 1
 #define polyloom_thread() 0
+#define polyloom_set_threads(threads_) (void)(threads_)
 #define polyloom_threads(enough_) 1
 #endif
 

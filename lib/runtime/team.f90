@@ -27,6 +27,22 @@ recursive integer(8) function polyloom_most_threads()
   polyloom_most_threads = polyloom_ask(3)
 end function
 
+! Sets the most threads that a team may have, and returns what that was.
+recursive integer(8) function polyloom_set_threads(threads)
+  use, intrinsic :: iso_c_binding
+  implicit none
+  integer(8) :: threads
+  integer(8), external :: polyloom_ask
+  interface
+    subroutine set(number) bind(c, name='omp_set_num_threads')
+      import
+      integer(c_int), value :: number
+    end subroutine
+  end interface
+  polyloom_set_threads = polyloom_ask(3)
+  !$ call set(int(threads, c_int))
+end function
+
 ! The child of a fork has none of the threads that libgomp counts on, and so must use none.
 recursive subroutine polyloom_forked() bind(c)
   use, intrinsic :: iso_c_binding

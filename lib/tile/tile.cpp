@@ -3,6 +3,7 @@
 #include "lower/lower.hpp"
 #include "lower/room.hpp"
 #include "model/parameters.hpp"
+#include "tile/gain.hpp"
 #include "tile/shapes.hpp"
 #include "tile/tile_size.hpp"
 
@@ -44,28 +45,6 @@ std::vector<Values> orderOf(const Region& region, const Mapping& mapping,
   return order;
 }
 
-/// The statements with the most loops whose length is not a constant. They take most of the time.
-std::vector<int> heaviestOf(const Site& site) {
-  std::map<int, std::vector<int>> byDegree;
-  for (const int s : site.nest().statements())
-    byDegree[site.longLoops(s, cost::shortestHeavyLoop)].push_back(s);
-  return byDegree.empty() ? std::vector<int>() : byDegree.rbegin()->second;
-}
-
-/// Whether one of `statements` gets threads, jamming, tiles or a sum in vectors. Plain vector loops
-/// do not count, since a compiler finds those by itself.
-bool gains(const Node& node, const std::vector<int>& statements) {
-  const bool speedsUp = std::ranges::any_of(node.values, [&](const auto& entry) {
-    return contains(statements, entry.first) &&
-           (node.mode == Node::Mode::Parallel || node.jam > 1 || node.size.isSet() ||
-            !entry.second.isAffine());
-  });
-  return speedsUp ||
-         (node.kind == Node::Kind::Hold && node.children[0].mode == Node::Mode::Vector) ||
-         std::ranges::any_of(node.children,
-                             [&](const Node& child) { return gains(child, statements); });
-}
-
 /// Whether the mapping has a space loop that carries dependences.
 bool isAsynchronous(const Mapping& mapping) {
   return std::ranges::any_of(mapping.statements, [](const StatementMap& map) {
@@ -86,7 +65,7 @@ Plan planFor(const Region& region, const Dependences& dependences, const Mapping
   plan.tree.children = planned(whole);
   if (options.areRatios) plan.tileSize = usualTileSize(job, plan.tree);
   if (options.always) return plan;
-  plan.keepsOriginal = !gains(plan.tree, heaviestOf(whole));
+  plan.keepsOriginal = !gainsOverOriginal(whole, plan.tree);
   plan.leastWork = cost::leastWork;
   plan.leastParallelWork = cost::leastParallelWork;
   return plan;

@@ -38,6 +38,7 @@ public:
     lines_.add("const int " + entered + " = " + safe_ + " = " + safe_ + " && " +
                runtime_.use("enter") + "(&" + caller + ");");
     testMemory();
+    const std::string restoration = setThreads();
     chooseSizes();
     allocate();
     lines_.enter("if (" + safe_ + ") {");
@@ -48,6 +49,7 @@ public:
     lines_.leave("}");
     for (int k = 0; k < count(kernel_.scratch); ++k)
       lines_.add("__builtin_free(" + printer_.scratchName(k) + ".memory_);");
+    if (!restoration.empty()) lines_.add(restoration);
     lines_.add("if (" + entered + ") " + runtime_.use(exit) + "(&" + caller + ");");
     lines_.add(runtime_.own("end"));
     lines_.add("if (!" + safe_ + ") {");
@@ -194,6 +196,16 @@ private:
   }
 
   [[nodiscard]] std::string mostThreads() const { return runtime_.use("most_threads") + "()"; }
+
+  /// Obeys the user's `num_threads`, and returns the statement that undoes this.
+  std::string setThreads() {
+    if (region_.threads.empty()) return "";
+    const std::string usual = runtime_.own("usual");
+    const std::string set = runtime_.use("set_threads");
+    lines_.add("const int " + usual + " = " + mostThreads() + ";");
+    lines_.add(set + "((int)(" + region_.threads + "));");
+    return set + "(" + usual + ");";
+  }
 
   void chooseSizes() {
     const bool shares = !kernel_.sharedSizes.empty();

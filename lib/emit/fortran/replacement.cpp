@@ -59,6 +59,7 @@ public:
     test(guard);
     if (isCut_) testLineLength(guard);
     narrow(".not. " + variables_.support("logical", "traps", {}), guard);
+    setThreads(statements_.copied(region_.threads), guard);
     chooseSizes(guard);
     if (!kernel_.room.empty()) {
       guard.comment(roomComment);
@@ -79,6 +80,9 @@ public:
     body.leave("else");
     body.addVerbatim(original.ends_with('\n') ? original : original + "\n");
     body.add("end if");
+    FortranLines restoration = lines.nested(1);
+    setThreads(variables_.own("usual"), restoration);
+    addIfBuiltAlike(restoration, body);
 
     FortranLines scalars = lines.nested(0);
     nameScalars(scalars);
@@ -123,6 +127,7 @@ private:
     for (int p = 0; p < region_.parameterCount(); ++p) sizes.push_back(variables_.name(p));
     for (const ChosenSize& size : sizes_) sizes.push_back(size.name);
     if (countsThreads()) sizes.push_back(threads_);
+    if (!region_.threads.empty()) append(sizes, {variables_.own("usual"), variables_.own("asked")});
     if (hasTeams_) sizes.push_back(caller_ + "(8)");
     lines.declare(FortranVariables::type, sizes);
     lines.declare("logical", {safe_});
@@ -162,6 +167,15 @@ private:
   [[nodiscard]] bool countsThreads() const {
     return !kernel_.sharedSizes.empty() || !kernel_.room.empty() ||
            std::ranges::any_of(kernel_.scratch, &Scratch::isPerThread);
+  }
+
+  /// Obeys the user's `num_threads`, or undoes that.
+  void setThreads(const std::string& number, FortranLines& lines) const {
+    if (region_.threads.empty()) return;
+    const std::string asked = variables_.own("asked");
+    lines.add(asked + " = " + number);
+    lines.add(variables_.own("usual") + " = " +
+              variables_.support(FortranVariables::type, "set_threads", {asked}));
   }
 
   void chooseSizes(FortranLines& lines) const {

@@ -1,0 +1,137 @@
+#include "tile/gain.hpp"
+
+#include <functional>
+
+namespace polyloom {
+namespace {
+
+/// Those of `statements` with the most loops whose length is not a constant. They take most of the
+/// time.
+std::vector<int> heaviestOf(const Site& site, const std::vector<int>& statements) {
+  std::map<int, std::vector<int>> byDegree;
+  for (const int s : statements) byDegree[site.longLoops(s, cost::shortestHeavyLoop)].push_back(s);
+  return byDegree.empty() ? std::vector<int>() : byDegree.rbegin()->second;
+}
+
+/// Whether a node that instances of statement `s` reach passes `test`.
+bool anyNodeOf(const Node& node, int s, const std::function<bool(const Node&)>& test) {
+  if (node.kind == Node::Kind::Part && !node.members.contains(s)) return false;
+  return test(node) || std::ranges::any_of(node.children, [&](const Node& child) {
+           return anyNodeOf(child, s, test);
+         });
+}
+
+/// The outermost loop around `statement` that its author runs in this way, or -1.
+int levelWith(const Statement& statement, Counter::Sharing sharing) {
+  const auto loop = std::ranges::find(statement.counters, sharing, &Counter::sharing);
+  return loop == statement.counters.end() ? -1
+                                          : static_cast<int>(loop - statement.counters.begin());
+}
+
+bool isOnThreads(const Node& node) {
+  return node.mode == Node::Mode::Parallel || node.mode == Node::Mode::Pipelined;
+}
+
+class GainJudge {
+public:
+  GainJudge(const Site& whole, const Node& tree)
+      : whole_(whole), region_(whole.region()), tree_(tree),
+        heaviest_(heaviestOf(whole, whole.nest().statements())) {}
+
+  [[nodiscard]] bool gains() const {
+    return keepsAuthorsThreads() && std::ranges::any_of(heaviest_, [this](int s) {
+             const bool needsMore =
+                 region_.isSerial || levelWith(whole_.statement(s), Counter::Sharing::Threads) >= 0;
+             return anyNodeOf(tree_, s, [&](const Node& node) {
+               return needsMore ? givesMoreThanThreads(node, s) : speedsUp(node, s);
+             });
+           });
+  }
+
+private:
+  /// Whether `value` uses a counter of statement `s` from the level `first` up to before `end`.
+  [[nodiscard]] bool usesLevels(const Quasi& value, int first, int end) const {
+    return std::ranges::any_of(consecutive(region_.parameterCount() + first, end - first),
+                               [&value](int v) { return value.uses(v); });
+  }
+
+  [[nodiscard]] static bool isTileLoop(const Node& node, int s) {
+    return node.values.contains(s) && (node.size.isSet() || !node.values.at(s).isAffine());
+  }
+
+  [[nodiscard]] bool sumsInVectors(const Node& node, int s) const {
+    return node.kind == Node::Kind::Hold && node.children[0].mode == Node::Mode::Vector &&
+           levelWith(whole_.statement(s), Counter::Sharing::Lanes) < 0;
+  }
+
+  [[nodiscard]] bool speedsUp(const Node& node, int s) const {
+    return node.mode == Node::Mode::Parallel || node.jam > 1 || isTileLoop(node, s) ||
+           sumsInVectors(node, s);
+  }
+
+  /// Tiles on threads may only be the threads' shares. Serial ones serve the caches.
+  [[nodiscard]] bool givesMoreThanThreads(const Node& node, int s) const {
+    if (node.kind != Node::Kind::Loop)
+      return node.statement == s && (!node.loops.empty() || sumsInVectors(node, s));
+    if (!node.values.contains(s)) return false;
+    const Statement& statement = whole_.statement(s);
+    const int depth = statement.depth();
+    const Quasi& value = node.values.at(s);
+    const auto isFusedWith = [&](int other) {
+      const int common = commonDepth(statement, whole_.statement(other));
+      return node.values.contains(other) && usesLevels(value, common, depth) &&
+             common < whole_.statement(other).depth() && sharesAnArray(s, other);
+    };
+    const bool hasOtherLanes =
+        node.mode == Node::Mode::Vector && depth > 0 && !usesLevels(value, depth - 1, depth);
+    return node.jam > 1 || (isTileLoop(node, s) && node.mode != Node::Mode::Parallel) ||
+           hasOtherLanes || std::ranges::any_of(heaviest_, isFusedWith);
+  }
+
+  [[nodiscard]] bool sharesAnArray(int s, int other) const {
+    return std::ranges::any_of(whole_.statement(s).accesses, [&](const Access& access) {
+      return region_.arrays[access.array].rank > 0 &&
+             std::ranges::count(whole_.statement(other).accesses, access.array, &Access::array) > 0;
+    });
+  }
+
+  /// Whether threads share out `s` below `node`, and do not start anew in each iteration of the
+  /// loop at `level`.
+  [[nodiscard]] bool hasThreadsAround(const Node& node, int s, int level) const {
+    if (node.kind == Node::Kind::Part && !node.members.contains(s)) return false;
+    if (node.values.contains(s)) {
+      if (isOnThreads(node)) return true;
+      if (!isTileLoop(node, s) && usesLevels(node.values.at(s), level, level + 1)) return false;
+    }
+    return std::ranges::any_of(
+        node.children, [&](const Node& child) { return hasThreadsAround(child, s, level); });
+  }
+
+  /// Whether the main work of each of the author's parallel loops is still on threads.
+  [[nodiscard]] bool keepsAuthorsThreads() const {
+    std::map<std::vector<int>, std::vector<int>> byLoop;
+    for (const int s : whole_.nest().statements()) {
+      const std::vector<int>& position = whole_.statement(s).position;
+      if (const int level = levelWith(whole_.statement(s), Counter::Sharing::Threads); level >= 0)
+        byLoop[{position.begin(), position.begin() + level + 1}].push_back(s);
+    }
+    return std::ranges::all_of(byLoop, [this](const auto& loop) {
+      return !region_.isSerial && std::ranges::all_of(heaviestOf(whole_, loop.second), [&](int s) {
+        return hasThreadsAround(tree_, s, count(loop.first) - 1);
+      });
+    });
+  }
+
+  const Site& whole_;
+  const Region& region_;
+  const Node& tree_;
+  const std::vector<int> heaviest_;
+};
+
+} // namespace
+
+bool gainsOverOriginal(const Site& whole, const Node& tree) {
+  return GainJudge(whole, tree).gains();
+}
+
+} // namespace polyloom
