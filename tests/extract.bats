@@ -292,7 +292,7 @@ for (int i = 0; i < n; i++) A[i][i] = 0;'
   occurs 0 '^region'
 }
 
-@test "without markers, nests are found and parallel loops are left" {
+@test "without markers, nests are found, and what a macro may make parallel is left" {
   cat >k.c <<'END'
 #define OMP(x)
 void g(void);
@@ -309,7 +309,7 @@ END
   occurs 2 '^region'
   has 'region 1 at 4:3' 'region 2 at 8:27'
   run -0 polyextract --verbose k.c -o k.scop
-  has 'k.c:5:1: note: left as it is: a loop that is parallel already' "k.c:8:22: note: left as it is: a call of 'g'"
+  has 'k.c:7:3: note: left as it is: a loop that is parallel already, with a macro' "k.c:8:22: note: left as it is: a call of 'g'"
 }
 
 @test "a region ends with its last semicolon, also after a macro's argument" {

@@ -295,7 +295,7 @@ END
   kernel '' 'do i = 1, n; call f(i); end do'
   run -0 polyextract --strict -o k.scop k.f90
   has "5:14: note: a call of 'f' may have any effect"
-  refuses "5:1: error: cannot model this: an OpenMP or OpenACC directive" 'real a(n), b(n)' $'!$omp simd\n'"$LOOP"
+  refuses "5:1: error: cannot model this: a loop that is parallel already, with the directive 'target simd'" 'real a(n), b(n)' $'!$omp target simd\n'"$LOOP"
   refuses "may make 'x' overlap 'y'" 'real x(9), y(9); equivalence (x(2), y)' 'x = y'
   refuses "a call of the function 'sin'" 'real a(n); external sin' 'do i = 1, n; a(i) = sin(1.); end do'
   refuses "a call of 'f'" 'real a(n)' 'do i = 1, n; call f(i); a = 0; end do'
@@ -330,8 +330,9 @@ END
     'end do' '!$omp end parallel' 'a = a*a' 'end' 'pure subroutine p(a)' \
     'real, intent(out) :: a(9)' 'do i = 1, 9' 'a(i) = 0' 'end do' 'end' >k.f90
   run -0 polyextract --verbose --emit scop k.f90
-  has 'region 1 at 6:1' 'region 2 at 15:1' "5:1: note: left as it is: a call of 'f'" 'parallel already' 'pure'
-  lacks 'region 3'
+  has 'region 1 at 6:1' 'region 2 at 11:1' 'region 3 at 15:1' "5:1: note: left as it is: a call of 'f'" 'parallel already' 'pure'
+  occurs 1 '^region.* serial'
+  lacks 'region 4'
 }
 
 @test "input past the limits is refused quickly" {

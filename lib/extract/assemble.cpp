@@ -2,6 +2,7 @@
 
 #include "deps/aliasing.hpp"
 #include "extract/accesses.hpp"
+#include "extract/directives.hpp"
 #include "extract/prune.hpp"
 #include "extract/rules.hpp"
 #include "extract/statements.hpp"
@@ -20,7 +21,10 @@ public:
   /// Nothing if it repeated a formula whose operands may change after all.
   std::optional<Region> run(bool repeatsFormulas) {
     region.aliasesAnyType = excerpt_.dialect.aliasesAnyType;
+    region.isSerial = excerpt_.enclosure.isParallel;
+    region.threads = excerpt_.threads.value_or("");
     drafts = draftStatements(evaluator, repeatsFormulas);
+    checkTakenOver(excerpt_, drafts);
     pruneAssignments(excerpt_, drafts);
     localiseTemporaries(excerpt_, drafts);
     std::erase_if(drafts.statements, [](const Draft& draft) { return draft.domain.empty(); });
@@ -29,6 +33,7 @@ public:
     rules_.assumeLayout(*this);
     chooseParameters();
     region.checks = excerpt_.site.checksFor(excerpt_);
+    for (const std::string& condition : excerpt_.conditions) addCheck(condition);
     addAssumptions();
     nameParameters();
     addArrays();
@@ -157,6 +162,7 @@ private:
   }
 
   void nameParameters() {
+    names.reserveIn(region.threads);
     for (const BuildCheck& check : region.checks)
       if (check.kind == BuildCheck::Kind::Condition) names.reserveIn(check.text);
     for (const int v : evaluated) names.reserveIn(symbols_[v].text);
@@ -237,9 +243,11 @@ private:
     Placed result{{},
                   draft.position,
                   disjointDomain(symbols_, draft.domain, dimensionsOf(draft), draft.offset)};
-    for (const Draft::Loop& loop : draft.loops)
+    for (const Draft::Loop& loop : draft.loops) {
       result.counters.push_back({names.forCounter(symbols_[loop.counter].name, result.counters),
                                  loop.direction, lines_.locate(loop.offset).line});
+      noteDirective(excerpt_.dialect, loop, result.counters.back());
+    }
     return result;
   }
 
@@ -262,6 +270,7 @@ private:
       statement.accesses.push_back(std::move(access));
     }
     renumber(statement.body, bound, accessOf, symbols_.renumbering(dimensionsOf(draft)));
+    markReductions(excerpt_.dialect, region, draft, statement);
     region.statements.push_back(std::move(statement));
   }
 

@@ -47,7 +47,7 @@ const Effects& Calls::effectsOf(const Tree& call) {
 /// False if `node` is not pure.
 bool Calls::addEffects(const Tree& node, Effects& effects) {
   if (node.is(Kind::Named)) return true;
-  if (node.is(Kind::Opaque) || node.is(Kind::Construct) ||
+  if (node.is(Kind::Opaque) || node.is(Kind::Construct) || node.directive ||
       (node.isExpression() && node.type.isVolatile))
     return false;
   if (node.isPlace()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 
@@ -10,6 +11,9 @@ namespace polyloom {
 struct Dialect {
   /// Whether a compiler was asked. If not, the guard tests what others might see differently.
   bool isKnown = false;
+  /// Whether it obeys the directives of OpenMP. Nothing if it may obey all of them, some or none.
+  std::optional<bool> hasOpenMp;
+  bool mayHaveOpenAcc = true;
   /// Whether a signed integer that overflows wraps around or traps.
   bool definesOverflow = false;
   bool aliasesAnyType = false;

@@ -1,5 +1,6 @@
 #include "extract/excerpt.hpp"
 
+#include "extract/directives.hpp"
 #include "extract/rewrite.hpp"
 #include "extract/rules.hpp"
 #include "ir/liveness.hpp"
@@ -20,10 +21,12 @@ Excerpt::Excerpt(Calls& calls, const Site& site, const Procedure& procedure, Run
                  bool inlinesCalls)
     : calls(calls), site(site), rules(rulesOf(calls.frontEnd.language)),
       dialect(calls.frontEnd.dialect), build{calls.frontEnd.language},
+      enclosure(enclosureOf(run.front())),
       code(blockTree({run.begin(), run.end()}, run.front().begin)), procedure_(procedure),
       run_(run) {
   for (Tree& statement : code.operands) {
-    if (inlinesCalls) inlineCalls(*this, statement);
+    takeOverDirectives(*this, procedure, statement);
+    if (inlinesCalls && !enclosure.restrictsNames) inlineCalls(*this, statement);
     simplifyForms(build, statement);
   }
   link(code);
@@ -57,7 +60,8 @@ bool Excerpt::mayChange(const Tree& place) const {
 
 bool Excerpt::sees(const Variable* variable) const {
   return !declares(variable) &&
-         (contains(variables, variable) || site.sees(variableTree(variable, site.start)));
+         (contains(variables, variable) ||
+          (!enclosure.restrictsNames && site.sees(variableTree(variable, site.start))));
 }
 
 const std::string& Excerpt::spellingOf(const std::string& name) const {
@@ -93,7 +97,8 @@ bool Excerpt::isLiveOut(const Variable* variable) const {
 std::pair<Tree, Tree> Excerpt::boundsOf(const Tree& array, int dimension) const {
   const auto mayDiffer = [this](const Tree& node) {
     if (node.is(Kind::Variable))
-      return !node.type.isConst || node.variable->isAliased || !site.sees(node);
+      return !node.type.isConst || node.variable->isAliased || !site.sees(node) ||
+             (enclosure.restrictsNames && !contains(variables, node.variable));
     if (node.is(Kind::Literal) || node.is(Kind::Named)) return !site.sees(node);
     return node.kind < Kind::Unary || node.kind > Kind::Convert;
   };
@@ -124,6 +129,14 @@ DataType Excerpt::arrayOf(DataType element, int rank) {
   if (rank == 0) return element;
   return {.shape = &shapes_.emplace_back(
               Shape{.kind = Shape::Kind::Array, .target = arrayOf(std::move(element), rank - 1)})};
+}
+
+DataType Excerpt::withoutExtents(const DataType& type) {
+  if (!type.isArray()) return type;
+  Shape shape = *type.shape;
+  shape.extent = 0;
+  shape.target = withoutExtents(shape.target);
+  return {.shape = &shapes_.emplace_back(std::move(shape))};
 }
 
 Tree Excerpt::saved(const std::string& name, Tree value, std::vector<Tree>& before) {

@@ -13,6 +13,14 @@ struct Rules;
 using Path = std::vector<const Variable*>;
 Path pathOf(const Tree& place);
 
+/// The user's parallel constructs around some statements.
+struct Enclosure {
+  /// Whether there is one, so that the threads are taken.
+  bool isParallel = false;
+  /// Whether new code there may name only the variables that the statements name.
+  bool restrictsNames = false;
+};
+
 /// The statements that are to become a region, and what their trees alone tell.
 class Excerpt {
 public:
@@ -53,6 +61,8 @@ public:
   const Variable* newVariable(const std::string& name, DataType type);
   const Variable* newVariable(Variable model);
   DataType arrayOf(DataType element, int rank);
+  /// An array's type with its bounds, but without the extents that count from 0.
+  DataType withoutExtents(const DataType& type);
   /// Adds to `before` the declaration of a new variable that holds `value`, and returns a use of
   /// it.
   Tree saved(const std::string& name, Tree value, std::vector<Tree>& before);
@@ -62,6 +72,10 @@ public:
   const Rules& rules;
   const Dialect& dialect;
   const Builder build;
+  const Enclosure enclosure;
+  /// The texts of its directives' `if` clauses; and of `num_threads`, once a team has been seen.
+  std::vector<std::string> conditions;
+  std::optional<std::string> threads;
   /// A linked Block with copies of the statements, in simpler forms.
   Tree code;
   bool hasUnknownCall = false;

@@ -38,6 +38,7 @@ public:
 
   /// Whether the user's text may have `name`, so that a new variable could be taken for it.
   [[nodiscard]] virtual bool isMentioned(const std::string& name) const = 0;
+  [[nodiscard]] virtual bool isMacro(const std::string& name) const = 0;
   /// Whether no variable may have `name`, since it is a macro's or an intrinsic function's.
   [[nodiscard]] virtual bool isSpecial(const std::string& name) const = 0;
   /// The names in source text that a new variable of the same name would capture.

@@ -1,6 +1,7 @@
 #include "extract/search.hpp"
 
 #include "extract/assemble.hpp"
+#include "extract/directives.hpp"
 #include "extract/fusing.hpp"
 #include "extract/rules.hpp"
 #include "extract/sections.hpp"
@@ -24,6 +25,7 @@ bool hasLoop(const Tree& statement) {
 /// Whether it is worth a region. A compiler does well enough with one vector operation, and with
 /// filling or copying an array.
 bool isNest(const Tree& statement) {
+  if (statement.directive) return hasLoop(statement);
   if (statement.is(Kind::For) || statement.is(Kind::Count) || statement.is(Kind::Forall))
     return true;
   if (!statement.is(Kind::Assign) && !statement.is(Kind::Where)) return false;
@@ -81,12 +83,6 @@ void Search::omitCut(int offset) {
   omit({offset, "markers that do not enclose whole statements", Reason::Markers});
 }
 
-bool Search::isLeftParallel(const Tree& statement) {
-  if (statement.directive)
-    omit({*statement.directive, "a loop that is parallel already", Reason::Parallel});
-  return statement.directive.has_value();
-}
-
 void Search::within(const Tree& statement) {
   if (statement.is(Kind::Block)) return among(statement.operands);
   if (statement.isExpression() || statement.is(Kind::Declarations) || statement.is(Kind::Opaque) ||
@@ -101,7 +97,7 @@ void Search::among(Run statements) {
     const Tree& head = statements[first];
     if (!hasLoop(head)) continue;
     if (!isNest(head) && !joinsNests(head)) {
-      if (!isLeftParallel(head)) within(head);
+      within(head);
       continue;
     }
     std::size_t last = first;
@@ -129,7 +125,6 @@ void Search::attempt(Run run) {
       retry(run.subspan(first, std::min(partOfLongRun, run.size() - first)));
     return;
   }
-  if (isLeftParallel(run[0])) return retry(run.subspan(1));
   try {
     Region region = regionOf(run);
     checkFusing(region);
@@ -159,6 +154,7 @@ void Search::retry(Run run) {
 }
 
 Region Search::regionOf(Run run) {
+  checkNotGoverned(run.front(), isMarked_);
   int loops = 0;
   for (const Tree& statement : run) {
     checkRoomForLoop(loopDepth(statement) - 1, statement.begin);
@@ -167,11 +163,6 @@ Region Search::regionOf(Run run) {
     });
   }
   const std::unique_ptr<Site> site = frontEnd_.siteOf(procedure_, run);
-  for (const Tree& statement : run)
-    forEachTree(statement, [](const Tree& part) {
-      if (part.directive && hasLoop(part))
-        throw Refusal{*part.directive, "a loop that is parallel already", Reason::Parallel};
-    });
   return model(run, *site, true);
 }
 

@@ -17,8 +17,6 @@ public:
   void within(const Tree& statement);
   /// Takes all of `run` as one region, if it can.
   void attempt(Run run);
-  /// Notes it as an omission if it is parallel already.
-  bool isLeftParallel(const Tree& statement);
   void omit(const Refusal& refusal);
   /// For markers at `offset` that do not enclose whole statements.
   void omitCut(int offset);

@@ -8,6 +8,7 @@ std::string remedyFor(Reason reason) {
   case Reason::Quiet:
   case Reason::Invalid: break;
   case Reason::Parallel: return "remove its directive, if polyloom is to take the loop";
+  case Reason::DependsOnOpenMp: return "name the compiler and its options, as 'polyloom cc' does";
   case Reason::Markers: return "put both markers around whole statements of one block";
   case Reason::Call:
     return "define the procedure in this file and keep it small, or call it in a loop of its own";

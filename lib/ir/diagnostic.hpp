@@ -13,6 +13,7 @@ enum class Reason : std::uint8_t {
   /// The code is not valid in its language.
   Invalid,
   Parallel,
+  DependsOnOpenMp,
   Markers,
   Call,
   CallOfC,

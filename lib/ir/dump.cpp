@@ -97,10 +97,12 @@ std::string keywordOf(const Tree& node) {
 }
 
 void addStatement(const Tree& node, const std::string& indent, std::string& text) {
+  if (node.directive) text += indent + "directive " + node.directive->name + "\n";
   if (node.is(Kind::Block))
-    for (const Tree& part : node.operands) addStatement(part, indent, text);
+    for (const Tree& part : node.operands)
+      addStatement(part, node.directive ? indent + "  " : indent, text);
   if (node.is(Kind::Block) || node.is(Kind::Empty)) return;
-  text += indent + (node.directive ? "parallel " : "");
+  text += indent;
   if (keywordOf(node).empty()) {
     text += textOf(node) + "\n";
     return;

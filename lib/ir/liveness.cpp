@@ -1,6 +1,7 @@
 #include "ir/liveness.hpp"
 
-#include <algorithm>
+#include "support/ranges.hpp"
+#include "support/text.hpp"
 
 namespace polyloom::ir {
 
@@ -23,6 +24,8 @@ bool Liveness::after(const Tree& statement) const {
   for (const Tree* inner = &statement; inner->parent != nullptr; inner = inner->parent) {
     const Tree& outer = *inner->parent;
     if (outer.is(Kind::Block)) {
+      // Another thread may still be at an earlier statement.
+      if (outer.directive && outer.directive->forks && fateIn(outer).isRead) return true;
       const Fate fate = fateIn(Run(inner + 1, &outer.operands.back() + 1));
       leaves = leaves || fate.leaves;
       if (fate.isRead || (!fate.survives && !leaves)) return fate.isRead;
@@ -39,9 +42,14 @@ bool Liveness::after(const Tree& statement) const {
 /// Whether anything in `parts` may use the value, in whatever order they run.
 bool Liveness::isReadIn(Run parts) const {
   const auto reads = [this](const Tree& node) {
-    return node.variable == variable_ || (isLiveAtJump_ && node.is(Kind::Goto));
+    return node.variable == variable_ || isReadByClause(node) ||
+           (isLiveAtJump_ && node.is(Kind::Goto));
   };
   return std::ranges::any_of(parts, [&](const Tree& part) { return findTree(part, reads); });
+}
+
+bool Liveness::isReadByClause(const Tree& node) const {
+  return node.directive && contains(node.directive->reads, lowerCase(variable_->name));
 }
 
 /// A Construct is taken for a loop, since it may run its blocks again.
@@ -72,6 +80,11 @@ Liveness::Fate Liveness::fateInIf(const Tree& node) const {
 
 Liveness::Fate Liveness::fateIn(const Tree& node) const {
   const Run parts(node.operands);
+  if (node.is(Kind::Block) && node.directive) {
+    // Its statements may assign to a private copy.
+    const Fate fate = fateIn(parts);
+    return {fate.isRead || isReadByClause(node), true, fate.leaves};
+  }
   if (node.is(Kind::Block) || node.is(Kind::Declarations) || node.is(Op::Comma))
     return fateIn(parts);
   if (node.isLabel()) return fateIn(parts.back());

@@ -31,6 +31,7 @@ private:
   [[nodiscard]] Fate fateIn(const Tree& node) const;
   [[nodiscard]] Fate fateInIf(const Tree& node) const;
   [[nodiscard]] bool isReadIn(Run parts) const;
+  [[nodiscard]] bool isReadByClause(const Tree& node) const;
   [[nodiscard]] bool isReadByIteration(const Tree& loop) const;
 
   const Variable* variable_;

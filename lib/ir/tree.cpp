@@ -82,6 +82,10 @@ bool holds(const Tree& node, Kind kind) {
   return findTree(node, [kind](const Tree& part) { return part.is(kind); }) != nullptr;
 }
 
+bool holdsDirective(const Tree& node) {
+  return findTree(node, [](const Tree& part) { return part.directive != nullptr; }) != nullptr;
+}
+
 bool mentions(const Tree& node, const Variable* variable) {
   return findTree(node, [=](const Tree& part) { return part.variable == variable; }) != nullptr;
 }

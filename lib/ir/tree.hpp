@@ -2,10 +2,12 @@
 
 #include "arith/int.hpp"
 #include "ir/diagnostic.hpp"
+#include "ir/directive.hpp"
 #include "ir/intrinsics.hpp"
 #include "ir/operators.hpp"
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -189,9 +191,10 @@ struct Tree {
 
   /// Where it starts in the file, or -1. What a macro yields starts at the macro's name.
   int begin = -1;
-  /// Of a statement: where it ends, and where the directive stands that makes it parallel.
+  /// Of a statement: where it ends.
   int end = -1;
-  std::optional<int> directive;
+  /// Of a Block: the directive that governs its statements. Its text is part of the Block's.
+  std::shared_ptr<const Directive> directive;
   /// What the front end made it from. Nothing else looks at this.
   const void* origin = nullptr;
   /// `link` sets these. A copy keeps them, and so knows where it came from.
@@ -322,6 +325,7 @@ void changeEachTree(Tree& node, const std::function<void(Tree&)>& change);
 /// The first at or below `node` that passes `test`, or null.
 const Tree* findTree(const Tree& node, const std::function<bool(const Tree&)>& test);
 bool holds(const Tree& node, Tree::Kind kind);
+bool holdsDirective(const Tree& node);
 bool mentions(const Tree& node, const Variable* variable);
 /// Whether two expressions are written alike.
 bool isSameTree(const Tree& a, const Tree& b);

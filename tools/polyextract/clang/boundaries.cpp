@@ -2,6 +2,7 @@
 
 #include "support/ranges.hpp"
 #include "support/text.hpp"
+#include "clang/pragmas.hpp"
 
 namespace polyloom::c {
 namespace {
@@ -14,27 +15,10 @@ bool isLoopHint(const Directive& directive) {
   return directive.name == "pragma" && contains(hints, directive.word(isNamed ? 1 : 0));
 }
 
-bool isParallel(const Directive& directive) {
-  static constexpr std::string_view alone[] = {"barrier",       "taskwait", "flush", "taskyield",
-                                               "threadprivate", "declare",  "end"};
-  return directive.name == "pragma" && (directive.word(0) == "omp" || directive.word(0) == "acc") &&
-         !contains(alone, directive.word(1));
-}
-
 /// The directives between `statement` and the code before it.
 std::span<const Directive> directivesBefore(const Text& text, const Tree& statement) {
   const Token* before = text.tokenBefore(statement.begin);
   return text.directivesIn({before != nullptr ? before->end : 0, statement.begin});
-}
-
-/// The token before the `(` that the `)` at `close` matches.
-const Token* headOf(const Text& text, const Token* close) {
-  int depth = 0;
-  for (const Token* token = close; token != nullptr; token = text.tokenBefore(token->begin)) {
-    depth += static_cast<int>(token->text == ")") - static_cast<int>(token->text == "(");
-    if (depth == 0) return text.tokenBefore(token->begin);
-  }
-  return nullptr;
 }
 
 const Tree* neighbour(const Tree& statement, int direction) {
@@ -59,7 +43,7 @@ void checkEnd(const Tree& statement, int end) {
   for (const Tree* inner = &statement; inner->parent != nullptr; inner = inner->parent) {
     const Tree& outer = *inner->parent;
     const Tree* next = neighbour(*inner, 1);
-    if (next == nullptr && !outer.is(Kind::Block)) continue;
+    if (next == nullptr && (!outer.is(Kind::Block) || outer.directive)) continue;
     if (next != nullptr ? next->begin >= end : outer.end > end) return;
     break;
   }
@@ -67,8 +51,13 @@ void checkEnd(const Tree& statement, int end) {
                 Reason::Macro};
 }
 
-void checkDirectives(const Source& source, Span span) {
+void checkDirectives(const Source& source, Run statements, Span span) {
   const Text& text = source.text;
+  std::set<int> inTree;
+  for (const Tree& statement : statements)
+    forEachTree(statement, [&inTree](const Tree& node) {
+      if (node.directive) inTree.insert(node.directive->offset);
+    });
   for (const Directive& directive : text.directivesIn(span)) {
     const bool isConditional = directive.name.starts_with("if") ||
                                directive.name.starts_with("el") || directive.name == "endif";
@@ -78,38 +67,20 @@ void checkDirectives(const Source& source, Span span) {
     const bool isHarmless = isConditional || isLoopHint(directive) || directive.isMarker() ||
                             directive.name == "error" || directive.name == "warning" ||
                             directive.name == "line" || directive.name.empty() ||
-                            isDigit(directive.name[0]);
-    if (!isHarmless &&
-        (directive.name != "pragma" || !text.isSkipped(directive.begin) || isParallel(directive)))
+                            isDigit(directive.name[0]) || isDormant(source, directive) ||
+                            inTree.contains(directive.begin);
+    if (!isHarmless && (directive.name != "pragma" || !text.isSkipped(directive.begin) ||
+                        isParallelPragma(directive)))
       throw Refusal{directive.begin, shown("#" + directive.name + " " + directive.word(0))};
   }
   if (text.branchAt(span.begin) != text.branchAt(span.end))
     throw Refusal{span.end - 1, "a conditional directive cuts through this code", Reason::Quiet};
-  for (const Token& token : text.codeIn(span)) {
-    if (!token.isName() || text.isSkipped(token.begin)) continue;
-    const auto isPragma = [](const Macro* macro) { return macro->has("_Pragma"); };
-    if (token.text == "_Pragma" ||
-        (source.macros.find(token.text, token.begin) != nullptr &&
-         std::ranges::any_of(source.macros.usedIn({token.begin, token.end}), isPragma)))
-      throw Refusal{token.begin, "a '_Pragma'"};
-  }
-}
-
-std::optional<int> parallelDirectiveOf(const Source& source, const Tree& statement) {
-  static constexpr std::string_view ends[] = {";", "{", "}", ":", "else", "do"};
-  static constexpr std::string_view heads[] = {"for", "if", "while", "switch"};
-  for (const Directive& directive : directivesBefore(source.text, statement))
-    if (isParallel(directive)) return directive.begin;
-  const Token* before = source.text.tokenBefore(statement.begin);
-  const Tree* parent = statement.parent;
-  if (before == nullptr || contains(ends, before->text)) return std::nullopt;
-  const Token* head = before->text == ")" ? headOf(source.text, before) : before;
-  if (head == nullptr || contains(heads, head->text)) return std::nullopt;
-  // A macro that yields the code before the statement is no directive.
-  const Tree* previous = neighbour(statement, -1);
-  const bool isCode =
-      parent->begin >= head->begin || (previous != nullptr && previous->end > head->begin);
-  return isCode ? std::nullopt : std::optional(head->begin);
+  if (!mayYieldPragma(source, span)) return;
+  const std::span<const Token> code = text.codeIn(span);
+  const auto first = std::ranges::find_if(code, [&source](const Token& token) {
+    return mayYieldPragma(source, {token.begin, token.end});
+  });
+  throw Refusal{first != code.end() ? first->begin : span.begin, "a '_Pragma'"};
 }
 
 /// A declaration stays outside if its name or its memory is used after the run.
@@ -152,15 +123,6 @@ int endOf(const Source& source, CXCursor cursor) {
   return isOpen && next != nullptr && next->text == ";" ? next->end : end;
 }
 
-void findDirectives(const Source& source, Tree& body) {
-  changeEachTree(body, [&source](Tree& node) {
-    const Tree* outer = node.parent;
-    if (node.end >= 0 && outer != nullptr && !outer->isExpression() &&
-        !outer->isHead(static_cast<int>(&node - outer->operands.data())))
-      node.directive = parallelDirectiveOf(source, node);
-  });
-}
-
 bool hasForeignCode(const Tree& statement) {
   return findTree(statement, [](const Tree& node) {
            return node.begin < 0 && !node.is(Kind::Empty);
@@ -171,7 +133,7 @@ Span replaceableSpan(const Source& source, Run statements) {
   const Span span{statements.front().begin, statements.back().end};
   checkStart(source, statements.front());
   checkEnd(statements.back(), span.end);
-  checkDirectives(source, span);
+  checkDirectives(source, statements, span);
   for (const Tree& statement : statements)
     if (hasForeignCode(statement)) throw Refusal{statement.begin, "code from another file"};
   checkDeclarations(source, statements, span);

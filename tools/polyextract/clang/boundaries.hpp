@@ -8,10 +8,6 @@ namespace polyloom::c {
 /// The offset after the last token of the statement at `cursor`, with its semicolon.
 int endOf(const Source& source, CXCursor cursor);
 
-/// Sets `directive` in each statement of the linked `body` that a directive of OpenMP or OpenACC
-/// governs, or a macro that may be one.
-void findDirectives(const Source& source, Tree& body);
-
 /// Whether some of `statement` stands in another file.
 bool hasForeignCode(const Tree& statement);
 

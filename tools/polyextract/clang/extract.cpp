@@ -9,7 +9,6 @@ namespace {
 
 /// Finds the statements of `node` that lie between the markers around `span`.
 void searchBetween(Search& search, const Text& text, const Tree& node, Span span) {
-  if (search.isLeftParallel(node)) return;
   const Run all(node.operands);
   const auto isInside = [&](const Tree& part) { return span.holds(part.begin); };
   const auto first = std::ranges::find_if(all, isInside);

@@ -3,6 +3,7 @@
 #include "support/text.hpp"
 #include "clang/boundaries.hpp"
 #include "clang/calls.hpp"
+#include "clang/pragmas.hpp"
 #include "clang/variability.hpp"
 
 namespace polyloom::c {
@@ -39,8 +40,10 @@ public:
   }
 
   [[nodiscard]] bool mayInline(const Procedure& callee) const override {
+    const auto isComment = [this](const Directive& line) { return isDormant(source_, line); };
     return isEarlier(callee) && clang_Cursor_hasAttrs(cursorOf(callee.origin)) == 0 &&
-           source_.text.directivesIn(callee.span).empty() && !hasForeignCode(callee.body);
+           std::ranges::all_of(source_.text.directivesIn(callee.span), isComment) &&
+           !hasForeignCode(callee.body);
   }
 
   [[nodiscard]] bool typeMayVary(const Variable& variable) const override {
@@ -55,9 +58,11 @@ public:
     return inMacros_.contains(name) || source_.text.mentions(name);
   }
 
-  [[nodiscard]] bool isSpecial(const std::string& name) const override {
+  [[nodiscard]] bool isMacro(const std::string& name) const override {
     return source_.macros.isEverDefined(name);
   }
+
+  [[nodiscard]] bool isSpecial(const std::string& name) const override { return isMacro(name); }
 
   /// Without the names of members.
   [[nodiscard]] std::vector<std::string> namesIn(const std::string& text) const override {

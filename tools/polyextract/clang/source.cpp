@@ -1,8 +1,8 @@
 #include "clang/source.hpp"
 
 #include "support/text.hpp"
-#include "clang/boundaries.hpp"
 #include "clang/lower.hpp"
+#include "clang/pragmas.hpp"
 
 namespace polyloom::c {
 namespace {
@@ -50,8 +50,8 @@ const Procedure* Source::function(CXCursor declaration) {
       error ? Procedure{.name = nameOf(definition), .span = span, .obstacle = error}
             : lowerFunction(*this, definition, span);
   function.origin = &functions_.find(definition)->first;
+  attachDirectives(*this, function.body);
   link(function.body);
-  findDirectives(*this, function.body);
   return &function;
 }
 
@@ -74,8 +74,9 @@ Variable& Source::variable(CXCursor declaration) {
   variable.isAutomatic = clang_Cursor_hasVarDeclGlobalStorage(declaration) != 1;
   variable.isAliased = variable.isShared = variable.outlives = !variable.isAutomatic;
   if (variable.isAutomatic) return variable;
-  variable.isThreadLocal = clang_getCursorTLSKind(declaration) != CXTLS_None ||
-                           annotations.threadLocal.contains(variable.name);
+  variable.isThreadLocal =
+      clang_getCursorTLSKind(declaration) != CXTLS_None ||
+      (dialect.hasOpenMp != false && annotations.threadLocal.contains(variable.name));
   variable.mayBeAlias = annotations.mayBeRelinked(declaration);
   return variable;
 }

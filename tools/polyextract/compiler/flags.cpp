@@ -101,7 +101,10 @@ Dialect dialectOf(const Compiler& compiler, Language language) {
       isOn("unsafe-math-optimizations");
   const std::int64_t largestAutomatic = target.largestAutomatic.value_or(INT64_MAX);
   const std::vector<std::string> replaceable = compiler.values("-fno-builtin-");
+  const bool obeysOnlySimd = !target.hasOpenMp && isOn("openmp-simd");
   return {.isKnown = true,
+          .hasOpenMp = obeysOnlySimd ? std::nullopt : std::optional(target.hasOpenMp),
+          .mayHaveOpenAcc = isOn("openacc"),
           .definesOverflow = isOn("wrapv") || isOn("trapv") || isOff("strict-overflow"),
           .aliasesAnyType = isOff("strict-aliasing") || compiler.has("-relaxed-aliasing"),
           .interposes =

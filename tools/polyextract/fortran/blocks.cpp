@@ -1,40 +1,11 @@
 #include "fortran/blocks.hpp"
 
 #include "fortran/declarations.hpp"
+#include "fortran/directives.hpp"
 #include "support/text.hpp"
 
 namespace polyloom::fortran {
 namespace {
-
-/// Follows the OpenMP and OpenACC directives of a procedure.
-class Directives {
-public:
-  void read(const Line& line) {
-    Phrases in(line);
-    in.acceptAny({"omp", "acc"});
-    const bool ends = in.accept("end");
-    bool forks = false;
-    while (!in.acceptAny({"parallel", "target", "teams", "kernels", "serial", "workshare"}).empty())
-      forks = true;
-    in.acceptAny({"masked", "master"});
-    if (!in.acceptAny({"do", "simd", "loop", "taskloop", "distribute", "tile", "unroll"}).empty()) {
-      if (!ends) nextLoop_ = line.offsetOf(0);
-    } else if (forks && in.acceptAny({"data", "update", "enter", "exit"}).empty()) {
-      if (!ends) open_.push_back(line.offsetOf(0));
-      if (ends && !open_.empty()) open_.pop_back();
-    }
-  }
-
-  /// Where the directive stands that governs the next statement.
-  std::optional<int> take() {
-    const std::optional<int> own = std::exchange(nextLoop_, {});
-    return open_.empty() ? own : open_.back();
-  }
-
-private:
-  std::vector<int> open_;
-  std::optional<int> nextLoop_;
-};
 
 class BlockParser {
 public:
@@ -88,7 +59,7 @@ private:
       break;
     }
     --depth_;
-    return block;
+    return withDirectivesGrouped(std::move(block));
   }
 
   void readEnd(const Construct& opening, std::string_view word, const std::string& spelling) {
@@ -124,7 +95,6 @@ private:
     const Line& line = in.line();
     Construct node = newConstruct(Kind::Other, in.offset());
     if (line.kind == Line::Kind::Statement) {
-      node.directive = directives_.take();
       readConstruct(in, node);
     } else if (line.kind == Line::Kind::MissingFile) {
       node.kind = Kind::Jump;
@@ -134,7 +104,6 @@ private:
       node.text = line.kind == Line::Kind::Conditional ? "a line that only some builds compile"
                   : line.kind == Line::Kind::Directive ? "an OpenMP or OpenACC directive"
                                                        : "a directive for the preprocessor";
-      if (line.kind == Line::Kind::Directive) directives_.read(line);
     }
     node.last = last_;
     if (!line.fault.empty() && !line.text.starts_with("format("))
@@ -348,7 +317,6 @@ private:
       branch.blocks.push_back(std::exchange(rest, {}));
       rest.push_back(std::move(branch));
     }
-    rest[0].directive = node.directive;
     rest[0].sharesEnd = false;
     node = std::move(rest[0]);
   }
@@ -560,7 +528,6 @@ private:
   Scope* scope_;
   const Line* last_ = nullptr;
   std::vector<Loop> loops_;
-  Directives directives_;
   int depth_ = 0;
 };
 

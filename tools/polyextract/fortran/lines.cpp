@@ -11,6 +11,8 @@ namespace {
 
 constexpr int labelColumns = 5;
 constexpr int firstCodeColumn = 6;
+/// Of `omp` and `acc`.
+constexpr std::size_t sentinelLength = 3;
 constexpr int deepestInclusion = 16;
 constexpr std::size_t mostIncludedBytes = std::size_t{64} << 20;
 constexpr std::string_view blanks = " \t\f";
@@ -76,17 +78,21 @@ private:
     return std::ranges::all_of(label, [](char c) { return c == ' ' || isDigit(c); });
   }
 
-  /// A THREADPRIVATE directive takes the lines up to its closing parenthesis.
+  /// Joins a directive with its continuation lines. One that the compiler ignores is a comment.
   void addDirective(Line line, char columnSix) {
-    std::erase(line.text, '&');
+    if (line.text.starts_with("omp") ? options_.readsOpenMpLines == false
+                                     : !options_.mayReadOpenAcc)
+      return;
+    const bool isMarked = form_.isFixed && !contains(std::string_view(" 0\t"), columnSix);
+    const bool continues =
+        std::exchange(directiveGoesOn_, !form_.isFixed && line.text.ends_with('&')) || isMarked;
     std::vector<Line>& lines = isOpen_ ? asides_ : file_.lines;
-    Line* last = lines.empty() ? nullptr : &lines.back();
-    if (last == nullptr || !last->isThreadPrivate() || last->text.ends_with(')'))
+    if (isMarked) line.text.erase(sentinelLength, 1);
+    std::erase(line.text, '&');
+    if (!continues || lines.empty() || lines.back().kind != Line::Kind::Directive)
       return addAside(std::move(line));
-    last->text += line.text.substr(
-        std::min(line.text.size(),
-                 std::string_view("omp").size() + (form_.isFixed && columnSix != '&' ? 1 : 0)));
-    last->end = line.end;
+    lines.back().text += line.text.substr(sentinelLength);
+    lines.back().end = line.end;
   }
 
   [[nodiscard]] bool isComment(const std::string& text, std::size_t first) const {
@@ -110,7 +116,7 @@ private:
       line.kind = Line::Kind::Directive;
       line.text = words.substr(1);
       const char columnSix = count(row.text) > labelColumns ? row.text[labelColumns] : ' ';
-      if (form_.isFixed && columnSix == '0') line.text.erase(3, 1);
+      if (form_.isFixed && columnSix == '0') line.text.erase(sentinelLength, 1);
       addDirective(std::move(line), columnSix);
     } else if (first == 0 && (row.text[0] == 'd' || row.text[0] == 'D')) {
       line.kind = Line::Kind::Conditional;
@@ -248,6 +254,7 @@ private:
   std::vector<Line> asides_;
   bool isOpen_ = false;
   bool isAfterBlank_ = false;
+  bool directiveGoesOn_ = false;
   char quote_ = 0;
   std::optional<int> hintBegin_;
   std::size_t includedBytes_ = 0;

@@ -107,6 +107,8 @@ private:
       break;
     case Form::Do: return countedLoop(construct);
     case Form::While: return whileLoop(condition(construct), construct);
+    case Form::Directed:
+      return blockTree({block(construct.blocks[0], construct.offset)}, construct.offset);
     case Form::Exit: return {.kind = Kind::Break, .text = "an EXIT"};
     case Form::Cycle: return {.kind = Kind::Continue, .text = "a CYCLE"};
     default: break;

@@ -84,6 +84,7 @@ Options optionsOf(const Compiler& compiler, const std::string& path) {
   if (const bool isOn = compiler.setting("openmp") == true;
       isOn || compiler.setting("openmp-simd") != true)
     options.readsOpenMpLines = isOn;
+  options.mayReadOpenAcc = compiler.setting("openacc") == true;
   const bool isFixed = formOf(path, options).isFixed;
   options.lineLength = formOf(path, options).lineLength;
   for (const std::string& value :

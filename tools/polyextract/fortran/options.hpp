@@ -35,6 +35,7 @@ struct Options {
   /// Whether it compiles the lines that start with `!$`, and those with a `D` in column 1.
   std::optional<bool> readsOpenMpLines;
   std::optional<bool> readsDebugLines;
+  bool mayReadOpenAcc = true;
   Kinds kinds;
   /// Whether all local variables keep their values between calls.
   bool savesAll = false;

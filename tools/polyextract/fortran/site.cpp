@@ -104,9 +104,12 @@ public:
     return mentioned_.contains(name);
   }
 
+  [[nodiscard]] bool isMacro(const std::string& name) const override {
+    return front_.file.macros.contains(name);
+  }
+
   [[nodiscard]] bool isSpecial(const std::string& name) const override {
-    return front_.file.macros.contains(name) || isElementalIntrinsic(name) || name == "size" ||
-           name == "kind";
+    return isMacro(name) || isElementalIntrinsic(name) || name == "size" || name == "kind";
   }
 
   /// Without the intrinsic functions, which would count as hidden.

@@ -90,6 +90,8 @@ struct Construct {
     Return,
     /// The term is the subroutine with its arguments. `text` is as for Other.
     Call,
+    /// A `directive`, with one block of the statements that it governs.
+    Directed,
     /// Is not modelled, and `text` says what it is, or why it is invalid. It may have blocks.
     Other,
   };
@@ -109,8 +111,7 @@ struct Construct {
   bool isConcurrent = false;
   /// Whether a construct around it ends on the same statement.
   bool sharesEnd = false;
-  /// Where the directive stands that makes it parallel.
-  std::optional<int> directive;
+  std::shared_ptr<ir::Directive> directive;
 
   [[nodiscard]] bool is(Kind other) const { return kind == other; }
 };

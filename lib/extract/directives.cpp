@@ -1,0 +1,359 @@
+#include "extract/directives.hpp"
+
+#include "deps/reduction.hpp"
+#include "extract/prune.hpp"
+#include "extract/rules.hpp"
+#include "ir/liveness.hpp"
+#include "support/text.hpp"
+
+namespace polyloom::extract {
+namespace {
+
+[[noreturn]] void leaveParallel(int offset, const std::string& what) {
+  throw Refusal{offset, "a loop that is parallel already, with " + what, Reason::Parallel};
+}
+
+/// The loops that the directive of `construct` governs, outermost first. None unless they are all
+/// there, and perfectly nested. `Node` is Tree or const Tree.
+template <class Node>
+std::vector<Node*> governedLoops(Node& construct) {
+  const auto acts = [](const Tree& part) { return !part.is(Kind::Empty); };
+  std::vector<Node*> loops;
+  for (Node* node = &construct; count(loops) < construct.directive->loops;) {
+    if (node->is(Kind::For) || node->is(Kind::Count)) {
+      loops.push_back(node);
+      node = &node->operands.back();
+    } else if (node->is(Kind::Block) && (node == &construct || !node->directive) &&
+               std::ranges::count_if(node->operands, acts) == 1) {
+      node = &*std::ranges::find_if(node->operands, acts);
+    } else {
+      return {};
+    }
+  }
+  return loops;
+}
+
+bool declaresVariable(const Tree& node, const Variable* variable) {
+  return findTree(node, [variable](const Tree& part) {
+           return part.is(Kind::Declare) && part.variable == variable;
+         }) != nullptr;
+}
+
+int mentionsIn(const Tree& node, const Variable* variable) {
+  int found = 0;
+  forEachTree(node, [&](const Tree& part) { found += part.variable == variable ? 1 : 0; });
+  return found;
+}
+
+/// Whether the expression `text` has no effect and cannot fail: it has only names, numbers,
+/// comparisons, logical operators, sums and products.
+bool isHarmlessText(std::string text) {
+  std::erase(text, ' ');
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char before = at > 0 ? text[at - 1] : '(';
+    const char c = text[at];
+    const bool followsValue = isNameCharacter(before) || before == ')';
+    const bool compares = contains(std::string_view("<>=!"), before) || text[at + 1] == '=';
+    if ((!isNameCharacter(c) && !contains(std::string_view("<>=!&|+-*.()"), c)) ||
+        (c == '(' && followsValue) || (c == '*' && !followsValue) || (c == '=' && !compares) ||
+        (before == '-' && c == '>') || (before == c && (c == '+' || c == '-')))
+      return false;
+  }
+  return true;
+}
+
+class TakeOver {
+public:
+  TakeOver(Excerpt& excerpt, const Procedure& procedure)
+      : excerpt_(excerpt), procedure_(procedure),
+        isObeyed_(excerpt.dialect.hasOpenMp.value_or(false)) {}
+
+  /// Where a statement stands.
+  struct Context {
+    bool isInTeam = false;
+    /// Within a team: whether one thread runs it, and not each.
+    bool runsOnce = false;
+    bool isConditional = false;
+    /// Those of the team's own directive.
+    std::vector<Directive::Reduced> reductions;
+  };
+
+  void visit(Tree& node, Context context) {
+    if (node.is(Kind::Block) && node.directive) return construct(node, std::move(context));
+    if (context.isInTeam && !context.runsOnce) checkRunByAll(node);
+    for (const Directive::Reduced& reduced : context.reductions)
+      if (node.variable == reduced.variable)
+        leaveParallel(node.begin, "a use of " + shown(reduced.name) + " outside its loops");
+    context.isConditional = context.isConditional || node.is(Kind::If) || node.is(Kind::Switch);
+    for (Tree& operand : node.operands) visit(operand, context);
+  }
+
+private:
+  void construct(Tree& node, Context context) {
+    Directive directive = *node.directive;
+    checkPlace(directive, context);
+    const std::vector<Tree*> loops = governedLoops(node);
+    if (count(loops) != directive.loops)
+      leaveParallel(directive.offset, "loops that are not perfectly nested");
+    node.directive.reset();
+    respectClauses(node, directive, context);
+    for (Directive::Reduced& reduced : directive.reductions)
+      reduced.variable = variableNamed(node, directive, reduced.name);
+    std::erase_if(directive.reductions, [](const auto& x) { return x.variable == nullptr; });
+    const std::vector<const Variable*> privates = privatesOf(node, directive, loops);
+
+    if (directive.sharesLoop) append(directive.reductions, std::exchange(context.reductions, {}));
+    if (loops.empty()) append(context.reductions, directive.reductions);
+    context.isInTeam = context.isInTeam || directive.forks;
+    if (directive.sharesLoop || (!directive.forks && !directive.isSimd)) context.runsOnce = true;
+    for (Tree* loop : loops) loop->directive = std::make_shared<Directive>(directive);
+
+    std::vector<Tree> outer;
+    for (const Variable* variable : privates) {
+      if (!isObeyed_) {
+        checkDeadAfter(node, directive, variable);
+        threadsOwn_.insert(variable);
+        continue;
+      }
+      Tree* body =
+          loops.empty() || directive.hasFixedChunks ? nullptr : &loops.back()->operands.back();
+      const bool isInner =
+          body != nullptr && mentionsIn(*body, variable) == mentionsIn(node, variable);
+      Tree declaration = withOwnCopy(node, directive, variable);
+      if (isInner)
+        *body = blockTree({std::move(declaration), *body}, body->begin);
+      else
+        outer.push_back(std::move(declaration));
+    }
+    node.operands.insert(node.operands.begin(), outer.begin(), outer.end());
+    visit(node, std::move(context));
+  }
+
+  void checkPlace(const Directive& directive, const Context& context) const {
+    const int offset = directive.offset;
+    if (!directive.obstacle.empty()) leaveParallel(offset, directive.obstacle);
+    if (directive.name == "simd") return;
+    if (excerpt_.enclosure.isParallel) throw Refusal{offset, "", Reason::Quiet};
+    if (context.runsOnce || (directive.forks && context.isInTeam))
+      leaveParallel(offset, "nested directives");
+    if (!directive.forks && !context.isInTeam)
+      leaveParallel(offset, "a team of threads that starts elsewhere");
+  }
+
+  /// What all threads run must be the same as if one did.
+  void checkRunByAll(const Tree& node) {
+    if (node.is(Kind::Declare)) threadsOwn_.insert(node.variable);
+    const Tree* target = targetOf(node);
+    if ((target != nullptr && !threadsOwn_.contains(ownerOf(*target))) ||
+        (node.callee != nullptr && !excerpt_.calls.effectsOf(node).isPure))
+      leaveParallel(node.begin, "a statement that every thread runs");
+  }
+
+  /// The guard tests `if`, so the original construct runs where that asks for one thread.
+  void respectClauses(const Tree& node, const Directive& directive, const Context& context) {
+    // Without OpenMP, a name that only a clause uses need not be declared.
+    const auto isDeclared = [&](const std::string& name) {
+      return isObeyed_ || variableNamed(node, directive, name) != nullptr;
+    };
+    for (const std::string& text : {directive.condition, directive.threads})
+      if (!text.empty() && (context.isConditional || !isHarmlessText(text) ||
+                            !std::ranges::all_of(excerpt_.site.namesIn(text), isDeclared)))
+        leaveParallel(directive.offset, shown(text) + " in a clause, which no guard can evaluate");
+    if (!directive.condition.empty()) addOnce(excerpt_.conditions, directive.condition);
+    if (!directive.forks) return;
+    if (excerpt_.threads.value_or(directive.threads) != directive.threads)
+      leaveParallel(directive.offset, "another number of threads than the loop before it");
+    excerpt_.threads = directive.threads;
+  }
+
+  [[nodiscard]] bool isSpelt(const std::string& text, const std::string& name) const {
+    return (excerpt_.rules.ignoresCase ? lowerCase(text) : text) == name;
+  }
+
+  /// The variable of that name from outside `node`, or null if `node` does not use it.
+  const Variable* variableNamed(const Tree& node, const Directive& directive,
+                                const std::string& name) const {
+    const Tree* use = findTree(node, [&](const Tree& part) {
+      return part.is(Kind::Variable) && isSpelt(part.text, name) &&
+             !declaresVariable(node, part.variable);
+    });
+    if (use != nullptr) return use->variable;
+    const auto isMember = [&](const Tree& part) {
+      return part.is(Kind::Member) && isSpelt(part.member->name, name) &&
+             std::ranges::count(procedure_.variables, name, &Variable::name) == 0;
+    };
+    if (excerpt_.site.isMacro(name) || findTree(node, isMember) != nullptr)
+      leaveParallel(directive.offset, shown(name) + " in a clause, which is no plain variable");
+    return nullptr;
+  }
+
+  /// The variables that the construct changes only in copies. A `lastprivate` one, and the counter
+  /// of a `simd` loop, end with their serial values.
+  [[nodiscard]] std::vector<const Variable*>
+  privatesOf(const Tree& node, const Directive& directive, const std::vector<Tree*>& loops) const {
+    std::vector<const Variable*> privates;
+    for (const std::string& name : directive.privates)
+      if (const Variable* variable = variableNamed(node, directive, name))
+        addOnce(privates, variable);
+    for (const Tree* loop : loops)
+      if (loop->is(Kind::For) && !directive.isSimd)
+        for (const Variable* counter : variablesWrittenIn((*loop)[2])) addOnce(privates, counter);
+    // In Fortran the counters of all loops in a team are private.
+    forEachTree(node, [&](const Tree& part) {
+      if (part.is(Kind::Count) && directive.forks && !(directive.isSimd && contains(loops, &part)))
+        addOnce(privates, part[0].variable);
+    });
+    for (const std::string& name : directive.firstPrivates)
+      if (const Variable* variable = variableNamed(node, directive, name);
+          variable != nullptr && mayChangeIn(node, variable))
+        leaveParallel(directive.offset,
+                      "the firstprivate " + shown(name) + ", which it may change");
+    forEachTree(node, [&](const Tree& part) {
+      for (const std::string& name : (part.directive ? *part.directive : directive).lastPrivates) {
+        const Variable* variable = variableNamed(node, directive, name);
+        if (variable != nullptr && !variable->type.isNumber())
+          leaveParallel(directive.offset,
+                        "the lastprivate " + shown(name) + ", which is no number");
+        std::erase(privates, variable);
+      }
+    });
+    std::erase_if(privates, [&](const Variable* x) { return declaresVariable(node, x); });
+    return privates;
+  }
+
+  static bool mayChangeIn(const Tree& node, const Variable* variable) {
+    return contains(variablesWrittenIn(node), variable) ||
+           (variable->isAliased && !variable->type.isConst &&
+            (variable->type.isArray() || findTree(node, [variable](const Tree& part) {
+                                           return part.is(Op::AddressOf) &&
+                                                  ownerOf(part[0]) == variable;
+                                         }) != nullptr));
+  }
+
+  /// If OpenMP may be on or off, nothing may show whether the variable itself was changed.
+  void checkDeadAfter(const Tree& node, const Directive& directive,
+                      const Variable* variable) const {
+    if (!variable->isPrivate() || !variable->unseenUses.empty() ||
+        Liveness(variable, procedure_).after(*node.original))
+      throw Refusal{directive.offset,
+                    "the value of the private " + shown(variable->name) +
+                        " after this loop depends on whether OpenMP is on",
+                    Reason::DependsOnOpenMp};
+  }
+
+  /// Makes `node` use a new variable in the place of `variable`, and returns its declaration.
+  Tree withOwnCopy(Tree& node, const Directive& directive, const Variable* variable) {
+    const bool isFortranArray = variable->type.isArray() && excerpt_.rules.ignoresCase;
+    if (variable->obstacle || (variable->isMovable && variable->isAliased) ||
+        (excerpt_.rules.ignoresCase && !variable->type.scalar().isNumber()))
+      leaveParallel(directive.offset,
+                    "the private " + shown(variable->name) + ", which cannot be copied");
+    const auto takesAddress = [variable](const Tree& part) {
+      return part.is(Op::AddressOf) && ownerOf(part[0]) == variable;
+    };
+    const Variable* copy = excerpt_.newVariable(
+        {.name = variable->name,
+         .type = isFortranArray ? excerpt_.withoutExtents(variable->type) : variable->type,
+         .isAutomatic = true,
+         .isAliased = variable->isAliased &&
+                      (!variable->type.isNumber() || findTree(node, takesAddress) != nullptr),
+         .origin = variable->origin});
+    changeEachTree(node, [&](Tree& part) {
+      if (part.variable == variable) part.variable = copy;
+    });
+    threadsOwn_.insert(copy);
+    return declarationTree(copy, {}, directive.offset);
+  }
+
+  Excerpt& excerpt_;
+  const Procedure& procedure_;
+  /// Whether the compiler is known to obey the directives.
+  const bool isObeyed_;
+  /// The variables of which each thread has its own.
+  std::set<const Variable*> threadsOwn_;
+};
+
+std::string symbolOf(Reduction::Operator op) {
+  static constexpr const char* symbols[] = {"+", "*", "&", "|", "^", "min", "max"};
+  return symbols[static_cast<int>(op)];
+}
+
+} // namespace
+
+void checkNotGoverned(const Tree& statement, bool isMarked) {
+  std::vector<const Tree*> around;
+  for (const Tree* outer = statement.parent; outer != nullptr; outer = outer->parent) {
+    around.push_back(outer);
+    if (!outer->directive) continue;
+    const Directive& directive = *outer->directive;
+    const std::vector<const Tree*> loops = governedLoops(*outer);
+    if (directive.isSealed ||
+        (directive.loops > 0 && (loops.empty() || !contains(around, loops.back()))))
+      throw Refusal{directive.offset, "a loop that is parallel already",
+                    isMarked ? Reason::Parallel : Reason::Quiet};
+  }
+}
+
+Enclosure enclosureOf(const Tree& statement) {
+  Enclosure enclosure;
+  for (const Tree* outer = statement.parent; outer != nullptr; outer = outer->parent)
+    if (outer->directive)
+      enclosure = {true, enclosure.restrictsNames || outer->directive->restrictsNames};
+  return enclosure;
+}
+
+void takeOverDirectives(Excerpt& excerpt, const Procedure& procedure, Tree& statement) {
+  if (holdsDirective(statement)) TakeOver(excerpt, procedure).visit(statement, {});
+}
+
+void checkTakenOver(const Excerpt& excerpt, const Drafts& drafts) {
+  std::set<const Tree*> modelled;
+  for (const Draft& draft : drafts.statements)
+    for (const Draft::Loop& loop : draft.loops) modelled.insert(loop.node);
+  forEachTree(excerpt.code, [&](const Tree& node) {
+    if (!node.directive) return;
+    const int offset = node.directive->offset;
+    // The function might ask for the number of its thread.
+    if (excerpt.hasUnknownCall) leaveParallel(offset, "a call that may have effects");
+    if (!modelled.contains(&node)) leaveParallel(offset, "bounds or a step that are not affine");
+  });
+  std::vector<std::string> texts = excerpt.conditions;
+  texts.push_back(excerpt.threads.value_or(""));
+  for (const std::string& text : texts)
+    for (const std::string& name : excerpt.site.namesIn(text))
+      for (const Variable* variable : excerpt.variables)
+        if (lowerCase(variable->name) == lowerCase(name) && excerpt.assigns(variable))
+          leaveParallel(excerpt.site.start, shown(name) + " in a clause, which the loops change");
+}
+
+void noteDirective(const Dialect& dialect, const Draft::Loop& loop, Counter& counter) {
+  if (loop.node == nullptr || !loop.node->directive) return;
+  const Directive& directive = *loop.node->directive;
+  counter.sharing = directive.sharesLoop ? Counter::Sharing::Threads : Counter::Sharing::Lanes;
+  counter.isPromised =
+      dialect.hasOpenMp.value_or(false) && !directive.hasSafeLength && !directive.hasFixedChunks;
+}
+
+void markReductions(const Dialect& dialect, const Region& region, const Draft& draft,
+                    Statement& statement) {
+  for (const Draft::Loop& loop : draft.loops) {
+    if (loop.node == nullptr || !loop.node->directive) continue;
+    for (const Directive::Reduced& reduced : loop.node->directive->reductions) {
+      const auto isUse = [&reduced](const Reference* reference) {
+        return reference->place.root == reduced.variable ||
+               (reference->node != nullptr && ownerOf(*reference->node) == reduced.variable);
+      };
+      const std::vector<const Reference*> references = referencesOf(draft);
+      if (std::ranges::none_of(references, isUse)) continue;
+      const std::optional<Reduction> update = reductionOf(region, statement, true);
+      const auto store = std::ranges::find_if(
+          references, [](const Reference* x) { return x->write != Access::Write::None; });
+      if (!update || !isUse(*store) || symbolOf(update->op) != reduced.op)
+        leaveParallel(draft.offset, "a use of " + shown(reduced.name) +
+                                        " that is no plain update by " + shown(reduced.op));
+      statement.accesses[update->access].isAnyOrder = dialect.hasOpenMp.value_or(false);
+    }
+  }
+}
+
+} // namespace polyloom::extract
