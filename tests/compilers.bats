@@ -362,4 +362,8 @@ END
   polyextract k.f90 | schedule | trafo | tile --always | scan -o result.f90
   gfortran -fopenmp result.f90 -o result.exe
   assert_prints expected.out ./result.exe
+  make -s -f "$(polyloom --makefile)" FC=gfortran k.par
+  assert_prints expected.out ./k.par
+  run -0 polyextract --compiler 'gfortran -fmax-stack-var-size=65536' k.f90
+  [[ $output != *$'\nedit '* ]]
 }

@@ -33,6 +33,8 @@ struct Dialect {
   /// Whether Fortran's SUM, MAXVAL and their kin treat reals as gfortran does. flang's library
   /// compensates sums, and the loops that it inlines start from other values.
   bool reducesInOrder = true;
+  /// Whether -fopenmp would move large local arrays of Fortran to the stack.
+  bool movesArraysToStack = true;
   /// Why no loop can be taken, if none can.
   std::string obstacle;
 };

@@ -49,8 +49,11 @@ bool isStream(const std::string& path) {
 /// The options of `polyloom FILE` that make it read the job's source as the compiler does.
 Invocation readingOf(Invocation invocation, const CompilerCommand& command, const Job& job,
                      const Words& modules) {
-  const Words compiler =
+  Words compiler =
       joined({command.program(), command.words(Flag | ModuleFolder), job.source.language});
+  // cc itself keeps Fortran's arrays where they were, so the result need not move any.
+  if (const Words storage = storageFlags(job); !storage.empty() && !invocation.has("--update"))
+    append(compiler, job.has("-fopenmp") ? Words{"-frecursive"} : storage);
   invocation.options.push_back({"--compiler", quoteWords(compiler)});
   for (const std::string& file : modules) invocation.options.push_back({"--module", file});
   invocation.operands = {job.path()};

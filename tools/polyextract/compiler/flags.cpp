@@ -121,6 +121,7 @@ Dialect dialectOf(const Compiler& compiler, Language language) {
                                   (!isForX86(compiler) || target.vectorBytes > 16),
           .hasStaticLocals = largestAutomatic < largestScalarBytes || checksRecursion(compiler),
           .reducesInOrder = compiler.isGnu,
+          .movesArraysToStack = compiler.isGnu && !target.largestAutomatic && !isOn("recursive"),
           .obstacle = obstacleIn(compiler, language)};
 }
 

@@ -138,7 +138,7 @@ Extraction extractFile(const std::string& path, const std::string& contents, con
     const int start = startOf(*unit, file, contents);
     if (unit->isMain) result.program.start = start;
     // `polyloom cc` keeps such arrays static by a flag.
-    if (!dialect.isKnown && !result.program.regions.empty() && start > 0)
+    if (dialect.movesArraysToStack && !result.program.regions.empty() && start > 0)
       keepOffStack(*unit, start, result.program);
   }
   // The default of a SELECT CASE is searched last, wherever it stands.
