@@ -2,7 +2,7 @@
 #
 #     k.c -> k.scop -> k.sched -> k.trafo, k.trc -> k.qual -> k.tile -> k.par.c -> k.par.o -> k.par
 #
-# Fortran goes the same way, and `make k.view.html` draws the decisions. In a Makefile:
+# C++ and Fortran go the same way, and `make k.view.html` draws the decisions. In a Makefile:
 #
 #     include $(shell polyloom --makefile)
 #     POLYLOOMFLAGS = --strict
@@ -41,6 +41,7 @@ define polyloom_language
 .PRECIOUS: %.par.$1
 endef
 $(eval $(call polyloom_language,c,c,-iquote))
+$(foreach suffix,cpp cc cxx C,$(eval $(call polyloom_language,$(suffix),cc,-iquote)))
 $(foreach suffix,f for f90 f95 f03 f08,$(eval $(call polyloom_language,$(suffix),f,-I)))
 $(foreach suffix,F F90 F95 F03 F08,$(eval $(call polyloom_language,$(suffix),F,-I)))
 

@@ -35,8 +35,9 @@ private:
     const std::string& type = operand.type.spelling;
     const std::string head =
         std::string("__attribute__((__unused__)) ") + (operand.isWritten ? "" : "const ") + type;
-    lines_.add(operand.isValue() ? head + " " + operand.name + " = *(" + type + " *)" + data + ";"
-                                 : head + " *__restrict " + operand.name + " = " + data + ";");
+    lines_.add(operand.isValue()
+                   ? head + " " + operand.name + " = *(" + type + " *)" + data + ";"
+                   : head + " *__restrict " + operand.name + " = (" + type + " *)" + data + ";");
     for (int d = 0; d < operand.rank; ++d)
       lines_.add(runtime_.own("size") + " " + operand.layout[d] + " = " +
                  naming_.item(naming_.item(naming_.support("layout"), k), d) + ";");
@@ -60,7 +61,8 @@ private:
         lines_.add("const long " + variables.name(p) + " = " + caller.region.parameters[p].text +
                    ";");
     const Printer::StatementWriter writer = [&](const Action& call, Lines& lines) {
-      lines.add(call.body.text + "(" + argumentsOf(call, variables, "(long[]){", "}") + ");");
+      lines.add(call.body.text + "(" +
+                argumentsOf(call, variables, runtime_.use("list") + "(long, ", ")") + ");");
     };
     const Plan plan;
     const Kernel kernel;
@@ -100,7 +102,10 @@ Additions startUpInC(const std::string& messengers, const Program& program, cons
     hide += join({"#pragma push_macro(\"", name, "\")\n#undef ", name, "\n"}, "");
     restore += "#pragma pop_macro(\"" + name + "\")\n";
   }
-  return {.top = hide + messengers + restore + "\n"};
+  // In C++, mpi.h would otherwise bring classes that need a library of their own.
+  const std::string plain =
+      "#ifdef __cplusplus\n#define OMPI_SKIP_MPICXX 1\n#define MPICH_SKIP_MPICXX 1\n#endif\n";
+  return {.top = plain + hide + messengers + restore + "\n"};
 }
 
 } // namespace polyloom

@@ -1,5 +1,5 @@
 /* What the new loops of any C region are made of. See emit/runtime.hpp for the rules of these
-   files. */
+   files. They must be valid as C and as C++. */
 #ifndef POLYLOOM_BASICS
 #define POLYLOOM_BASICS
 
@@ -19,9 +19,13 @@ polyloom_ignore("-Wpass-failed")
 #define polyloom_begin polyloom_pragma(GCC diagnostic push) polyloom_ignore_more \
   polyloom_ignore("-Wunknown-pragmas") polyloom_ignore("-Warray-bounds") \
   polyloom_ignore("-Wuninitialized") polyloom_ignore("-Wunused-but-set-variable") \
-  polyloom_ignore("-Wunused-variable") polyloom_ignore("-Wshadow")
+  polyloom_ignore("-Wunused-variable") polyloom_ignore("-Wshadow") polyloom_ignore("-Wvla") \
+  polyloom_ignore("-Wmissing-braces") polyloom_ignore("-Wsign-compare")
 #define polyloom_end polyloom_pragma(GCC diagnostic pop)
 #define polyloom_size __attribute__((__unused__)) const long
+#if defined __cplusplus && !defined _Bool
+#define _Bool bool
+#endif
 /* clang-format on */
 
 #define polyloom_text(...) #__VA_ARGS__
@@ -30,11 +34,31 @@ polyloom_ignore("-Wpass-failed")
 /* Functions of libraries get names of our own, which the program's macros cannot capture. */
 #define polyloom_symbol(name_) __asm__(polyloom_expansion(__USER_LABEL_PREFIX__) #name_)
 
+/* An array of these values, which lasts as long as the call that it is passed to. */
+#ifdef __cplusplus
+    template <class item_, unsigned long length_>
+    struct polyloom_items {
+  item_ all_[length_];
+};
+template <class item_, class... given_>
+inline polyloom_items<item_, sizeof...(given_)> polyloom_items_of(given_... values_) {
+  return {{(item_)values_...}};
+}
+#define polyloom_list(item_, ...) polyloom_items_of<item_>(__VA_ARGS__).all_
+#else
+#define polyloom_list(item_, ...) ((item_[]){__VA_ARGS__})
+#endif
+
+/* Stands before a pointer to void that is stored in pointer_. */
+#ifdef __cplusplus
+#define polyloom_for(pointer_) (decltype(+(pointer_)))
+#else
+#define polyloom_for(pointer_)
+#endif
+
 #define polyloom_same(a_, b_) (!__builtin_strcmp(polyloom_expansion(a_), polyloom_expansion(b_)))
 
-    static inline long polyloom_min(long a_, long b_) {
-  return a_ < b_ ? a_ : b_;
-}
+static inline long polyloom_min(long a_, long b_) { return a_ < b_ ? a_ : b_; }
 
 static inline long polyloom_max(long a_, long b_) { return a_ > b_ ? a_ : b_; }
 
@@ -65,11 +89,13 @@ static inline long polyloom_floor(long a_, long b_) { return a_ / b_ - (a_ % b_ 
 #define polyloom_differs(a_, b_) __builtin_memcmp(&(a_), &(b_), sizeof(a_))
 
 #define polyloom_bits(integer_, x_) \
-  (__extension__(union { \
-    __typeof__(x_) real_; \
-    integer_ bits_; \
-  }){x_} \
-          .bits_)
+  __extension__({ \
+    union { \
+      __typeof__(+(x_)) real_; \
+      integer_ bits_; \
+    } both_ = {x_}; \
+    both_.bits_; \
+  })
 #define polyloom_differs16 polyloom_differs
 #define polyloom_differs32(a_, b_) (polyloom_bits(int, a_) != polyloom_bits(int, b_))
 #define polyloom_differs64(a_, b_) (polyloom_bits(long long, a_) != polyloom_bits(long long, b_))

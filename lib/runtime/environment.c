@@ -42,7 +42,8 @@ polyloom_routine polyloom_fp polyloom_get_fp(void) {
   polyloom_getenvironment(all_);
   return all_[0];
 }
-#define polyloom_set_fp(fp_) polyloom_setenvironment((polyloom_fp[8]){fp_})
+#define polyloom_set_fp(fp_) \
+  polyloom_setenvironment(polyloom_list(polyloom_fp, fp_, 0, 0, 0, 0, 0, 0, 0))
 #define polyloom_traps() \
   (!polyloom_getenvironment || !polyloom_setenvironment || !polyloom_gettraps || \
       polyloom_gettraps() > 0)
@@ -86,11 +87,11 @@ polyloom_routine void polyloom_keep_error(
 #define polyloom_order_error(visit_, ...) (void)0
 #else
 #define polyloom_order_error(visit_, ...) \
-  (void)(!*polyloom_errno() \
-             ? 0 \
-             : (polyloom_keep_error(visit_, *polyloom_errno(), \
-                    sizeof((long[]){__VA_ARGS__}) / sizeof(long), (long[]){__VA_ARGS__}), \
-                   *polyloom_errno() = 0))
+  (void)(!*polyloom_errno() ? 0 \
+                            : (polyloom_keep_error(visit_, *polyloom_errno(), \
+                                   sizeof(polyloom_list(long, __VA_ARGS__)) / sizeof(long), \
+                                   polyloom_list(long, __VA_ARGS__)), \
+                                  *polyloom_errno() = 0))
 #endif
 
 /* Starts a region. Returns whether the new loops may run: they must not move a trap. */

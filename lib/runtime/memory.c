@@ -32,11 +32,12 @@ polyloom_routine void polyloom_note(struct polyloom_spans* list_, const volatile
   if (!list_->bad_ && list_->count_ % 8 == 0 && (list_->count_ & (list_->count_ - 1)) == 0) {
     void* more_ = __builtin_realloc(list_->all_, (2 * list_->count_ + 8) * sizeof *list_->all_);
     list_->bad_ = !more_;
-    if (more_) list_->all_ = more_;
+    if (more_) list_->all_ = (struct polyloom_span*)more_;
   }
   if (list_->bad_) return;
-  list_->all_[list_->count_++] = (struct polyloom_span){(unsigned long)base_ + (long)low_,
+  const struct polyloom_span span_ = {(unsigned long)base_ + (long)low_,
       (unsigned long)base_ + (long)high_, 1UL << array_ % 64, apart_};
+  list_->all_[list_->count_++] = span_;
 }
 
 extern void polyloom_qsort(void*, __SIZE_TYPE__, __SIZE_TYPE__, int (*)(const void*, const void*))

@@ -55,11 +55,11 @@ polyloom_routine void polyloom_mpi_add_run(const long* run_) {
     key_ = key_ * array_->extent_[d_] + run_[d_] - array_->first_[d_];
   if (polyloom_mpi_store.runs_ == polyloom_mpi_store.room_) {
     polyloom_mpi_store.room_ = 2 * polyloom_mpi_store.room_ + 64;
-    polyloom_mpi_store.run_ = polyloom_mpi_resize(polyloom_mpi_store.run_,
+    polyloom_mpi_store.run_ = (struct polyloom_mpi_run*)polyloom_mpi_resize(polyloom_mpi_store.run_,
         (double)polyloom_mpi_store.room_ * sizeof(struct polyloom_mpi_run));
   }
-  polyloom_mpi_store.run_[polyloom_mpi_store.runs_++] =
-      (struct polyloom_mpi_run){array_->key_ + key_, length_};
+  const struct polyloom_mpi_run new_ = {array_->key_ + key_, length_};
+  polyloom_mpi_store.run_[polyloom_mpi_store.runs_++] = new_;
 }
 
 /* Sorts the runs, joins those that meet, and returns how many are left. The next run that is added
@@ -111,9 +111,9 @@ polyloom_routine void polyloom_mpi_pass_piece(
     const struct polyloom_mpi_message* message_, void* bytes_, long size_) {
   unsigned char none_ = 0;
   if (message_->sends_)
-    polyloom_mpi_exchange(bytes_, &none_, (int)size_, message_->peer_, -1);
+    polyloom_mpi_exchange((unsigned char*)bytes_, &none_, (int)size_, message_->peer_, -1);
   else
-    polyloom_mpi_exchange(&none_, bytes_, (int)size_, -1, message_->peer_);
+    polyloom_mpi_exchange(&none_, (unsigned char*)bytes_, (int)size_, -1, message_->peer_);
 }
 /* Moves the next bytes of a message. Only a piece that they do not fill goes through the buffer. */
 polyloom_routine void polyloom_mpi_move(
@@ -145,7 +145,7 @@ polyloom_routine void polyloom_mpi_transfer(int peer_, int sends_, int in_users_
   const struct polyloom_mpi_run* all_ = polyloom_mpi_store.run_;
   const long runs_ = polyloom_mpi_take_runs();
   if (!polyloom_mpi_store.buffer_)
-    polyloom_mpi_store.buffer_ = polyloom_mpi_resize(0, polyloom_mpi_piece);
+    polyloom_mpi_store.buffer_ = (unsigned char*)polyloom_mpi_resize(0, polyloom_mpi_piece);
   for (long r_ = 0; r_ < runs_; r_++)
     message_.left_ += all_[r_].length_ * polyloom_mpi_array_of(all_[r_].key_)->bytes_;
   if (!sends_) polyloom_mpi_store.credit_ -= message_.left_;
@@ -160,7 +160,8 @@ polyloom_routine void polyloom_mpi_transfer(int peer_, int sends_, int in_users_
         char* own_ = polyloom_mpi_locate(array_, &array_->own_, &run_);
         __builtin_memcpy(sends_ ? own_ : at_, sends_ ? at_ : own_, run_.length_ * array_->bytes_);
       }
-      rest_ = (struct polyloom_mpi_run){rest_.key_ + run_.length_, rest_.length_ - run_.length_};
+      rest_.key_ += run_.length_;
+      rest_.length_ -= run_.length_;
     }
   }
 }
@@ -192,7 +193,7 @@ polyloom_routine void polyloom_mpi_provide(
   array_->memory_ = polyloom_mpi_resize(0, bytes_ + 4096);
   array_->own_.base_ = (char*)array_->memory_ + -(unsigned long)array_->memory_ % 4096;
   /* Huge pages take less time to touch, but would fill the gaps. */
-  if (bytes_ > polyloom_mpi_piece)
+  if (bytes_ > (double)polyloom_mpi_piece)
     polyloom_mpi_advise(array_->own_.base_, (unsigned long)bytes_,
         has_gaps_ ? polyloom_mpi_small_pages : polyloom_mpi_huge_pages);
 }

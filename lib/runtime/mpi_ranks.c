@@ -7,11 +7,16 @@ typedef void polyloom_mpi_routine(const long*);
 /* What the other ranks do. A single rank and a forked child have none. */
 enum { polyloom_mpi_absent, polyloom_mpi_waiting, polyloom_mpi_working };
 /* All files share this. The thread that gives an order holds the mutex turn_. */
-struct {
+struct polyloom_mpi_state {
   int others_, is_child_;
   long turn_[8];
-} polyloom_mpi_shared __asm__("polyloom_mpi_shared")
+};
+struct polyloom_mpi_state polyloom_mpi_shared __asm__("polyloom_mpi_shared")
+#ifdef __cplusplus
+    __attribute__((__weak__, __visibility__("hidden")));
+#else
     __attribute__((__common__, __visibility__("hidden")));
+#endif
 extern int polyloom_mpi_lock(void*) polyloom_symbol(pthread_mutex_lock);
 extern int polyloom_mpi_try_lock(void*) polyloom_symbol(pthread_mutex_trylock);
 extern int polyloom_mpi_unlock(void*) polyloom_symbol(pthread_mutex_unlock);
@@ -74,7 +79,7 @@ __attribute__((__constructor__(101))) static void polyloom_mpi_start(void) {
   const long all_[16] = {-1, -1};
   long mask_[16], actions_[32][32], order_[4];
   int is_started_, level_, rank_, ranks_;
-  struct polyloom_visit before_ = {0};
+  static struct polyloom_visit before_;
   MPI_Initialized(&is_started_);
   /* A program that the first rank runs inherits the variables of mpirun, but is no rank. */
   if (is_started_ || polyloom_getenv("POLYLOOM_MPI_PARENT")) return;

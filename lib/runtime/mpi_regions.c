@@ -77,7 +77,10 @@ polyloom_routine void polyloom_mpi_for_blocks(
    arrays, so that their runs never meet. */
 polyloom_routine void polyloom_mpi_add_array(const long* shape_) {
   struct polyloom_mpi_array* array_ = &polyloom_mpi_store.array_[polyloom_mpi_store.arrays_];
-  *array_ = (struct polyloom_mpi_array){.rank_ = shape_[0], .bytes_ = shape_[1], .size_ = 1};
+  __builtin_memset(array_, 0, sizeof *array_);
+  array_->rank_ = shape_[0];
+  array_->bytes_ = shape_[1];
+  array_->size_ = 1;
   if (polyloom_mpi_store.arrays_++ > 0) array_->key_ = array_[-1].key_ + array_[-1].size_ + 1;
   if (polyloom_mpi_rank == 0) array_->user_.base_ = (char*)*polyloom_mpi_job.addresses_++;
   for (int d_ = 0; d_ < array_->rank_; d_++) {
@@ -93,8 +96,9 @@ polyloom_routine void polyloom_mpi_add_array(const long* shape_) {
 polyloom_routine void polyloom_mpi_add_stage(polyloom_mpi_routine* work_,
     polyloom_mpi_routine* inward_, polyloom_mpi_routine* outward_, polyloom_mpi_routine* uses_,
     polyloom_mpi_routine* keeps_, const long* places_) {
-  polyloom_mpi_job.stage_[polyloom_mpi_job.stages_++] = (struct polyloom_mpi_stage){
+  const struct polyloom_mpi_stage stage_ = {
       places_[0], places_[1], places_[2], work_, inward_, outward_, uses_, keeps_, {0}};
+  polyloom_mpi_job.stage_[polyloom_mpi_job.stages_++] = stage_;
 }
 
 /* Says what a step of one stage sends to another. */
@@ -215,7 +219,8 @@ polyloom_routine void polyloom_mpi_drop(void) {
 polyloom_routine void polyloom_mpi_collect_errors(void) {
   struct polyloom_visit* own_ = &polyloom_mpi_job.caller_;
   const int ranks_ = polyloom_mpi_rank == 0 ? polyloom_mpi_ranks : 0;
-  struct polyloom_visit* all_ = polyloom_mpi_resize(0, (double)ranks_ * sizeof *own_);
+  struct polyloom_visit* all_ =
+      (struct polyloom_visit*)polyloom_mpi_resize(0, (double)ranks_ * sizeof *own_);
   MPI_Gather(own_, sizeof *own_, MPI_BYTE, all_, sizeof *own_, MPI_BYTE, 0, MPI_COMM_WORLD);
   for (int r_ = 1; r_ < ranks_; r_++) {
     own_->fp_ |= all_[r_].fp_;
@@ -233,7 +238,8 @@ polyloom_routine void polyloom_mpi_run_region(const long* order_) {
   polyloom_mpi_broadcast(&fp_, 1, 0);
   polyloom_mpi_broadcast(polyloom_mpi_job.values_ + 4, (int)order_[2], 0);
   polyloom_mpi_broadcast(polyloom_mpi_box, 3 * (int)order_[3], 0);
-  polyloom_mpi_job.caller_ = (struct polyloom_visit){.fp_ = fp_};
+  __builtin_memset(&polyloom_mpi_job.caller_, 0, sizeof polyloom_mpi_job.caller_);
+  polyloom_mpi_job.caller_.fp_ = fp_;
   polyloom_mpi_job.sizes_ = order_[2];
   polyloom_mpi_store.arrays_ = polyloom_mpi_job.dimensions_ = polyloom_mpi_job.stages_ = 0;
   polyloom_mpi_routine_at(order_[1])(polyloom_mpi_job.values_);

@@ -1,5 +1,6 @@
 #include "common/files.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -121,6 +122,11 @@ void writeFile(const std::string& path, const std::string& text) {
   } else if (!Descriptor(::open(path.c_str(), O_WRONLY)).finish(text)) {
     failOn(path, "write");
   }
+}
+
+bool hasCxxSuffix(const std::string& path) {
+  return std::ranges::any_of(std::array{".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++", ".C"},
+                             [&path](const char* suffix) { return path.ends_with(suffix); });
 }
 
 } // namespace polyloom

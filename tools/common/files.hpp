@@ -31,4 +31,7 @@ bool wouldOverwrite(const std::string& output, const std::string& input);
 /// A regular file is replaced in one step, so that it never holds a part of `text`.
 void writeFile(const std::string& path, const std::string& text);
 
+/// Whether GCC and Clang take a file of this name for a C++ source.
+bool hasCxxSuffix(const std::string& path);
+
 } // namespace polyloom

@@ -8,6 +8,7 @@
 #include "pipeline.hpp"
 #include "rebuild.hpp"
 
+#include "comm/template.hpp"
 #include "support/ranges.hpp"
 #include "support/text.hpp"
 
@@ -38,6 +39,11 @@ bool hasMarkers(const std::string& source) {
     std::erase_if(text, [](unsigned char letter) { return std::isspace(letter) != 0; });
     return text.starts_with("#pragmascop") || text.find("$pragmascop") == 1;
   });
+}
+
+bool hasLoopKeyword(const std::string& source) {
+  const std::set<std::string> words = wordsOfCode(source, false);
+  return words.contains("for") || words.contains("while");
 }
 
 /// Whether it is there, but gives or takes its contents only once, as a pipe does.
@@ -151,7 +157,7 @@ private:
         messages_ +=
             diagnostic({job.path()}, "note",
                        readsStream ? "compiled as it is, since the command reads a stream"
-                                   : "compiled as it is, since it is neither C nor Fortran") +
+                                   : "compiled as it is, since it is not C, C++ or Fortran") +
             "\n";
       return std::nullopt;
     }
@@ -159,6 +165,9 @@ private:
         isFile(job.path()) ? firstBytes(job.path(), fs::file_size(job.path())) : "";
     if (trimmed(source).empty()) return std::nullopt;
     const bool speaks = isAsked_ || hasMarkers(source);
+    // The headers of C++ take long to parse.
+    if (job.isCxx && !speaks && !invocation_.has("--mpi") && !hasLoopKeyword(source))
+      return std::nullopt;
     // Most files have nothing to gain, and for those a guess at their modules will do.
     const Words modules = moduleSources(command_, jobs_, job, speaks);
     std::string messages;

@@ -17,13 +17,17 @@ bool reads(const Words& command, const std::string& source) {
 
 Job jobOf(const Argument& source, const Words& command) {
   const std::string program = fs::path(command[0]).filename();
-  Job job{.source = source, .isGnu = program == "cc1" || program == "f951", .words = command};
   // Clang's command ends in `-x LANGUAGE FILE`.
+  const std::string& language = command[command.size() - 2];
+  Job job{.source = source,
+          .isGnu = program == "cc1" || program == "cc1plus" || program == "f951",
+          .isCxx = program == "cc1plus" || language == "c++",
+          .words = command};
   if (program == "f951" || job.has("-fc1"))
     job.kind = Job::Kind::Fortran;
   else if (job.isGnu
                ? !job.has("-lang-asm") && !job.has("-fpreprocessed") && !job.has("--output-pch")
-               : job.has("-cc1") && command[command.size() - 2] == "c")
+               : job.has("-cc1") && (language == "c" || job.isCxx))
     job.kind = Job::Kind::C;
   return job;
 }

@@ -16,6 +16,8 @@ struct Job {
   Kind kind = Kind::Other;
   /// GCC, rather than Clang or Flang.
   bool isGnu = false;
+  /// Of the kind C: whether it is C++.
+  bool isCxx = false;
   /// The command of the compiler proper.
   Words words;
 

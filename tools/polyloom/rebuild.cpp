@@ -136,9 +136,9 @@ private:
       return joined({job_.source.language, {writeStandIn(job_, text_, scratch_.path())}});
     fs::path file = scratch_.path() / fs::path(job_.path()).filename();
     if (job_.kind == Job::Kind::C) {
-      writeFile(file.replace_extension(".i"), text_);
+      writeFile(file.replace_extension(job_.isCxx ? ".ii" : ".i"), text_);
       // The preprocessor has converted the text already.
-      return {"-finput-charset=UTF-8", "-x", "cpp-output", file};
+      return {"-finput-charset=UTF-8", "-x", job_.isCxx ? "c++-cpp-output" : "cpp-output", file};
     }
     const std::string source = readFile(job_.path()).contents;
     const bool hasMarker = job_.has("-fpreprocessed") && source.starts_with("# ");

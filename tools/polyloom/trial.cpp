@@ -69,10 +69,14 @@ std::string masked(const std::string& text, const std::string& first, const std:
 
 Words compilerFor(const Words& files) {
   const bool isFortran = std::ranges::any_of(files, isFortranName);
-  Words compiler = wordsOfVariable(isFortran ? "FC" : "CC", "");
-  if (compiler.empty()) compiler = {isFortran ? "gfortran" : "cc"};
+  const bool isCxx = std::ranges::any_of(files, hasCxxSuffix);
+  Words compiler = wordsOfVariable(isFortran ? "FC" : isCxx ? "CXX" : "CC", "");
+  if (compiler.empty()) compiler = {isFortran ? "gfortran" : isCxx ? "c++" : "cc"};
   return joined({compiler,
-                 wordsOfVariable(isFortran ? "FFLAGS" : "CFLAGS", "-O3 -march=native"),
+                 wordsOfVariable(isFortran ? "FFLAGS"
+                                 : isCxx   ? "CXXFLAGS"
+                                           : "CFLAGS",
+                                 "-O3 -march=native"),
                  {"-ffp-contract=off"}});
 }
 

@@ -123,8 +123,8 @@ std::string Printer::declarator(const Buffer& buffer, const std::string& name) c
            (plan_.vectorBytes > 0 ? " " + runtime_.use("aligned") : "") +
            (buffer.isFilled ? "" : " = {0}");
   const std::string pointer = "*__restrict " + name;
-  return (rows.empty() ? pointer : "(" + pointer + ")" + rows) + " = " + runtime_.use("slice") +
-         "(" + scratchName(buffer.scratch) + ", " +
+  return (rows.empty() ? pointer : "(" + pointer + ")" + rows) + " = " + runtime_.use("for") + "(" +
+         name + ") " + runtime_.use("slice") + "(" + scratchName(buffer.scratch) + ", " +
          (statements_.isInTeam ? runtime_.use("thread") + "()" : "0") + ", " +
          std::to_string(buffer.offset) + ")";
 }

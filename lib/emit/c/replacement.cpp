@@ -32,8 +32,12 @@ public:
   std::string write(const std::string& original, const std::string& exit) {
     const std::string caller = runtime_.own("caller");
     const std::string entered = runtime_.own("entered");
+    // Another build need not even be able to compile the new code.
+    const std::vector<std::string> conditions = preprocessorConditions();
+    if (!conditions.empty()) lines_.add("int " + safe_ + " = 0;");
+    for (const std::string& condition : conditions) lines_.add("#if " + condition);
     lines_.add(runtime_.use("begin"));
-    testSizes();
+    testSizes(conditions.empty() ? "int " + safe_ : safe_);
     lines_.add("struct " + runtime_.use("visit") + " " + caller + ";");
     lines_.add("const int " + entered + " = " + safe_ + " = " + safe_ + " && " +
                runtime_.use("enter") + "(&" + caller + ");");
@@ -52,6 +56,7 @@ public:
     if (!restoration.empty()) lines_.add(restoration);
     lines_.add("if (" + entered + ") " + runtime_.use(exit) + "(&" + caller + ");");
     lines_.add(runtime_.own("end"));
+    for (int k = 0; k < count(conditions); ++k) lines_.add("#endif");
     lines_.add("if (!" + safe_ + ") {");
     lines_.addVerbatim(original);
     lines_.add("}");
@@ -60,7 +65,14 @@ public:
   }
 
 private:
-  void testSizes() {
+  [[nodiscard]] std::vector<std::string> preprocessorConditions() const {
+    std::vector<std::string> conditions;
+    for (const BuildCheck& check : region_.checks)
+      if (check.kind == BuildCheck::Kind::Preprocessor) conditions.push_back(check.text);
+    return conditions;
+  }
+
+  void testSizes(const std::string& outcome) {
     std::vector<std::string> tests = {"sizeof(long) >= 8"};
     // Under -fsingle-precision-constant such a number has another type than the model gives it.
     const auto isDoubleNumber = [](const Expr& expr) {
@@ -88,13 +100,7 @@ private:
       tests.push_back(variables_.condition(kernel_.context).within(Precedence::LogicalAnd));
     if (plan_.leastWork > 0) tests.push_back(variables_.reaches(kernel_.work, plan_.leastWork));
     lines_.comment("The new loops run if the sizes suit them; otherwise the original ones do.");
-    lines_.add("int " + safe_ + " = " + join(tests, " && ") + ";");
-    for (const BuildCheck& check : region_.checks) {
-      if (check.kind != BuildCheck::Kind::Preprocessor) continue;
-      lines_.add("#if !(" + check.text + ")");
-      lines_.add(safe_ + " = 0;");
-      lines_.add("#endif");
-    }
+    lines_.add(outcome + " = " + join(tests, " && ") + ";");
   }
 
   void testMemory() {
@@ -164,7 +170,8 @@ private:
   /// known has a known size, which then stands for it.
   [[nodiscard]] std::string shapeOf(const Footprint& footprint) const {
     const Array& array = region_.arrays[footprint.array];
-    std::string size = "sizeof(" + array.type.spelling + ")";
+    std::string size =
+        array.rank == 0 && !array.size.empty() ? array.size : "sizeof(" + array.type.spelling + ")";
     std::vector<std::string> box;
     for (int d = 0; d < array.rank && !footprint.probes.empty(); ++d)
       append(box, {array.strides[d], found(footprint, d, false), found(footprint, d, true)});
@@ -186,7 +193,7 @@ private:
     }
     return join({size, std::to_string(footprint.array), maskOf(footprint.apart),
                  footprint.isWritten ? "1" : "0", std::to_string(box.size() / 3),
-                 box.empty() ? "0" : "(double[]){" + join(box, ", ") + "}"},
+                 box.empty() ? "0" : runtime_.use("list") + "(double, " + join(box, ", ") + ")"},
                 ", ");
   }
 

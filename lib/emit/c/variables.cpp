@@ -6,12 +6,17 @@ namespace polyloom {
 namespace {
 
 const std::set<std::string> keywords = {
-    "alignas", "alignof",   "asm",      "auto",     "bool",     "break",   "case",   "char",
-    "const",   "constexpr", "continue", "default",  "do",       "double",  "else",   "enum",
-    "extern",  "false",     "float",    "for",      "goto",     "if",      "inline", "int",
-    "linux",   "long",      "nullptr",  "register", "restrict", "return",  "short",  "signed",
-    "sizeof",  "static",    "struct",   "switch",   "true",     "typedef", "typeof", "union",
-    "unix",    "unsigned",  "void",     "volatile", "while"};
+    "alignas",  "alignof",  "asm",       "auto",     "bool",    "break",     "case",
+    "char",     "const",    "constexpr", "continue", "default", "do",        "double",
+    "else",     "enum",     "extern",    "false",    "float",   "for",       "goto",
+    "if",       "inline",   "int",       "linux",    "long",    "nullptr",   "register",
+    "restrict", "return",   "short",     "signed",   "sizeof",  "static",    "struct",
+    "switch",   "true",     "typedef",   "typeof",   "union",   "unix",      "unsigned",
+    "void",     "volatile", "while",     "and",      "catch",   "class",     "compl",
+    "concept",  "delete",   "explicit",  "export",   "friend",  "mutable",   "namespace",
+    "new",      "not",      "operator",  "or",       "private", "protected", "public",
+    "requires", "template", "this",      "throw",    "try",     "using",     "virtual",
+    "xor"};
 
 } // namespace
 
