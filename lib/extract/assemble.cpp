@@ -40,7 +40,7 @@ public:
     for (const BoundDraft& bound : bound_) addStatement(bound);
     for (const Draft& draft : drafts.statements)
       if (draft.exitOf != nullptr)
-        region.exits.push_back({placed(draft), draft.exitOf->name, draft.body.type});
+        region.exits.push_back({placed(draft), draft.exitOf->text(), draft.body.type});
     rules_.protectConstants(*this);
     if (mayChangeFormula()) return std::nullopt;
     region.begin = excerpt_.site.span.begin;

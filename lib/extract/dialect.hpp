@@ -11,6 +11,8 @@ namespace polyloom {
 struct Dialect {
   /// Whether a compiler was asked. If not, the guard tests what others might see differently.
   bool isKnown = false;
+  /// Of the language C: whether it is C++.
+  bool isCxx = false;
   /// Whether it obeys the directives of OpenMP. Nothing if it may obey all of them, some or none.
   std::optional<bool> hasOpenMp;
   bool mayHaveOpenAcc = true;

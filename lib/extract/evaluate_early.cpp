@@ -38,8 +38,8 @@ std::optional<Value> Evaluator::variable(const Tree& node) {
   const bool changes = excerpt.assigns(variable);
   const int symbol = symbols.add({.type = node.type.number,
                                   .name = variable->name + (changes ? "_start" : ""),
-                                  .text = excerpt.spellingOf(variable->name),
-                                  .isPlain = !changes,
+                                  .text = excerpt.spellingOf(variable->text()),
+                                  .isPlain = !changes && variable->spelling.empty(),
                                   .changes = changes,
                                   .hint = variable->value});
   constants.try_emplace(symbol, Place{variable}, node.type.number);
@@ -66,7 +66,9 @@ std::optional<Place> Evaluator::steadyPlace(const Tree& node) {
 
 std::optional<Cases> Evaluator::whereValid(const Place& place, const Cases& domain) const {
   const Place element = elementAround(place);
-  if (element.steps.empty()) return always();
+  if (element.steps.empty() ||
+      (element.root->isBound && count(element.steps) == 1 && element.steps[0].index.isZero()))
+    return always();
   for (const auto& [known, cases] : valid_)
     if (known == element && symbols.isSubset(domain, cases)) return cases;
   return std::nullopt;

@@ -10,20 +10,43 @@ namespace {
 /// An empty subscript stands for `*` or `->`.
 std::string textInC(const Place& place, const std::function<std::string(int)>& subscript) {
   const std::vector<Step>& steps = place.steps;
-  std::string text = place.root->name;
-  std::string dot = ".";
+  std::string text = place.root->text();
+  bool isPointer = false;
   for (int k = 0; k < count(steps); ++k) {
-    if (!steps[k].isIndexed()) {
-      text += std::exchange(dot, ".") + steps[k].member->name;
+    const Variable* last = k > 0 ? steps[k - 1].member : place.root;
+    if (const Variable* member = steps[k].member) {
+      const bool hasArrow =
+          isPointer && (member->spelling.empty() || member->spelling.starts_with("$."));
+      text = hasArrow ? text + "->" + member->text("$").substr(2)
+                      : member->text(isPointer ? "(*" + text + ")" : text);
+      isPointer = false;
     } else if (const std::string index = subscript(k); !index.empty() && index != "0") {
       text += "[" + index + "]";
-    } else if (k + 1 < count(steps) && !steps[k + 1].isIndexed()) {
-      dot = "->";
+    } else if (last != nullptr && last->isBound && text.starts_with("(&")) {
+      text = text.substr(2, text.size() - 3);
+    } else if (k + 1 < count(steps) && !steps[k + 1].isIndexed() &&
+               (last == nullptr || last->spelling != "$")) {
+      isPointer = true;
     } else {
       text += "[0]";
     }
   }
   return text;
+}
+
+/// The member that `place` ends in, if the source computes its value. See Variable::spelling.
+const Variable* computedMemberOf(const Place& place) {
+  const Variable* member = place.steps.empty() ? nullptr : place.steps.back().member;
+  return member != nullptr && !member->spelling.empty() ? member : nullptr;
+}
+
+/// Lets `array`, which is the computed member `place`, stand for the whole record.
+void coverRecord(const Place& place, const std::string& record, Array& array) {
+  const bool isSteady = computedMemberOf(place)->type.isConst;
+  array.reach = isSteady ? Reach::Hidden : Reach::Shared;
+  array.address = isSteady ? "" : "&" + record;
+  array.size = isSteady ? "" : "sizeof " + record;
+  array.object.clear();
 }
 
 std::string sizeText(const Place& place) {
@@ -69,6 +92,9 @@ std::string addressText(const Object& object, const Spelling& spell) {
   const bool isElement = !place.steps.empty() && place.steps.back().isIndexed();
   int length = count(place.steps);
   while (length > std::max(pointer, 0) && place.steps[length - 1].isIndexed()) --length;
+  // A std::array does not decay to a pointer.
+  if (length > pointer && computedMemberOf(place.prefix(length)) != nullptr && isElement)
+    return addressWhere(object.valid, "&" + textInC(place, subscript), spell);
   return addressWhere(object.valid,
                       (isElement ? "" : "&") + textInC(place.prefix(length), subscript), spell);
 }
@@ -104,6 +130,12 @@ void describeInC(const Assembly& assembly, const Object& object, Array& array) {
     array.object = textInC(place.prefix(static_cast<int>(member - place.steps.begin())),
                            [](int) { return ""; });
   array.size = wholeSizeText(object);
+  const Variable* computed = computedMemberOf(place);
+  if (computed == nullptr) return;
+  if (!computed->type.isConst && (array.rank > 0 || object.valid != always()))
+    throw Refusal{object.references[0]->offset,
+                  shown(computed->name) + " gives a copy of a private member", Reason::CallOfCxx};
+  coverRecord(place, textInC(place.prefix(count(place.steps) - 1), [](int) { return ""; }), array);
 }
 
 /// Adds an array without accesses for each constant that a store might reach, so that the guard
@@ -123,12 +155,16 @@ public:
     const auto storesBytes = [this](const Object& x) {
       return x.isWritten() && (x.type.bytes == 1 || region_.aliasesAnyType);
     };
-    if (std::ranges::any_of(objects_, storesBytes))
-      for (const Object& object : objects_)
-        if (const int pointer = object.place.lastPointer(); pointer >= 0 && object.tableDims() == 0)
-          protect({object.place.prefix(pointer),
-                   {Type::Kind::Unsigned, 8, "unsigned long"},
-                   object.valid});
+    const bool hasByteStores = std::ranges::any_of(objects_, storesBytes);
+    for (const Object& object : objects_)
+      if (const int pointer = object.place.lastPointer(); pointer >= 0) {
+        const Place holder = object.place.prefix(pointer);
+        const Variable* computed = computedMemberOf(holder);
+        const bool isDerived = computed != nullptr && !computed->type.isConst;
+        if (isDerived && object.tableDims() > 0) checkNoIntegerStores(*computed);
+        if ((hasByteStores || isDerived) && object.tableDims() == 0)
+          protect({holder, {Type::Kind::Unsigned, 8, "unsigned long"}, object.valid});
+      }
     if (firstConstant_ < count(region_.arrays)) checkUnknownStores();
     for (const Tree* counter : assembly_.drafts.aliasedCounters) checkCounter(*counter);
   }
@@ -138,17 +174,39 @@ private:
     return objects_[k].isWritten() && objects_[k].place.root != nullptr;
   }
 
+  /// An integer or a pointer that an accessor computes depends on integers and pointers alone.
+  [[nodiscard]] bool mayChangeAccessor(int k) const {
+    return !objects_[k].type.isFloating() || region_.aliasesAnyType;
+  }
+
+  void checkNoIntegerStores(const Variable& computed) const {
+    for (int k = 0; k < count(objects_); ++k)
+      if (isStored(k) && mayChangeAccessor(k) &&
+          region_.arrays[assembly_.arrayOf[k]].reach > Reach::Hidden)
+        throw Refusal{objects_[k].references[0]->offset,
+                      "this store may change what " + shown(computed.name) + " gives",
+                      Reason::ChangedValue};
+  }
+
   void protect(const Evaluator::Constant& constant) {
     const Place& place = constant.place;
+    const Variable* computed = computedMemberOf(place);
+    if (place.steps.empty() ? place.root->isBound : computed != nullptr && computed->type.isConst)
+      return;
     const bool isNamed = place.lastPointer() < 0;
     if (isNamed && (!place.root->isAliased || place.root->type.isConst)) return;
     Array array{.type = constant.type,
                 .reach = isNamed && !place.root->mayBeAlias ? Reach::Exclusive : Reach::Shared,
                 .element = evaluator_.textOf(place)};
-    array.address = addressWhere(constant.valid, "&" + array.element, Spelling(evaluator_.symbols));
+    array.address = "&" + array.element;
+    if (computed != nullptr)
+      coverRecord(place, evaluator_.textOf(place.prefix(count(place.steps) - 1)), array);
+    array.address = addressWhere(constant.valid, array.address, Spelling(evaluator_.symbols));
     bool isReached = false;
     for (int k = 0; k < count(objects_); ++k) {
-      if (!isStored(k)) continue;
+      if (!isStored(k) ||
+          (computed != nullptr && !constant.type.isFloating() && !mayChangeAccessor(k)))
+        continue;
       if (objects_[k].place.isInSameArray(place))
         throw Refusal{objects_[k].references[0]->offset,
                       "the loop may change " + shown(array.element) + ", which it relies on",

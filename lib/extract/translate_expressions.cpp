@@ -248,7 +248,7 @@ Expr Translator::pointerArgument(const Tree& node) const {
       (!name.variable->isAliased && excerpt_.assigns(name.variable)))
     throw Refusal{node.begin, "an address that is computed and passed to a function",
                   Reason::Pointer};
-  return constantExpr((&name == &pointer ? "" : "&") + name.variable->name, {});
+  return constantExpr((&name == &pointer ? "" : "&") + name.variable->text(), {});
 }
 
 void Translator::readInCall(const Tree& node, const Tree& call) {

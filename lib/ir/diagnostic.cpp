@@ -15,6 +15,9 @@ std::string remedyFor(Reason reason) {
   case Reason::CallOfC:
     return "if the function has none, define it in this file or declare it "
            "__attribute__((const)); otherwise call it in a loop of its own";
+  case Reason::CallOfCxx:
+    return "use operator[], an accessor that only returns an element, or a pointer that is set "
+           "before the loop";
   case Reason::UnknownName:
     return "name the source of each module with --module, and the folder of each included file "
            "with -I";

@@ -17,6 +17,7 @@ enum class Reason : std::uint8_t {
   Markers,
   Call,
   CallOfC,
+  CallOfCxx,
   UnknownName,
   TooLarge,
   Jump,

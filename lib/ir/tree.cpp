@@ -51,6 +51,14 @@ bool Tree::hasElse() const {
   return count(operands) > 2 && findTree(operands[2], acts) != nullptr;
 }
 
+std::string Variable::text(const std::string& record) const {
+  if (spelling.empty()) return record.empty() ? name : record + "." + name;
+  std::string text;
+  for (const char letter : spelling)
+    text += letter == '$' && !record.empty() ? record : std::string(1, letter);
+  return text;
+}
+
 bool Procedure::owns(const Variable* variable) const {
   return variable != nullptr && variable->isAutomatic && contains(variables, variable);
 }

@@ -253,12 +253,18 @@ struct Shape {
 /// A variable, or a member of a record.
 struct Variable {
   std::string name;
+  /// How C++ source gives its value, if its name does not: `::grid::nx`, or `(&x)` for a reference.
+  /// In that of a member, `$` stands for the record: `$.size()`. Such a member has no address.
+  /// Unless its type is const, any store to the record may change it.
+  std::string spelling;
   DataType type;
   /// Its value when the file was read, if it is a constant integer.
   std::optional<Int> value;
   bool isParameter = false;
   /// Of a parameter: whether it stands for its argument, and is not a copy.
   bool isReference = false;
+  /// Of a pointer: whether it is `this` or a C++ reference, and so always leads to the same object.
+  bool isBound = false;
   /// Whether each call of its procedure has its own.
   bool isAutomatic = false;
   /// Whether a pointer or another name may reach it.
@@ -281,6 +287,8 @@ struct Variable {
   /// What the front end made it from. Nothing else looks at this.
   const void* origin = nullptr;
 
+  /// Source text for its value; of a member, given that for the record.
+  [[nodiscard]] std::string text(const std::string& record = "") const;
   /// Whether the statements of its procedure show all uses of its value.
   [[nodiscard]] bool isPrivate() const { return !isAliased && !isShared && !outlives; }
 };

@@ -72,17 +72,19 @@ Extraction extractSource(const Invocation& invocation, const InputFile& file) {
   std::optional<Compiler> compiler;
   if (command) {
     append(command->words, compilerFlags(invocation));
+    if (command->language.empty() && hasCxxSuffix(file.name)) command->language = "c++";
     compiler = askCompiler(*command, language);
   }
-  const Dialect dialect = compiler ? dialectOf(*compiler, language) : Dialect();
+  const Dialect dialect =
+      compiler ? dialectOf(*compiler) : Dialect{.isCxx = hasCxxSuffix(file.name)};
   if (!dialect.obstacle.empty()) return leftAlone(file, dialect.obstacle);
   const bool onlyLowers = invocation.has("--dump-ir");
   Extraction extraction =
       isFortran ? fortran::extractFile(file.name, file.contents,
                                        fortranOptions(invocation, file.name, compiler), dialect,
                                        onlyLowers)
-                : c::extractFile(c::parse(file, compilerFlags(invocation), compiler), file, dialect,
-                                 onlyLowers);
+                : c::extractFile(c::parse(file, compilerFlags(invocation), compiler, dialect.isCxx),
+                                 file, dialect, onlyLowers);
   if (compiler) extraction.program.target = targetOf(*compiler);
   return extraction;
 }
@@ -186,12 +188,13 @@ int main(int argc, char** argv) {
   const Tool tool{
       "polyextract",
       "[FILE...]",
-      "Model the loop nests of C, Fortran or OpenScop; write the sections source, scop and dep.",
+      "Model the loop nests of C, C++, Fortran or OpenScop; write the sections source, scop and "
+      "dep.",
       {{"--compiler", "COMMAND", "read the file as this compiler does, with these flags"},
        {"-I", "DIR", "look for headers in DIR"},
        {"-D", "NAME[=VALUE]", "define a macro"},
        {"-U", "NAME", "undefine a macro"},
-       {"-std=", "STANDARD", "the version of C, such as c99 or gnu17"},
+       {"-std=", "STANDARD", "the version of C or C++, such as c99 or c++20"},
        {"--form", "fixed|free", "read Fortran in this source form, whatever the suffix"},
        {"--line-length", "N", "the last column of Fortran that is read, or none"},
        {"--preprocess", "", "preprocess Fortran, whatever the suffix"},

@@ -5,6 +5,17 @@
 namespace polyloom::c {
 namespace {
 
+bool disturbsCaller(CXCursor function) {
+  constexpr std::string_view names =
+      " abort exit _Exit _exit quick_exit thrd_exit pthread_exit longjmp _longjmp siglongjmp setjmp"
+      " _setjmp sigsetjmp alloca fork vfork fesetround fesetenv feupdateenv feholdexcept"
+      " feclearexcept fetestexcept ";
+  return isListed(names, nameOf(function)) || nameOf(function).starts_with("__") ||
+         take(clang_getTypeSpelling(clang_getCursorType(function))).ends_with("noreturn))");
+}
+
+} // namespace
+
 // Old programs declare the functions of the first standard themselves, or not at all. Any other
 // name is the library's only if one of its headers declares it.
 bool isLibraryCall(const Source& source, CXCursor declaration, const std::string& name,
@@ -24,16 +35,18 @@ bool isLibraryCall(const Source& source, CXCursor declaration, const std::string
          (name.ends_with("abs") || call.type.number.spelling == "double");
 }
 
-bool disturbsCaller(CXCursor function) {
-  constexpr std::string_view names =
-      " abort exit _Exit _exit quick_exit thrd_exit pthread_exit longjmp _longjmp siglongjmp setjmp"
-      " _setjmp sigsetjmp alloca fork vfork fesetround fesetenv feupdateenv feholdexcept"
-      " feclearexcept fetestexcept ";
-  return isListed(names, nameOf(function)) || nameOf(function).starts_with("__") ||
-         take(clang_getTypeSpelling(clang_getCursorType(function))).ends_with("noreturn))");
+const Procedure& calleeOf(Source& source, CXCursor declaration) {
+  const auto [entry, isNew] = source.callees.try_emplace(declaration);
+  // In C++ a function that is not seen may throw.
+  if (isNew)
+    entry->second = {.name = nameOf(declaration),
+                     .isConst = !isFromSystem(declaration) && !source.dialect.isCxx &&
+                                std::ranges::count(childrenOf(declaration), CXCursor_ConstAttr,
+                                                   &CXCursor::kind) > 0,
+                     .disturbsCaller = source.dialect.isCxx || disturbsCaller(declaration),
+                     .origin = &entry->first};
+  return entry->second;
 }
-
-} // namespace
 
 void resolveCall(Source& source, CXCursor declaration, Tree& call) {
   call.text = nameOf(declaration);
@@ -46,15 +59,7 @@ void resolveCall(Source& source, CXCursor declaration, Tree& call) {
     call.intrinsic = intrinsic;
     return;
   }
-  const auto [entry, isNew] = source.callees.try_emplace(declaration);
-  if (isNew)
-    entry->second = {.name = call.text,
-                     .isConst = !isFromSystem(declaration) &&
-                                std::ranges::count(childrenOf(declaration), CXCursor_ConstAttr,
-                                                   &CXCursor::kind) > 0,
-                     .disturbsCaller = disturbsCaller(declaration),
-                     .origin = &entry->first};
-  call.callee = &entry->second;
+  call.callee = &calleeOf(source, declaration);
 }
 
 bool isExported(CXCursor function) {

@@ -5,6 +5,12 @@
 /// What the name of a called function resolves to.
 namespace polyloom::c {
 
+/// Whether `call`, of the function `name` of C's library, is sure to run the library's.
+bool isLibraryCall(const Source& source, CXCursor declaration, const std::string& name,
+                   const Tree& call);
+/// The `callee` for the calls that see `declaration`.
+const Procedure& calleeOf(Source& source, CXCursor declaration);
+
 /// Sets the `text` of `call`, and its `intrinsic` or its `callee`. Its operands must be there.
 void resolveCall(Source& source, CXCursor declaration, Tree& call);
 

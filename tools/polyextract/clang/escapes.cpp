@@ -67,7 +67,15 @@ void findUnseenUses(Source& source, const Procedure& function) {
 } // namespace
 
 void letEscape(Source& source, const Tree& place) {
-  if (const Variable* owner = ownerOf(place))
+  // In C++ a reference may be bound to these too.
+  if (source.dialect.isCxx && place.isExpression() && !place.isPlace()) {
+    const bool yieldsPlace =
+        place.is(Kind::Select) || place.is(Kind::Assign) || place.is(Op::Comma) ||
+        (place.is(Kind::Convert) && !place.type.isNumber()) || place.is(Kind::List);
+    for (const Tree& operand : place.operands)
+      if (yieldsPlace) letEscape(source, operand);
+  }
+  if (const Variable* owner = ownerOf(place); owner != nullptr && !owner->isBound)
     source.variable(cursorOf(owner->origin)).isAliased = true;
 }
 

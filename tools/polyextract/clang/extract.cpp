@@ -2,6 +2,7 @@
 
 #include "extract/search.hpp"
 #include "ir/dump.hpp"
+#include "clang/cxx_names.hpp"
 #include "clang/site.hpp"
 
 namespace polyloom::c {
@@ -35,6 +36,12 @@ bool hasLoopKeyword(const Source& source, Span span) {
          });
 }
 
+/// Why the loops of a C++ function stay as they are, or null.
+const char* obstacleIn(CXCursor function) {
+  if (isTemplate(function)) return "the loops of a template";
+  return isConstexpr(function) ? "the loops of a constexpr function" : nullptr;
+}
+
 /// A jump out of a signal handler would abandon a team of threads in the middle of its work.
 bool mayJumpFromHandler(const Source& source) {
   const std::vector<const Macro*> macros = source.macros.usedIn(source.text.whole());
@@ -61,10 +68,15 @@ Extraction extractFile(Unit unit, const InputFile& file, const Dialect& dialect,
                     source.unit.includedFiles(true)};
   if (onlyLowers) {
     for (const Source::Definition& definition : source.definitions())
-      result.trees += dump(*source.function(definition.cursor));
+      if (!isTemplate(definition.cursor)) result.trees += dump(*source.function(definition.cursor));
     return result;
   }
   const auto search = [&](const Source::Definition& definition, const Span* marked) {
+    if (const char* cause = dialect.isCxx ? obstacleIn(definition.cursor) : nullptr) {
+      result.omissions.push_back(
+          {source.text.locate(definition.begin), cause, Reason::Other, marked != nullptr});
+      return;
+    }
     const Procedure& function = *source.function(definition.cursor);
     Search finder(calls, function, marked != nullptr, result);
     if (function.obstacle) return finder.omit(*function.obstacle);

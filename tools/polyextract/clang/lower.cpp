@@ -3,19 +3,12 @@
 #include "support/ranges.hpp"
 #include "clang/boundaries.hpp"
 #include "clang/calls.hpp"
+#include "clang/cxx_names.hpp"
+#include "clang/cxx_reader.hpp"
 #include "clang/escapes.hpp"
 
 namespace polyloom::c {
 namespace {
-
-/// A constant up to this is the radius of a stencil or the length of a vector, and not a size.
-constexpr int smallConstant = 16;
-
-std::vector<CXCursor> expressionsIn(CXCursor cursor) {
-  std::vector<CXCursor> children = childrenOf(cursor);
-  std::erase_if(children, [](CXCursor child) { return clang_isExpression(child.kind) == 0; });
-  return children;
-}
 
 /// Puts the pointer first in a sum.
 void orderSum(Tree& sum) {
@@ -29,44 +22,50 @@ std::int64_t frameBytesOf(const std::vector<const Variable*>& variables) {
   for (const Variable* variable : variables) {
     if (!variable->isAutomatic || variable->type.isPointer()) continue;
     const std::int64_t bytes =
-        clang_Type_getSizeOf(clang_getCursorType(cursorOf(variable->origin)));
+        variable->type.isNumber()
+            ? variable->type.number.bytes
+            : clang_Type_getSizeOf(clang_getCursorType(cursorOf(variable->origin)));
     sum += bytes < 0 || bytes > huge ? huge : bytes;
   }
   return sum;
 }
 
-class Reader {
+class Reader final : public FunctionReader {
 public:
-  Reader(Source& source, Span span) : source_(source), unit_(source.unit) {
+  Reader(Source& source, CXCursor function, Span span)
+      : FunctionReader(source, function), unit_(source.unit) {
     for (const Macro* macro : source.macros.usedIn(span))
       if (macro->isConstant()) constants_[{macro->body[0].file, macro->body[0].begin}] = macro;
   }
 
-  Tree statement(CXCursor cursor) {
+  Tree statement(CXCursor cursor) override {
     Tree node = read(cursor);
     node.begin = unit_.offsetOf(clang_getRangeStart(clang_getCursorExtent(cursor)));
-    node.end = endOf(source_, cursor);
+    if (node.begin >= 0) node.end = endOf(source, cursor);
     return node;
   }
 
-  std::vector<const Variable*> declared;
-
-private:
-  Tree read(CXCursor cursor) {
-    Tree node{.type = source_.types.of(clang_getCursorType(cursor)),
+  Tree read(CXCursor cursor) override {
+    Tree node{.type = source.types.of(clang_getCursorType(cursor)),
               .begin = unit_.offsetOf(clang_getCursorLocation(cursor))};
     if (++depth_ > deepestSyntax)
       throw Refusal{node.begin,
                     "code that is nested more than " + std::to_string(deepestSyntax) + " deep",
                     Reason::TooLarge};
     if (clang_isExpression(cursor.kind) == 0)
-      readStatement(node, cursor);
+      source.dialect.isCxx ? readCxxStatement(*this, node, cursor) : readStatement(node, cursor);
     else if (!readConstantMacro(node, cursor))
-      readExpression(node, cursor);
+      source.dialect.isCxx ? readCxxExpression(*this, node, cursor) : readExpression(node, cursor);
     --depth_;
     return node;
   }
 
+  void readAsC(Tree& node, CXCursor cursor) override {
+    clang_isExpression(cursor.kind) == 0 ? readStatement(node, cursor)
+                                         : readExpression(node, cursor);
+  }
+
+private:
   void readOperands(Tree& node, Kind kind, const std::vector<CXCursor>& cursors) {
     node.kind = kind;
     for (const CXCursor& cursor : cursors) node.operands.push_back(read(cursor));
@@ -83,7 +82,7 @@ private:
   void readOther(Tree& node, CXCursor cursor, const std::string& what,
                  Reason reason = Reason::Other) {
     readNamed(node, Kind::Opaque, cursor, what, reason);
-    for (const Tree& operand : node.operands) letEscape(source_, operand);
+    for (const Tree& operand : node.operands) letEscape(source, operand);
   }
 
   void readNamed(Tree& node, Kind kind, CXCursor cursor, const std::string& what,
@@ -134,7 +133,8 @@ private:
   /// `do { ... } while (0)`, in which macros wrap their statements, is a Block.
   void readDo(Tree& node, CXCursor cursor) {
     readStatements(node, Kind::DoWhile, cursor);
-    if (!node[1].is(Kind::Literal) || node[1].text != "0" || jumpsOut(node[0])) return;
+    const Tree& condition = unconverted(node[1]);
+    if (!condition.is(Kind::Literal) || condition.value != Int(0) || jumpsOut(node[0])) return;
     node.kind = Kind::Block;
     node.operands.pop_back();
   }
@@ -144,11 +144,11 @@ private:
     readStatements(node, Kind::For, cursor);
     if (node.operands.size() == 4) return;
     std::vector<int> semicolons;
-    for (const Token& token : source_.text.codeIn({node.begin, node.operands.back().begin}))
-      if (token.text == ";" && !source_.text.isSkipped(token.begin))
+    for (const Token& token : source.text.codeIn({node.begin, node.operands.back().begin}))
+      if (token.text == ";" && !source.text.isSkipped(token.begin))
         semicolons.push_back(token.begin);
     std::vector<Tree> parts(4);
-    if (semicolons.size() != 2 || source_.text.tokenFrom(node.begin)->text != "for") {
+    if (semicolons.size() != 2 || source.text.tokenFrom(node.begin)->text != "for") {
       node.kind = Kind::Opaque;
       node.text = "a loop header with missing parts in a macro";
       node.reason = Reason::Macro;
@@ -174,10 +174,10 @@ private:
   }
 
   void readVariable(Tree& node, CXCursor cursor) {
-    Variable& variable = source_.variable(cursor);
+    Variable& variable = source.variable(cursor);
     declared.push_back(&variable);
     node.variable = &variable;
-    source_.types.whole(clang_getCursorType(cursor));
+    source.types.whole(clang_getCursorType(cursor));
     std::vector<CXCursor> parts = expressionsIn(cursor);
     std::ranges::reverse(parts);
     if (clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(cursor)) != 0)
@@ -191,8 +191,9 @@ private:
     // `typeof` of an array parameter looks like an array.
     if (variable.type.isArray() && node[0].isExpression() && !node[0].is(Kind::List) &&
         !node[0].is(Kind::String))
-      variable.type = source_.types.pointerTo(variable.type.target());
+      variable.type = source.types.pointerTo(variable.type.target());
     node.type = variable.type;
+    if (source.dialect.isCxx) finishCxxDeclaration(source, node, cursor);
   }
 
   /// Recognises all that a macro such as `N` or `M_PI` expands to, by where it is spelt.
@@ -218,9 +219,9 @@ private:
     node.isSmall =
         node.isFixed && node.value && (macro->isSystem || abs(*node.value) <= smallConstant);
     // The user wrote `FLT_MAX`, not `__FLT_MAX__`.
-    const Token* written = node.begin >= 0 ? source_.text.tokenFrom(node.begin) : nullptr;
+    const Token* written = node.begin >= 0 ? source.text.tokenFrom(node.begin) : nullptr;
     const Macro* alias =
-        written != nullptr ? source_.macros.find(written->text, node.begin) : nullptr;
+        written != nullptr ? source.macros.find(written->text, node.begin) : nullptr;
     if (alias != nullptr && alias->isSystem && alias->body.size() == 1 && alias->has(node.text))
       node.text = alias->name;
     return true;
@@ -277,7 +278,7 @@ private:
     node.op = Op::Cast;
     for (const CXCursor& child : childrenOf(cursor))
       if (child.kind == CXCursor_TypeRef && node.origin == nullptr)
-        node.origin = &source_.typedefs.emplace_back(clang_getCursorReferenced(child));
+        node.origin = &source.typedefs.emplace_back(clang_getCursorReferenced(child));
     std::vector<CXCursor> parts = expressionsIn(cursor);
     std::ranges::reverse(parts);
     // Only a type of variable size evaluates what it holds.
@@ -290,7 +291,7 @@ private:
     if (declaration.kind == CXCursor_FunctionDecl)
       return readOther(node, cursor, "the address of a function");
     if (declaration.kind != CXCursor_EnumConstantDecl) {
-      node = variableTree(&source_.variable(declaration), node.begin);
+      node = variableTree(&source.variable(declaration), node.begin);
       return;
     }
     node.kind = Kind::Named;
@@ -299,22 +300,12 @@ private:
     node.isSmall = node.value && abs(*node.value) <= smallConstant;
   }
 
-  /// `*pointer`.
-  static Tree followed(Tree pointer, int begin) {
-    Tree zero = literalTree(0, truthType(Language::C));
-    zero.begin = begin;
-    Tree element = elementTree(std::move(pointer), std::move(zero));
-    element.begin = begin;
-    return element;
-  }
-
   void readMember(Tree& node, CXCursor cursor) {
     const std::vector<CXCursor> parts = expressionsIn(cursor);
     if (parts.size() != 1) return readOther(node, cursor, "this kind of member");
     readOperands(node, Kind::Member, parts);
-    node.member = source_.types.member(clang_getCursorReferenced(cursor));
-    if (const int begin = node[0].begin; node[0].type.isPointerOrArray())
-      node.operands[0] = followed(std::move(node.operands[0]), begin);
+    node.member = source.types.member(clang_getCursorReferenced(cursor));
+    if (node[0].type.isPointerOrArray()) node.operands[0] = followed(std::move(node.operands[0]));
   }
 
   void readSubscript(Tree& node, CXCursor cursor) {
@@ -341,7 +332,8 @@ private:
                             1);
     if (operation != CXUnaryOperator_Deref) return;
     node.kind = Kind::Element;
-    node.operands = followed(std::move(node.operands[0]), node.begin).operands;
+    node.operands.push_back(literalTree(0, truthType(Language::C)));
+    node.operands.back().begin = node.begin;
   }
 
   void readBinary(Tree& node, CXCursor cursor) {
@@ -351,7 +343,7 @@ private:
     const std::string sign = take(clang_getBinaryOperatorKindSpelling(operation));
     node.op = assigns ? assignmentSpelt(sign) : operatorSpelt(sign, 2);
     if (node.is(Op::Add)) orderSum(node);
-    if (assigns && node.type.isRecord()) source_.types.whole(clang_getCursorType(cursor));
+    if (assigns && node.type.isRecord()) source.types.whole(clang_getCursorType(cursor));
   }
 
   void readCall(Tree& node, CXCursor cursor) {
@@ -362,7 +354,7 @@ private:
       return readOther(node, cursor, "a call through a pointer", Reason::Pointer);
     arguments.erase(arguments.begin());
     readOperands(node, Kind::Call, arguments);
-    resolveCall(source_, declaration, node);
+    resolveCall(source, declaration, node);
   }
 
   /// A constant `sizeof` is a Named if the file spells it out, or if it measures a place.
@@ -374,9 +366,9 @@ private:
     const Token first = unit_.tokenAt(clang_getRangeStart(extent));
     std::optional<std::string> text;
     if (clang_Location_isFromMainFile(clang_getRangeStart(extent)) != 0 &&
-        source_.text.directivesIn(span).empty() &&
+        source.text.directivesIn(span).empty() &&
         clang_Location_isFromMainFile(clang_getRangeEnd(extent)) != 0)
-      text = spelling(source_.text.codeIn(span));
+      text = spelling(source.text.codeIn(span));
     else if (first.text == "sizeof" && node.operands.size() == 1 && node[0].isPlace() &&
              node.value ==
                  Int(clang_Type_getSizeOf(clang_getCursorType(expressionsIn(cursor)[0]))) &&
@@ -387,7 +379,6 @@ private:
     node.text = "(" + *text + ")";
   }
 
-  Source& source_;
   const Unit& unit_;
   /// By the place of the first token of their definition.
   std::map<std::pair<CXFile, int>, const Macro*> constants_;
@@ -407,17 +398,32 @@ std::optional<Int> integerValue(CXCursor cursor) {
 
 Procedure lowerFunction(Source& source, CXCursor definition, Span span) {
   Procedure function{.name = nameOf(definition), .span = span};
+  if (hasObject(definition)) function.parameters.push_back(&source.objectOf(definition));
   for (int k = 0; k < clang_Cursor_getNumArguments(definition); ++k)
     function.parameters.push_back(&source.variable(clang_Cursor_getArgument(definition, k)));
-  Reader reader(source, span);
+  Reader reader(source, definition, span);
+  reader.declared = function.parameters;
   try {
     for (const CXCursor& child : childrenOf(definition))
-      if (child.kind == CXCursor_CompoundStmt) function.body = reader.statement(child);
+      if (child.kind == CXCursor_CompoundStmt)
+        function.body = reader.statement(child);
+      else if (definition.kind == CXCursor_Constructor && clang_isExpression(child.kind) != 0)
+        letEscape(source, reader.read(child));
+    if (function.body.is(Kind::Empty))
+      throw Refusal{span.begin, "a coroutine, or a function whose whole body is a 'try'"};
   } catch (const Refusal& refusal) {
     function.obstacle = refusal;
   }
-  function.variables = function.parameters;
-  append(function.variables, std::move(reader.declared));
+  function.variables = std::move(reader.declared);
+  source.mentions[definition] = std::move(reader.mentions);
+  // A call that stays passes each argument as a value, and names no object or template argument.
+  const auto isNumber = [](const Variable* parameter) { return parameter->type.isNumber(); };
+  function.isReentrant =
+      !source.dialect.isCxx ||
+      (std::ranges::all_of(function.parameters, isNumber) &&
+       clang_Cursor_isNull(clang_getSpecializedCursorTemplate(definition)) != 0 &&
+       (definition.kind != CXCursor_FunctionDecl ||
+        !isClass(clang_getCursorLexicalParent(definition))));
   function.frameBytes = frameBytesOf(function.variables);
   findEscapes(source, function);
   return function;

@@ -4,6 +4,9 @@
 
 namespace polyloom::c {
 
+/// A constant up to this is the radius of a stencil or the length of a vector, and not a size.
+inline constexpr int smallConstant = 16;
+
 /// The value of a constant integer expression, or of a variable's initialiser if it is one.
 std::optional<Int> integerValue(CXCursor cursor);
 

@@ -10,8 +10,8 @@ constexpr std::string_view standInsForGcc = R"(
 #define _Float64 double
 #define _Float64x long double
 #define _Float128 __float128
-#define __malloc__(...) __malloc__
 )";
+constexpr std::string_view deallocatorsOfGcc = "#define __malloc__(...) __malloc__\n";
 
 /// The C library has these only for GCC.
 constexpr std::string_view complexConstructors = R"(
@@ -50,12 +50,20 @@ void addCompilersFolders(const Compiler& compiler, Unit::Settings& settings) {
 }
 
 std::string standardOf(const Compiler& compiler) {
+  const std::string family = compiler.number("__STRICT_ANSI__") != 0 ? "-std=c" : "-std=gnu";
+  if (const std::int64_t date = compiler.number("__cplusplus"); date != 0)
+    return family + "++" +
+           (date > 202002   ? "2b"
+            : date > 201703 ? "20"
+            : date > 201402 ? "17"
+            : date > 201103 ? "14"
+                            : "11");
   const std::int64_t version = compiler.number("__STDC_VERSION__");
   const std::string year = version > 201710   ? "2x"
                            : version > 199901 ? "17"
                            : version > 199409 ? "99"
                                               : "89";
-  return (compiler.number("__STRICT_ANSI__") != 0 ? "-std=c" : "-std=gnu") + year;
+  return family + year;
 }
 
 /// libclang's own folder takes the place of the compiler's.
@@ -108,24 +116,31 @@ Unit::Settings settingsFor(const Compiler& compiler) {
   }
   for (const auto& [name, rest] : compiler.predefined)
     if (!name.starts_with("__has_")) settings.predefined += "#define " + name + rest + "\n";
-  if (compiler.number("__clang__") == 0) settings.predefined += standInsForGcc;
+  if (compiler.number("__cpp_sized_deallocation") != 0) flags.emplace_back("-fsized-deallocation");
+  if (compiler.number("__clang__") != 0) return settings;
+  settings.predefined += deallocatorsOfGcc;
+  // Before version 13, the C library declares these types itself in C++.
+  if (!compiler.compilesCxx || compiler.number("__GNUC__") >= 13)
+    settings.predefined += standInsForGcc;
   return settings;
 }
 
-bool accepts(Words compiler, const InputFile& file) {
+bool accepts(Words compiler, const InputFile& file, bool isCxx) {
   constexpr double seconds = 10;
   const std::filesystem::path folder = std::filesystem::absolute(file.name).parent_path();
-  append(compiler, {"-fsyntax-only", "-w", "-iquote", folder, "-x", "c", "-"});
+  append(compiler, {"-fsyntax-only", "-w", "-iquote", folder, "-x", isCxx ? "c++" : "c", "-"});
   return runProcess({.words = compiler, .input = file.contents, .timeLimit = seconds}).succeeded();
 }
 
 } // namespace
 
-Unit parse(const InputFile& file, const Words& flags, const std::optional<Compiler>& compiler) {
+Unit parse(const InputFile& file, const Words& flags, const std::optional<Compiler>& compiler,
+           bool isCxx) {
   Unit::Settings settings{flags};
-  if (file.contents.find("complex.h") != std::string::npos)
+  if (file.contents.find("complex.h") != std::string::npos && !isCxx)
     settings.predefined = complexConstructors;
   if (compiler) settings = settingsFor(*compiler);
+  if (isCxx) settings.flags.emplace_back("-xc++");
   Unit unit(file.name, file.contents, settings);
   const auto matters = [](const Unit::Complaint& error) {
     return error.isFatal || !error.isInSystem;
@@ -133,9 +148,10 @@ Unit parse(const InputFile& file, const Words& flags, const std::optional<Compil
   const auto first = std::ranges::find_if(unit.errors, matters);
   if (first == unit.errors.end()) return unit;
 
-  Words judge = {"cc"};
+  Words judge = {isCxx ? "c++" : "cc"};
   append(judge, flags);
-  if (!accepts(compiler ? compiler->words : judge, file)) throw Error(first->location, first->text);
+  if (!accepts(compiler ? compiler->words : judge, file, isCxx))
+    throw Error(first->location, first->text);
   if (std::ranges::none_of(unit.errors, &Unit::Complaint::isFatal)) return unit;
   // A header is missing, which may be one that only the system's compiler has.
   if (!compiler) addCompilersFolders(askCompiler({{"cc"}}, Language::C), settings);

@@ -3,6 +3,8 @@
 #include "support/text.hpp"
 #include "clang/boundaries.hpp"
 #include "clang/calls.hpp"
+#include "clang/cxx_names.hpp"
+#include "clang/cxx_reader.hpp"
 #include "clang/pragmas.hpp"
 #include "clang/variability.hpp"
 
@@ -20,12 +22,19 @@ public:
   [[nodiscard]] bool sees(const Tree& name) const override {
     if (!name.is(Kind::Variable)) return !isHidden(name.text);
     const CXCursor declaration = cursorOf(name.variable->origin);
-    return source_.unit.offsetOf(clang_getCursorLocation(declaration)) < span.begin &&
-           clang_getCursorSemanticParent(declaration).kind == CXCursor_TranslationUnit &&
+    const bool isGlobal =
+        source_.dialect.isCxx
+            ? declaration.kind == CXCursor_VarDecl && !isLocal(declaration) &&
+                  isAccessible(declaration, cursorOf(function_.origin))
+            : clang_getCursorSemanticParent(declaration).kind == CXCursor_TranslationUnit;
+    return source_.unit.offsetOf(clang_getCursorLocation(declaration)) < span.begin && isGlobal &&
            !isHidden(name.text);
   }
 
   [[nodiscard]] bool sharesNames(const Procedure& callee) const override {
+    if (source_.dialect.isCxx)
+      return isPortable(source_, callee, span.begin) &&
+             mayNameAllOf(source_, cursorOf(function_.origin), callee);
     const auto differs = [&](const Tree& node) {
       const bool isGlobal = node.is(Kind::Named) || node.is(Kind::Call) ||
                             (node.is(Kind::Variable) && !node.variable->isAutomatic);
@@ -40,6 +49,7 @@ public:
   }
 
   [[nodiscard]] bool mayInline(const Procedure& callee) const override {
+    if (source_.dialect.isCxx) return isPortable(source_, callee, span.begin);
     const auto isComment = [this](const Directive& line) { return isDormant(source_, line); };
     return isEarlier(callee) && clang_Cursor_hasAttrs(cursorOf(callee.origin)) == 0 &&
            std::ranges::all_of(source_.text.directivesIn(callee.span), isComment) &&
@@ -51,7 +61,7 @@ public:
   }
 
   [[nodiscard]] std::vector<BuildCheck> checksFor(const Excerpt& excerpt) const override {
-    return buildChecks(source_, excerpt);
+    return buildChecks(source_, cursorOf(function_.origin), excerpt);
   }
 
   [[nodiscard]] bool isMentioned(const std::string& name) const override {

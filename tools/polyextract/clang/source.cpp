@@ -1,6 +1,7 @@
 #include "clang/source.hpp"
 
 #include "support/text.hpp"
+#include "clang/cxx_names.hpp"
 #include "clang/lower.hpp"
 #include "clang/pragmas.hpp"
 
@@ -15,8 +16,13 @@ Span spanOf(const Unit& unit, CXCursor cursor) {
 void addDeclaredNames(CXCursor declaration, std::set<std::string>& names) {
   names.insert(nameOf(declaration));
   for (const CXCursor& child : childrenOf(declaration))
-    if (clang_isDeclaration(child.kind) != 0 && declaration.kind != CXCursor_FunctionDecl)
+    if (clang_isDeclaration(child.kind) != 0 && !isFunction(declaration))
       addDeclaredNames(child, names);
+}
+
+/// A namespace, or the braces of `extern "C"`.
+bool isScope(CXCursor cursor) {
+  return cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec;
 }
 
 Dialect withAnnotations(Dialect dialect, const Annotations& annotations) {
@@ -29,26 +35,39 @@ Dialect withAnnotations(Dialect dialect, const Annotations& annotations) {
 Source::Source(Unit parsed, const Dialect& dialect)
     : unit(std::move(parsed)), text(unit, unit.files[0], unit.skippedRanges()),
       annotations(unit, dialect.isKnown), dialect(withAnnotations(dialect, annotations)),
-      macros(unit, text, dialect.isKnown ? std::set<std::string>() : annotations.defined) {
-  if (!unit.errors.empty()) findSpoiltNames();
-  for (const CXCursor& cursor : childrenOf(unit.root())) {
-    if (cursor.kind != CXCursor_FunctionDecl || clang_isCursorDefinition(cursor) == 0) continue;
+      macros(unit, text, dialect.isKnown ? std::set<std::string>() : annotations.defined),
+      types(dialect.isCxx) {
+  if (!unit.errors.empty()) findSpoiltNames(unit.root());
+  findDefinitions(unit.root());
+}
+
+void Source::findDefinitions(CXCursor scope) {
+  for (const CXCursor& cursor : childrenOf(scope)) {
+    if (clang_isDeclaration(cursor.kind) == 0) continue;
     const Span span = spanOf(unit, cursor);
-    if (span.begin >= 0 && span.end >= 0) definitions_.push_back({span, cursor});
+    if (span.begin < 0 || span.end < 0) continue;
+    if (isScope(cursor) || isClass(cursor) || cursor.kind == CXCursor_FriendDecl)
+      findDefinitions(cursor);
+    else if ((isFunction(cursor) || isTemplate(cursor)) && clang_isCursorDefinition(cursor) != 0)
+      definitions_.push_back({span, cursor});
   }
 }
 
 const Procedure* Source::function(CXCursor declaration) {
   const CXCursor definition = clang_getCursorDefinition(declaration);
-  if (definition.kind != CXCursor_FunctionDecl) return nullptr;
+  if (!isFunction(definition)) return nullptr;
   if (const auto known = functions_.find(definition); known != functions_.end())
     return &known->second;
-  const Span span = spanOf(unit, definition);
-  if (span.begin < 0 || span.end < 0) return nullptr;
+  Span span = spanOf(unit, definition);
+  if (span.begin < 0 || span.end < 0) {
+    if (!dialect.isCxx || isFromSystem(definition)) return nullptr;
+    span = {};
+  }
   const std::optional<Refusal> error = errorIn(definition);
-  Procedure& function = functions_[definition] =
-      error ? Procedure{.name = nameOf(definition), .span = span, .obstacle = error}
-            : lowerFunction(*this, definition, span);
+  // A function that calls itself finds this while it is lowered.
+  Procedure& function = functions_[definition] = {
+      .name = nameOf(definition), .span = span, .obstacle = error.value_or(Refusal())};
+  if (!error) function = lowerFunction(*this, definition, span);
   function.origin = &functions_.find(definition)->first;
   attachDirectives(*this, function.body);
   link(function.body);
@@ -70,9 +89,18 @@ Variable& Source::variable(CXCursor declaration) {
     variable.type = types.pointerTo(variable.type.target());
   if (variable.type.isConst && variable.type.isInteger())
     variable.value = integerValue(declaration);
+  variable.isBound = isReference(type);
+  if (dialect.isCxx && !isLocal(declaration)) variable.spelling = qualifiedName(declaration);
+  if (variable.isBound) variable.spelling = "(&" + variable.text() + ")";
+  if (isIterator(type)) variable.spelling = variable.text() + ".base()";
   variable.isRestrict = variable.isParameter && clang_isRestrictQualifiedType(type) != 0;
   variable.isAutomatic = clang_Cursor_hasVarDeclGlobalStorage(declaration) != 1;
   variable.isAliased = variable.isShared = variable.outlives = !variable.isAutomatic;
+  // A constructor may pass on the address of its object, and a destructor may do anything.
+  if (dialect.isCxx && variable.type.scalar().isRecord() && clang_isPODType(type) == 0) {
+    variable.isAliased = true;
+    variable.obstacle = {0, shown(variable.name) + " has a constructor or a destructor"};
+  }
   if (variable.isAutomatic) return variable;
   variable.isThreadLocal =
       clang_getCursorTLSKind(declaration) != CXTLS_None ||
@@ -81,14 +109,29 @@ Variable& Source::variable(CXCursor declaration) {
   return variable;
 }
 
-void Source::findSpoiltNames() {
-  for (const CXCursor& cursor : childrenOf(unit.root())) {
-    if (clang_isDeclaration(cursor.kind) == 0) continue;
+Variable& Source::invented(CXCursor key, Variable model) {
+  model.isAutomatic = true;
+  const auto entry = variables_.try_emplace(clang_getCanonicalCursor(key), std::move(model)).first;
+  entry->second.origin = &entry->first;
+  return entry->second;
+}
+
+Variable& Source::objectOf(CXCursor function) {
+  const DataType object = types.of(clang_getCursorType(clang_getCursorSemanticParent(function)));
+  return invented(
+      function,
+      {.name = "this", .type = types.pointerTo(object), .isParameter = true, .isBound = true});
+}
+
+void Source::findSpoiltNames(CXCursor scope) {
+  for (const CXCursor& cursor : childrenOf(scope)) {
+    if (isScope(cursor)) findSpoiltNames(cursor);
+    if (clang_isDeclaration(cursor.kind) == 0 || isScope(cursor)) continue;
     const auto isInside = [&](const Unit::Complaint& error) {
       return Unit::encloses(cursor, error.place);
     };
     if (clang_isInvalidDeclaration(cursor) != 0 ||
-        (cursor.kind != CXCursor_FunctionDecl && std::ranges::any_of(unit.errors, isInside)))
+        (!isFunction(cursor) && std::ranges::any_of(unit.errors, isInside)))
       addDeclaredNames(cursor, spoilt_);
   }
 }

@@ -6,7 +6,16 @@
 
 namespace polyloom::c {
 
-/// All that is known about one C file.
+/// What the body of a C++ function names, and another function may not be able to.
+struct Mentions {
+  std::vector<CXCursor> declarations;
+  /// Whether it has text, such as that of a `sizeof`, which means the same only where it stands.
+  bool dependsOnScope = false;
+  /// Whether it has the value of a template's argument.
+  bool dependsOnBuild = false;
+};
+
+/// All that is known about one C or C++ file.
 class Source {
 public:
   Source(Unit parsed, const Dialect& dialect);
@@ -17,10 +26,15 @@ public:
   };
 
   [[nodiscard]] const std::vector<Definition>& definitions() const { return definitions_; }
-  /// The function that `declaration` declares, or null unless the file itself defines it.
+  /// The function that `declaration` declares, or null unless the file itself defines it. In C++
+  /// a header of the user's will do too; the span of such a function is empty.
   const Procedure* function(CXCursor declaration);
   /// The same for all the declarations of one variable.
   Variable& variable(CXCursor declaration);
+  /// An automatic variable that the source only implies. `key` then counts as its declaration.
+  Variable& invented(CXCursor key, Variable model);
+  /// The `this` of a member function.
+  Variable& objectOf(CXCursor function);
 
   const Unit unit;
   const Text text;
@@ -32,9 +46,12 @@ public:
   CursorMap<Procedure> callees;
   /// The typedefs that casts name.
   std::deque<CXCursor> typedefs;
+  /// By the definition, for the functions that have been lowered.
+  CursorMap<Mentions> mentions;
 
 private:
-  void findSpoiltNames();
+  void findDefinitions(CXCursor scope);
+  void findSpoiltNames(CXCursor scope);
   [[nodiscard]] std::optional<Refusal> errorIn(CXCursor definition) const;
 
   std::vector<Definition> definitions_;

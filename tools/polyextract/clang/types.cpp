@@ -1,5 +1,7 @@
 #include "clang/types.hpp"
 
+#include "clang/cxx_names.hpp"
+
 namespace polyloom::c {
 namespace {
 
@@ -22,8 +24,7 @@ std::optional<Type::Kind> numberKind(CXType type) {
 std::optional<Refusal> sharingOf(CXCursor field) {
   if (nameOf(field).empty() || clang_Cursor_isBitField(field) != 0)
     return Refusal{0, "a bit-field or a member without a name", Reason::SharedBytes};
-  for (CXCursor record = clang_getCursorSemanticParent(field);
-       record.kind == CXCursor_StructDecl || record.kind == CXCursor_UnionDecl;
+  for (CXCursor record = clang_getCursorSemanticParent(field); isClass(record);
        record = clang_getCursorSemanticParent(record)) {
     if (record.kind == CXCursor_UnionDecl)
       return Refusal{0, "a member of a union", Reason::SharedBytes};
@@ -44,11 +45,13 @@ DataType Types::of(CXType type) {
   DataType result{.isConst = clang_isConstQualifiedType(type) != 0,
                   .isVolatile = clang_isVolatileQualifiedType(type) != 0};
   type = bareType(type);
-  if (type.kind == CXType_Enum)
+  // C++ converts no integer to an enumeration by itself.
+  if (type.kind == CXType_Enum && !isCxx_)
     type = bareType(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)));
   if (const std::optional<Type::Kind> kind = numberKind(type))
     result.number = {*kind, static_cast<int>(clang_Type_getSizeOf(type)),
-                     kind == Type::Kind::Bool ? "_Bool" : take(clang_getTypeSpelling(type))};
+                     kind == Type::Kind::Bool && !isCxx_ ? "_Bool"
+                                                         : take(clang_getTypeSpelling(type))};
   else if (type.kind != CXType_Void)
     result.shape = &shapeOf(type);
   return result;
@@ -60,9 +63,10 @@ Shape& Types::shapeOf(CXType bare) {
   if (!isNew) return shape;
   shape.spelling = take(clang_getTypeSpelling(bare));
   shape.isOpen = bare.kind == CXType_IncompleteArray;
-  if (bare.kind == CXType_Pointer) {
+  if (bare.kind == CXType_Pointer || isReference(bare) || isIterator(bare)) {
     shape.kind = Shape::Kind::Pointer;
-    shape.target = of(clang_getPointeeType(bare));
+    shape.target = of(clang_getPointeeType(
+        bare.kind == CXType_Record ? clang_Type_getTemplateArgumentAsType(bare, 0) : bare));
   } else if (shape.isOpen || bare.kind == CXType_ConstantArray ||
              bare.kind == CXType_VariableArray) {
     shape.kind = Shape::Kind::Array;
@@ -78,12 +82,17 @@ DataType Types::whole(CXType type) {
   DataType result = of(type);
   if (result.isArray()) whole(clang_getArrayElementType(bareType(type)));
   if (!result.isRecord() || !result.shape->members.empty()) return result;
-  std::vector<CXCursor> fields;
-  const auto collect = [](CXCursor field, CXClientData list) {
-    static_cast<std::vector<CXCursor>*>(list)->push_back(field);
-    return CXVisit_Continue;
+  const std::vector<CXCursor> fields = fieldsOf(bareType(type));
+  const auto isHidden = [](CXCursor field) {
+    return clang_getCXXAccessSpecifier(field) > CX_CXXPublic;
   };
-  clang_Type_visitFields(bareType(type), collect, &fields);
+  if (isCxx_ && (clang_isPODType(type) == 0 || std::ranges::any_of(fields, isHidden)))
+    return result;
+  if (libraryName(clang_getTypeDeclaration(bareType(type))) == "array") {
+    if (const Variable* all = elementsOfArray(type)) shapeOf(bareType(type)).members = {all};
+    whole(clang_Type_getTemplateArgumentAsType(bareType(type), 0));
+    return result;
+  }
   for (const CXCursor& field : fields) {
     shapeOf(bareType(type)).members.push_back(member(field));
     whole(clang_getCursorType(field));
@@ -97,16 +106,39 @@ DataType Types::pointerTo(const DataType& target) {
 
 const Variable* Types::member(CXCursor field) {
   const auto [entry, isNew] = members_.try_emplace(field);
-  if (isNew)
-    entry->second = {.name = nameOf(field),
-                     .type = of(clang_getCursorType(field)),
-                     .obstacle = sharingOf(field),
-                     .origin = &entry->first};
-  return &entry->second;
+  Variable& member = entry->second;
+  if (!isNew) return &member;
+  const CXType type = clang_getCursorType(field);
+  member = {.name = nameOf(field),
+            .type = of(type),
+            .isBound = isReference(type),
+            .obstacle = sharingOf(field),
+            .origin = &entry->first};
+  if (member.isBound) member.spelling = "(&$." + member.name + ")";
+  member.type.isConst = member.type.isConst || member.isBound;
+  if (isIterator(type)) member.obstacle = {0, "an iterator that is a member", Reason::Pointer};
+  return &member;
+}
+
+const Variable* Types::computed(const DataType& record, Variable model) {
+  std::pair key(record.shape, model.spelling);
+  return &computed_.try_emplace(std::move(key), std::move(model)).first->second;
+}
+
+const Variable* Types::elementsOfArray(CXType type) {
+  type = bareType(type);
+  const auto extent = static_cast<std::int64_t>(
+      clang_Cursor_getTemplateArgumentUnsignedValue(clang_getTypeDeclaration(type), 1));
+  if (extent <= 0) return nullptr;
+  const Shape shape{.kind = Shape::Kind::Array,
+                    .target = of(clang_Type_getTemplateArgumentAsType(type, 0)),
+                    .extent = extent};
+  const Shape& own = wrappedArrays_.try_emplace(type.data[0], shape).first->second;
+  return computed(of(type), {.name = "data", .spelling = "$", .type = {.shape = &own}});
 }
 
 std::optional<std::string> textOfSameType(const Tree& node) {
-  if (node.is(Kind::Variable)) return node.variable->name;
+  if (node.is(Kind::Variable)) return node.variable->text();
   const bool isMoved = node.is(Op::Add) || node.is(Op::Subtract) || node.is(Kind::Assign) ||
                        &unconverted(node) != &node;
   if (isMoved && node.type.isPointerOrArray()) return textOfSameType(node[0]);
@@ -114,7 +146,7 @@ std::optional<std::string> textOfSameType(const Tree& node) {
       node.isPlace() || node.is(Op::AddressOf) ? textOfSameType(node[0]) : std::nullopt;
   if (!base) return base;
   if (node.is(Op::AddressOf)) return "(&" + *base + ")";
-  return node.is(Kind::Member) ? *base + "." + node.member->name : *base + "[0]";
+  return node.is(Kind::Member) ? node.member->text(*base) : *base + "[0]";
 }
 
 } // namespace polyloom::c

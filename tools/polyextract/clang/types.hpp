@@ -23,22 +23,32 @@ using CursorMap = std::unordered_map<CXCursor, Value, CursorHash, CursorEquality
 /// cursor if there is none.
 CXCursor cursorOf(const void* origin);
 
-/// Lowers C's types, and owns their shapes and members.
+/// Lowers the types of C and C++, and owns their shapes and members.
 class Types {
 public:
+  explicit Types(bool isCxx) : isCxx_(isCxx) {}
+
+  /// A reference and an iterator are pointers.
   DataType of(CXType type);
   /// Likewise, with the members of the records that a copy of it would copy.
   DataType whole(CXType type);
   DataType pointerTo(const DataType& target);
   const Variable* member(CXCursor field);
+  /// A member that has a spelling. It is the same for all that are spelt alike in one record.
+  const Variable* computed(const DataType& record, Variable model);
+  /// The array that a `std::array` wraps; null if it has no elements.
+  const Variable* elementsOfArray(CXType type);
 
 private:
   Shape& shapeOf(CXType bare);
 
+  bool isCxx_;
   /// By libclang's canonical type.
   std::map<const void*, Shape> shapes_;
   std::deque<Shape> pointers_;
+  std::map<const void*, Shape> wrappedArrays_;
   CursorMap<Variable> members_;
+  std::map<std::pair<const Shape*, std::string>, Variable> computed_;
 };
 
 /// For a place or an address that starts from a variable, text like it with zero for each

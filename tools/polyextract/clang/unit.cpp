@@ -60,6 +60,30 @@ std::vector<CXCursor> childrenOf(CXCursor cursor) {
   return children;
 }
 
+std::vector<CXCursor> expressionsIn(CXCursor cursor) {
+  std::vector<CXCursor> children = childrenOf(cursor);
+  std::erase_if(children, [](CXCursor child) { return clang_isExpression(child.kind) == 0; });
+  return children;
+}
+
+std::vector<CXCursor> fieldsOf(CXType record) {
+  std::vector<CXCursor> fields;
+  const auto collect = [](CXCursor field, CXClientData list) {
+    static_cast<std::vector<CXCursor>*>(list)->push_back(field);
+    return CXVisit_Continue;
+  };
+  clang_Type_visitFields(record, collect, &fields);
+  return fields;
+}
+
+void forEachCursor(CXCursor cursor, std::function<void(CXCursor)> visit) {
+  const auto call = [](CXCursor child, CXCursor, CXClientData function) {
+    (*static_cast<std::function<void(CXCursor)>*>(function))(child);
+    return CXChildVisit_Recurse;
+  };
+  clang_visitChildren(cursor, call, &visit);
+}
+
 bool isFromSystem(CXCursor cursor) {
   return clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)) != 0;
 }

@@ -5,6 +5,7 @@
 
 #include <clang-c/Index.h>
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -17,6 +18,10 @@ namespace polyloom::c {
 std::string take(CXString text);
 std::string nameOf(CXCursor cursor);
 std::vector<CXCursor> childrenOf(CXCursor cursor);
+std::vector<CXCursor> expressionsIn(CXCursor cursor);
+std::vector<CXCursor> fieldsOf(CXType record);
+/// Calls `visit` on all that is below `cursor`.
+void forEachCursor(CXCursor cursor, std::function<void(CXCursor)> visit);
 bool isFromSystem(CXCursor cursor);
 /// Where libclang's own headers are, such as `stddef.h`.
 std::string ownHeaderFolder();
@@ -35,7 +40,7 @@ struct Token {
   }
 };
 
-/// A C file that libclang has parsed.
+/// A C or C++ file that libclang has parsed.
 class Unit {
 public:
   struct Settings {

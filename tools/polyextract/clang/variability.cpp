@@ -2,6 +2,7 @@
 
 #include "extract/excerpt.hpp"
 #include "clang/calls.hpp"
+#include "clang/cxx_names.hpp"
 
 #include <climits>
 
@@ -40,14 +41,35 @@ std::optional<std::string> sampleOf(const Excerpt& excerpt, const Tree& node) {
                                                                   : std::nullopt;
 }
 
+bool isTypedef(CXCursor name) {
+  return name.kind == CXCursor_TypedefDecl || name.kind == CXCursor_TypeAliasDecl;
+}
+
+/// Whether the type of a C++ variable depends on other declarations in ways that are not followed:
+/// through `auto`, `decltype` or a template.
+bool hasDerivedType(CXCursor declaration) {
+  CXType type = isTypedef(declaration) ? clang_getTypedefDeclUnderlyingType(declaration)
+                                       : clang_getCursorType(declaration);
+  if (type.kind == CXType_FunctionProto) return hasObject(declaration);
+  while (type.kind == CXType_Pointer || type.kind == CXType_LValueReference ||
+         type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray)
+    type = clang_getPointeeType(type).kind != CXType_Invalid ? clang_getPointeeType(type)
+                                                             : clang_getArrayElementType(type);
+  const CXCursor named = clang_getTypeDeclaration(type);
+  return type.kind > CXType_LastBuiltin
+             ? !isTypedef(named) || isClass(clang_getCursorSemanticParent(named)) ||
+                   type.kind == CXType_Auto
+             : type.kind == CXType_Unexposed;
+}
+
 const Macro* macroOf(const Tree& node) {
   return node.is(Kind::Named) ? static_cast<const Macro*>(node.origin) : nullptr;
 }
 
 class Checks {
 public:
-  Checks(Source& source, const Excerpt& excerpt)
-      : excerpt_(excerpt), source_(source), callees_(excerpt.inlined) {}
+  Checks(Source& source, CXCursor function, const Excerpt& excerpt)
+      : excerpt_(excerpt), source_(source), function_(function), callees_(excerpt.inlined) {}
 
   std::vector<BuildCheck> run() {
     forEachTree(excerpt_.code, [this](const Tree& node) { visit(node); });
@@ -74,9 +96,12 @@ private:
   void checkType(std::string sample, const DataType& type, const std::string& more = "1") {
     const DataType* inner = &type;
     for (; inner->isPointerOrArray(); inner = &inner->target()) sample += "[0]";
-    if (inner->isNumber())
-      add(BuildCheck::Kind::Condition,
-          "_Generic(" + sample + ", " + inner->number.spelling + ": " + more + ", default: 0)");
+    if (!inner->isNumber()) return;
+    const std::string& name = inner->number.spelling;
+    add(BuildCheck::Kind::Condition,
+        source_.dialect.isCxx ? "__is_same(const __typeof__(" + sample + "), const " + name + ")" +
+                                    (more == "1" ? "" : " && " + more)
+                              : "_Generic(" + sample + ", " + name + ": " + more + ", default: 0)");
   }
 
   bool varies(CXCursor declaration) {
@@ -90,9 +115,17 @@ private:
   }
 
   void checkTypedef(CXCursor name) {
-    if (name.kind != CXCursor_TypedefDecl || !varies(name)) return;
+    if (!isTypedef(name) || !varies(name)) return;
     const DataType type = source_.types.of(clang_getCursorType(name));
-    checkType(type.isNumber() ? "(" + nameOf(name) + ")0" : "(*(" + nameOf(name) + "*)0)", type);
+    std::string text = nameOf(name);
+    if (source_.dialect.isCxx) {
+      // An inlined function may name what the region cannot. Its variables are tested anyway.
+      if (!isAccessible(name, function_) || !type.isNumber() ||
+          isClass(clang_getCursorSemanticParent(name)))
+        return;
+      text = qualifiedName(name);
+    }
+    checkType(type.isNumber() ? "(" + text + ")0" : "(*(" + text + "*)0)", type);
   }
 
   /// The size of an enumeration depends on `-fshort-enums`.
@@ -105,10 +138,37 @@ private:
            varies(cursorOf(variable.origin));
   }
 
+  /// Notes what a pointer of the region's own is set to, since only that has a name at its start.
+  void noteTarget(const Tree& declaration) {
+    if (source_.dialect.isCxx && declaration.type.isPointer() && declaration[0].isExpression())
+      targets_.emplace(declaration.variable, withTargets(declaration[0]));
+  }
+
+  [[nodiscard]] Tree withTargets(Tree node) const {
+    changeEachTree(node, [this](Tree& part) {
+      if (const auto found = targets_.find(part.variable); found != targets_.end())
+        part = found->second;
+    });
+    return node;
+  }
+
+  /// The library's containers have no tests of subscripts in the new code.
+  void checkContainer(const Tree& member) {
+    const std::string macro = "_GLIBCXX_ASSERTIONS";
+    if (source_.macros.find(macro, excerpt_.site.span.begin) != nullptr)
+      throw Refusal{member.begin, macro + " has the library test each subscript",
+                    Reason::CompilerOptions};
+    add(BuildCheck::Kind::Preprocessor, "!defined(" + macro + ")");
+    if (!member.type.isArray() || source_.dialect.isKnown) return;
+    if (const std::optional<std::string> sample = sampleOf(excerpt_, withTargets(member)))
+      add(BuildCheck::Kind::Condition, "sizeof " + *sample + " / sizeof " + *sample +
+                                           "[0] == " + std::to_string(member.type.shape->extent));
+  }
+
   void checkPlace(const Tree& node) {
     const std::optional<std::string> sample = sampleOf(excerpt_, node);
     if (!sample) {
-      if (node.is(Kind::Member) && varies(*node.member))
+      if (node.is(Kind::Member) && varies(*node.member) && !source_.dialect.isCxx)
         checkType("((" + node[0].type.shape->spelling + "*)0)->" + node.member->name, node.type);
       return;
     }
@@ -143,10 +203,14 @@ private:
     // `sizeof N` is larger than `sizeof (N)` if N is a sum or a product without parentheses.
     if (macroOf(node) != nullptr && macroOf(node)->mayVary())
       checkType(node.text, node.type, "sizeof " + node.text + " == sizeof(" + node.text + ")");
+    if (node.is(Kind::Named) && node.text.starts_with("::") && !source_.dialect.isKnown)
+      checkType(node.text, node.type);
   }
 
   void visit(const Tree& node) {
-    if (node.isPlace()) checkPlace(node);
+    if (node.isPlace()) targets_.empty() ? checkPlace(node) : checkPlace(withTargets(node));
+    if (node.is(Kind::Member) && node.member->origin == nullptr) checkContainer(node);
+    if (node.is(Kind::Declare)) noteTarget(node);
     if (node.is(Op::Cast)) checkTypedef(cursorOf(node.origin));
     if (node.is(Kind::Declare) && node.variable->origin != nullptr)
       for (const CXCursor& child : childrenOf(cursorOf(node.variable->origin)))
@@ -167,8 +231,12 @@ private:
         forEachTree(function->body, [this](const Tree& node) { checkConstant(node); });
     }
     for (const Tree* place : effects.reads) checkPlace(*place);
+    std::vector<std::string> zeros;
+    zeros.reserve(call.operands.size());
+    for (const Tree& operand : call.operands)
+      zeros.push_back(source_.dialect.isCxx ? "(" + operand.type.number.spelling + ")0" : "0");
     if (varies(cursorOf(call.callee->origin)))
-      checkType(call.text + "(" + join({call.operands.size(), "0"}, ", ") + ")", call.type);
+      checkType(call.text + "(" + join(zeros, ", ") + ")", call.type);
   }
 
   /// Another build may take a name for a macro, if some line that was left out defines it.
@@ -202,10 +270,12 @@ private:
 
   const Excerpt& excerpt_;
   Source& source_;
+  CXCursor function_;
   std::vector<BuildCheck> checks_;
   std::vector<std::pair<CXCursor, bool>> varying_;
   std::vector<const Procedure*> callees_;
   std::set<std::string> literals_;
+  std::map<const Variable*, Tree> targets_;
 };
 
 } // namespace
@@ -213,6 +283,7 @@ private:
 bool typeMayVary(const Source& source, int offset, CXCursor declaration) {
   const int own = source.unit.offsetOf(clang_getCursorLocation(declaration));
   if (own < 0) return !isFromSystem(declaration);
+  if (source.dialect.isCxx && hasDerivedType(declaration)) return true;
   const Span span = declarationSpan(source, declaration, own);
   const auto isVarying = [](const Macro* x) { return x->mayVary() && !x->isConstant(); };
   const auto isConditional = [&](const Token& token) {
@@ -220,16 +291,15 @@ bool typeMayVary(const Source& source, int offset, CXCursor declaration) {
   };
   const auto namesVaryingType = [&](CXCursor child) {
     const CXCursor name = clang_getCursorReferenced(child);
-    return child.kind == CXCursor_TypeRef && name.kind == CXCursor_TypedefDecl &&
-           typeMayVary(source, offset, name);
+    return child.kind == CXCursor_TypeRef && isTypedef(name) && typeMayVary(source, offset, name);
   };
   return std::ranges::any_of(source.text.codeIn(span), isConditional) ||
          std::ranges::any_of(source.macros.usedIn(span), isVarying) ||
          std::ranges::any_of(childrenOf(declaration), namesVaryingType);
 }
 
-std::vector<BuildCheck> buildChecks(Source& source, const Excerpt& excerpt) {
-  return Checks(source, excerpt).run();
+std::vector<BuildCheck> buildChecks(Source& source, CXCursor function, const Excerpt& excerpt) {
+  return Checks(source, function, excerpt).run();
 }
 
 } // namespace polyloom::c

@@ -9,6 +9,6 @@ namespace polyloom::c {
 bool typeMayVary(const Source& source, int offset, CXCursor declaration);
 
 /// The tests that the excerpt, and the functions that it calls, still mean what they did.
-std::vector<BuildCheck> buildChecks(Source& source, const Excerpt& excerpt);
+std::vector<BuildCheck> buildChecks(Source& source, CXCursor function, const Excerpt& excerpt);
 
 } // namespace polyloom::c

@@ -113,8 +113,9 @@ Compiler askCompiler(const CompilerCommand& command, Language language) {
   Words words = command.words;
   append(words, {"-E", "-v", "-w"});
   // flang has no -dD.
-  append(words, language == Language::C ? Words{"-dD", "-x", "c", "-"}
-                                        : Words{"-dM", "-cpp", "-x", "f95-cpp-input", "-"});
+  append(words, language == Language::C
+                    ? Words{"-dD", "-x", command.language == "c++" ? "c++" : "c", "-"}
+                    : Words{"-dM", "-cpp", "-x", "f95-cpp-input", "-"});
   const ProcessResult result = runProcess({.words = words, .environment = {"LC_ALL=C"}});
   Compiler compiler{command};
   readReport(result.errors, compiler);
@@ -131,6 +132,10 @@ Compiler askCompiler(const CompilerCommand& command, Language language) {
   for (const std::string& word : command.words)
     if (!word.starts_with('-') && word.find("clang++") != std::string::npos)
       compiler.compilesCxx = true;
+  // g++ and clang++ take any source for C++.
+  if (language == Language::C && compiler.compilesCxx && command.language.empty())
+    return askCompiler({command.words, "c++"}, language);
+  compiler.compilesCxx = command.language == "c++";
   return compiler;
 }
 

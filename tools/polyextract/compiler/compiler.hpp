@@ -27,6 +27,7 @@ struct Compiler : CompilerCommand {
 
   /// Whether it is GCC. The others are taken to be built on LLVM.
   bool isGnu = false;
+  /// Whether it reads the file as C++.
   bool compilesCxx = false;
   std::string triple;
   /// The options that reached it, after wrappers and response files. With LLVM they are those of

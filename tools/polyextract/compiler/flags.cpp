@@ -60,13 +60,13 @@ bool checksRecursion(const Compiler& compiler) {
                           checks.find(",recursion") != std::string::npos);
 }
 
-std::string obstacleIn(const Compiler& compiler, Language language) {
+std::string obstacleIn(const Compiler& compiler) {
   static constexpr std::string_view languages[] = {
-      "", "c", "cpp-output", "f77", "f77-cpp-input", "f95", "f95-cpp-input"};
+      "", "c", "c++", "cpp-output", "f77", "f77-cpp-input", "f95", "f95-cpp-input"};
   if (!contains(languages, compiler.language))
     return "the compiler reads this file as " + shown(compiler.language);
-  if (language == Language::C && compiler.compilesCxx && compiler.language.empty())
-    return "the compiler reads this file as C++";
+  if (compiler.compilesCxx && compiler.number("__cplusplus") < 201103)
+    return "the compiler reads this file as C++98, and the new code needs C++11";
   if (const auto bytes = compiler.number("__SIZEOF_LONG__"); bytes != 0 && bytes != 8)
     return "the compiler's 'long' does not have 64 bits, which the new code needs";
   // These bring declarations that the front end would take for something else.
@@ -92,7 +92,7 @@ Target targetOf(const Compiler& compiler) {
   return target;
 }
 
-Dialect dialectOf(const Compiler& compiler, Language language) {
+Dialect dialectOf(const Compiler& compiler) {
   const auto isOn = [&](const std::string& name) { return compiler.setting(name) == true; };
   const auto isOff = [&](const std::string& name) { return compiler.setting(name) == false; };
   const Target target = targetOf(compiler);
@@ -103,6 +103,7 @@ Dialect dialectOf(const Compiler& compiler, Language language) {
   const std::vector<std::string> replaceable = compiler.values("-fno-builtin-");
   const bool obeysOnlySimd = !target.hasOpenMp && isOn("openmp-simd");
   return {.isKnown = true,
+          .isCxx = compiler.compilesCxx,
           .hasOpenMp = obeysOnlySimd ? std::nullopt : std::optional(target.hasOpenMp),
           .mayHaveOpenAcc = isOn("openacc"),
           .definesOverflow = isOn("wrapv") || isOn("trapv") || isOff("strict-overflow"),
@@ -122,7 +123,7 @@ Dialect dialectOf(const Compiler& compiler, Language language) {
           .hasStaticLocals = largestAutomatic < largestScalarBytes || checksRecursion(compiler),
           .reducesInOrder = compiler.isGnu,
           .movesArraysToStack = compiler.isGnu && !target.largestAutomatic && !isOn("recursive"),
-          .obstacle = obstacleIn(compiler, language)};
+          .obstacle = obstacleIn(compiler)};
 }
 
 } // namespace polyloom

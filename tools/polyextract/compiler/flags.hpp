@@ -7,6 +7,6 @@
 namespace polyloom {
 
 Target targetOf(const Compiler& compiler);
-Dialect dialectOf(const Compiler& compiler, Language language);
+Dialect dialectOf(const Compiler& compiler);
 
 } // namespace polyloom

@@ -1,0 +1,103 @@
+#!/usr/bin/env bats
+# C++, through each interface. The programs are in tests/cxx.
+
+load helpers
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" || return
+  cp "$ROOT"/tests/cxx/* .
+}
+
+# assert_marked_loops SOURCE [OPTION...]: a region starts on each line that ends in `// taken`, and
+# a cause is given for those that end in `// left`.
+assert_marked_loops() {
+  local line
+  polyextract --verbose "$@" >model 2>notes || fail "$(<notes)" || return
+  while read -r line; do
+    grep -q "^region [0-9]* at $line:" model || fail "line $line is not taken" "$(<notes)" || return
+  done < <(sed -n '\|// taken$|=' "$1")
+  while read -r line; do
+    ! grep -q "^region [0-9]* at $line:" model || fail "line $line is taken" || return
+  done < <(sed -n '\|// left$|=' "$1")
+}
+
+# assert_translated SOURCE COMPILER STANDARD: by hand, with no compiler named. The result prints the
+# same, and has no new warnings.
+assert_translated() {
+  assert_marked_loops "$1" "-std=$3"
+  polyloom "-std=$3" "$1" -o result.cc
+  grep -q nowait result.cc
+  CC=$2 build_noting_warnings "$1" original "-std=$3" -O0
+  CC=$2 build_noting_warnings result.cc result "-std=$3"
+  assert_no_new_warnings original result
+  ./original >expected
+  assert_prints expected ./result
+}
+
+@test "C++ that is close to C" {
+  assert_translated plain.cc g++ c++11
+}
+
+@test "containers, range-for and iterators" {
+  assert_translated containers.cc g++ c++20
+}
+
+@test "accessor classes with private members" {
+  assert_translated accessors.cc clang++-19 c++14
+}
+
+@test "exceptions, destructors and hidden references keep their effects" {
+  assert_translated effects.cc clang++-19 c++17
+}
+
+@test "polyloom cc reads C++ as the compiler does" {
+  assert_marked_loops accessors.cc --compiler 'g++ -std=c++20 -O1'
+  g++ -std=c++20 accessors.cc -o original
+  ./original >expected
+  polyloom cc --strict g++ -std=c++20 -O1 accessors.cc -o result
+  nm result | grep -q GOMP_parallel
+  assert_prints expected ./result
+}
+
+# Writes k.cpp, whose loop runs past the end of its vector if it gets an argument.
+write_kernel() {
+  cat >k.cpp <<'END'
+#include <cstdio>
+#include <vector>
+#ifndef REAL
+#define REAL double
+#endif
+using real = REAL;
+int main(int arguments, char**) {
+  const int n = 400;
+  std::vector<real> a(n * n, 1.1), c(n * n);
+  c.reserve(2 * n * n);
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < n; k++) c[i * n + j + arguments - 1] += a[i * n + k] * a[k * n + j] / 7;
+  std::printf("%a\n", double(c[n + 3]));
+}
+END
+}
+
+@test "other builds of a result keep their types and the library's assertions" {
+  write_kernel
+  polyloom k.cpp -o result.cpp
+  grep -q nowait result.cpp
+  CC=g++ assert_same_output k.cpp result.cpp -DREAL=float
+  CC=g++ build_exactly result.cpp checked -D_GLIBCXX_ASSERTIONS
+  run -134 ./checked beyond
+  run -0 polyextract --verbose --compiler 'g++ -D_GLIBCXX_ASSERTIONS' k.cpp
+  assert_contains "$output" '_GLIBCXX_ASSERTIONS has the library test each subscript'
+}
+
+@test "check and polyloom.mk take C++" {
+  write_kernel
+  CXXFLAGS=-O1 run -0 polyloom check k.cpp </dev/null
+  assert_contains "$output" 'The output is the same'
+  make -s -f "$(polyloom --makefile)" CXXFLAGS=-O1 k.par
+  grep -q nowait k.par.cpp
+  g++ -O1 k.cpp -o original
+  ./original >expected
+  assert_prints expected ./k.par
+}
