@@ -230,7 +230,7 @@ END
 @test "what cannot be followed leaves the loops alone, quietly unless they are marked" {
   on_x86
   c_program 'a[i][j] = i;' </dev/null
-  for compiler in 'gcc -m32' g++ 'gcc -x c++'; do
+  for compiler in 'gcc -m32' 'g++ -std=c++98' 'gcc -x assembler-with-cpp'; do
     run -0 --separate-stderr polyextract --compiler "$compiler" k.c
     [[ $output != *'region 1'* && -z $stderr ]]
   done
