@@ -96,12 +96,14 @@ void checkStartable(const Program& program) {
   const Page page(program, false);
   const bool isFortran = program.language == Language::Fortran;
   // In C a comment may span lines, so the whole file is searched first.
-  if (isFortran || namesMpiInit(program.source, false))
-    for (const std::string_view line : linesOf(program.source))
-      if (!(program.form.isFixed && line.find_first_of("Cc*") == 0) &&
-          namesMpiInit(line, isFortran))
+  if (isFortran || namesMpiInit(program.source, false)) {
+    for (const std::string_view line : linesOf(program.source)) {
+      const bool isComment = program.form.isFixed && line.find_first_of("Cc*") == 0;
+      if (!isComment && namesMpiInit(line, isFortran))
         throw Error({program.path, page.lineAt(line.data() - program.source.data())},
                     "this program starts MPI itself, so its loops cannot be distributed");
+    }
+  }
   if (program.start.value_or(0) > 0 &&
       !contains(std::string_view("\n\r\xBF"), program.source[*program.start - 1]))
     throw Error({program.path, page.lineAt(*program.start)},

@@ -25,6 +25,9 @@ bool accumulatesVectors(const Site& site, const Values& row) {
   if (site.isJammed() || site.nest().statements().size() > 1 || band.size() != 2 ||
       site.freeCounters(s).size() != 2 || !site.nest().isParallel(band[1]))
     return false;
+  // Within one iteration of `row`, a skewed inner row loses its skew.
+  if (const auto inner = site.inside(row).nextRow(); !inner || !site.nest().isParallel(*inner))
+    return false;
   const Expr* element = updatedElement(site.statement(s));
   return element != nullptr && !variesWith(site, s, *element, site.counterOf(s, row));
 }
