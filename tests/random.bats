@@ -44,6 +44,14 @@ END
   random_run --plain --fortran --variant 12 --compiler 0 3470
 }
 
+@test "under flang, the original loops leave a counter of a module at its last value" {
+  random_run --fortran --variant 8 --compiler 6 2686
+}
+
+@test "a loop is not jammed around one that is parallel only when skewed" {
+  random_run --variant 2 --compiler 12 2149
+}
+
 @test "exception flags outlast a team of one thread under LLVM's OpenMP" {
   random_run --variant 10 --compiler 14 1053
 }

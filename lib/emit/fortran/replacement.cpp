@@ -37,8 +37,11 @@ public:
   FortranReplacer(const Region& region, const Plan& plan, const Kernel& kernel,
                   const Program& program, Runtime& runtime)
       : region_(region), plan_(plan), kernel_(kernel), form_(program.form),
-        isCut_(hasCutLines(program)), variables_(region, runtime),
-        statements_(region, form_, variables_), storage_(kernel, variables_),
+        isCut_(hasCutLines(program)),
+        line_(1 +
+              std::ranges::count(std::string_view(program.source).substr(0, region.begin), '\n')),
+        variables_(region, runtime), statements_(region, form_, variables_),
+        storage_(kernel, variables_),
         printer_(region, plan, kernel, variables_, statements_, storage_),
         safe_(variables_.own("safe")), threads_(variables_.own("threads")),
         caller_(variables_.own("caller")),
@@ -77,21 +80,27 @@ public:
     addIfBuiltAlike(guard, body);
     body.enter("if (" + safe_ + ") then");
     addIfBuiltAlike(branch, body);
-    body.leave("else");
-    body.addVerbatim(original.ends_with('\n') ? original : original + "\n");
-    body.add("end if");
+    body.leave("end if");
     FortranLines restoration = lines.nested(1);
     setThreads(variables_.own("usual"), restoration);
     addIfBuiltAlike(restoration, body);
+    // The original stands outside the BLOCK, within which Flang 19 would run a DO loop over a
+    // module's variable on a copy of it. Under MPI one such construct lies in another.
+    const std::string construct =
+        variables_.own(declarations.empty() ? "region" : "ranks") + std::to_string(line_);
+    body.add("if (" + safe_ + ") exit " + construct);
 
     FortranLines scalars = lines.nested(0);
     nameScalars(scalars);
     addIfBuiltAlike(scalars, lines);
+    lines.add(construct + ": if (.true.) then");
     lines.enter("block");
     for (const std::string& line : declarations) lines.add(line);
     declare(lines);
     lines.addVerbatim(body.text());
     lines.leave("end block");
+    lines.addVerbatim(original.ends_with('\n') ? original : original + "\n");
+    lines.add("end if " + construct);
     return lines.text();
   }
 
@@ -247,6 +256,8 @@ private:
   const Kernel& kernel_;
   const SourceForm& form_;
   bool isCut_;
+  /// Where the region starts, whatever line directives say.
+  std::int64_t line_;
   FortranVariables variables_;
   FortranStatements statements_;
   FortranStorage storage_;
