@@ -34,6 +34,29 @@ explain() {
   assert_modelled array_statements
 }
 
+@test "submodules, pure procedures and functions that return arrays compute what the original does" {
+  assert_modelled array_procedures
+}
+
+@test "a submodule finds its parent through polyloom cc" {
+  printf '%s\n' 'module parent' 'integer, parameter :: wp = 8' 'interface' 'module subroutine twice(a)' \
+    'real(wp) :: a(:, :)' 'end subroutine' 'end interface' 'end module' >parent.f90
+  printf '%s\n' 'submodule (parent) child' 'contains' 'module procedure twice' 'a = 2*a' \
+    'end procedure' 'end submodule' >child.f90
+  gfortran -c parent.f90
+  polyloom cc gfortran -O2 -c child.f90
+  assert_contains "$(nm child.o)" GOMP_parallel
+  run -0 polyloom --explain child.f90 -o result.f90
+  assert_contains "$output" 'no loop nest is taken'
+}
+
+@test "random array statements compute what the original does" {
+  "$POLYLOOM_BUILD/tests/random-programs" --arrays {1..8}
+  polyloom --always -I "$ROOT/tests/fortran" original.f90 -o result.f90
+  [[ $(grep -c '^ *logical :: polyloom_safe' result.f90) -ge 8 ]]
+  assert_same_output original.f90 result.f90 -O0 -I "$ROOT/tests/fortran"
+}
+
 @test "MAXVAL goes on threads" {
   explain 'v(1) = maxval(abs(a - b))'
   assert_contains "$output" 'on threads'

@@ -15,6 +15,8 @@ struct View {
     /// The parameter's first subscript, and how many it has, if that is known.
     Tree lower;
     std::optional<Tree> length;
+    /// Whether `length` is never negative.
+    bool isSize = false;
   };
 
   Tree array;
@@ -59,12 +61,55 @@ private:
     return copy;
   }
 
+  /// Declares an array for the region.
+  Tree newArray(const std::string& name, const Type& type, int rank) {
+    const Variable* array = excerpt_.newVariable(name, excerpt_.arrayOf({type}, rank));
+    statements_.push_back(declarationTree(array, {}, call_.begin));
+    return variableTree(array, call_.begin);
+  }
+
+  void bindLocalArray(const Variable* variable) {
+    const DataType& element = variable->type.scalar();
+    if (!element.isNumber() || variable->isAliased) throw Mismatch();
+    View view{.array = newArray(variable->name, element.number, variable->type.rank())};
+    for (int d = 0; d < variable->type.rank(); ++d) {
+      const Shape& shape = dimensionOf(variableTree(variable, call_.begin), d);
+      if (!shape.lower || !shape.upper || shape.boundsMayVary) throw Mismatch();
+      view.origin.push_back(declared(*shape.lower));
+      const Tree range = rangeTree(view.origin.back(), declared(*shape.upper));
+      view.dimensions.push_back({d, {}, range[0], build_.lengthOf(range)});
+    }
+    views_[variable] = std::move(view);
+  }
+
+  /// A new array that holds the value of the array expression `argument`, as a section.
+  Tree computed(const Tree& argument) {
+    const Tree* like = &argument;
+    while (!like->isPlace()) {
+      if (like->is(Kind::ArrayCall) || like->returnsArray()) throw Mismatch();
+      like = &*std::ranges::find_if(like->operands, rankOf);
+    }
+    if (rankOf(wholeArrayOf(*like)) > 0) throw Mismatch();
+    View view{.array = wholeArrayOf(*like), .origin = subscriptsOf(*like)};
+    for (int d = 0; d < count(view.origin); ++d) addSubscript(view, d);
+    std::vector<Tree> ranges;
+    ranges.reserve(view.dimensions.size());
+    for (const View::Dimension& dimension : view.dimensions)
+      ranges.push_back(rangeTree(build_.number(1), *dimension.length));
+    const Tree array = newArray("argument", argument.type.number, count(ranges));
+    Tree section = elementTree(array, std::move(ranges));
+    statements_.push_back(assignmentTree(section, argument));
+    return section;
+  }
+
   void bindLocal(const Variable* variable) {
-    const Variable* copy = ownCopyOf(variable);
     const auto declares = [variable](const Tree& node) {
       return node.is(Kind::Declare) && node.variable == variable;
     };
-    if (findTree(callee_.body, declares) != nullptr) return;
+    const bool isDeclared = findTree(callee_.body, declares) != nullptr;
+    if (!isDeclared && variable->type.isArray()) return bindLocalArray(variable);
+    const Variable* copy = ownCopyOf(variable);
+    if (isDeclared) return;
     if (!variable->type.isNumber()) throw Mismatch();
     statements_.push_back(declarationTree(copy, {}, call_.begin));
   }
@@ -116,6 +161,8 @@ private:
   }
 
   void bindArray(const Variable* parameter, const Tree& argument) {
+    if (!argument.isPlace() && rankOf(argument) > 0)
+      return bindArray(parameter, computed(argument));
     const Tree& array = wholeArrayOf(argument);
     if (!array.isArrayPlace() || rankOf(array) > 0 ||
         !array.type.scalar().number.isLike(parameter->type.scalar().number))
@@ -138,6 +185,7 @@ private:
       dimension.lower = declared(*shape.lower);
       if (takesShape) continue;
       dimension.length.reset();
+      dimension.isSize = false;
       if (shape.upper)
         dimension.length = build_.lengthOf(rangeTree(dimension.lower, declared(*shape.upper)));
       if (d + 1 < rank) assumeSameLength(view, d);
@@ -161,8 +209,11 @@ private:
     if (subscript[0].is(Kind::Empty) != subscript[1].is(Kind::Empty) && lower.isInquiry() &&
         !isOpen)
       assume(build_.arithmetic(upper, Op::Subtract, lower));
-    view.dimensions.push_back(
-        {d, range[2], {}, isOpen ? std::nullopt : std::optional(build_.lengthOf(range))});
+    view.dimensions.push_back({d,
+                               range[2],
+                               {},
+                               isOpen ? std::nullopt : std::optional(build_.lengthOf(range)),
+                               lower.isInquiry() && isSameTree(subscript, rangeTree())});
     subscript = range[0];
   }
 
@@ -235,7 +286,9 @@ private:
         (!inquiry.is(Kind::Size) && !startsAtOne))
       throw Mismatch();
     Tree answer = build_.number(1);
-    if (!inquiry.is(Kind::LowerBound)) {
+    if (!inquiry.is(Kind::LowerBound) && dimension.isSize) {
+      answer = *dimension.length;
+    } else if (!inquiry.is(Kind::LowerBound)) {
       answer = treeOf(Kind::Call, Op::None, answer.type, *dimension.length, build_.number(0));
       answer.intrinsic = Intrinsic::Maximum;
       answer.text = "max";

@@ -40,6 +40,12 @@ public:
     if (node.isExpression() || node.is(Kind::Declarations)) return simpleStatement(node);
     for (int k = 0; k < count(node.operands); ++k)
       node.isHead(k) ? expression(node.operands[k]) : statement(node.operands[k]);
+    const bool hasTest = node.is(Kind::If) || node.is(Kind::Where);
+    if (!hasTest || findTree(node[0], std::mem_fn(&Tree::returnsArray)) == nullptr) return;
+    std::vector<Tree> steps;
+    hoistAll(node.operands[0], steps);
+    steps.push_back(node);
+    node = blockTree(std::move(steps), node.begin);
   }
 
 private:
@@ -90,7 +96,7 @@ private:
   void expression(Tree& node) {
     for (Tree& operand : node.operands) expression(operand);
     const Procedure* callee = calleeOf(node);
-    if (callee == nullptr || callee->body.operands.size() != 1) return;
+    if (callee == nullptr || callee->body.operands.size() != 1 || node.returnsArray()) return;
     const Tree& only = callee->body[0];
     if (!only.is(Kind::Return) || only.operands.empty() || holds(only, Kind::Assign)) return;
     for (int k = 0; k < count(node.operands); ++k) {
@@ -122,13 +128,28 @@ private:
   std::optional<Tree> bodyFor(const Tree& call, const Procedure& callee, const Variable* result) {
     std::optional<Tree> block = withArguments(excerpt_, call, callee);
     if (!block) return block;
-    Tree& body = block->operands.back();
+    adopt(block->operands.back(), callee, result);
+    return block;
+  }
+
+  void adopt(Tree& body, const Procedure& callee, const Variable* result) {
     body = withoutReturn(std::move(body), result);
     noteInlined(callee);
     ++depth_;
     statement(body);
     --depth_;
-    return block;
+  }
+
+  /// The function's own array takes the place of the call. Its last statement returns that.
+  void hoistArray(Tree& call, const Procedure& callee, std::vector<Tree>& before) {
+    std::optional<Tree> block =
+        returnsEarly(callee.body) ? std::nullopt : withArguments(excerpt_, call, callee);
+    if (!block) return;
+    Tree& body = block->operands.back();
+    call = body.operands.back()[0];
+    body.operands.pop_back();
+    adopt(body, callee, nullptr);
+    before.push_back(std::move(*block));
   }
 
   /// Moves the calls that `node` surely makes, of functions that only read, to `before`.
@@ -138,10 +159,11 @@ private:
       if (node.isConditional() || node.intrinsic == Intrinsic::Merge) break;
     }
     const Procedure* callee = calleeOf(node);
-    if (callee == nullptr || !node.type.isNumber() || loopDepth(callee->body) > 2 ||
-        !changesOnlyItsOwn(*callee) || calls_.unknownCallIn(callee->body) != nullptr ||
-        !holds(callee->body, Kind::Return))
+    if (callee == nullptr || !node.type.isNumber() ||
+        (loopDepth(callee->body) > 2 && !node.returnsArray()) || !changesOnlyItsOwn(*callee) ||
+        calls_.unknownCallIn(callee->body) != nullptr || !holds(callee->body, Kind::Return))
       return;
+    if (node.returnsArray()) return hoistArray(node, *callee, before);
     const Variable* result = excerpt_.newVariable(node.text + "_result", node.type);
     std::optional<Tree> body = bodyFor(node, *callee, result);
     if (!body) return;

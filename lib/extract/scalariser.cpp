@@ -16,6 +16,7 @@ Tree ElementLoops::around(std::vector<Tree> body) const {
 
 Tree Scalariser::withBounds(Tree node) {
   changeEachTree(node, [this](Tree& part) {
+    if (part.returnsArray()) throw excerpt.calls.refusalOf(part);
     if (!part.is(Kind::Element) || !part[1].is(Kind::Range)) return;
     std::vector<Tree>& ends = part.operands[1].operands;
     auto [lower, upper] = excerpt.boundsOf(wholeArrayOf(part), part.type.rank());

@@ -32,7 +32,8 @@ bool isNest(const Tree& statement) {
   const Tree& value = unconverted(statement[1]);
   return loopDepth(statement) > 1 &&
          (statement.is(Kind::Where) || value.is(Kind::Binary) || value.is(Kind::Opaque) ||
-          value.intrinsic == Intrinsic::Merge || holds(value, Kind::ArrayCall));
+          value.intrinsic == Intrinsic::Merge || value.returnsArray() ||
+          holds(value, Kind::ArrayCall));
 }
 
 /// Whether it is an array statement that is worth a place at the start or the end of a run of

@@ -90,6 +90,7 @@ private:
     region().end = in_.number("an offset", region().begin, sourceBytes_);
     region().isMarked = in_.accept("marked");
     region().isSerial = in_.accept("serial");
+    region().isPure = region().isSerial && in_.accept("pure");
     region().aliasesAnyType = in_.accept("any-alias");
     if (in_.accept("threads")) region().threads = readText("source text");
 

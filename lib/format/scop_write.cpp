@@ -104,7 +104,7 @@ std::string regionText(Language language, const Region& region, int number, Type
   std::string text = "\nregion " + to_string(number) + " at " + to_string(region.location.line) +
                      ":" + to_string(region.location.column) + " bytes " + to_string(region.begin) +
                      " to " + to_string(region.end) + (region.isMarked ? " marked" : "") +
-                     (region.isSerial ? " serial" : "") +
+                     (region.isSerial ? " serial" : "") + (region.isPure ? " pure" : "") +
                      (region.aliasesAnyType ? " any-alias" : "") +
                      (region.threads.empty() ? "" : " threads " + inQuotes(region.threads)) + "\n";
   for (const Parameter& parameter : region.parameters) text += parameterText(parameter, types);

@@ -50,7 +50,7 @@ std::string remedyFor(Reason reason) {
   case Reason::SharedLine: return "put each statement on a line of its own";
   case Reason::SharedEnd: return "end each loop with an END DO of its own";
   case Reason::PureProcedure:
-    return "remove PURE from the procedure, or use a plain DO around the loop";
+    return "use a plain DO in place of DO CONCURRENT, or remove PURE from the procedure";
   case Reason::Construct: return "write it as DO loops and IF statements";
   case Reason::CompilerOptions: return "compile this file with other options";
   case Reason::Fusing:

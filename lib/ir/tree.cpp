@@ -170,6 +170,7 @@ static int rankOfResult(const Tree& call) {
 int rankOf(const Tree& node) {
   if (node.is(Kind::Range)) return 1;
   if (node.is(Kind::Element)) return rankOf(node[0]) + rankOf(node[1]);
+  if (node.returnsArray()) return static_cast<int>(node.value->small());
   if (node.is(Kind::ArrayCall)) return rankOfResult(node);
   int rank = 0;
   if (node.isExpression() && !node.isInquiry() && !node.is(Kind::Reference))

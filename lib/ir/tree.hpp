@@ -115,7 +115,8 @@ struct Tree {
     Assign,
     Convert,
     Select,
-    /// Of an `intrinsic` or of a `callee`, which `text` names.
+    /// Of an `intrinsic` or of a `callee`, which `text` names. If the callee returns an array,
+    /// `value` is its rank.
     Call,
     /// Initialisers in braces.
     List,
@@ -212,6 +213,7 @@ struct Tree {
   [[nodiscard]] bool isLoop() const { return kind >= Kind::For && kind <= Kind::DoWhile; }
   [[nodiscard]] bool isLabel() const { return kind >= Kind::Label && kind <= Kind::Default; }
   [[nodiscard]] bool isInquiry() const { return kind >= Kind::Size && kind <= Kind::UpperBound; }
+  [[nodiscard]] bool returnsArray() const { return kind == Kind::Call && value; }
   /// Whether it names memory.
   [[nodiscard]] bool isPlace() const { return kind >= Kind::Variable && kind <= Kind::Element; }
   /// Whether it names an array, and not a pointer.

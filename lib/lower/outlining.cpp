@@ -125,7 +125,10 @@ public:
           lower(step.children[0], scope)));
     } else {
       Outline unpadded;
-      if (padsRealArithmetic(step, *scope.region)) {
+      if (padsRealArithmetic(step, *scope.region) && scope.region->isPure) {
+        // A pure procedure of Fortran cannot clear the exceptions that padding raises.
+        scope.isUnpadded = true;
+      } else if (padsRealArithmetic(step, *scope.region)) {
         StepScope plain = scope;
         plain.isUnpadded = true;
         unpadded = lower(step.children[0], plain);
@@ -242,9 +245,9 @@ private:
         traits.mode = Node::Mode::Serial;
     settleMode(traits, scope.loops);
     // Only the flags of one thread can be undone.
-    if (scope.isUnpadded || (scope.isWatched && traits.isOnThreads()))
-      traits.mode = Node::Mode::Serial;
-    if (scope.isUnpadded) traits.jam = 1;
+    const bool isSecondRun = scope.isUnpadded && !scope.region->isPure;
+    if (isSecondRun || (scope.isWatched && traits.isOnThreads())) traits.mode = Node::Mode::Serial;
+    if (isSecondRun) traits.jam = 1;
     if (traits.isPaced) traits.firstWait = scope.loops.back()->firstWait;
     if (traits.mode == Node::Mode::Serial) traits.reductions.clear();
     if (traits.isOnThreads() && plan_.leastParallelWork > 0 &&

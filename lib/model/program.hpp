@@ -182,6 +182,8 @@ struct Region {
   bool isMarked = false;
   /// Whether it must run on the calling thread alone, in one process.
   bool isSerial = false;
+  /// Whether it stands in a pure procedure of Fortran. It is then serial too.
+  bool isPure = false;
   /// Whether memory may be accessed through any type, as under `-fno-strict-aliasing`.
   bool aliasesAnyType = false;
   /// Source text for the number of threads that the user's directives ask for, if they do.

@@ -102,6 +102,7 @@ private:
 
   [[nodiscard]] std::string whyUnused() const {
     if (!isReplaced() && !plan_.keepsOriginal) return "";
+    if (region_.isSerial) return ", but no threads may start here";
     return plan_.leastWork > 0 ? ", but no gain is expected from threads"
                                : ", but is not chosen for threads";
   }

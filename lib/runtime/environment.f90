@@ -37,11 +37,11 @@ recursive subroutine polyloom_exit(caller)
 end subroutine
 
 ! Whether an exception would trap. The new loops must not move a trap, and so do not run.
-recursive logical function polyloom_traps()
+pure recursive logical function polyloom_traps()
   use, intrinsic :: iso_c_binding
   implicit none
   interface
-    integer(c_int) function traps() bind(c, name='fegetexcept')
+    pure integer(c_int) function traps() bind(c, name='fegetexcept')
       import
     end function
   end interface

@@ -96,29 +96,4 @@ program main
   call try('places', places)
   call try('rows_of_any_length', rows_of_any_length)
   call try('own_target', own_target)
-contains
-  subroutine try(name, kernel)
-    character(*) :: name
-    procedure(sums) :: kernel
-    real(8), allocatable :: a(:, :), b(:, :), v(:), w(:)
-    real(8) :: s(6)
-    integer :: n, m, size_number, sort
-    do size_number = 1, size(sizes)
-      do sort = 1, sorts
-        n = sizes(size_number)
-        m = n + 2
-        allocate (a(n, m), b(n, m), v(n), w(m))
-        call fill(a, n*m, sort, 1)
-        call fill(b, n*m, 1, 2)
-        call fill(v, n, 1, 3)
-        call fill(w, m, 1, 4)
-        call fill(s, 6, 1, 5)
-        call kernel(n, m, a, b, v, w, s)
-        call mix([a, b, v, w, s], 2*n*m + n + m + 6)
-        print '(a, 2i3, z17.16)', name, n, sort, hash
-        hash = 7
-        deallocate (a, b, v, w)
-      end do
-    end do
-  end subroutine
 end program

@@ -1,9 +1,44 @@
-! What the programs on array syntax share: data with unusual values, and a checksum of bits.
+! What the programs on array syntax share: a caller for their kernels, with unusual values.
 module samples
   implicit none
   integer(8) :: hash = 7
-  integer, parameter :: sizes(6) = [0, 1, 2, 3, 9, 70], sorts = 7
+  abstract interface
+    subroutine kernel_of(n, m, a, b, v, w, s)
+      integer :: n, m
+      real(8) :: a(:, :), b(n, m), v(:), w(m), s(6)
+    end subroutine
+  end interface
 contains
+  ! Prints a line for each size, from `least` up, and each sort of data.
+  subroutine try(name, kernel, least)
+    character(*) :: name
+    integer, optional :: least
+    procedure(kernel_of) :: kernel
+    integer, parameter :: sizes(6) = [0, 1, 2, 3, 9, 70], sorts = 7
+    real(8), allocatable :: a(:, :), b(:, :), v(:), w(:)
+    real(8) :: s(6)
+    integer :: n, m, size_number, sort
+    do size_number = 1, size(sizes)
+      do sort = 1, sorts
+        n = sizes(size_number)
+        if (present(least)) then
+          if (n < least) cycle
+        end if
+        m = n + 2
+        allocate (a(n, m), b(n, m), v(n), w(m))
+        call fill(a, n*m, sort, 1)
+        call fill(b, n*m, 1, 2)
+        call fill(v, n, 1, 3)
+        call fill(w, m, 1, 4)
+        call fill(s, 6, 1, 5)
+        call kernel(n, m, a, b, v, w, s)
+        hash = 7
+        call mix([a, b, v, w, s], 2*n*m + n + m + 6)
+        print '(a, 2i3, z17.16)', name, n, sort, hash
+        deallocate (a, b, v, w)
+      end do
+    end do
+  end subroutine
   ! Sort 1 is ordinary. The others hold zeros of both signs, NaNs, or infinities.
   subroutine fill(x, n, sort, seed)
     integer :: n, sort, seed, q

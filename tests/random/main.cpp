@@ -1,6 +1,7 @@
 // Writes the random programs of some seeds into the current folder: the kernels in `original.*`,
 // what they only declare in `other.*`, and for Fortran their callers in `callers.c`.
 
+#include "array_syntax.hpp"
 #include "shapes.hpp"
 #include "support/ranges.hpp"
 
@@ -59,6 +60,10 @@ bool writeBatch(const Texts& seeds, Style style) {
          write("callers.c", all.caller);
 }
 
+bool writeArrayProgram(const Texts& seeds) {
+  return (std::ofstream("original.f90") << arrayProgram(seeds) << std::flush).good();
+}
+
 bool isSeed(const Text& word) {
   return !word.empty() && word.size() < 10 && word[0] != '0' &&
          word.find_first_not_of("0123456789") == Text::npos;
@@ -70,6 +75,7 @@ bool isSeed(const Text& word) {
 int main(int argc, char** argv) {
   using namespace polyloom::random;
   Texts seeds(argv + 1, argv + argc);
+  const bool hasArraySyntax = std::erase(seeds, "--arrays") > 0;
   const Style style{.isMarked = std::erase(seeds, "--unmarked") == 0,
                     .isExact = std::erase(seeds, "--exact") > 0,
                     .isFortran = std::erase(seeds, "--fortran") > 0,
@@ -82,10 +88,11 @@ int main(int argc, char** argv) {
   if (seeds.empty() || !std::ranges::all_of(seeds, isSeed)) {
     std::cerr
         << "usage: random-programs [--unmarked] [--exact] [--plain] [--no-complex] [--punned]\n"
-           "                       [--fortran [--fixed] [--real-8] [--integer-8]] SEED...\n";
+           "                       [--fortran [--fixed] [--real-8] [--integer-8]] SEED...\n"
+           "       random-programs --arrays SEED...\n";
     return 2;
   }
-  if (writeBatch(seeds, style)) return 0;
+  if (hasArraySyntax ? writeArrayProgram(seeds) : writeBatch(seeds, style)) return 0;
   std::cerr << "random-programs: error: cannot write in the current folder\n";
   return 1;
 }

@@ -117,7 +117,9 @@ private:
     for (const LoopExit& exit : region_.exits) add(exit.variable);
     if (names.empty()) return;
     lines.comment("These variables belong outside the block, declared or not.");
-    lines.add("if (.false.) print *, " + join(names, ", "));
+    if (!region_.isPure) return lines.add("if (.false.) print *, " + join(names, ", "));
+    for (std::string& name : names) name = variables_.call("kind", {name});
+    lines.add("if (" + join(names, " + ") + " < 0) continue");
   }
 
   void declare(FortranLines& lines) const {
@@ -129,7 +131,10 @@ private:
       lines.add("use, intrinsic :: iso_fortran_env, only: compiler_version");
     lines.declare("intrinsic", variables_.usedIntrinsics());
     for (const auto& [result, names] : variables_.usedRoutines())
-      lines.declare(result.empty() ? "external" : result + ", external", names);
+      if (region_.isPure)
+        declarePure(result, names, lines);
+      else
+        lines.declare(result.empty() ? "external" : result + ", external", names);
     storage_.declare(lines);
     std::vector<std::string> sizes;
     sizes.reserve(region_.parameters.size());
@@ -140,6 +145,17 @@ private:
     if (hasTeams_) sizes.push_back(caller_ + "(8)");
     lines.declare(FortranVariables::type, sizes);
     lines.declare("logical", {safe_});
+  }
+
+  /// The support that a pure procedure calls has no arguments.
+  static void declarePure(const std::string& result, const std::vector<std::string>& names,
+                          FortranLines& lines) {
+    lines.enter("interface");
+    for (const std::string& name : names) {
+      lines.add(join({"pure", result, "function", name + "()"}, " "));
+      lines.add("end function");
+    }
+    lines.leave("end interface");
   }
 
   /// Lines that the compiler sees only if the preprocessor's checks hold.
@@ -189,14 +205,17 @@ private:
 
   void chooseSizes(FortranLines& lines) const {
     const char* integer = FortranVariables::type;
+    const auto asked = [&](const std::string& routine, const std::string& inPureCode,
+                           const std::vector<std::string>& arguments) {
+      return region_.isPure ? inPureCode : variables_.support(integer, routine, arguments);
+    };
+    const std::string usual = std::to_string(plan_.tileSize) + "_8";
     if (kernel_.tileSize >= 0)
       lines.add(sizes_[0].name + " = " +
-                variables_.support(integer, "tile",
-                                   {std::to_string(plan_.tileSize) + "_8",
-                                    std::to_string(largestTileSize) + "_8"}));
+                asked("tile", usual, {usual, std::to_string(largestTileSize) + "_8"}));
     if (!countsThreads()) return;
     lines.enter("if (" + safe_ + ") then");
-    lines.add(threads_ + " = " + variables_.support(integer, "most_threads", {}));
+    lines.add(threads_ + " = " + asked("most_threads", "1", {}));
     if (!kernel_.sharedSizes.empty()) lines.comment(sharedSizeComment);
     for (const auto& [name, value] : sizes_)
       if (!value.empty()) lines.add(join({name, value}, " = "));

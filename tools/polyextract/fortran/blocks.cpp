@@ -138,7 +138,7 @@ private:
   /// Reads the statements of a WHERE or a FORALL, in which no directive may stand.
   Constructs readWithoutDirectives(const std::function<Constructs()>& read) {
     Scope* const outer = std::exchange(scope_, &scope_->library->newScope(scope_, false));
-    scope_->isPure = true;
+    scope_->isConcurrent = true;
     Constructs block = read();
     scope_ = outer;
     return block;
@@ -404,7 +404,7 @@ private:
 
   void readConcurrent(Phrases& in, Construct& node, Constructs& inner) {
     scope_ = &scope_->library->newScope(scope_, false);
-    scope_->isPure = true;
+    scope_->isConcurrent = true;
     in.accept("concurrent");
     Constructs parts = readCounters(in, node.offset, "a DO CONCURRENT");
     while (!in.acceptAny({"shared", "default"}).empty()) in.skipList();

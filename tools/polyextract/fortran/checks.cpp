@@ -31,7 +31,12 @@ public:
         if (line.spelt.find(name) != std::string::npos)
           add("!defined(" + name + ")", BuildCheck::Kind::Preprocessor);
     }
-    for (const std::string& test : overlapTests(designators_, words_)) add(test);
+    for (const std::string& test : overlapTests(designators_, words_)) {
+      if (scope_.isPure)
+        throw Refusal{excerpt_.middle(), "a pure procedure cannot test whether pointers overlap",
+                      Reason::PureProcedure};
+      add(test);
+    }
     return std::move(checks_);
   }
 

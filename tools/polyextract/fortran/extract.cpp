@@ -143,6 +143,11 @@ Extraction extractFile(const std::string& path, const std::string& contents, con
   }
   // The default of a SELECT CASE is searched last, wherever it stands.
   std::ranges::sort(result.program.regions, {}, &Region::begin);
+  for (const Scope* unit : units)
+    for (Region& region : result.program.regions)
+      if (unit->isPure && unit->lines.front().begin <= region.begin &&
+          region.begin < unit->lines.back().end)
+        region.isSerial = region.isPure = true;
   numberStatements(result.program);
   for (const Region& region : result.program.regions) noteCalls(region, result);
   return result;

@@ -90,11 +90,12 @@ Tree ExpressionLowering::called(const Term& call, const Entity* entity) {
   if (entity != nullptr && entity->role == Role::Procedure) {
     // The new code may declare such a name to be the intrinsic function's.
     const Scope* function = isElementalIntrinsic(call.text) ? nullptr : definitionOf(call, entity);
-    if (function == nullptr || function->result == nullptr || function->result->rank() > 0 ||
-        function->result->isPointer || function->arguments.size() != call.operands.size())
+    if (function == nullptr || function->result == nullptr || function->result->isPointer ||
+        function->arguments.size() != call.operands.size())
       throw functionRefusal(call);
     Tree node = usersCall(call, function, true);
     node.type = {typeOf(*function->result, call.offset)};
+    if (const int rank = function->result->rank(); rank > 0) node.value = rank;
     return node;
   }
   const TypeSpec* spec = entity == nullptr ? nullptr : specOf(*entity);

@@ -123,6 +123,7 @@ Lines readInterface(Lines lines, Scope& scope) {
     isInBody = isInBody && !endsUnit(line);
     if (const std::optional<Heading> heading = isInBody ? std::nullopt : headingOf(line)) {
       declare(heading->name, heading->isBound || scope.isModule);
+      scope.declare(heading->name).interface = {&line, lines.size() + 1};
       isInBody = true;
     }
   }
@@ -213,13 +214,49 @@ private:
     } else if (isModule) {
       scope.isModule = true;
       library_.modules[line.text.substr(std::string_view("module").size())] = &scope;
-    } else if (line.text.starts_with("submodule(") || startsWith(line, "moduleprocedure")) {
-      scope.isModule = scope.host == nullptr;
-      scope.obstacle = "it may be declared in the parent of this submodule";
+    } else if (line.text.starts_with("submodule(") && !Phrases(line).seesAssignment()) {
+      readSubmodule(line, scope);
+    } else if (scope.host != nullptr && startsWith(line, "moduleprocedure")) {
+      readSeparateProcedure(line.text.substr(std::string_view("moduleprocedure").size()), scope);
     } else {
       return startsWith(line, "program") || startsWith(line, "blockdata");
     }
     return true;
+  }
+
+  /// `submodule (module) name` or `submodule (module:parent) name`. Its parent is its host.
+  void readSubmodule(const Line& line, Scope& scope) {
+    const std::vector<std::string> names = namesIn(line.text.substr(line.text.find('(')));
+    scope.isModule = scope.startsImplicitRules = true;
+    const std::string parent = count(names) < 2    ? ""
+                               : count(names) == 2 ? names[0]
+                                                   : names[0] + ":" + names[1];
+    if (const auto known = library_.modules.find(parent); known != library_.modules.end()) {
+      scope.host = known->second;
+      library_.modules[names[0] + ":" + names.back()] = &scope;
+    } else {
+      scope.obstacle = "it may be declared in " + shown(parent) +
+                       ", the parent of this submodule; name its source with --module";
+    }
+  }
+
+  /// MODULE PROCEDURE takes its arguments from the interface, whose names keep their meanings.
+  void readSeparateProcedure(const std::string& name, Scope& scope) {
+    const Entity* declared = meaningOf(*scope.host, name).entity;
+    if (declared == nullptr || declared->interface.empty()) {
+      scope.obstacle = "it may be declared in the interface of " + shown(name);
+      return;
+    }
+    const Heading heading = *headingOf(declared->interface[0]);
+    Scope& interface = library_.newScope(declared->scope, false);
+    interface.unit = &scope;
+    interface.startsImplicitRules = true;
+    declareArguments(heading, interface);
+    parseSpecification(declared->interface.subspan(1), interface);
+    declareArguments(heading, scope);
+    for (auto& [own, entity] : scope.entities) entity = interface.declare(own);
+    scope.obstacle = interface.obstacle;
+    scope.isPure = heading.isPure;
   }
 
   /// The results of a function's entries share their storage.

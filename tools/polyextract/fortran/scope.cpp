@@ -104,6 +104,7 @@ const TypeSpec* implicitType(const Scope& scope, const std::string& name) {
     if (const auto rule = around->implicit.find(name[0]); rule != around->implicit.end())
       return &rule->second;
     if (around->isImplicitNone) return nullptr;
+    if (around->startsImplicitRules) break;
   }
   return name[0] >= 'i' && name[0] <= 'n' ? &integer : &real;
 }
@@ -157,10 +158,11 @@ Library::Library(const Options& options, const Dialect& dialect)
                         {"c_double_complex", 8}});
 }
 
-Scope& Library::newScope(Scope* host, bool isUnit) {
+Scope& Library::newScope(const Scope* host, bool isUnit) {
   Scope& scope = scopes_.emplace_back(Scope{this, host});
   scope.unit = isUnit ? &scope : host->unit;
   scope.isPure = host != nullptr && host->isPure;
+  scope.isConcurrent = host != nullptr && host->isConcurrent;
   return scope;
 }
 

@@ -47,6 +47,8 @@ struct Entity {
   std::vector<std::string> arguments;
   /// Of a Procedure that stands after a CONTAINS.
   const Scope* definition = nullptr;
+  /// Of a Procedure that a submodule defines: the lines from its heading in the interface block on.
+  std::span<const Line> interface;
   /// Of a Procedure: whether its name may stand for a procedure of another name.
   bool isGenericOrBound = false;
   /// Of a Type.
@@ -82,7 +84,7 @@ class Library;
 /// A program unit, a procedure, a construct with names of its own, or a derived type.
 struct Scope {
   Library* library = nullptr;
-  Scope* host = nullptr;
+  const Scope* host = nullptr;
   /// Itself, or the nearest scope around it that is no construct.
   Scope* unit = nullptr;
   /// It gains the variables with implicit types as they are met.
@@ -91,11 +93,15 @@ struct Scope {
   /// By first letter. Without a spelling, the host's rule holds.
   std::map<char, TypeSpec> implicit;
   bool isImplicitNone = false;
+  /// Whether the host's implicit types do not hold here, as in a submodule or an interface.
+  bool startsImplicitRules = false;
   bool isModule = false;
   /// Whether it is a procedure that other units can call by its `name` alone.
   bool isExternal = false;
   bool isMain = false;
   bool isPure = false;
+  /// Whether it lies in a DO CONCURRENT, a FORALL or a WHERE.
+  bool isConcurrent = false;
   bool savesAll = false;
   bool isPrivateByDefault = false;
   std::map<std::string, bool> isPrivate;
@@ -141,7 +147,7 @@ class Library {
 public:
   Library(const Options& options, const Dialect& dialect);
 
-  Scope& newScope(Scope* host, bool isUnit);
+  Scope& newScope(const Scope* host, bool isUnit);
 
   const Options& options;
   const Dialect& dialect;

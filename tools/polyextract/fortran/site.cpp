@@ -21,6 +21,13 @@ std::string namedKindOf(const Variable& variable) {
   return spec == nullptr || spec->kind.is(Term::Kind::Literal) ? "" : lowerCase(textOf(spec->kind));
 }
 
+/// Old programs count on a local array to keep its values from one call to the next.
+bool mayKeepValues(const Variable& variable) {
+  if (!variable.type.isArray() || variable.isParameter || !variable.isAutomatic) return false;
+  const Scope& scope = *entityOf(variable).scope;
+  return &scope == scope.unit && !scope.isPure && variable.origin != scope.result;
+}
+
 class FortranSite : public Site {
 public:
   FortranSite(UnitFrontEnd& front, const Scope& scope, std::span<const Line> lines)
@@ -75,7 +82,7 @@ public:
     std::vector<std::string> kinds = {""};
     for (const Variable* parameter : callee.parameters) kinds.push_back(namedKindOf(*parameter));
     return std::ranges::all_of(callee.variables, [&](const Variable* variable) {
-      return !variable->isMovable && !variable->obstacle &&
+      return !variable->isMovable && !variable->obstacle && !mayKeepValues(*variable) &&
              (front_.dialect.isKnown || contains(kinds, namedKindOf(*variable))) &&
              (variable->origin == nullptr || !entityOf(*variable).isOptional);
     });
@@ -145,8 +152,8 @@ std::unique_ptr<Site> UnitFrontEnd::siteOf(const Procedure& /*procedure*/, Run r
   const Construct& first = constructOf(run.front());
   const Construct& last = constructOf(run.back());
   const std::span<const Line> text(first.first, last.last + 1);
-  if (first.scope->isPure)
-    throw Refusal{first.offset, "OpenMP is not allowed in a pure procedure or a DO CONCURRENT",
+  if (first.scope->isConcurrent)
+    throw Refusal{first.offset, "a loop inside a DO CONCURRENT that is not taken",
                   Reason::PureProcedure};
   const Tree* outer = run.front().parent->parent;
   const std::string sharing = "a statement that shares its line with another";
