@@ -2,6 +2,7 @@
 # C++, through each interface. The programs are in tests/cxx.
 
 load helpers
+load comm/mpi
 
 setup() {
   cd "$BATS_TEST_TMPDIR" || return
@@ -48,6 +49,10 @@ assert_translated() {
 
 @test "exceptions, destructors and hidden references keep their effects" {
   assert_translated effects.cc clang++-19 c++17
+}
+
+@test "templates, lambdas and small value types" {
+  assert_translated templates.cc g++ c++11
 }
 
 @test "polyloom cc reads C++ as the compiler does" {
@@ -100,4 +105,13 @@ END
   g++ -O1 k.cpp -o original
   ./original >expected
   assert_prints expected ./k.par
+}
+
+@test "C++ runs on several ranks" {
+  write_kernel
+  polyloom cc --strict --mpi --always --explain mpicxx -O1 k.cpp -o result 2>report
+  grep -q 'note: distributed in' report
+  g++ k.cpp -o original
+  ./original >expected
+  OMP_NUM_THREADS=1 timeout 120 mpirun --stdin none -np 2 ./result | diff expected -
 }

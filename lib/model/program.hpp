@@ -165,6 +165,9 @@ struct BuildCheck {
     Expansion,
     /// `text` is a preprocessor condition, as after `#if`.
     Preprocessor,
+    /// `text` is a constant condition on the arguments of a C++ template. Where it fails, the new
+    /// code is not even instantiated.
+    Instance,
   };
   Kind kind = Kind::Condition;
   std::string text;

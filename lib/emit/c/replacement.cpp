@@ -33,11 +33,15 @@ public:
     const std::string caller = runtime_.own("caller");
     const std::string entered = runtime_.own("entered");
     // Another build need not even be able to compile the new code.
-    const std::vector<std::string> conditions = preprocessorConditions();
-    if (!conditions.empty()) lines_.add("int " + safe_ + " = 0;");
+    const std::vector<std::string> conditions = textsOf(BuildCheck::Kind::Preprocessor);
+    const std::vector<std::string> instance = textsOf(BuildCheck::Kind::Instance);
+    const bool isAlwaysThere = conditions.empty() && instance.empty();
+    if (!isAlwaysThere) lines_.add("int " + safe_ + " = 0;");
     for (const std::string& condition : conditions) lines_.add("#if " + condition);
     lines_.add(runtime_.use("begin"));
-    testSizes(conditions.empty() ? "int " + safe_ : safe_);
+    if (!instance.empty())
+      lines_.enter(runtime_.use("in_instance") + " (" + join(instance, " && ") + ") {");
+    testSizes(isAlwaysThere ? "int " + safe_ : safe_);
     lines_.add("struct " + runtime_.use("visit") + " " + caller + ";");
     lines_.add("const int " + entered + " = " + safe_ + " = " + safe_ + " && " +
                runtime_.use("enter") + "(&" + caller + ");");
@@ -55,6 +59,7 @@ public:
       lines_.add("__builtin_free(" + printer_.scratchName(k) + ".memory_);");
     if (!restoration.empty()) lines_.add(restoration);
     lines_.add("if (" + entered + ") " + runtime_.use(exit) + "(&" + caller + ");");
+    if (!instance.empty()) lines_.leave("}");
     lines_.add(runtime_.own("end"));
     for (int k = 0; k < count(conditions); ++k) lines_.add("#endif");
     lines_.add("if (!" + safe_ + ") {");
@@ -65,10 +70,10 @@ public:
   }
 
 private:
-  [[nodiscard]] std::vector<std::string> preprocessorConditions() const {
+  [[nodiscard]] std::vector<std::string> textsOf(BuildCheck::Kind kind) const {
     std::vector<std::string> conditions;
     for (const BuildCheck& check : region_.checks)
-      if (check.kind == BuildCheck::Kind::Preprocessor) conditions.push_back(check.text);
+      if (check.kind == kind) conditions.push_back(check.text);
     return conditions;
   }
 

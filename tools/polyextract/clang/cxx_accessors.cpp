@@ -1,6 +1,7 @@
 #include "clang/cxx_accessors.hpp"
 
 #include "clang/cxx_names.hpp"
+#include "clang/cxx_values.hpp"
 #include "clang/escapes.hpp"
 
 namespace polyloom::c {
@@ -31,6 +32,8 @@ bool substitute(Tree& node, const Procedure& function, const CxxCall& call) {
   if (node.is(Kind::Element) && node[0].is(Op::AddressOf) && node[1].is(Kind::Literal) &&
       node[1].value == Int(0))
     node = followed(std::move(node.operands[0]));
+  if (node.is(Kind::Member) && node[0].is(Kind::List))
+    node = memberOf(std::move(node.operands[0]), node.member);
   return !node.is(Op::AddressOf) || (node[0].isPlace() && !isTemporary(node[0]));
 }
 

@@ -1,8 +1,8 @@
 #include "support/text.hpp"
 #include "clang/calls.hpp"
 #include "clang/cxx_accessors.hpp"
+#include "clang/cxx_lambdas.hpp"
 #include "clang/cxx_names.hpp"
-#include "clang/cxx_reader.hpp"
 #include "clang/lower.hpp"
 
 #include <climits>
@@ -27,6 +27,7 @@ bool mayOnlyReturn(CXCursor function) {
   const std::vector<CXCursor> parts = childrenOf(clang_getCursorDefinition(function));
   if (parts.empty() || parts.back().kind != CXCursor_CompoundStmt) return false;
   const std::vector<CXCursor> statements = childrenOf(parts.back());
+  if (function.kind == CXCursor_Constructor) return statements.empty();
   return !statements.empty() && count(statements) <= mostStatements &&
          statements.back().kind == CXCursor_ReturnStmt;
 }
@@ -44,17 +45,19 @@ public:
     if (std::optional<Tree> known = lowerLibraryCall(source_, call_)) return placed(*known);
     const CXCursor callee = call_.callee;
     const std::string name = shown(nameOf(callee));
-    if (callee.kind == CXCursor_Constructor) return refused("the constructor of " + name);
+    if (callee.kind == CXCursor_Constructor) return constructed(name);
     if (std::optional<Tree> copy = assignment()) return std::move(*copy);
     if (clang_CXXMethod_isVirtual(callee) != 0)
       return refused("a call of the virtual function " + name);
     if (isFromSystem(callee))
       return refused("a call of " + name + ", which may throw or have other effects");
+    if (!sharesCaptures(reader_, callee))
+      return refused("a lambda whose captures are copies, or have other names here");
     Tree call{.kind = Kind::Call, .text = nameOf(callee), .type = call_.type, .begin = begin_};
     call.callee = &calleeOf(source_, callee);
     if (std::optional<Tree> value = inlined(*call.callee)) return placed(*value);
-    if (isReference(clang_getCursorResultType(callee)) || !isOwnObject() ||
-        clang_Cursor_isVariadic(callee) != 0)
+    if ((isReference(clang_getCursorResultType(callee)) && !isCompoundAssignment()) ||
+        !isOwnObject() || clang_Cursor_isVariadic(callee) != 0)
       return refused("a call of " + name + ", which is no accessor that can be inlined");
     if (!hasObject(callee)) call.text = qualifiedName(callee);
     reader_.mentions.declarations.push_back(callee);
@@ -99,8 +102,8 @@ private:
     const CXCursor callee = call_.callee;
     const CXType type = clang_getCursorType(cursor_);
     return count(call_.operands) == 1 && call_.operands[0].type.isSameAs(call_.type) &&
-           clang_Cursor_getNumArguments(cursor_) == 1 &&
-           (clang_isPODType(type) != 0 || isIterator(type)) && !call_.type.isNumber() &&
+           clang_Cursor_getNumArguments(cursor_) == 1 && (isPlainData(type) || isIterator(type)) &&
+           !call_.type.isNumber() &&
            (clang_Cursor_isNull(callee) != 0 ||
             (callee.kind == CXCursor_Constructor && clang_CXXMethod_isDefaulted(callee) != 0));
   }
@@ -108,8 +111,7 @@ private:
   std::optional<Tree> assignment() {
     const CXType type = clang_getCursorType(cursor_);
     if (nameOf(call_.callee) != "operator=" || clang_CXXMethod_isDefaulted(call_.callee) == 0 ||
-        clang_isPODType(type) == 0 || !isOwnObject() ||
-        !call_.operands[1].type.isSameAs(call_.type))
+        !isPlainData(type) || !isOwnObject() || !call_.operands[1].type.isSameAs(call_.type))
       return std::nullopt;
     source_.types.whole(type);
     return assignmentTree(std::move(call_.operands[0]), std::move(call_.operands[1]));
@@ -119,6 +121,23 @@ private:
   [[nodiscard]] bool isOwnObject() const {
     const CXType type = clang_getCursorType(clang_getCursorSemanticParent(call_.callee));
     return !hasObject(call_.callee) || call_.operands[0].type.isSameAs(source_.types.of(type));
+  }
+
+  /// Such a function returns its first operand, and is called for its effect.
+  [[nodiscard]] bool isCompoundAssignment() const {
+    return isListed(" operator+= operator-= operator*= operator/= ", nameOf(call_.callee)) &&
+           call_.type.isRecord();
+  }
+
+  Tree constructed(const std::string& name) {
+    if (!isFromSystem(call_.callee) && isPlainData(clang_getCursorType(cursor_)) &&
+        call_.type.isRecord() && sharesCaptures(reader_, call_.callee)) {
+      // The object has no place yet.
+      call_.operands.insert(call_.operands.begin(), {.kind = Kind::List, .type = call_.type});
+      if (std::optional<Tree> value = inlined(calleeOf(source_, call_.callee)))
+        return placed(*value);
+    }
+    return refused("the constructor of " + name);
   }
 
   std::optional<Tree> inlined(const Procedure& callee) {
@@ -136,7 +155,7 @@ private:
     if (isOwnObject() && mayNameAllOf(source_, reader_.function, *function)) {
       value = expanded(*function, call_);
       if (value) append(reader_.mentions.declarations, theirs.declarations);
-    } else if (hasObject(call_.callee)) {
+    } else if (hasObject(call_.callee) && !isLambda(call_.callee)) {
       value = throughAccessor(source_, *function, call_);
       if (value) reader_.mentions.declarations.push_back(call_.callee);
     }
@@ -148,6 +167,15 @@ private:
     const int parameter = k - static_cast<int>(hasObject(call_.callee));
     Tree& operand = call_.operands[k];
     const CXType type = clang_getArgType(clang_getCursorType(call_.callee), parameter);
+    const bool isValue = operand.is(Kind::List) || operand.is(Kind::Literal) ||
+                         operand.is(Kind::Named) ||
+                         (operand.type.isNumber() && !operand.is(Op::Comma) &&
+                          (operand.is(Kind::Binary) || operand.is(Kind::Unary)));
+    // `nameTemporary` may give it a place.
+    if (isReference(type) && isValue) {
+      DataType pointer = source_.types.pointerTo(operand.type);
+      return treeOf(Kind::Unary, Op::AddressOf, std::move(pointer), std::move(operand));
+    }
     if (parameter < 0 || isReference(type)) return boundTo(source_, std::move(operand));
     const DataType own = source_.types.whole(type);
     if (own.isNumber() || own.isPointer() || own.isRecord()) return castTo(own, std::move(operand));

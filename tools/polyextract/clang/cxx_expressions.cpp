@@ -1,5 +1,6 @@
+#include "clang/cxx_lambdas.hpp"
 #include "clang/cxx_names.hpp"
-#include "clang/cxx_reader.hpp"
+#include "clang/cxx_values.hpp"
 #include "clang/escapes.hpp"
 #include "clang/lower.hpp"
 
@@ -9,7 +10,7 @@ namespace polyloom::c {
 namespace {
 
 bool isPlain(CXCursor expression) {
-  return clang_isPODType(clang_getCursorType(expression)) != 0;
+  return isPlainData(clang_getCursorType(expression));
 }
 
 /// Whether an initialiser in braces may bind a reference.
@@ -32,6 +33,12 @@ bool isConstantNumber(Source& source, CXCursor variable) {
   return value != nullptr;
 }
 
+Tree thisOf(FunctionReader& reader) {
+  const Variable* object = &reader.source.objectOf(ownerOfThis(reader.function));
+  if (isLambda(reader.function)) addOnce(reader.mentions.captures, object);
+  return variableTree(object, -1);
+}
+
 class ExpressionReader {
 public:
   ExpressionReader(FunctionReader& reader, Tree& node, CXCursor cursor)
@@ -47,9 +54,7 @@ public:
     case CXCursor_CStyleCastExpr:
     case CXCursor_CXXStaticCastExpr:
     case CXCursor_CXXFunctionalCastExpr: return readCast();
-    case CXCursor_CXXThisExpr:
-      node_ = variableTree(&source_.objectOf(reader_.function), node_.begin);
-      return;
+    case CXCursor_CXXThisExpr: node_ = thisOf(reader_); return;
     case CXCursor_GNUNullExpr:
     case CXCursor_CXXNullPtrLiteralExpr: node_ = literalTree(0, truthType(Language::C)); return;
     case CXCursor_LambdaExpr: node_ = unreadTree(source_, cursor_, "a lambda"); return;
@@ -115,6 +120,8 @@ private:
   void readVariable(CXCursor declaration) {
     const Variable& variable = source_.variable(declaration);
     if (!variable.isAutomatic) reader_.mentions.declarations.push_back(declaration);
+    if (isLocal(declaration) && !contains(reader_.declared, &variable))
+      addOnce(reader_.mentions.captures, &variable);
     // A constant need not have an address.
     if (isConstantNumber(source_, declaration))
       return readConstant(variable.spelling,
@@ -134,15 +141,11 @@ private:
       return;
     }
     reader_.mentions.declarations.push_back(declaration);
-    const bool isCopy = isTemporary(whole);
     const bool isVolatile = node_.type.isVolatile;
     const Variable* member = source_.types.member(declaration);
-    node_ = memberTree(std::move(whole), member);
+    node_ = memberOf(std::move(whole), member);
     node_.type.isVolatile = isVolatile;
-    if (member->isBound)
-      node_ = followed(std::move(node_));
-    else if (isCopy)
-      node_ = asTemporary(std::move(node_));
+    if (member->isBound) node_ = followed(std::move(node_));
   }
 
   /// Conversions, and the wrappers of temporaries, have the extent of their operand.
@@ -182,6 +185,7 @@ private:
                                                            : std::move(parts[0])));
     } else if (isPlain(cursor_) && !holdsReference(clang_getCursorType(cursor_))) {
       node_.kind = Kind::List;
+      source_.types.whole(clang_getCursorType(cursor_));
       node_.operands = std::move(parts);
     } else {
       node_ = opaqueTree(source_, "an object with a constructor or a destructor", Reason::Other,
@@ -232,10 +236,9 @@ private:
 
 Tree objectOf(FunctionReader& reader, CXCursor member) {
   std::vector<CXCursor> parts = expressionsIn(member);
-  if (parts.empty() && !hasObject(reader.function))
+  if (parts.empty() && !hasObject(ownerOfThis(reader.function)))
     return opaqueTree(reader.source, "a member without an object", Reason::Other, {});
-  Tree whole = parts.empty() ? variableTree(&reader.source.objectOf(reader.function), -1)
-                             : reader.read(parts[0]);
+  Tree whole = parts.empty() ? thisOf(reader) : reader.read(parts[0]);
   // The name of a member finds it in a derived class too.
   while (whole.is(Kind::Convert) && whole.op != Op::Cast)
     whole = Tree(std::move(whole.operands[0]));

@@ -45,6 +45,31 @@ bool isReference(CXType type) {
   return kind == CXType_LValueReference || kind == CXType_RValueReference;
 }
 
+bool isPlainData(CXType type) {
+  type = clang_getCanonicalType(type);
+  if (clang_isPODType(type) != 0) return true;
+  if (type.kind == CXType_ConstantArray) return isPlainData(clang_getArrayElementType(type));
+  const CXCursor record = clang_getCursorDefinition(clang_getTypeDeclaration(type));
+  if (type.kind != CXType_Record || !isClass(record) || isFromSystem(record)) return false;
+  // libclang shows the members of a template, but not those of its instances.
+  std::vector<CXCursor> members = childrenOf(record);
+  if (std::ranges::count(members, CXCursor_FieldDecl, &CXCursor::kind) == 0)
+    members = childrenOf(clang_getCursorDefinition(clang_getSpecializedCursorTemplate(record)));
+  const auto isSpecial = [&record](CXCursor member) {
+    const bool copies = clang_CXXConstructor_isCopyConstructor(member) != 0 ||
+                        clang_CXXConstructor_isMoveConstructor(member) != 0 ||
+                        member.kind == CXCursor_Destructor || nameOf(member) == "operator=";
+    return member.kind == CXCursor_CXXBaseSpecifier || clang_CXXMethod_isVirtual(member) != 0 ||
+           (member.kind == CXCursor_FunctionTemplate &&
+            nameOf(member).starts_with(nameOf(record))) ||
+           (copies && clang_CXXMethod_isDefaulted(member) == 0);
+  };
+  const auto isPlainField = [](CXCursor field) { return isPlainData(clang_getCursorType(field)); };
+  return std::ranges::count(members, CXCursor_FieldDecl, &CXCursor::kind) > 0 &&
+         std::ranges::none_of(members, isSpecial) &&
+         std::ranges::all_of(fieldsOf(type), isPlainField);
+}
+
 bool hasObject(CXCursor function) {
   return isFunction(function) && function.kind != CXCursor_FunctionDecl &&
          clang_CXXMethod_isStatic(function) == 0;

@@ -10,6 +10,8 @@ bool isClass(CXCursor declaration);
 /// Whether it is a template, or a member of one.
 bool isTemplate(CXCursor declaration);
 bool isReference(CXType type);
+/// Whether it is copied member by member, and nothing happens at the end of its life.
+bool isPlainData(CXType type);
 /// Whether a function has a `this`.
 bool hasObject(CXCursor function);
 bool isConstexpr(CXCursor function);

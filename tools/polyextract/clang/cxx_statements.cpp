@@ -123,7 +123,7 @@ private:
     std::optional<Elements> elements = elementsIn(whole, parts[1], start);
     const DataType& type = item.isBound ? item.type.target() : item.type;
     const bool isCopied = !item.isBound && (type.isNumber() || type.isPointer() ||
-                                            clang_isPODType(clang_getCursorType(parts[0])) != 0);
+                                            isPlainData(clang_getCursorType(parts[0])));
     const auto converts = [&](const DataType& element) {
       return type.isSameAs(element) ? item.isBound || isCopied
                                     : isCopied && type.isNumber() && element.isNumber();

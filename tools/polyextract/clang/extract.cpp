@@ -3,6 +3,7 @@
 #include "extract/search.hpp"
 #include "ir/dump.hpp"
 #include "clang/cxx_names.hpp"
+#include "clang/cxx_templates.hpp"
 #include "clang/site.hpp"
 
 namespace polyloom::c {
@@ -38,7 +39,8 @@ bool hasLoopKeyword(const Source& source, Span span) {
 
 /// Why the loops of a C++ function stay as they are, or null.
 const char* obstacleIn(CXCursor function) {
-  if (isTemplate(function)) return "the loops of a template";
+  if (isTemplate(function))
+    return "a template that the file does not use, or only with arguments that it cannot name";
   return isConstexpr(function) ? "the loops of a constexpr function" : nullptr;
 }
 
@@ -66,8 +68,9 @@ Extraction extractFile(Unit unit, const InputFile& file, const Dialect& dialect,
                     {},
                     source.unit.includedFiles(false),
                     source.unit.includedFiles(true)};
+  const std::vector<Source::Definition> definitions = withInstances(source);
   if (onlyLowers) {
-    for (const Source::Definition& definition : source.definitions())
+    for (const Source::Definition& definition : definitions)
       if (!isTemplate(definition.cursor)) result.trees += dump(*source.function(definition.cursor));
     return result;
   }
@@ -85,17 +88,17 @@ Extraction extractFile(Unit unit, const InputFile& file, const Dialect& dialect,
   };
   const std::vector<Span> marked = source.text.markedSpans();
   for (const Span& span : marked) {
-    const auto around = std::ranges::find_if(source.definitions(), [&](const Span& function) {
+    const auto around = std::ranges::find_if(definitions, [&](const Span& function) {
       return function.holds(span.begin) && function.holds(span.end);
     });
-    if (around != source.definitions().end())
+    if (around != definitions.end())
       search(*around, &span);
     else
       result.omissions.push_back({source.text.locate(span.begin),
                                   "markers that are not inside one function", Reason::Markers,
                                   true});
   }
-  for (const Source::Definition& definition : source.definitions())
+  for (const Source::Definition& definition : definitions)
     if (marked.empty() && hasLoopKeyword(source, definition)) search(definition, nullptr);
   if (!result.program.regions.empty() && mayJumpFromHandler(source))
     for (Region& region : result.program.regions) region.isSerial = true;

@@ -4,7 +4,7 @@
 #include "clang/boundaries.hpp"
 #include "clang/calls.hpp"
 #include "clang/cxx_names.hpp"
-#include "clang/cxx_reader.hpp"
+#include "clang/cxx_values.hpp"
 #include "clang/escapes.hpp"
 
 namespace polyloom::c {
@@ -41,6 +41,7 @@ public:
   Tree statement(CXCursor cursor) override {
     Tree node = read(cursor);
     node.begin = unit_.offsetOf(clang_getRangeStart(clang_getCursorExtent(cursor)));
+    if (source.dialect.isCxx && node.isExpression()) nameTemporary(*this, node, cursor);
     if (node.begin >= 0) node.end = endOf(source, cursor);
     return node;
   }
@@ -404,13 +405,20 @@ Procedure lowerFunction(Source& source, CXCursor definition, Span span) {
   Reader reader(source, definition, span);
   reader.declared = function.parameters;
   try {
-    for (const CXCursor& child : childrenOf(definition))
-      if (child.kind == CXCursor_CompoundStmt)
-        function.body = reader.statement(child);
-      else if (definition.kind == CXCursor_Constructor && clang_isExpression(child.kind) != 0)
-        letEscape(source, reader.read(child));
+    const bool constructs = definition.kind == CXCursor_Constructor;
+    CursorMap<Tree> initialisers;
+    CXCursor field = clang_getNullCursor();
+    for (const CXCursor& child : childrenOf(definition)) {
+      if (child.kind == CXCursor_CompoundStmt) function.body = reader.statement(child);
+      if (child.kind == CXCursor_MemberRef) field = clang_getCursorReferenced(child);
+      if (constructs && clang_isExpression(child.kind) != 0)
+        letEscape(source, initialisers[field] = reader.read(child));
+    }
     if (function.body.is(Kind::Empty))
       throw Refusal{span.begin, "a coroutine, or a function whose whole body is a 'try'"};
+    if (auto list =
+            constructs ? constructedBy(source, definition, function, initialisers) : std::nullopt)
+      function.body.operands.push_back(statementTree(Kind::Return, std::move(*list)));
   } catch (const Refusal& refusal) {
     function.obstacle = refusal;
   }

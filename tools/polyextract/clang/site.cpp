@@ -5,6 +5,7 @@
 #include "clang/calls.hpp"
 #include "clang/cxx_names.hpp"
 #include "clang/cxx_reader.hpp"
+#include "clang/cxx_templates.hpp"
 #include "clang/pragmas.hpp"
 #include "clang/variability.hpp"
 
@@ -61,7 +62,16 @@ public:
   }
 
   [[nodiscard]] std::vector<BuildCheck> checksFor(const Excerpt& excerpt) const override {
-    return buildChecks(source_, cursorOf(function_.origin), excerpt);
+    const CXCursor function = cursorOf(function_.origin);
+    std::vector<BuildCheck> checks = buildChecks(source_, function, excerpt);
+    if (!isInstance(function)) return checks;
+    // An instance lacks the branch that an `if constexpr` discards, so its statement ends early.
+    if (source_.text.tokenFrom(span.end)->text == "else")
+      throw Refusal{span.begin, "a loop without braces before an 'else' of a template"};
+    const auto conditions = conditionsOfInstance(source_.unit, function);
+    for (const std::string& condition : conditions.value_or(std::vector<std::string>{"false"}))
+      checks.push_back({BuildCheck::Kind::Instance, condition});
+    return checks;
   }
 
   [[nodiscard]] bool isMentioned(const std::string& name) const override {

@@ -8,11 +8,6 @@
 namespace polyloom::c {
 namespace {
 
-Span spanOf(const Unit& unit, CXCursor cursor) {
-  const CXSourceRange extent = clang_getCursorExtent(cursor);
-  return {unit.offsetOf(clang_getRangeStart(extent)), unit.offsetOf(clang_getRangeEnd(extent))};
-}
-
 void addDeclaredNames(CXCursor declaration, std::set<std::string>& names) {
   names.insert(nameOf(declaration));
   for (const CXCursor& child : childrenOf(declaration))
@@ -31,6 +26,11 @@ Dialect withAnnotations(Dialect dialect, const Annotations& annotations) {
 }
 
 } // namespace
+
+Span spanOf(const Unit& unit, CXCursor cursor) {
+  const CXSourceRange extent = clang_getCursorExtent(cursor);
+  return {unit.offsetOf(clang_getRangeStart(extent)), unit.offsetOf(clang_getRangeEnd(extent))};
+}
 
 Source::Source(Unit parsed, const Dialect& dialect)
     : unit(std::move(parsed)), text(unit, unit.files[0], unit.skippedRanges()),
@@ -97,7 +97,7 @@ Variable& Source::variable(CXCursor declaration) {
   variable.isAutomatic = clang_Cursor_hasVarDeclGlobalStorage(declaration) != 1;
   variable.isAliased = variable.isShared = variable.outlives = !variable.isAutomatic;
   // A constructor may pass on the address of its object, and a destructor may do anything.
-  if (dialect.isCxx && variable.type.scalar().isRecord() && clang_isPODType(type) == 0) {
+  if (dialect.isCxx && variable.type.scalar().isRecord() && !isPlainData(type)) {
     variable.isAliased = true;
     variable.obstacle = {0, shown(variable.name) + " has a constructor or a destructor"};
   }

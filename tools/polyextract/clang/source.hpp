@@ -6,9 +6,14 @@
 
 namespace polyloom::c {
 
+/// Where `cursor` stands in the file; -1 for an end that lies in another.
+Span spanOf(const Unit& unit, CXCursor cursor);
+
 /// What the body of a C++ function names, and another function may not be able to.
 struct Mentions {
   std::vector<CXCursor> declarations;
+  /// The variables of a function around it.
+  std::vector<const Variable*> captures;
   /// Whether it has text, such as that of a `sizeof`, which means the same only where it stands.
   bool dependsOnScope = false;
   /// Whether it has the value of a template's argument.

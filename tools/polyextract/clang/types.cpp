@@ -86,8 +86,7 @@ DataType Types::whole(CXType type) {
   const auto isHidden = [](CXCursor field) {
     return clang_getCXXAccessSpecifier(field) > CX_CXXPublic;
   };
-  if (isCxx_ && (clang_isPODType(type) == 0 || std::ranges::any_of(fields, isHidden)))
-    return result;
+  if (isCxx_ && (!isPlainData(type) || std::ranges::any_of(fields, isHidden))) return result;
   if (libraryName(clang_getTypeDeclaration(bareType(type))) == "array") {
     if (const Variable* all = elementsOfArray(type)) shapeOf(bareType(type)).members = {all};
     whole(clang_Type_getTemplateArgumentAsType(bareType(type), 0));

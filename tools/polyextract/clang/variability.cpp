@@ -283,7 +283,7 @@ private:
 bool typeMayVary(const Source& source, int offset, CXCursor declaration) {
   const int own = source.unit.offsetOf(clang_getCursorLocation(declaration));
   if (own < 0) return !isFromSystem(declaration);
-  if (source.dialect.isCxx && hasDerivedType(declaration)) return true;
+  if (source.dialect.isCxx && !source.dialect.isKnown && hasDerivedType(declaration)) return true;
   const Span span = declarationSpan(source, declaration, own);
   const auto isVarying = [](const Macro* x) { return x->mayVary() && !x->isConstant(); };
   const auto isConditional = [&](const Token& token) {

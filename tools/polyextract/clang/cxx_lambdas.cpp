@@ -1,0 +1,60 @@
+#include "clang/cxx_lambdas.hpp"
+
+#include "clang/cxx_names.hpp"
+
+namespace polyloom::c {
+namespace {
+
+enum class Captures : std::uint8_t { References, Copies, Other };
+
+/// What the brackets of a lambda say. `[*this]` and `[n = m]` are Other.
+Captures capturesOf(const Unit& unit, CXCursor function) {
+  const std::vector<Token> tokens =
+      unit.tokensIn(clang_getRange(clang_getCursorLocation(clang_getCursorSemanticParent(function)),
+                                   clang_getRangeEnd(clang_getCursorExtent(function))));
+  if (tokens.empty() || tokens[0].text != "[") return Captures::Other;
+  Captures result = Captures::References;
+  for (int k = 1; k < count(tokens) && tokens[k].text != "]"; ++k) {
+    const std::string& word = tokens[k].text;
+    if (word == "&" || word == "," || word == "this") continue;
+    if (!tokens[k].isName() && (word != "=" || k > 1)) return Captures::Other;
+    if (tokens[k - 1].text != "&") result = Captures::Copies;
+  }
+  return result;
+}
+
+} // namespace
+
+bool isLambda(CXCursor function) {
+  const CXCursor scope = clang_getCursorSemanticParent(function);
+  if (!isClass(scope)) return false;
+  const std::string name = nameOf(scope);
+  return name.empty() ? nameOf(function) == "operator()" : name.starts_with("(lambda");
+}
+
+CXCursor ownerOfThis(CXCursor function) {
+  return isLambda(function)
+             ? ownerOfThis(clang_getCursorSemanticParent(clang_getCursorSemanticParent(function)))
+             : function;
+}
+
+bool sharesCaptures(const FunctionReader& caller, CXCursor function) {
+  Source& source = caller.source;
+  if (!isLocal(function) && !isLambda(function)) return true;
+  if (source.function(function) == nullptr) return false;
+  const auto found = source.mentions.find(clang_getCursorDefinition(function));
+  if (found == source.mentions.end()) return false;
+  const Captures captures =
+      isLambda(function) ? capturesOf(source.unit, function) : Captures::Other;
+  return std::ranges::all_of(found->second.captures, [&](const Variable* variable) {
+    // A copy has the same value only if neither can change.
+    const bool isFixed =
+        variable->name == "this" || (variable->type.isConst && !variable->isBound &&
+                                     (variable->type.isNumber() || variable->type.isPointer()));
+    return contains(caller.declared, variable) &&
+           std::ranges::count(caller.declared, variable->name, &Variable::name) == 1 &&
+           (captures == Captures::References || (captures == Captures::Copies && isFixed));
+  });
+}
+
+} // namespace polyloom::c

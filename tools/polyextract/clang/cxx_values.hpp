@@ -1,0 +1,22 @@
+#pragma once
+
+#include "clang/cxx_reader.hpp"
+
+/// Small classes of numbers, such as a vector of three. A temporary one is a List of its members.
+///
+///     p = a + b;   =>   { Point value = {a.x + b.x, a.y + b.y}; p = value; }
+namespace polyloom::c {
+
+/// The `member` of `whole`, which may be a List.
+Tree memberOf(Tree whole, const Variable* member);
+
+/// The List that the constructor `definition` makes, given its initialisers by their fields.
+/// Nothing unless they set all the members of plain data, and the body does nothing more.
+std::optional<Tree> constructedBy(Source& source, CXCursor definition, const Procedure& function,
+                                  const CursorMap<Tree>& initialisers);
+
+/// If the expression `statement` stores a List, or passes a temporary by reference, puts that value
+/// in a variable first.
+void nameTemporary(FunctionReader& reader, Tree& statement, CXCursor cursor);
+
+} // namespace polyloom::c
