@@ -397,6 +397,21 @@ private:
     ends_.push_back(hasLabels_ ? number : isNamed ? "end do loop" + number : "end do");
   }
 
+  /// Spells the names in `text`, and continues the line after some clauses.
+  void addOpenMpLine(const Text& text) {
+    constexpr std::size_t longestLine = 40;
+    Text line = "!$omp ";
+    for (std::size_t at = 0; at < text.size(); ++at) {
+      Text word;
+      while (at < text.size() && isNameCharacter(text[at])) word += text[at++];
+      line += nameOf(word) + text.substr(at, 1);
+      if (text[at] != ' ' || text[at - 1] != ')' || (line.size() < longestLine && dice_.chance(70)))
+        continue;
+      code_ += std::exchange(line, "!$omp& ") + (kernel_.style.isFixedForm ? "\n" : "&\n");
+    }
+    code_ += line + "\n";
+  }
+
   /// Writes the line of the body at `k`, or more, and returns how many.
   std::size_t bodyLines(std::size_t k) {
     const auto line = [&](std::size_t ahead) {
@@ -405,8 +420,10 @@ private:
     if (line(0).starts_with("do (")) {
       Texts control = controlOf(line(0));
       for (const int part : {1, 2}) control[part] = value(control[part]);
-      if (line(2) == "}" && dice_.chance(25) && asSections(control, line(1))) return 3;
+      if (line(2) == "}" && !kernel_.style.hasDirectives && dice_.chance(25) && asSections(control, line(1))) return 3;
       openLoop(control);
+    } else if (line(0).starts_with("#pragma omp ")) {
+      addOpenMpLine(line(0).substr(std::string_view("#pragma omp ").size()));
     } else if (line(0) == "}") {
       const Text end = ends_.back();
       ends_.pop_back();

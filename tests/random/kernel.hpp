@@ -44,6 +44,8 @@ struct Style {
   bool isFixedForm = false;
   /// No globals, calls or directives around the loops: see surroundings.hpp.
   bool isPlain = false;
+  /// Only programs whose loops have directives of OpenMP.
+  bool hasDirectives = false;
   bool hasComplexNumbers = true;
   /// Whether arrays of different types may overlap, as under `-fno-strict-aliasing`.
   bool isPunned = false;

@@ -29,6 +29,7 @@ Sources program(int seed, Style style) {
                                                {"wavefront", writeWavefront, 2},
                                                {"recurrence", writeRecurrence, 1}})
     if (shape.canBeExact || !style.isExact) shapes.insert(shapes.end(), shape.weight, shape);
+  if (style.hasDirectives) shapes = {{"directives", writeDirectives, 1}};
   Kernel kernel(seed, style);
   const Shape shape = kernel.dice.among(shapes);
   shape.write(kernel);
@@ -81,6 +82,7 @@ int main(int argc, char** argv) {
                     .isFortran = std::erase(seeds, "--fortran") > 0,
                     .isFixedForm = std::erase(seeds, "--fixed") > 0,
                     .isPlain = std::erase(seeds, "--plain") > 0,
+                    .hasDirectives = std::erase(seeds, "--directives") > 0,
                     .hasComplexNumbers = std::erase(seeds, "--no-complex") == 0,
                     .isPunned = std::erase(seeds, "--punned") > 0,
                     .realBytes = std::erase(seeds, "--real-8") > 0 ? 8 : 4,
@@ -88,7 +90,8 @@ int main(int argc, char** argv) {
   if (seeds.empty() || !std::ranges::all_of(seeds, isSeed)) {
     std::cerr
         << "usage: random-programs [--unmarked] [--exact] [--plain] [--no-complex] [--punned]\n"
-           "                       [--fortran [--fixed] [--real-8] [--integer-8]] SEED...\n"
+           "                       [--directives] [--fortran [--fixed] [--real-8] [--integer-8]]\n"
+           "                       SEED...\n"
            "       random-programs --arrays SEED...\n";
     return 2;
   }

@@ -24,4 +24,7 @@ void writeWavefront(Kernel& kernel);
 /// Recurrences along one axis, forward and back.
 void writeRecurrence(Kernel& kernel);
 
+/// Sweeps under the directives of OpenMP.
+void writeDirectives(Kernel& kernel);
+
 } // namespace polyloom::random
