@@ -44,6 +44,12 @@ verdicts() {
   assert_like constructs.f90 gfortran -fopenmp
 }
 
+@test "C++: directives on loops over containers, and clauses on what is no plain variable" {
+  assert_as_marked constructs.cpp g++
+  assert_like constructs.cpp g++ -fopenmp
+  assert_like constructs.cpp g++
+}
+
 @test "without -fopenmp directives are comments, which block and promise nothing" {
   for pair in 'constructs.c gcc' 'constructs.f90 gfortran'; do
     read -r file compiler <<<"$pair"

@@ -330,9 +330,9 @@ END
     'end do' '!$omp end parallel' 'a = a*a' 'end' 'pure subroutine p(a)' \
     'real, intent(out) :: a(9)' 'do i = 1, 9' 'a(i) = 0' 'end do' 'end' >k.f90
   run -0 polyextract --verbose --emit scop k.f90
-  has 'region 1 at 6:1' 'region 2 at 11:1' 'region 3 at 15:1' "5:1: note: left as it is: a call of 'f'" 'parallel already' 'region 4 at 19:1' 'serial pure'
-  occurs 2 '^region.* serial'
-  lacks 'region 5'
+  has 'region 1 at 6:1' 'region 2 at 15:1' "5:1: note: left as it is: a call of 'f'" 'parallel already' 'region 3 at 19:1' 'serial pure'
+  occurs 1 '^region.* serial'
+  lacks 'region 4'
 }
 
 @test "input past the limits is refused quickly" {

@@ -33,6 +33,16 @@ END
   ((BASH_REMATCH[1] >= 70 && BASH_REMATCH[2] >= 65))
 }
 
+@test "random loops under directives keep their results, with OpenMP on and off" {
+  random_run --directives --batch 5 1 30
+  random_run --directives --fortran --batch 5 1 25
+}
+
+@test "a name that only a clause uses keeps its meaning, and flang gets no BLOCK within a team" {
+  random_run --directives --fortran --variant 11 --compiler 11 93
+  random_run --directives --fortran --variant 1 --compiler 6 177
+}
+
 @test "programs that flang once got wrong keep their bits" {
   random_run --plain --fortran --variant 13 --compiler 6 349
   random_run --plain --fortran --variant 20 --compiler 6 2621

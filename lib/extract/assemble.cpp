@@ -162,7 +162,7 @@ private:
   }
 
   void nameParameters() {
-    names.reserveIn(region.threads);
+    for (const std::string& name : excerpt_.namesInClauses) names.reserveIn(name);
     for (const BuildCheck& check : region.checks)
       if (check.kind == BuildCheck::Kind::Condition) names.reserveIn(check.text);
     for (const int v : evaluated) names.reserveIn(symbols_[v].text);

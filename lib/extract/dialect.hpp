@@ -16,6 +16,9 @@ struct Dialect {
   /// Whether it obeys the directives of OpenMP. Nothing if it may obey all of them, some or none.
   std::optional<bool> hasOpenMp;
   bool mayHaveOpenAcc = true;
+  /// Whether it is known to get a Fortran BLOCK with loops right inside a parallel construct.
+  /// Flang 19 crashes on some, and loses the private variables of others.
+  bool hasBlocksInTeams = false;
   /// Whether a signed integer that overflows wraps around or traps.
   bool definesOverflow = false;
   bool aliasesAnyType = false;

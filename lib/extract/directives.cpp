@@ -39,6 +39,12 @@ bool declaresVariable(const Tree& node, const Variable* variable) {
          }) != nullptr;
 }
 
+bool takesAddress(const Tree& node, const Variable* variable) {
+  return findTree(node, [variable](const Tree& part) {
+           return part.is(Op::AddressOf) && ownerOf(part[0]) == variable;
+         }) != nullptr;
+}
+
 int mentionsIn(const Tree& node, const Variable* variable) {
   int found = 0;
   forEachTree(node, [&](const Tree& part) { found += part.variable == variable ? 1 : 0; });
@@ -76,6 +82,7 @@ public:
     bool isConditional = false;
     /// Those of the team's own directive.
     std::vector<Directive::Reduced> reductions;
+    std::vector<const Variable*> copied;
   };
 
   void visit(Tree& node, Context context) {
@@ -96,6 +103,7 @@ private:
     if (count(loops) != directive.loops)
       leaveParallel(directive.offset, "loops that are not perfectly nested");
     node.directive.reset();
+    append(excerpt_.namesInClauses, directive.names);
     respectClauses(node, directive, context);
     for (Directive::Reduced& reduced : directive.reductions)
       reduced.variable = variableNamed(node, directive, reduced.name);
@@ -106,6 +114,8 @@ private:
     if (loops.empty()) append(context.reductions, directive.reductions);
     context.isInTeam = context.isInTeam || directive.forks;
     if (directive.sharesLoop || (!directive.forks && !directive.isSimd)) context.runsOnce = true;
+    if (isObeyed_) append(context.copied, privates);
+    directive.copied = context.copied;
     for (Tree* loop : loops) loop->directive = std::make_shared<Directive>(directive);
 
     std::vector<Tree> outer;
@@ -221,13 +231,12 @@ private:
     return privates;
   }
 
+  /// A record or what a C++ reference names may be changed through members that the tree hides.
   static bool mayChangeIn(const Tree& node, const Variable* variable) {
-    return contains(variablesWrittenIn(node), variable) ||
-           (variable->isAliased && !variable->type.isConst &&
-            (variable->type.isArray() || findTree(node, [variable](const Tree& part) {
-                                           return part.is(Op::AddressOf) &&
-                                                  ownerOf(part[0]) == variable;
-                                         }) != nullptr));
+    const DataType& type = variable->type;
+    if (variable->isBound || type.scalar().isRecord()) return true;
+    return contains(variablesWrittenIn(node), variable) || takesAddress(node, variable) ||
+           (variable->isAliased && type.isArray() && !type.isConst);
   }
 
   /// If OpenMP may be on or off, nothing may show whether the variable itself was changed.
@@ -243,20 +252,17 @@ private:
 
   /// Makes `node` use a new variable in the place of `variable`, and returns its declaration.
   Tree withOwnCopy(Tree& node, const Directive& directive, const Variable* variable) {
-    const bool isFortranArray = variable->type.isArray() && excerpt_.rules.ignoresCase;
-    if (variable->obstacle || (variable->isMovable && variable->isAliased) ||
-        (excerpt_.rules.ignoresCase && !variable->type.scalar().isNumber()))
+    const DataType& type = variable->type;
+    const bool hasBounds = type.isArray() && excerpt_.build.language == Language::Fortran;
+    if (variable->obstacle || variable->isBound || (variable->isMovable && variable->isAliased) ||
+        (!type.scalar().isNumber() && !type.isPointer()))
       leaveParallel(directive.offset,
                     "the private " + shown(variable->name) + ", which cannot be copied");
-    const auto takesAddress = [variable](const Tree& part) {
-      return part.is(Op::AddressOf) && ownerOf(part[0]) == variable;
-    };
     const Variable* copy = excerpt_.newVariable(
         {.name = variable->name,
-         .type = isFortranArray ? excerpt_.withoutExtents(variable->type) : variable->type,
+         .type = hasBounds ? excerpt_.withoutExtents(type) : type,
          .isAutomatic = true,
-         .isAliased = variable->isAliased &&
-                      (!variable->type.isNumber() || findTree(node, takesAddress) != nullptr),
+         .isAliased = variable->isAliased && (!type.isNumber() || takesAddress(node, variable)),
          .origin = variable->origin});
     changeEachTree(node, [&](Tree& part) {
       if (part.variable == variable) part.variable = copy;
@@ -273,6 +279,16 @@ private:
   std::set<const Variable*> threadsOwn_;
 };
 
+/// Whether a call in `loop`, inlined or not, names `variable`. The loop itself names only its copy.
+bool isUsedByCall(const Excerpt& excerpt, const Tree& loop, const Variable* variable) {
+  const auto isPart = [variable](const Tree* place) { return mentions(*place, variable); };
+  return findTree(loop, [&](const Tree& part) {
+           return part.variable == variable ||
+                  (part.callee != nullptr &&
+                   std::ranges::any_of(excerpt.calls.effectsOf(part).reads, isPart));
+         }) != nullptr;
+}
+
 std::string symbolOf(Reduction::Operator op) {
   static constexpr const char* symbols[] = {"+", "*", "&", "|", "^", "min", "max"};
   return symbols[static_cast<int>(op)];
@@ -280,17 +296,23 @@ std::string symbolOf(Reduction::Operator op) {
 
 } // namespace
 
-void checkNotGoverned(const Tree& statement, bool isMarked) {
+Run openPartOf(const FrontEnd& frontEnd, const Tree& construct) {
+  if (construct.directive->isSealed ||
+      (frontEnd.language == Language::Fortran && !frontEnd.dialect.hasBlocksInTeams))
+    return {};
+  if (construct.directive->loops == 0) return construct.operands;
+  const std::vector<const Tree*> loops = governedLoops(construct);
+  return loops.empty() ? Run() : Run(&loops.back()->body(), 1);
+}
+
+void checkNotGoverned(const FrontEnd& frontEnd, const Tree& statement) {
   std::vector<const Tree*> around;
-  for (const Tree* outer = statement.parent; outer != nullptr; outer = outer->parent) {
+  const auto isAround = [&around](const Tree& part) { return contains(around, &part); };
+  for (const Tree* outer = &statement; outer != nullptr; outer = outer->parent) {
+    if (outer != &statement && outer->directive &&
+        std::ranges::none_of(openPartOf(frontEnd, *outer), isAround))
+      throw Refusal{outer->directive->offset, "a loop that is parallel already", Reason::Parallel};
     around.push_back(outer);
-    if (!outer->directive) continue;
-    const Directive& directive = *outer->directive;
-    const std::vector<const Tree*> loops = governedLoops(*outer);
-    if (directive.isSealed ||
-        (directive.loops > 0 && (loops.empty() || !contains(around, loops.back()))))
-      throw Refusal{directive.offset, "a loop that is parallel already",
-                    isMarked ? Reason::Parallel : Reason::Quiet};
   }
 }
 
@@ -315,6 +337,9 @@ void checkTakenOver(const Excerpt& excerpt, const Drafts& drafts) {
     const int offset = node.directive->offset;
     // The function might ask for the number of its thread.
     if (excerpt.hasUnknownCall) leaveParallel(offset, "a call that may have effects");
+    for (const Variable* variable : node.directive->copied)
+      if (isUsedByCall(excerpt, node, variable))
+        leaveParallel(offset, "a call that uses the private " + shown(variable->name));
     if (!modelled.contains(&node)) leaveParallel(offset, "bounds or a step that are not affine");
   });
   std::vector<std::string> texts = excerpt.conditions;

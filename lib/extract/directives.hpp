@@ -6,9 +6,10 @@
 /// executions, so a region may hold it as serial code, once its clauses are honoured.
 namespace polyloom::extract {
 
-/// Throws a Refusal if a directive needs `statement` to stay as it is. That is reported only if
-/// `isMarked`, since a search has reported the directive already.
-void checkNotGoverned(const Tree& statement, bool isMarked);
+/// The statements of `construct`, a Block with a directive, among which regions may lie.
+Run openPartOf(const FrontEnd& frontEnd, const Tree& construct);
+/// Throws a Refusal if `statement` lies in a construct, but not in its open part.
+void checkNotGoverned(const FrontEnd& frontEnd, const Tree& statement);
 
 Enclosure enclosureOf(const Tree& statement);
 

@@ -76,6 +76,8 @@ public:
   /// The texts of its directives' `if` clauses; and of `num_threads`, once a team has been seen.
   std::vector<std::string> conditions;
   std::optional<std::string> threads;
+  /// The names in all their clauses, which must keep their meaning around the original code.
+  std::vector<std::string> namesInClauses;
   /// A linked Block with copies of the statements, in simpler forms.
   Tree code;
   bool hasUnknownCall = false;

@@ -85,6 +85,7 @@ void Search::omitCut(int offset) {
 }
 
 void Search::within(const Tree& statement) {
+  if (statement.directive) return among(openPartOf(frontEnd_, statement));
   if (statement.is(Kind::Block)) return among(statement.operands);
   if (statement.isExpression() || statement.is(Kind::Declarations) || statement.is(Kind::Opaque) ||
       statement.is(Kind::Where) || statement.is(Kind::Forall))
@@ -155,7 +156,7 @@ void Search::retry(Run run) {
 }
 
 Region Search::regionOf(Run run) {
-  checkNotGoverned(run.front(), isMarked_);
+  checkNotGoverned(frontEnd_, run.front());
   int loops = 0;
   for (const Tree& statement : run) {
     checkRoomForLoop(loopDepth(statement) - 1, statement.begin);

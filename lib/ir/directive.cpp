@@ -27,6 +27,16 @@ std::vector<std::string> itemsIn(std::string_view list) {
   return items;
 }
 
+std::vector<std::string> namesInClause(std::string_view text) {
+  std::vector<std::string> names;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::size_t first = at;
+    while (at < text.size() && isNameCharacter(text[at])) ++at;
+    if (at > first && !isDigit(text[first])) names.emplace_back(text.substr(first, at - first));
+  }
+  return names;
+}
+
 class DirectiveReader {
 public:
   DirectiveReader(std::string_view text, int offset) : rest_(text), result_{.offset = offset} {}
@@ -120,11 +130,12 @@ private:
     const std::string clause(rest_.substr(0, length));
     rest_.remove_prefix(length == 0 && rest_[0] != '(' ? 1 : length);
     const std::string_view text = argument();
+    append(result_.names, namesInClause(text));
     if (clause == "private") return addNames(text, result_.privates);
     if (clause == "lastprivate") return addNames(text, result_.lastPrivates);
     if (clause == "shared" || clause == "proc_bind" || clause == "order") return;
     if (clause == "default") return readDefault(text);
-    noteReads(text);
+    append(result_.reads, namesInClause(lowerCase(text)));
     if (clause == "firstprivate") return addNames(text, result_.firstPrivates);
     if (clause == "reduction") return readReduction(text);
     if (clause == "collapse") return readCollapse(text);
@@ -147,14 +158,6 @@ private:
       refuse(what);
     } else if (!isListed(" simdlen aligned nontemporal ", clause)) {
       result_.seal(what);
-    }
-  }
-
-  void noteReads(std::string_view text) {
-    for (std::size_t at = 0; at < text.size(); ++at) {
-      const std::size_t first = at;
-      while (at < text.size() && isNameCharacter(text[at])) ++at;
-      if (at > first) addOnce(result_.reads, lowerCase(text.substr(first, at - first)));
     }
   }
 

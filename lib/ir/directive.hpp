@@ -41,6 +41,8 @@ struct Directive {
   /// The source text of `num_threads` and of `if`.
   std::string threads;
   std::string condition;
+  /// All the names in its clauses.
+  std::vector<std::string> names;
   /// The names whose values its clauses may read, in lower case.
   std::vector<std::string> reads;
   /// Whether it says which iterations follow one another on one thread.
@@ -49,6 +51,9 @@ struct Directive {
   bool hasSafeLength = false;
   /// Whether a `default` clause forbids, or makes private, the variables that it does not list.
   bool restrictsNames = false;
+
+  /// Once it is taken over: the variables that have private copies in its loops.
+  std::vector<const Variable*> copied;
 
   /// What keeps a region from holding it, if anything does: `the clause 'ordered'`.
   std::string obstacle;

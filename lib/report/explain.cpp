@@ -89,6 +89,10 @@ private:
         continue;
       const std::string loop =
           "loop " + counter.name + " (line " + std::to_string(counter.line) + ")";
+      if (!isReplaced() && counter.sharing == Counter::Sharing::Threads) {
+        say(2, loop + " keeps its directive, and the threads that this gives it");
+        break;
+      }
       const std::vector<Obstacle> found = obstacles_.ofLoop(s, level);
       if (found.empty()) say(2, loop + " has independent iterations" + whyUnused());
       for (int k = 0; k < std::min(count(found), mostObstacles); ++k) {
@@ -101,6 +105,7 @@ private:
   }
 
   [[nodiscard]] std::string whyUnused() const {
+    if (region_.isSerial) return ", but has to stay on the thread that reaches it";
     if (!isReplaced() && !plan_.keepsOriginal) return "";
     if (region_.isSerial) return ", but no threads may start here";
     return plan_.leastWork > 0 ? ", but no gain is expected from threads"

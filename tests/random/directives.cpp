@@ -37,7 +37,15 @@ public:
   }
 
 private:
-  enum class Form : std::uint8_t { Stencil, Temporary, Product, Scattered, Sum, Greatest, Critical };
+  enum class Form : std::uint8_t {
+    Stencil,
+    Temporary,
+    Product,
+    Scattered,
+    Sum,
+    Greatest,
+    Critical
+  };
 
   void directive(const Text& text) { kernel_.line("#pragma omp " + text); }
 
@@ -71,8 +79,8 @@ private:
 
   void sweep() {
     using enum Form;
-    const Form form = dice_.among({Stencil, Stencil, Stencil, Temporary, Temporary, Product, Product,
-                                   Scattered, Sum, Greatest, Critical});
+    const Form form = dice_.among({Stencil, Stencil, Stencil, Temporary, Temporary, Product,
+                                   Product, Scattered, Sum, Greatest, Critical});
     const Text name = "v" + std::to_string(++serial_);
     const bool isShared = isInTeam_ || dice_.chance(85);
     const bool isCollapsed = form != Critical && dice_.chance(20);
@@ -83,11 +91,13 @@ private:
     const bool waits = !isInTeam_ || dice_.chance(70);
     const Text clause = clauseFor(form, name);
     if (isShared)
-      directive(construct + clause + (isCollapsed ? " collapse(2) private(k)" : " private(j, k)") +
-                dice_.among({"", "", " schedule(static)", " schedule(dynamic)", " schedule(static, 2)"}) +
-                (isInTeam_ ? "" : team_) + (waits || kernel_.style.isFortran ? "" : " nowait"));
+      directive(
+          construct + clause + (isCollapsed ? " collapse(2) private(k)" : " private(j, k)") +
+          dice_.among({"", "", " schedule(static)", " schedule(dynamic)", " schedule(static, 2)"}) +
+          (isInTeam_ ? "" : team_) + (waits || kernel_.style.isFortran ? "" : " nowait"));
     form == Stencil ? kernel_.loop("i", "1", "n - 1") : kernel_.loop("i", "0", "n");
-    if (mayBeSimd && !isCollapsed && form != Product && !clause.starts_with(" last") && dice_.chance(25))
+    if (mayBeSimd && !isCollapsed && form != Product && !clause.starts_with(" last") &&
+        dice_.chance(25))
       directive("simd" + clause);
     kernel_.loop("j", "0", "m");
     writeBody(form, name);

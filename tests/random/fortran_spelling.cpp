@@ -420,7 +420,9 @@ private:
     if (line(0).starts_with("do (")) {
       Texts control = controlOf(line(0));
       for (const int part : {1, 2}) control[part] = value(control[part]);
-      if (line(2) == "}" && !kernel_.style.hasDirectives && dice_.chance(25) && asSections(control, line(1))) return 3;
+      if (line(2) == "}" && !kernel_.style.hasDirectives && dice_.chance(25) &&
+          asSections(control, line(1)))
+        return 3;
       openLoop(control);
     } else if (line(0).starts_with("#pragma omp ")) {
       addOpenMpLine(line(0).substr(std::string_view("#pragma omp ").size()));

@@ -106,6 +106,7 @@ Dialect dialectOf(const Compiler& compiler) {
           .isCxx = compiler.compilesCxx,
           .hasOpenMp = obeysOnlySimd ? std::nullopt : std::optional(target.hasOpenMp),
           .mayHaveOpenAcc = isOn("openacc"),
+          .hasBlocksInTeams = compiler.isGnu,
           .definesOverflow = isOn("wrapv") || isOn("trapv") || isOff("strict-overflow"),
           .aliasesAnyType = isOff("strict-aliasing") || compiler.has("-relaxed-aliasing"),
           .interposes =

@@ -1,0 +1,58 @@
+// OpenMP constructs in C++, with the comments of constructs.c.
+#include <cstdio>
+#include <vector>
+
+struct Field {
+  std::vector<double> values = std::vector<double>(1600, 1);
+  int n = 40;
+  double spare = 9;
+
+  void scale() {
+#pragma omp parallel for /* taken */
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < n; j++) values[i * n + j] *= i + j;
+  }
+
+  void privateMember() {
+#pragma omp parallel for private(spare)
+    for (int i = 0; i < n; i++) {
+      spare = i;
+      values[i] += spare;
+    }
+  }
+};
+
+static void sum(const std::vector<double>& values, double& total) {
+#pragma omp parallel for reduction(+ : total) /* taken */
+  for (std::size_t i = 0; i < values.size(); i++) total += values[i];
+}
+
+static void copies(std::vector<double> work, std::vector<double>& out, double& t) {
+#pragma omp parallel for firstprivate(work)
+  for (int i = 0; i < 9; i++) {
+    work[0] = i;
+    out[i] += work[0] + work[1];
+  }
+#pragma omp parallel for private(t)
+  for (int i = 0; i < 9; i++) {
+    t = i;
+    out[i] += t;
+  }
+  int k = 3;
+#pragma omp parallel for
+  for (k = 0; k < 9; k++) {
+    const auto twice = [&] { return 2 * k; };
+    out[k] += twice();
+  }
+  std::printf("%g %g %d\n", work[0], t, k);
+}
+
+int main() {
+  Field field;
+  double total = 0, t = 4;
+  field.scale();
+  field.privateMember();
+  copies(field.values, field.values, t);
+  sum(field.values, total);
+  std::printf("%g %g\n", total, field.spare);
+}
