@@ -82,6 +82,13 @@ explain() {
 }
 
 @test "what is not modelled is named" {
+  explain $'do j = 1, n\n  a = matmul(a, b)\nend do'
+  assert_contains "$output" "a call of the intrinsic function 'matmul'"
+  local field=$'type field\n  real x\nend type\ntype(field) :: f\ndo j = 1, n\n'
+  explain "$field"$'  v(j) = 2*f\nend do'
+  assert_contains "$output" "'f' has a derived type, whose operator '*' is not modelled"
+  explain "$field"$'  call f%step(v(j))\nend do'
+  assert_contains "$output" "a call of the type-bound procedure 'step'"
   explain $'do j = 1, n\n  v(j) = maxloc(a(:, j), 1, back=.true.)\nend do'
   assert_contains "$output" "a call of 'maxloc' with 'back'"
   explain $'do j = 1, n\n  a(:, j) = [(i, i = 1, n)]\nend do'

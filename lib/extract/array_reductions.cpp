@@ -20,7 +20,7 @@ public:
     std::vector<Tree> all(steps.begin(), steps.end());
     all.insert(all.begin() + along, loops_.steps.begin(), loops_.steps.end());
     if (count(call.operands) > 1) mask_ = scalariser.elementOf(call[1], all, body_);
-    element_ = scalariser.elementOf(call[0], all, masked_);
+    element_ = scalariser.elementOf(call[0], all, body_);
   }
 
   std::vector<Tree> run() {
@@ -91,7 +91,8 @@ private:
     };
     masked_.push_back(
         maker_.choice(isWanted(element_), {maker_.assignment(result, truth(wanted)), leave}));
-    std::vector<Tree> body = std::move(masked_);
+    std::vector<Tree> body = std::move(body_);
+    append(body, std::move(masked_));
     for (const Tree& head : loops_.heads) {
       if (&head != loops_.heads.data()) body.push_back(maker_.choice(isWanted(result), {leave}));
       body = {ElementLoops{{head}}.around(std::move(body))};

@@ -126,28 +126,27 @@ private:
       for (const Tree& operand : value.operands) assumeShiftsConform(target, operand);
   }
 
-  /// A statement on prepared sections, for one element. It may be a Where, or a Block of them.
-  void addForElement(const Tree& node, Run steps, std::vector<Tree>& body) {
+  /// A statement on prepared sections, for one element. It may be a Where, or a Block of them. What
+  /// its ArrayCalls need goes to `before`, since no mask applies to their arguments.
+  Tree forElement(const Tree& node, Run steps, std::vector<Tree>& before) {
     if (node.is(Kind::Assign)) {
-      Tree value = elementOf(node[1], steps, body);
-      body.push_back(assignment(elementOf(node[0], steps, body), std::move(value)));
-    } else if (node.is(Kind::Where)) {
-      std::vector<Tree> taken;
-      std::vector<Tree> other;
-      addForElement(node[1], steps, taken);
-      addForElement(node[2], steps, other);
-      body.push_back(choice(elementOf(node[0], steps, body), std::move(taken), std::move(other)));
-    } else {
-      for (const Tree& part : node.operands) addForElement(part, steps, body);
+      Tree value = elementOf(node[1], steps, before);
+      return assignment(elementOf(node[0], steps, before), std::move(value));
     }
+    Tree result{.kind = node.is(Kind::Where) ? Kind::If : Kind::Block, .begin = node.begin};
+    for (int k = 0; k < count(node.operands); ++k)
+      result.operands.push_back(node.isHead(k) ? elementOf(node[k], steps, before)
+                                               : forElement(node[k], steps, before));
+    return result;
   }
 
   /// One nest for such a statement, or for its elements where `mask` holds, if that is not null.
   void addNest(Tree node, const Tree* mask) {
     const ElementLoops loops = loopsOver(rangesOf(node[0]));
     if (mask != nullptr) node = statementTree(Kind::Where, *mask, std::move(node), Tree());
+    node.begin = offset;
     std::vector<Tree> body;
-    addForElement(node, loops.steps, body);
+    body.push_back(forElement(node, loops.steps, body));
     result_.push_back(loops.around(std::move(body)));
   }
 

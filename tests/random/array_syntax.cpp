@@ -100,7 +100,7 @@ private:
   }
 
   Text mask(const Extents& shape, int depth) {
-    if (count(shape) < 2 && depth > 0 && dice_.chance(25)) {
+    if (count(shape) < (isInForall_ ? 1 : 2) && depth > 0 && dice_.chance(25)) {
       const auto [source, dimension] = reducible(shape, false);
       return filled("$0($1$2)",
                     {dice_.chance(50) ? "any" : "all", mask(source, depth - 1), dimension});
@@ -119,7 +119,8 @@ private:
   Text real(const Extents& shape, int depth) {
     if (depth-- <= 0) return section(shape);
     const int form = dice_.between(0, 11);
-    if (form < 3 && count(shape) < 2) return reduction(shape, depth);
+    // gfortran crashes on a reduction to an array inside a FORALL.
+    if (form < 3 && count(shape) < (isInForall_ ? 1 : 2)) return reduction(shape, depth);
     if (form == 3 && !shape.empty()) return shifted(shape, depth);
     if (form == 4 && !shape.empty()) return spread(shape, depth);
     if (form == 5)
@@ -157,7 +158,7 @@ private:
       return filled("$0($1, $2)", {matrix(), dice_.among<Text>({"i", "i", "i - 1", "n + 1 - i"}),
                                    dice_.chance(70) ? "j" : "j - 1"});
     };
-    hasCounter_ = true;
+    hasCounter_ = isInForall_ = true;
     Text text = dice_.among<Text>({"forall (j = 2:m", "forall (j = m:2:-1", "forall (j = 2:m:2"});
     if (hasRows) text += ", i = 2:n";
     if (dice_.chance(40)) text += ", " + (hasRows ? element() + " > 0" : mask({}, 0));
@@ -169,7 +170,7 @@ private:
                   ? "w(j) = " + real({}, 2) + "\n"
                   : filled("$0($1, j) = $2\n", {matrix(), range(rows[0]), real(rows, 1)});
     }
-    hasCounter_ = false;
+    hasCounter_ = isInForall_ = false;
     return text + "end forall\n";
   }
 
@@ -195,6 +196,7 @@ private:
 
   Dice dice_;
   bool hasCounter_ = false;
+  bool isInForall_ = false;
 };
 
 /// Breaks long lines after a comma or a blank.

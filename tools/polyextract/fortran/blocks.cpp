@@ -2,6 +2,7 @@
 
 #include "fortran/declarations.hpp"
 #include "fortran/directives.hpp"
+#include "fortran/statements.hpp"
 #include "support/text.hpp"
 
 namespace polyloom::fortran {
@@ -20,13 +21,6 @@ public:
 
 private:
   using Kind = Construct::Kind;
-
-  struct Loop {
-    std::string name;
-    int label = 0;
-    /// The label of the CONTINUE or END DO that ends it, if a jump there only ends an iteration.
-    int quietEnd = 0;
-  };
 
   [[nodiscard]] bool seesWord(std::string_view word) const {
     return !lines_.empty() && lines_[0].kind == Line::Kind::Statement &&
@@ -76,18 +70,6 @@ private:
             .first = last_,
             .last = last_,
             .scope = scope_};
-  }
-
-  /// What `read` cannot read makes `node` an Other.
-  static void tolerate(Construct& node, const std::function<void()>& read) {
-    try {
-      read();
-    } catch (const Refusal& refusal) {
-      node.kind = Kind::Other;
-      node.offset = refusal.offset;
-      node.text = refusal.cause;
-      node.reason = refusal.reason;
-    }
   }
 
   Construct readStatement() {
@@ -169,7 +151,8 @@ private:
   void readForall(Phrases& in, Construct& node, const std::function<Constructs()>& readBody) {
     node.kind = Kind::Forall;
     Constructs parts;
-    tolerate(node, [&] { parts = readCounters(in, node.offset, "a FORALL"); });
+    tolerate(node,
+             [&] { parts = readCounters(in, newConstruct(Kind::Do, node.offset), "a FORALL"); });
     node.blocks = {nested(std::move(parts), readWithoutDirectives(readBody))};
   }
 
@@ -198,7 +181,7 @@ private:
       while (lines_.size() > rest.size())
         declarations.push_back(newConstruct(Kind::Other, take().offset(), "a declaration"));
     } else if (word == "associate" || end == "select") {
-      readAssociations(in, end == "select");
+      readAssociations(in, *scope_, end == "select");
     }
     node.blocks.push_back(readBlock());
     while (!lines_.empty() && !seesWord("end") && word != "block") {
@@ -207,27 +190,6 @@ private:
     }
     scope_ = outer;
     readEnd(node, "end" + end, "END " + end);
-  }
-
-  /// Only a whole variable is followed, and only where it keeps its type and rank.
-  void readAssociations(Phrases& in, bool selects) {
-    in.accept("(");
-    while (in.seesName()) {
-      Entity& entity = scope_->declare(in.name());
-      entity.role = Entity::Role::Associate;
-      in.accept("=>");
-      Phrases selector = in;
-      in.skipItem();
-      const std::string_view text =
-          selector.rest().substr(0, selector.rest().size() - in.rest().size());
-      const auto isPlain = [](char c) { return isNameCharacter(c) || c == '%' || c == ')'; };
-      Construct attempt;
-      if (!selects && std::ranges::all_of(text, isPlain))
-        tolerate(attempt, [&] { entity.value = selector.designator(); });
-      if (entity.value.is(Term::Kind::Missing))
-        entity.obstacle = "is associated with other than a whole variable";
-      in.accept(",");
-    }
   }
 
   static void readCondition(Phrases& in, Construct& node) {
@@ -261,25 +223,6 @@ private:
       node.blocks[1] = readBlock();
     }
     readEnd(node, "endif", "END IF");
-  }
-
-  static Term caseTest(const Term& selector, const std::vector<Term>& values) {
-    const auto both = [](Op op, Term a, Term b) {
-      const int offset = b.offset;
-      if (a.is(Term::Kind::Missing) || b.is(Term::Kind::Missing))
-        return a.is(Term::Kind::Missing) ? b : a;
-      return operationOf(op, "", isShortCircuit(op), offset, {std::move(a), std::move(b)});
-    };
-    const auto compare = [&](Op op, const Term& value) {
-      return value.is(Term::Kind::Missing) ? value : both(op, selector, value);
-    };
-    Term test;
-    for (const Term& value : values)
-      test = both(Op::Or, test,
-                  value.is(Term::Kind::Range) ? both(Op::And, compare(Op::GreaterEqual, value[0]),
-                                                     compare(Op::LessEqual, value[1]))
-                                              : compare(Op::Equal, value));
-    return test;
   }
 
   /// A chain of Ifs, which ends in the default case. Without other cases, an Other.
@@ -377,36 +320,11 @@ private:
     in.expectEnd();
   }
 
-  /// The mask and the loops in the head of `what`, innermost first.
-  Constructs readCounters(Phrases& in, int offset, const std::string& what) {
-    constexpr int mostCounters = 16;
-    if (Phrases ahead = in; ahead.accept("(") && ahead.holds("::"))
-      throw Refusal{in.offset(), what + " that declares its counters"};
-    Constructs parts;
-    for (Term& item : in.list()) {
-      Construct part = newConstruct(item.keyword.empty() ? Kind::If : Kind::Do, offset);
-      if (part.is(Kind::If)) {
-        part.terms = {item};
-        parts.insert(parts.begin(), std::move(part));
-        continue;
-      }
-      if (!item.is(Term::Kind::Range)) throw Fault{item.offset, "expected the range of a counter"};
-      const Term name{Term::Kind::Part, item.keyword, item.offset, {}, item.keyword};
-      part.terms = {termOf(Term::Kind::Designator, "", item.offset, {name}), item[0], item[1],
-                    item[2]};
-      part.isConcurrent = true;
-      parts.push_back(std::move(part));
-    }
-    if (parts.empty() || !parts.back().is(Kind::Do) || count(parts) > mostCounters)
-      in.expected("1 to 16 counters");
-    return parts;
-  }
-
   void readConcurrent(Phrases& in, Construct& node, Constructs& inner) {
     scope_ = &scope_->library->newScope(scope_, false);
     scope_->isConcurrent = true;
     in.accept("concurrent");
-    Constructs parts = readCounters(in, node.offset, "a DO CONCURRENT");
+    Constructs parts = readCounters(in, newConstruct(Kind::Do, node.offset), "a DO CONCURRENT");
     while (!in.acceptAny({"shared", "default"}).empty()) in.skipList();
     if (!in.atEnd()) throw Refusal{in.offset(), "a DO CONCURRENT with variables of its own"};
     node.kind = Kind::Do;
@@ -435,7 +353,7 @@ private:
     } else if (in.accept("forall")) {
       readForall(in, node, [this, head = in] { return readOneAssignment(head); });
     } else {
-      readKeywordStatement(in, node);
+      readKeywordStatement(in, *scope_, loops_, node);
     }
   }
 
@@ -446,7 +364,7 @@ private:
     Phrases again = action;
     const bool isIf = !again.seesAssignment() && again.accept("if") && again.skipList();
     if (!again.atEnd() && isDigit(again.rest()[0]))
-      noteJumps(again, part, "an arithmetic IF");
+      noteJumps(again, *scope_, part, "an arithmetic IF");
     else if (isIf)
       action.expected("a statement other than IF");
     else
@@ -456,78 +374,10 @@ private:
     readCondition(in, node);
   }
 
-  /// Any number in the rest of the statement may be a label.
-  void noteJumps(Phrases& in, Construct& node, const std::string& what) {
-    node.kind = Kind::Jump;
-    node.reason = Reason::Jump;
-    node.text = what;
-    while (!in.atEnd())
-      if (isDigit(in.rest()[0]))
-        scope_->unit->jumps.emplace(in.number(), node.offset);
-      else
-        in.accept(in.rest().substr(0, 1));
-  }
-
-  [[noreturn]] void refuseUnknown(Phrases& in) {
-    if (Scope scratch; readDeclaration(in.line(), scratch)) {
-      scope_->unit->obstacle = "declarations follow a statement that is not understood";
-    } else if (in.seesName() && in.rest().find_first_of("(=") != std::string::npos) {
-      in.designator();
-      in.expect("=");
-      in.expression();
-      in.expectEnd();
-    }
-    in.expected("an executable statement");
-  }
-
-  /// A call that cannot be read stays an Other.
-  static void readCall(Phrases in, Construct& node) {
-    node.text = "a call of " + shown(Phrases(in).name());
-    node.reason = Reason::Call;
-    Construct attempt;
-    tolerate(attempt, [&] {
-      Term callee = in.designator();
-      if (!in.atEnd() || count(callee.operands) > 1) return;
-      node.kind = Kind::Call;
-      node.terms = {std::move(callee)};
-    });
-  }
-
-  void readKeywordStatement(Phrases& in, Construct& node) {
-    const std::string_view word = in.acceptAny(
-        {"exit",      "cycle",   "goto",     "return", "stop",     "errorstop",  "call",
-         "read",      "write",   "print",    "open",   "close",    "inquire",    "rewind",
-         "backspace", "endfile", "flush",    "wait",   "allocate", "deallocate", "nullify",
-         "format",    "data",    "entry",    "assign", "pause",    "sync",       "lock",
-         "unlock",    "event",   "namelist", "type",   "encode",   "decode",     "accept"});
-    if (word.empty()) refuseUnknown(in);
-    node.text = "the statement " + shown(word);
-    if (word == "call" && in.seesName()) readCall(in, node);
-    if (word == "return" && in.atEnd()) node.kind = Kind::Return;
-    if (word == "return" || word == "exit" || word == "cycle") node.reason = Reason::Jump;
-    if (word == "exit" || word == "cycle") {
-      const bool isNearest = !loops_.empty() && (in.atEnd() || in.rest() == loops_.back().name);
-      node.kind = !isNearest ? Kind::Jump : word == "exit" ? Kind::Exit : Kind::Cycle;
-      if (loops_.empty() && in.atEnd())
-        throw Fault{node.offset, shown(word) + " must be in a loop"};
-      return;
-    }
-    if (word == "goto" && !loops_.empty() && in.rest() == std::to_string(loops_.back().quietEnd)) {
-      node.kind = Kind::Cycle;
-      return;
-    }
-    const auto has = [&](std::string_view part) {
-      return in.rest().find(part) != std::string::npos;
-    };
-    if (word == "goto" || word == "assign" || has("end=") || has("err=") || has("eor=") ||
-        (word == "call" && (has(",*") || has("(*") || has("&"))))
-      noteJumps(in, node, node.text);
-  }
-
   std::span<const Line> lines_;
   Scope* scope_;
   const Line* last_ = nullptr;
-  std::vector<Loop> loops_;
+  std::vector<OpenLoop> loops_;
   int depth_ = 0;
 };
 

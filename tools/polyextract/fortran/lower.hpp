@@ -86,6 +86,7 @@ public:
 
 private:
   Tree anyValue(const Term& term);
+  static Tree asValue(Tree lowered, const Term& term);
   Tree literal(const Term& term);
   Tree operation(const Term& term);
   Tree named(const Term& term);

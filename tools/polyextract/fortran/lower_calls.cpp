@@ -106,6 +106,10 @@ Tree ExpressionLowering::called(const Term& call, const Entity* entity) {
       (entity->role == Role::Variable && !entity->isDummy && !entity->outlasts);
   if (mayBeIntrinsic && isListed(" size lbound ubound ", call.text)) return inquiry(call);
   if (mayBeIntrinsic && isArrayIntrinsic(call.text)) return arrayCall(call);
+  if (mayBeIntrinsic &&
+      isListed(" matmul norm2 reshape pack unpack transfer findloc shape parity iall iany iparity ",
+               call.text))
+    throw Refusal{call.offset, "a call of the intrinsic function " + shown(call.spelt)};
   if (!mayBeIntrinsic || !isIntrinsic(call.text, scope->library->options))
     throw functionRefusal(call);
   return intrinsicCall(call);

@@ -63,7 +63,11 @@ Tree parenthesised(Tree value) {
 }
 
 Tree ExpressionLowering::value(const Term& term) {
-  Tree result = asSection(anyValue(term));
+  return asValue(anyValue(term), term);
+}
+
+Tree ExpressionLowering::asValue(Tree lowered, const Term& term) {
+  Tree result = asSection(std::move(lowered));
   if (!result.type.isNumber())
     throw Refusal{term.offset, shown(textOf(term)) + " is no number and no truth value"};
   for (const Tree* part = &result; part->is(Kind::Element); part = part->operands.data())
@@ -129,7 +133,15 @@ Tree ExpressionLowering::operation(const Term& term) {
   Tree node{.kind = term.is(Term::Kind::Unary) ? Kind::Unary : Kind::Binary,
             .op = term.op,
             .begin = term.offset};
-  for (const Term& operand : term.operands) node.operands.push_back(value(operand));
+  for (const Term& operand : term.operands) {
+    Tree given = anyValue(operand);
+    const DataType& type = given.type.scalar();
+    if (type.isRecord() && type.shape->spelling != "character" && term.op != Op::Parentheses)
+      throw Refusal{operand.offset, shown(textOf(operand)) +
+                                        " has a derived type, whose operator " + shown(term.spelt) +
+                                        " is not modelled"};
+    node.operands.push_back(asValue(std::move(given), operand));
+  }
   if (term.op == Op::Parentheses) return parenthesised(std::move(node.operands[0]));
   checkConformance(node);
   const Type first = node[0].type.number;
