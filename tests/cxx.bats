@@ -10,7 +10,7 @@ setup() {
 }
 
 # assert_marked_loops SOURCE [OPTION...]: a region starts on each line that ends in `// taken`, and
-# a cause is given for those that end in `// left`.
+# on none that ends in `// left`.
 assert_marked_loops() {
   local line
   polyextract --verbose "$@" >model 2>notes || fail "$(<notes)" || return
@@ -96,6 +96,16 @@ END
   assert_contains "$output" '_GLIBCXX_ASSERTIONS has the library test each subscript'
 }
 
+@test "the loops of a lambda and of an unused template get their causes" {
+  cat >k.cpp <<'END'
+template <class T> void clear(T* a) { for (int i = 0; i < 99; i++) a[i] = 0; }
+void later(double* a) { [a] { for (int i = 0; i < 99; i++) a[i] = 0; }(); }
+END
+  run -0 polyextract --verbose k.cpp
+  assert_contains "$output" 'k.cpp:1:1: note: left as it is: a template that the file does not use'
+  assert_contains "$output" 'k.cpp:2:25: note: left as it is: the loops of a lambda'
+}
+
 @test "check and polyloom.mk take C++" {
   write_kernel
   CXXFLAGS=-O1 run -0 polyloom check k.cpp </dev/null
@@ -114,4 +124,17 @@ END
   g++ k.cpp -o original
   ./original >expected
   OMP_NUM_THREADS=1 timeout 120 mpirun --stdin none -np 2 ./result | diff expected -
+}
+
+# For more, set CXX_SEEDS to 'FIRST LAST' and CXX_COMMAND to a compiler with its flags.
+@test "random programs print the same" {
+  local seeds command
+  read -ra seeds <<<"${CXX_SEEDS:-1 12}"
+  read -ra command <<<"${CXX_COMMAND:-g++ -O0}"
+  "$POLYLOOM_BUILD/tests/random-cxx" "${seeds[@]}" >k.cpp
+  "${command[@]}" -ffp-contract=off k.cpp -o original
+  ./original >expected
+  polyloom cc --strict --always --explain "${command[@]}" -ffp-contract=off k.cpp -o result 2>report
+  (($(grep -c 'note: new loops' report) * 2 > seeds[1] - seeds[0]))
+  assert_prints expected ./result
 }

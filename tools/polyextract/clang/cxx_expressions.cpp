@@ -258,6 +258,7 @@ void readCxxExpression(FunctionReader& reader, Tree& node, CXCursor cursor) {
 }
 
 Tree unreadTree(Source& source, CXCursor cursor, const std::string& what) {
+  source.unread.emplace_back(spanOf(source.unit, cursor), what);
   std::vector<Tree> used;
   const int begin = source.unit.offsetOf(clang_getCursorLocation(cursor));
   forEachCursor(cursor, [&](CXCursor part) {

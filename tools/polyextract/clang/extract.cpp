@@ -44,6 +44,13 @@ const char* obstacleIn(CXCursor function) {
   return isConstexpr(function) ? "the loops of a constexpr function" : nullptr;
 }
 
+/// Reports the loops in code that has no tree, such as a lambda.
+void omitUnreadLoops(Search& search, const Source& source, const Procedure& function) {
+  for (const auto& [span, what] : source.unread)
+    if (function.span.holds(span.begin) && hasLoopKeyword(source, span))
+      search.omit({span.begin, "the loops of " + what});
+}
+
 /// A jump out of a signal handler would abandon a team of threads in the middle of its work.
 bool mayJumpFromHandler(const Source& source) {
   const std::vector<const Macro*> macros = source.macros.usedIn(source.text.whole());
@@ -83,6 +90,7 @@ Extraction extractFile(Unit unit, const InputFile& file, const Dialect& dialect,
     const Procedure& function = *source.function(definition.cursor);
     Search finder(calls, function, marked != nullptr, result);
     if (function.obstacle) return finder.omit(*function.obstacle);
+    if (marked == nullptr) omitUnreadLoops(finder, source, function);
     marked != nullptr ? searchBetween(finder, source.text, function.body, *marked)
                       : finder.within(function.body);
   };

@@ -51,6 +51,8 @@ public:
   CursorMap<Procedure> callees;
   /// The typedefs that casts name.
   std::deque<CXCursor> typedefs;
+  /// The code that was not lowered at all, and what it is.
+  std::vector<std::pair<Span, std::string>> unread;
   /// By the definition, for the functions that have been lowered.
   CursorMap<Mentions> mentions;
 

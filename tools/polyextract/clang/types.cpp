@@ -119,9 +119,8 @@ const Variable* Types::member(CXCursor field) {
   return &member;
 }
 
-const Variable* Types::computed(const DataType& record, Variable model) {
-  std::pair key(record.shape, model.spelling);
-  return &computed_.try_emplace(std::move(key), std::move(model)).first->second;
+const Variable* Types::computed(const DataType& record, const Variable& model) {
+  return &computed_.try_emplace({record.shape, model.spelling}, model).first->second;
 }
 
 const Variable* Types::elementsOfArray(CXType type) {

@@ -35,7 +35,7 @@ public:
   DataType pointerTo(const DataType& target);
   const Variable* member(CXCursor field);
   /// A member that has a spelling. It is the same for all that are spelt alike in one record.
-  const Variable* computed(const DataType& record, Variable model);
+  const Variable* computed(const DataType& record, const Variable& model);
   /// The array that a `std::array` wraps; null if it has no elements.
   const Variable* elementsOfArray(CXType type);
 
