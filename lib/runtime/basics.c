@@ -60,6 +60,8 @@ inline polyloom_items<item_, sizeof...(given_)> polyloom_items_of(given_... valu
 #define polyloom_in_instance \
   polyloom_ignore("-Wpragmas") polyloom_ignore("-Wc++17-extensions") if constexpr
 
+#define polyloom_pointer(name_, first_) __typeof__(&(first_)[0]) const name_ = first_
+
 #define polyloom_same(a_, b_) (!__builtin_strcmp(polyloom_expansion(a_), polyloom_expansion(b_)))
 
 static inline long polyloom_min(long a_, long b_) { return a_ < b_ ? a_ : b_; }

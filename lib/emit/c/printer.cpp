@@ -35,6 +35,20 @@ void Printer::printWith(const StatementWriter& writer, const Code& code, Lines& 
   writer_ = nullptr;
 }
 
+// The compiler must fetch them after each store of a vector, which may alias anything.
+void Printer::holdPointers(Lines& lines) {
+  for (int a = 0; a < count(region_.arrays); ++a) {
+    const Array& array = region_.arrays[a];
+    const std::string& address = array.address;
+    if (array.tableDims > 0 || !array.element.starts_with(address + "[") ||
+        !(address.ends_with(')') || address.starts_with("this->")))
+      continue;
+    const std::string name = variables_.take(array.name + "_");
+    lines.add(join({runtime_.use("pointer"), "(", name, ", ", address, ");"}, ""));
+    statements_.respell(a, name + array.element.substr(address.size()));
+  }
+}
+
 std::string Printer::scratchName(int k) const {
   return runtime_.own("memory" + std::to_string(k + 1));
 }

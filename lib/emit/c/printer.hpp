@@ -18,6 +18,9 @@ public:
   void print(const Code& code, Lines& lines);
   void contents(const Code& code, Lines& lines);
   void printWith(const StatementWriter& writer, const Code& code, Lines& lines);
+  /// Adds a variable for each pointer that C++ would fetch from an object again and again, and
+  /// spells the elements with these from now on.
+  void holdPointers(Lines& lines);
 
   /// The variables for block `k` of the kernel's scratch, and for its extent in dimension `d`
   /// unless that is a constant. They must exist before the code runs.

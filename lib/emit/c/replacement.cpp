@@ -50,6 +50,7 @@ public:
     chooseSizes();
     allocate();
     lines_.enter("if (" + safe_ + ") {");
+    printer_.holdPointers(lines_);
     // The exits name the user's counters, which a buffer may hide.
     kernel_.exits.isEmpty() ? printer_.contents(kernel_.code, lines_)
                             : printer_.print(kernel_.code, lines_);

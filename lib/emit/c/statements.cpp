@@ -34,7 +34,9 @@ Phrase Statements::elementOf(const Expr& expr, const Action& action) const {
     for (int k = 0; k < count(expr.operands); ++k) text += "[" + subscript(k, true).text + "]";
     return {text};
   }
-  const std::string& pattern = region_.arrays[expr.access].element;
+  const auto held = patterns_.find(expr.access);
+  const std::string& pattern =
+      held != patterns_.end() ? held->second : region_.arrays[expr.access].element;
   if (pattern.empty()) throw Unscannable(region_.arrays[expr.access].name + " has no storage");
   return {filledIn(pattern, count(expr.operands), subscript),
           pattern.starts_with('*') ? Precedence::Prefix : Precedence::Primary};

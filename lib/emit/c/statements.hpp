@@ -14,6 +14,8 @@ public:
 
   /// From now on the Elements with this `access` are those of the C array or scalar `name`.
   void call(int memory, const std::string& name) { names_[memory] = name; }
+  /// From now on `pattern` takes the place of the `element` of this array.
+  void respell(int array, const std::string& pattern) { patterns_[array] = pattern; }
   [[nodiscard]] const std::string& nameOf(int memory) const { return names_.at(memory); }
 
   [[nodiscard]] std::vector<std::string> lines(const Action& action) const;
@@ -30,6 +32,7 @@ private:
   const Region& region_;
   const CVariables& variables_;
   std::map<int, std::string> names_;
+  std::map<int, std::string> patterns_;
 };
 
 } // namespace polyloom
