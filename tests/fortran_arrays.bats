@@ -50,6 +50,14 @@ explain() {
   assert_contains "$output" 'no loop nest is taken'
 }
 
+@test "a submodule is left alone if its implicit types depend on the compiler" {
+  printf '%s\n' 'module parent' 'implicit real(8) (a-h)' 'end module' 'submodule (parent) child' \
+    'contains' 'subroutine twice(a)' 'dimension a(99, 99)' 'a = 2*a' 'do i = 1, 99' 'a(i, 1) = 0' \
+    'end do' 'end subroutine' 'end submodule' >kernel.f90
+  run -0 polyloom --explain kernel.f90 -o result.f90
+  assert_contains "$output" "compilers disagree whether a parent's IMPLICIT rules hold"
+}
+
 @test "random array statements compute what the original does" {
   "$POLYLOOM_BUILD/tests/random-programs" --arrays {1..8}
   polyloom --always -I "$ROOT/tests/fortran" original.f90 -o result.f90
@@ -84,6 +92,8 @@ explain() {
 @test "what is not modelled is named" {
   explain $'do j = 1, n\n  a = matmul(a, b)\nend do'
   assert_contains "$output" "a call of the intrinsic function 'matmul'"
+  explain $'do j = 1, n\n  block\n    real :: t = 0\n    v(j) = t\n  end block\nend do'
+  assert_contains "$output" 'a BLOCK that declares more than plain local variables'
   local field=$'type field\n  real x\nend type\ntype(field) :: f\ndo j = 1, n\n'
   explain "$field"$'  v(j) = 2*f\nend do'
   assert_contains "$output" "'f' has a derived type, whose operator '*' is not modelled"

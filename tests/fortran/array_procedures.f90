@@ -66,12 +66,11 @@ contains
   end subroutine
 end module
 
-! The module's IMPLICIT NONE does not hold here.
 submodule (kernels) child
   real(wp), parameter :: half = 0.5_wp
 contains
   module subroutine in_submodule(n, m, a, b, v, w, s)
-    integer :: n, m
+    integer :: n, m, j
     real(wp) :: a(:, :), b(n, m), v(:), w(m), s(6)
     !$pragma scop
     do j = 1, m - 2

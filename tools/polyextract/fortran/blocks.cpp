@@ -174,7 +174,11 @@ private:
     node.reason = Reason::Construct;
     Scope* const outer = std::exchange(scope_, &scope_->library->newScope(scope_, false));
     node.inner = scope_;
-    if (word == "block" || word == "associate") node.kind = Kind::Scoped;
+    if (word == "block" || word == "associate") {
+      node.kind = Kind::Scoped;
+      node.text = word == "block" ? "a BLOCK that declares more than plain local variables"
+                                  : "an ASSOCIATE with other than whole variables";
+    }
     if (word == "block") {
       const std::span<const Line> rest = parseSpecification(lines_, *scope_);
       Constructs& declarations = node.blocks.emplace_back();

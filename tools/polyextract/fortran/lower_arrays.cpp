@@ -123,7 +123,7 @@ private:
     const Type type = node_.type.number;
     const bool takesTruth = function == Count || function == Any || function == All;
     const bool compares = !takesTruth && function != Sum && function != Product;
-    require(isTruth(node_[0]) == takesTruth && !(compares && type.kind == Type::Kind::Complex));
+    require(isTruth(node_[0]) == takesTruth && (!compares || type.kind != Type::Kind::Complex));
     if (has("back")) throw refusal("with 'back'");
     if (compares && type.bytes > 8) throw refusal("on " + type.spelling);
     if (!takesTruth && has("mask")) {

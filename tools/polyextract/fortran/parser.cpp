@@ -156,6 +156,10 @@ Lines readDerivedType(Lines lines, Scope& scope) {
   return lines;
 }
 
+bool hasImplicitRules(const Scope* scope) {
+  return scope != nullptr && (!scope->implicit.empty() || hasImplicitRules(scope->host));
+}
+
 class UnitParser {
 public:
   UnitParser(const File& file, Library& library)
@@ -183,6 +187,8 @@ private:
     if (hasHeading) lines_ = lines_.subspan(1);
     const Lines rest = parseSpecification(lines_, scope);
     for (const Line& line : file_.threadPrivates) readThreadPrivate(line, scope);
+    if (scope.startsImplicitRules && !scope.isImplicitNone && hasImplicitRules(scope.host))
+      scope.obstacle = "compilers disagree whether a parent's IMPLICIT rules hold in a submodule";
     scope.savesAll = scope.savesAll || library_.options.savesAll;
     scope.isMain = host == nullptr && (!hasHeading || startsWith(all[0], "program"));
     scope.executableLines = rest;
