@@ -95,7 +95,9 @@ private:
           construct + clause + (isCollapsed ? " collapse(2) private(k)" : " private(j, k)") +
           dice_.among({"", "", " schedule(static)", " schedule(dynamic)", " schedule(static, 2)"}) +
           (isInTeam_ ? "" : team_) + (waits || kernel_.style.isFortran ? "" : " nowait"));
-    form == Stencil ? kernel_.loop("i", "1", "n - 1") : kernel_.loop("i", "0", "n");
+    // GCC rejects an unsigned bound that it can fold to 0.
+    const bool hasLastRow = form != Stencil || kernel_.isUnsigned();
+    kernel_.loop("i", form == Stencil ? "1" : "0", hasLastRow ? "n" : "n - 1");
     if (mayBeSimd && !isCollapsed && form != Product && !clause.starts_with(" last") &&
         dice_.chance(25))
       directive("simd" + clause);
@@ -115,10 +117,10 @@ private:
 
   void writeBody(Form form, const Text& name) {
     Texts words = dice_.shuffled<Text>({"a", "b", "c"});
-    words.push_back(name);
+    append(words, {name, kernel_.isUnsigned() ? "i" : "i + 1"});
     switch (form) {
     case Form::Stencil:
-      return kernel_.line("$0[i][j] = ($1[i - 1][j] + $1[i + 1][j] + $2[i][j]) / 4;", words);
+      return kernel_.line("$0[i][j] = ($1[i - 1][j] + $1[$4][j] + $2[i][j]) / 4;", words);
     case Form::Temporary:
       kernel_.line("$3 = $1[i][j] / 2;", words);
       return kernel_.line("$0[i][j] = $3 + $2[i][j] / 4;", words);
