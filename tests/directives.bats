@@ -72,8 +72,8 @@ void g(int n, double a[n][n]) {
 }
 END
   for row in ':4 8' '-fopenacc:8' '-fopenmp:4' '-fopenmp -fopenacc:'; do
-    polyextract --compiler "gcc ${row%:*}" --emit scop k.c >scop
-    [[ $(awk '/^region / { print $4 + 0 }' scop | paste -sd' ') == "${row#*:}" ]] || fail "$row" "$(<scop)"
+    polyextract --compiler "gcc ${row%:*}" --emit scop k.c >model
+    [[ $(awk '/^region / { print $4 + 0 }' model | paste -sd' ') == "${row#*:}" ]] || fail "$row" "$(<model)"
   done
 }
 
@@ -150,7 +150,7 @@ END
 }
 
 @test "fixed form: continued directives, in any case, with labelled loops" {
-  cat >k.f <<'END'
+  cat >k.f <<'TEXT'
       PROGRAM K
       REAL*8 A(50,50), T, S
       T = 3
@@ -169,7 +169,7 @@ c a comment
 C$OMP END PARALLEL DO
       PRINT *, T, S, A(3,4)
       END
-END
+TEXT
   run -0 polyextract --compiler 'gfortran -fopenmp' --emit scop k.f
   has 'region 1 at 6:1' 'threads promised' any-order
   assert_like k.f gfortran -fopenmp
