@@ -194,12 +194,12 @@ END
   write_c
   # That is more than polyextract reads.
   printf '%17000000s\n' '' >>k.c
-  echo 'int g() { return 0; }' >x.cpp
-  run -0 polyloom cc gcc -c k.c x.cpp
+  echo >x.S
+  run -0 polyloom cc gcc -c k.c x.S
   [[ $output == '' ]]
-  run -0 polyloom cc --explain gcc -c k.c x.cpp
+  run -0 polyloom cc --explain gcc -c k.c x.S
   assert_contains "$output" 'k.c: warning: polyloom failed, so it is compiled as it is'
-  assert_contains "$output" 'x.cpp: note: compiled as it is'
+  assert_contains "$output" 'x.S: note: compiled as it is'
   run -1 polyloom cc --strict gcc -c k.c
   assert_contains "$output" 'which --strict forbids'
   [[ ! -e k.o ]]

@@ -39,6 +39,11 @@ void Square<U>::add(const Square& other) {
   for (int k = 0; k < side_ * side_; k++) cells_[k] += other.cells_[k]; // taken
 }
 
+template <bool Doubles>
+void grow(double* a) {
+  for (int i = 0; i < n; i++) a[i] = Doubles ? 2 * a[i] : a[i] + 1; // taken
+}
+
 template <>
 void smooth<char, 1>(const std::vector<char>& in, std::vector<char>& out) {
   for (int i = 0; i < n; i++) out[i] = in[i] ^ 1; // taken
@@ -111,6 +116,8 @@ int main() {
   second.add(first);
   second.print();
   third.print();
+  grow<true>(a.data());
+  grow<false>(a.data());
   lambdas(200, a);
   show("a", a.data(), n);
   std::vector<Point> p(n), q(n);

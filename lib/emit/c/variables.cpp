@@ -67,8 +67,8 @@ std::string CVariables::quotient(const Quasi& numerator, const Int& divisor) con
 std::string CVariables::folded(const char* function, const std::vector<std::string>& values) const {
   constexpr int mostArguments = 6;
   const int taken = std::min(count(values), mostArguments);
-  const std::string call = runtime_.use(function + (taken > 2 ? std::to_string(taken) : "")) + "(" +
-                           join({values.begin(), values.begin() + taken}, ", ") + ")";
+  std::string call = runtime_.use(function + (taken > 2 ? std::to_string(taken) : "")) + "(" +
+                     join({values.begin(), values.begin() + taken}, ", ") + ")";
   if (taken == count(values)) return call;
   std::vector<std::string> rest(values.begin() + taken - 1, values.end());
   rest[0] = call;

@@ -50,7 +50,7 @@ std::string vectorStatement(const Action& action, const Kernel& kernel,
                          ", ") +
                     ")"};
     if (expr.kind != Expr::Kind::Element) return std::nullopt;
-    const Phrase own = statements.elementOf(expr, action);
+    Phrase own = statements.elementOf(expr, action);
     if (expr.operands.empty()) return own;
     return Phrase{vectorName(type, action.lanes, runtime) + "(" + own.text + ")"};
   };

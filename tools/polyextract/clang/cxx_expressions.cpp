@@ -101,9 +101,13 @@ private:
       return readConstant(
           "((" + node_.type.number.spelling + ")" + qualifiedName(declaration) + ")", value);
     }
-    if (isFunction(declaration) || !value || !value->isSmall() || !node_.type.isInteger())
-      return refuse(isFunction(declaration) ? "the address of a function"
-                                            : "a structured binding, or another name of this kind");
+    if (isFunction(declaration)) return refuse("the address of a function");
+    // No guard can tell whether a variable template has this value in another build.
+    const bool isArgument = clang_isDeclaration(declaration.kind) == 0 ||
+                            declaration.kind == CXCursor_NonTypeTemplateParameter;
+    if (!value || !value->isSmall() || !node_.type.isNumber() ||
+        !(isArgument || source_.dialect.isKnown))
+      return refuse("a structured binding or a variable template");
     // The argument of a template may be another in another build.
     reader_.mentions.dependsOnBuild = true;
     node_ = castTo(node_.type, literalTree(*value, abs(*value) < INT_MAX ? truthType(Language::C)
