@@ -52,6 +52,15 @@ assert_reports_once() {
   assert_right_for_all_sizes
 }
 
+@test "no tile is cut across a row that only orders two statements" {
+  write_nest 'for (int i = 0; i < n / 2; i++) for (int j = 0; j < n; j++) {
+    a[2 * i][2 * i] = j; a[i + 1][j] = i; }'
+  tiled --sizes 4
+  assert_scans k.tile
+  tiled --ratio 1:2
+  assert_scans k.tile
+}
+
 @test "a full tile tests no boundary" {
   write_nest "$FREE"
   tiled --ratio 1:2

@@ -105,7 +105,8 @@ std::vector<Values> Site::rows() const {
 std::vector<Values> Site::band() const {
   std::vector<Values> result;
   for (Values& row : rows()) {
-    if (isConstant(row) || (!result.empty() && !nest_->isForward(row))) break;
+    // Even the first row may run backward: rows() leaves out a row that only orders statements.
+    if (isConstant(row) || !nest_->isForward(row)) break;
     result.push_back(std::move(row));
   }
   return result;
