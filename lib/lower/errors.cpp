@@ -25,7 +25,7 @@ bool listsFunction(std::string_view names, std::string_view function) {
                              lists(function.substr(0, function.size() - 1)));
 }
 
-/// The complex functions set no error.
+/// The complex functions set no error. A function of the user's may call any of these.
 void addErrors(const Expr& body, ErrorKinds& kinds) {
   constexpr std::string_view either = " atanh jn log log10 log1p log2 pow tgamma y0 y1 yn ";
   constexpr std::string_view domain = " acos acosh asin cos fmod ilogb remainder sin sqrt tan ";
@@ -33,8 +33,8 @@ void addErrors(const Expr& body, ErrorKinds& kinds) {
       " atan2 cabs cosh erfc exp exp10 exp2 expm1 fdim hypot j1 ldexp nextafter scalbln scalbn"
       " sinh ";
   forEachExpr(body, [&](const Expr& part) {
-    if (part.kind != Expr::Kind::Call || part.intrinsic == Intrinsic::None) return;
-    const bool isEither = listsFunction(either, part.text);
+    if (part.kind != Expr::Kind::Call) return;
+    const bool isEither = part.intrinsic == Intrinsic::None || listsFunction(either, part.text);
     kinds.domain = kinds.domain || isEither || listsFunction(domain, part.text);
     kinds.range = kinds.range || isEither || listsFunction(range, part.text);
   });
