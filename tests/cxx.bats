@@ -96,6 +96,33 @@ END
   assert_contains "$output" '_GLIBCXX_ASSERTIONS has the library test each subscript'
 }
 
+@test "another build may take a header's function from another branch" {
+  echo 'inline double scaled(double x) { return 2 * x; }' >twice.h
+  echo 'inline double scaled(double x) { return 3 * x; }' >thrice.h
+  cat >k.cpp <<'END'
+#include "either.h"
+#include <cstdio>
+double a[900][900], b[900][900];
+int main() {
+  a[5][5] = 5;
+  for (int i = 0; i < 900; i++)
+    for (int j = 0; j < 900; j++) b[j][i] = scaled(a[j][i]);
+  std::printf("%g\n", b[5][5]);
+}
+END
+  local branches='#ifdef OTHER\n%s\n#else\n%s\n#endif\n' header
+  # shellcheck disable=SC2059 # The format is the constant above.
+  for header in "$(printf "$branches" "$(<thrice.h)" "$(<twice.h)")" \
+    "$(printf "$branches" '#include "thrice.h"' '#include "twice.h"')"; do
+    echo "$header" >either.h
+    polyloom k.cpp -o result.cpp
+    CC=g++ assert_same_output k.cpp result.cpp -DOTHER
+    assert_contains "$(polyloom --compiler g++ k.cpp)" nowait
+  done
+  cp twice.h either.h
+  assert_contains "$(polyloom k.cpp)" nowait
+}
+
 @test "the loops of a lambda and of an unused template get their causes" {
   cat >k.cpp <<'END'
 template <class T> void clear(T* a) { for (int i = 0; i < 99; i++) a[i] = 0; }

@@ -106,13 +106,16 @@ private:
   std::map<const Unit::File*, Text> texts_;
 };
 
+std::string leadingName(std::string_view text) {
+  return {text.begin(), std::ranges::find_if_not(text, isNameCharacter)};
+}
+
 void addDefinedNames(std::string_view contents, NameSet& names) {
   constexpr std::string_view define = "define";
   for (std::string_view line : linesOf(contents)) {
     if (line = trimmed(line); !line.starts_with('#')) continue;
     if (line = trimmed(line.substr(1)); !line.starts_with(define)) continue;
-    line = trimmed(line.substr(define.size()));
-    names.emplace(line.begin(), std::ranges::find_if_not(line, isNameCharacter));
+    names.insert(leadingName(trimmed(line.substr(define.size()))));
   }
 }
 
@@ -129,7 +132,24 @@ Annotations::Annotations(const Unit& unit, bool isOnlyBuild) : unit_(unit) {
     if (file.isSystem) continue;
     addDefinedNames(file.contents, defined);
     hasAliasingType = hasAliasingType || file.contents.find("may_alias") != std::string::npos;
+    if (isOnlyBuild) continue;
+    for (const auto& [begin, end] : unit.skippedRanges(file))
+      noteSkipped(file.contents.substr(begin, end - begin));
   }
+}
+
+void Annotations::noteSkipped(std::string_view lines) {
+  while (!lines.empty()) {
+    const std::string word = leadingName(lines);
+    lines.remove_prefix(std::max<std::size_t>(word.size(), 1));
+    skipsHeader_ = skipsHeader_ || (word == "include" && trimmed(lines).starts_with('"'));
+    if (!word.empty()) skipped_.insert(word);
+  }
+}
+
+bool Annotations::mayBeRedefined(CXCursor definition) const {
+  return unit_.offsetOf(clang_getCursorLocation(definition)) < 0 &&
+         (skipsHeader_ || skipped_.contains(leadingName(nameOf(definition))));
 }
 
 bool Annotations::mayBeRelinked(CXCursor declaration) const {

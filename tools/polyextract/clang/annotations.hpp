@@ -20,9 +20,17 @@ struct Annotations {
   bool hasAliasingType = false;
 
   [[nodiscard]] bool mayBeRelinked(CXCursor declaration) const;
+  /// Whether another build may take a header's function from lines that this one leaves out.
+  [[nodiscard]] bool mayBeRedefined(CXCursor definition) const;
 
 private:
+  void noteSkipped(std::string_view lines);
+
   const Unit& unit_;
+  /// The words in the user's lines that only another build compiles, and whether these include a
+  /// header of the user's.
+  std::set<std::string> skipped_;
+  bool skipsHeader_ = false;
 };
 
 } // namespace polyloom::c

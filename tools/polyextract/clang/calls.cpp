@@ -72,8 +72,9 @@ bool isExported(CXCursor function) {
 const Procedure* definitionOf(Source& source, const Procedure& callee) {
   const CXCursor declaration = cursorOf(callee.origin);
   const Procedure* function = source.function(declaration);
-  if (function == nullptr || function->obstacle ||
-      source.annotations.mayBeRelinked(clang_getCursorDefinition(declaration)) ||
+  const CXCursor definition = clang_getCursorDefinition(declaration);
+  if (function == nullptr || function->obstacle || source.annotations.mayBeRelinked(definition) ||
+      source.annotations.mayBeRedefined(definition) ||
       (source.dialect.interposes && isExported(declaration)))
     return nullptr;
   return function;

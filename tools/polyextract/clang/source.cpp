@@ -33,7 +33,7 @@ Span spanOf(const Unit& unit, CXCursor cursor) {
 }
 
 Source::Source(Unit parsed, const Dialect& dialect)
-    : unit(std::move(parsed)), text(unit, unit.files[0], unit.skippedRanges()),
+    : unit(std::move(parsed)), text(unit, unit.files[0], unit.skippedRanges(unit.files[0])),
       annotations(unit, dialect.isKnown), dialect(withAnnotations(dialect, annotations)),
       macros(unit, text, dialect.isKnown ? std::set<std::string>() : annotations.defined),
       types(dialect.isCxx) {

@@ -189,11 +189,12 @@ int Unit::offsetOf(CXSourceLocation location) const {
   return file != nullptr && clang_File_isEqual(file, file_) != 0 ? offset : -1;
 }
 
-std::vector<std::pair<int, int>> Unit::skippedRanges() const {
-  CXSourceRangeList* list = clang_getSkippedRanges(unit_.get(), file_);
+std::vector<std::pair<int, int>> Unit::skippedRanges(const File& file) const {
+  CXSourceRangeList* list = clang_getSkippedRanges(unit_.get(), file.handle);
   std::vector<std::pair<int, int>> ranges;
   for (const CXSourceRange& range : std::span(list->ranges, list->count))
-    ranges.emplace_back(offsetOf(clang_getRangeStart(range)), offsetOf(clang_getRangeEnd(range)));
+    ranges.emplace_back(fileOffset(clang_getRangeStart(range), nullptr),
+                        fileOffset(clang_getRangeEnd(range), nullptr));
   clang_disposeSourceRangeList(list);
   return ranges;
 }

@@ -79,8 +79,8 @@ public:
   [[nodiscard]] Token tokenAt(CXSourceLocation location) const;
   /// Where in the file `location`, or the macro that yields it, stands; -1 in another file.
   [[nodiscard]] int offsetOf(CXSourceLocation location) const;
-  /// The bytes of the file that conditional directives leave out.
-  [[nodiscard]] std::vector<std::pair<int, int>> skippedRanges() const;
+  /// The bytes of `file` that conditional directives leave out.
+  [[nodiscard]] std::vector<std::pair<int, int>> skippedRanges(const File& file) const;
   [[nodiscard]] std::vector<std::string> includedFiles(bool ofSystem) const;
   /// Whether `location` lies within the text of `cursor`.
   static bool encloses(CXCursor cursor, CXSourceLocation location);
