@@ -11,6 +11,17 @@
 namespace polyloom::extract {
 namespace {
 
+bool hasMathInCalls(const Excerpt& excerpt) {
+  const auto mayFail = [](const Tree& node) { return node.intrinsic > Intrinsic::Absolute; };
+  const auto usesMath = [&](const Procedure* callee) {
+    return findTree(callee->body, mayFail) != nullptr;
+  };
+  return findTree(excerpt.code, [&](const Tree& node) {
+           return node.is(Kind::Call) &&
+                  std::ranges::any_of(excerpt.calls.effectsOf(node).procedures, usesMath);
+         }) != nullptr;
+}
+
 class Assembler : private Assembly {
 public:
   explicit Assembler(Evaluator& evaluator)
@@ -22,6 +33,7 @@ public:
   std::optional<Region> run(bool repeatsFormulas) {
     region.aliasesAnyType = excerpt_.dialect.aliasesAnyType;
     region.isSerial = excerpt_.enclosure.isParallel;
+    region.hasMathInCalls = hasMathInCalls(excerpt_);
     region.threads = excerpt_.threads.value_or("");
     drafts = draftStatements(evaluator, repeatsFormulas);
     checkTakenOver(excerpt_, drafts);

@@ -92,6 +92,7 @@ private:
     region().isSerial = in_.accept("serial");
     region().isPure = region().isSerial && in_.accept("pure");
     region().aliasesAnyType = in_.accept("any-alias");
+    region().hasMathInCalls = in_.accept("math-in-calls");
     if (in_.accept("threads")) region().threads = readText("source text");
 
     while (lines_.accept("parameter")) readParameter();

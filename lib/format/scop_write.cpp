@@ -106,6 +106,7 @@ std::string regionText(Language language, const Region& region, int number, Type
                      " to " + to_string(region.end) + (region.isMarked ? " marked" : "") +
                      (region.isSerial ? " serial" : "") + (region.isPure ? " pure" : "") +
                      (region.aliasesAnyType ? " any-alias" : "") +
+                     (region.hasMathInCalls ? " math-in-calls" : "") +
                      (region.threads.empty() ? "" : " threads " + inQuotes(region.threads)) + "\n";
   for (const Parameter& parameter : region.parameters) text += parameterText(parameter, types);
   text += "  context " + writeSet(region.context, spaceOf(region, {})) + "\n";

@@ -328,7 +328,7 @@ Copies stageBuffer(const Step& step, Outline unpadded, StepScope& scope, Outline
   const Action padding = doing(assignment(slot, constantExpr(isOne ? "1" : "0", slot.type)));
   Action load = doing(assignment(slot, *real));
   if (step.kept->kind != Expr::Kind::Element) load.line = statement.line;
-  if (scope.ordersErrors) orderErrors(load, statement, scope.parameters(), placement);
+  if (scope.ordersErrors) orderErrors(load, *scope.region, statement, placement);
   const auto loads = [&] { return stager.nest(load, stager.isPadded() ? &padding : nullptr); };
   if (!holds) return {loads()};
 

@@ -25,8 +25,8 @@ bool listsFunction(std::string_view names, std::string_view function) {
                              lists(function.substr(0, function.size() - 1)));
 }
 
-/// The complex functions set no error. A function of the user's may call any of these.
-void addErrors(const Expr& body, ErrorKinds& kinds) {
+/// The complex functions set no error.
+void addErrors(const Region& region, const Expr& body, ErrorKinds& kinds) {
   constexpr std::string_view either = " atanh jn log log10 log1p log2 pow tgamma y0 y1 yn ";
   constexpr std::string_view domain = " acos acosh asin cos fmod ilogb remainder sin sqrt tan ";
   constexpr std::string_view range =
@@ -34,7 +34,9 @@ void addErrors(const Expr& body, ErrorKinds& kinds) {
       " sinh ";
   forEachExpr(body, [&](const Expr& part) {
     if (part.kind != Expr::Kind::Call) return;
-    const bool isEither = part.intrinsic == Intrinsic::None || listsFunction(either, part.text);
+    const bool isUsers = part.intrinsic == Intrinsic::None;
+    if (isUsers && !region.hasMathInCalls) return;
+    const bool isEither = isUsers || listsFunction(either, part.text);
     kinds.domain = kinds.domain || isEither || listsFunction(domain, part.text);
     kinds.range = kinds.range || isEither || listsFunction(range, part.text);
   });
@@ -44,18 +46,19 @@ void addErrors(const Expr& body, ErrorKinds& kinds) {
 
 bool hasMixedErrors(const Region& region) {
   ErrorKinds kinds;
-  for (const Statement& statement : region.statements) addErrors(statement.body, kinds);
+  for (const Statement& statement : region.statements) addErrors(region, statement.body, kinds);
   return kinds.domain && kinds.range;
 }
 
-void orderErrors(Action& action, const Statement& statement, int parameters,
+void orderErrors(Action& action, const Region& region, const Statement& statement,
                  const Placement& placement) {
   ErrorKinds kinds;
-  addErrors(action.body, kinds);
+  addErrors(region, action.body, kinds);
   if (!kinds.domain && !kinds.range) return;
   std::vector<Expr> place = {action.index(constant(statement.position[0]))};
   for (int d = 0; d < statement.depth() && count(place) < longestPlace; ++d) {
-    const Affine counter = Affine::variable(parameters + d, statement.counters[d].direction);
+    const Affine counter =
+        Affine::variable(region.parameterCount() + d, statement.counters[d].direction);
     place.push_back(
         action.index(placement.express(counter).value_or(constant(Int::powerOfTwo(endlessBits)))));
     place.push_back(action.index(constant(statement.position[d + 1])));

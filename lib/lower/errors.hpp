@@ -13,7 +13,7 @@ bool hasMixedErrors(const Region& region);
 /// `statement` or a part of it, and a counter that `placement` leaves open counts as at its end.
 ///
 ///     b[j][i] = log(a[j][i])    =>    b[j][i] = log(a[j][i]); order_error(0, i, 0, j, 0)
-void orderErrors(Action& action, const Statement& statement, int parameters,
+void orderErrors(Action& action, const Region& region, const Statement& statement,
                  const Placement& placement);
 
 } // namespace polyloom

@@ -78,7 +78,8 @@ Kernel withProof(const Region& region, const Dependences& dependences, const Pla
                   .tileSize = parameters.hasRatio ? parameters.first : -1};
     StepScope outermost{&whole, &kernel, parameters.first, parameters.firstOrigin()};
     outermost.reassociate = plan.reassociate;
-    outermost.ordersErrors = options.language == Language::C && hasMixedErrors(region);
+    outermost.ordersErrors =
+        options.language == Language::C && options.isGuarded && hasMixedErrors(region);
     use({whole, between, proved, proof, options.language, kernel, outermost});
     return kernel;
   };

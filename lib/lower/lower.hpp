@@ -10,6 +10,8 @@ struct LowerOptions {
   bool assumeLegal = false;
   /// If there is one, it gets the name of each pass and the kernel after it.
   std::function<void(std::string_view, const Kernel&)> observe;
+  /// Whether the loops will stand behind a guard, which sets `errno` when they end.
+  bool isGuarded = true;
 };
 
 /// Proves `plan` legal, or throws an Error, and then writes its loops and runs the passes on them.

@@ -189,8 +189,7 @@ private:
     if (std::ranges::any_of(scope.loops,
                             [](const Step* loop) { return loop->node.mode == Node::Mode::Vector; }))
       action.body = withoutBranch(std::move(action.body), scope, result);
-    if (scope.ordersErrors && !isPadded)
-      orderErrors(action, statement, scope.parameters(), placement);
+    if (scope.ordersErrors && !isPadded) orderErrors(action, *scope.region, statement, placement);
     if (std::optional<Expr> note = noteOfRestart(s, scope))
       action.body = {.operands = {std::move(action.body), std::move(*note)}};
     addSaves(action, s, scope);

@@ -189,6 +189,8 @@ struct Region {
   bool isPure = false;
   /// Whether memory may be accessed through any type, as under `-fno-strict-aliasing`.
   bool aliasesAnyType = false;
+  /// Whether a function of the user's that it calls uses the mathematical library.
+  bool hasMathInCalls = false;
   /// Source text for the number of threads that the user's directives ask for, if they do.
   std::string threads;
 

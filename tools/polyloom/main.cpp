@@ -28,7 +28,7 @@ Request sortedWords(const Words& words) {
     word = end;
   }
   if (word != words.end() && *word == "--") ++word;
-  (request.mode == Cc ? request.forCompiler : request.forProgram) = {word, words.end()};
+  append(request.mode == Cc ? request.forCompiler : request.forProgram, {word, words.end()});
   return request;
 }
 

@@ -230,7 +230,7 @@ private:
 std::string plainLoops(const Region& region, Runtime& runtime) {
   const Plan plan;
   try {
-    const Kernel kernel = lowered(region, {}, plan, {});
+    const Kernel kernel = lowered(region, {}, plan, {.isGuarded = false});
     CVariables variables(region, runtime);
     CLines lines("  ");
     Printer(region, plan, kernel, variables, runtime).print(kernel.code, lines);
