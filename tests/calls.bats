@@ -30,6 +30,28 @@ setup() {
   schedule k.scop | trafo | tile --always | scan | grep -q 'reduction'
 }
 
+@test "an unknown function stays on its thread, even if one tile holds all the calls" {
+  cat >k.c <<'END'
+#include <stdio.h>
+static __thread int calls;
+static int next(void) { return ++calls; }
+int a[99][99];
+int main(int m, char** words) {
+  calls = 40;
+#pragma scop
+  for (int i = 0; i < 4; i += 2)
+    for (int k = 0; k < i - 1; k++)
+      for (int j = 8 * m; j >= k; j--) a[j][i + k] += next();
+#pragma endscop
+  printf("%d %d\n", calls, words != 0);
+}
+END
+  polyloom --always --ratio 1 k.c -o result.c
+  grep -q 'tile_size' result.c
+  run -1 grep nowait result.c
+  assert_same_output k.c result.c
+}
+
 @test "a stored dep that copies what a function reads is computed anew" {
   c_program 'x = i + j; a[i][j] = f();' <<<'double x; static double f(void) { return x * x + 1; }'
   gcc k.c -o original.exe && ./original.exe >expected.out

@@ -24,7 +24,7 @@ bool needsConstantOperand(const Expr& expr) {
 
 std::string obstacleInBody(const Region& region, const Statement& statement, Language language) {
   const bool readsGlobals = std::ranges::any_of(statement.accesses, [&](const Access& access) {
-    return access.isReadInCall || region.arrays[access.array].reach == Array::Reach::Everything;
+    return access.isReadInCall || region.isOfUnknownCall(access);
   });
   std::string obstacle;
   forEachExpr(statement.body, [&](const Expr& expr) {

@@ -35,9 +35,7 @@ std::optional<int> replaceableUse(const Region& region, const Statement& definit
   const Access& store = definition.accesses[body.operands[0].access];
   const Array& temporary = region.arrays[store.array];
   const auto isUpdate = [](const Access& access) { return access.reads && access.writes(); };
-  const auto isCall = [&region](const Access& access) {
-    return region.arrays[access.array].reach == Array::Reach::Everything;
-  };
+  const auto isCall = [&region](const Access& access) { return region.isOfUnknownCall(access); };
   const auto use = std::ranges::find(update.accesses, store.array, &Access::array);
   if (temporary.reach != Array::Reach::Local || temporary.rank > 0 || store.reads ||
       use == update.accesses.end() || use->writes() || !use->isCertain ||

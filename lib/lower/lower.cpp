@@ -32,6 +32,7 @@ struct Lowering {
   const Plan& plan;
   const Proof& proof;
   Language language;
+  bool assumeLegal;
   Kernel& kernel;
   StepScope outermost;
 
@@ -60,7 +61,11 @@ constexpr Pass passes[] = {
     {"down", [](const Lowering& l) { countDown(l.kernel); }},
     // After it no variable may be substituted, since actions name the one of their lanes.
     {"vectors", [](const Lowering& l) { chooseVectors(l.kernel, l.region, l.plan, l.language); }},
-    {"teams", [](const Lowering& l) { formTeams(l.kernel, l.region, l.plan, l.language); }},
+    {"teams",
+     [](const Lowering& l) {
+       if (!l.assumeLegal) keepCallsOnCaller(l.kernel, l.region);
+       formTeams(l.kernel, l.region, l.plan, l.language);
+     }},
     // It needs to know which loops have directives, and hides the bounds from any later pass.
     {"bounds", [](const Lowering& l) { nameLongBounds(l.kernel); }},
     // All buffers are declared by now, and it is known which lie within a team.
@@ -80,7 +85,7 @@ Kernel withProof(const Region& region, const Dependences& dependences, const Pla
     outermost.reassociate = plan.reassociate;
     outermost.ordersErrors =
         options.language == Language::C && options.isGuarded && hasMixedErrors(region);
-    use({whole, between, proved, proof, options.language, kernel, outermost});
+    use({whole, between, proved, proof, options.language, options.assumeLegal, kernel, outermost});
     return kernel;
   };
   if (!hasRunTimeTiles(plan.tree)) return run(region, dependences, plan, {region.parameterCount()});

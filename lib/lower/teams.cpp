@@ -113,7 +113,26 @@ void wrapPartialResults(const Code& code, Kernel& kernel) {
   }
 }
 
+bool needsCallersThread(const Region& region, const Statement& statement) {
+  const auto isOfCall = [&region](const Access& access) { return region.isOfUnknownCall(access); };
+  const auto isShared = [](const Counter& counter) {
+    return counter.isPromised && counter.sharing == Counter::Sharing::Threads;
+  };
+  return std::ranges::any_of(statement.accesses, isOfCall) &&
+         std::ranges::none_of(statement.counters, isShared);
+}
+
 } // namespace
+
+void keepCallsOnCaller(Kernel& kernel, const Region& region) {
+  const auto isBound = [&region](const Code& code) {
+    const int s = code.action.statement;
+    return s >= 0 && needsCallersThread(region, region.statements[s]);
+  };
+  forEachCode(kernel.code, [&](Code& code) {
+    if (code.loop.isOnThreads() && anyCode(code, isBound)) makeSerial(code);
+  });
+}
 
 void formTeams(Kernel& kernel, const Region& region, const Plan& plan, Language language) {
   if (region.isSerial) forEachCode(kernel.code, makeSerial);

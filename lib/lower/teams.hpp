@@ -13,4 +13,9 @@ namespace polyloom {
 ///                                     finish(stage)
 void formTeams(Kernel& kernel, const Region& region, const Plan& plan, Language language);
 
+/// Makes the loops around a call of an unknown function serial, unless a directive of the user's
+/// puts it on threads. Such a loop passes the proof if only one of its iterations makes calls, but
+/// the function may use what belongs to the calling thread.
+void keepCallsOnCaller(Kernel& kernel, const Region& region);
+
 } // namespace polyloom

@@ -208,6 +208,10 @@ struct Region {
   std::vector<std::string> reserved;
 
   [[nodiscard]] int parameterCount() const { return count(parameters); }
+  /// Whether `access` stands for what a call of an unknown function may do.
+  [[nodiscard]] bool isOfUnknownCall(const Access& access) const {
+    return arrays[access.array].reach == Array::Reach::Everything;
+  }
 };
 
 /// How a Fortran file is laid out.

@@ -41,9 +41,7 @@ const Expr* wholeLoop(const Expr& body) {
 }
 
 std::string whatIsUnknown(const Region& region, const Dependence& dependence) {
-  const auto isOfCall = [&region](const Access& access) {
-    return region.arrays[access.array].reach == Array::Reach::Everything;
-  };
+  const auto isOfCall = [&region](const Access& access) { return region.isOfUnknownCall(access); };
   for (const auto& [s, a] : {std::pair(dependence.source, dependence.sourceAccess),
                              std::pair(dependence.target, dependence.targetAccess)}) {
     const Statement& statement = region.statements[s];

@@ -201,7 +201,8 @@ private:
       const int way = dice_.chance(80) ? usual : dice_.between(0, 9);
       if (way == 0) {
         names_[size] = Text(1, "NMP"[which]) + suffix_;
-        const int fixed = dice_.among({1, 4, 8, kernel_.largestSize / 3, kernel_.largestSize / 2});
+        const int fixed = std::max(
+            least, dice_.among({1, 4, 8, kernel_.largestSize / 3, kernel_.largestSize / 2}));
         top_.push_back(filled(kernel_.isUnsigned()
                                   ? "#define $0 (($2)$1)"
                                   : dice_.among({"#define $0 $1", "enum { $0 = $1 };"}),
