@@ -90,11 +90,12 @@ private:
                            (mayBeSimd && isCollapsed && dice_.chance(40) ? " simd" : "");
     const bool waits = !isInTeam_ || dice_.chance(70);
     const Text clause = clauseFor(form, name);
+    // LLVM's threads steal earlier iterations, which then overwrite the original's last value.
+    const char* dynamic = clause.starts_with(" lastprivate") ? "" : " schedule(dynamic)";
     if (isShared)
-      directive(
-          construct + clause + (isCollapsed ? " collapse(2) private(k)" : " private(j, k)") +
-          dice_.among({"", "", " schedule(static)", " schedule(dynamic)", " schedule(static, 2)"}) +
-          (isInTeam_ ? "" : team_) + (waits || kernel_.style.isFortran ? "" : " nowait"));
+      directive(construct + clause + (isCollapsed ? " collapse(2) private(k)" : " private(j, k)") +
+                dice_.among({"", "", " schedule(static)", dynamic, " schedule(static, 2)"}) +
+                (isInTeam_ ? "" : team_) + (waits || kernel_.style.isFortran ? "" : " nowait"));
     // GCC rejects an unsigned bound that it can fold to 0.
     const bool hasLastRow = form != Stencil || kernel_.isUnsigned();
     kernel_.loop("i", form == Stencil ? "1" : "0", hasLastRow ? "n" : "n - 1");
