@@ -49,7 +49,8 @@ tune_until() {
   assert_contains "$output" 'saved k.tile'
   [[ $(<log) == mine && $(echo *) == 'k.c k.tile log' ]]
   polyloom k.c k.tile -o k.par.c
-  assert_contains "$(<k.par.c)" 'omp parallel'
+  # Noise may pick tiles so large that there are no threads.
+  assert_contains "$(<k.par.c)" 'if (polyloom_safe)'
   run -1 polyloom tune k.c
   assert_contains "$output" 'k.tile exists'
 }
