@@ -298,6 +298,24 @@ END
   [[ $(./a.out) == '3 99 '* ]]
 }
 
+@test "directives in the form of attributes stay asleep" {
+  cat >k.cpp <<'END'
+#include <cstdio>
+double a[900][900];
+int main() {
+  [[omp::directive(parallel num_threads(3))]] { std::puts("once"); }
+  for (int i = 0; i < 900; i++)
+    for (int j = 0; j < 900; j++) a[j][i] = i * j;
+  std::printf("%g\n", a[5][7]);
+}
+END
+  for compiler in g++ clang++-19; do
+    run -0 polyloom cc "$compiler" -Wall -Werror -Wno-attributes k.cpp
+    assert_contains "$output" 'in the form of attributes, so the new loops run on one thread'
+    [[ $(./a.out) == $'once\n35' ]]
+  done
+}
+
 @test "dormant directives of Fortran stay asleep, in both forms and in included files" {
   mkdir src include
   printf '%s\n' '!$    k = k + 1' "      include 'deeper.inc'" >src/beside.inc

@@ -64,6 +64,21 @@ Words simdPart(const Words& items, bool isPreviousAwake) {
   return kept;
 }
 
+/// Whether the line may hold a directive in the form `[[omp::directive(...)]]` or
+/// `[[using omp: sequence(...)]]`.
+bool mayHoldAttribute(std::string_view line) {
+  constexpr std::string_view scope = "omp";
+  for (std::size_t at = 0; (at = line.find(scope, at)) != nowhere; at += scope.size()) {
+    std::string_view rest = line.substr(at + scope.size());
+    takes(rest, "__");
+    if (!takes(rest, ":")) continue;
+    takes(rest, ":");
+    takes(rest, "__");
+    if (takes(rest, "directive") || takes(rest, "sequence") || takes(rest, "decl")) return true;
+  }
+  return false;
+}
+
 class Sieve {
 public:
   Sieve(const Dialect& dialect, const Awake& ours, const Awake& theirs)
@@ -101,6 +116,8 @@ private:
         continue;
       }
       if (!place.isOurs()) lastOfUser = place;
+      if (!dialect_.isFortran && mayHoldAttribute(line))
+        result_.remainder = "the file has OpenMP directives in the form of attributes";
       ++at;
       ++place.line;
       if (const std::size_t dollar = dollarOfCondition(line, place); dollar != nowhere) {
@@ -223,7 +240,8 @@ private:
     if ((isMacro && !dialect_.hasMacros) || !takes(line, "include")) return std::nullopt;
     line = trimmed(line);
     if (line.empty() || !contains(std::string_view("'\"<"), line[0])) {
-      result_.hasUnseenFile = result_.hasUnseenFile || isMacro;
+      if (isMacro)
+        result_.remainder = "a macro names an included file that may hold OpenMP directives";
       return std::nullopt;
     }
     const std::string name(line.substr(1, line.find(line[0] == '<' ? '>' : line[0], 1) - 1));

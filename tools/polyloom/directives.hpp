@@ -30,8 +30,8 @@ struct Sifted {
   std::string text;
   bool hasDirectivesOfUser = false;
   bool hasThreadsOfOurs = false;
-  /// Whether a macro names an included file, whose directives have thus not been seen.
-  bool hasUnseenFile = false;
+  /// Why some directives of the user's may be left in the text, if they may.
+  std::string remainder;
 };
 
 /// `text`, which is that of the file `path`, without the directives that are not to take effect.

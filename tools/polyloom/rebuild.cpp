@@ -84,8 +84,8 @@ private:
   }
 
   [[nodiscard]] Words flagsForDirectives(const Sifted& sifted) const {
-    if (sifted.hasUnseenFile) {
-      warnOfOneThread("a macro names an included file that may hold OpenMP directives");
+    if (!sifted.remainder.empty()) {
+      warnOfOneThread(sifted.remainder);
       return {};
     }
     // Flang has no -fopenmp-simd.
