@@ -42,6 +42,38 @@ assert_cc_agrees() {
 @test "a trap comes where the original has it" { assert_host_agrees traps; }
 @test "a conditional update stores only where the original does" { assert_host_agrees read-only clang; }
 @test "the child of a fork runs the new loops" { assert_host_agrees forks; }
+
+@test "so does a child that is forked after the program's own threads, and before any of ours" {
+  cat >p.f90 <<'END'
+program p
+  interface
+    integer function fork() bind(c)
+    end function
+    subroutine reap(status) bind(c, name='wait')
+      integer :: status
+    end subroutine
+  end interface
+  real(8), save :: a(900, 900)
+  !$omp parallel num_threads(3)
+  call flush(6)
+  !$omp end parallel
+  if (fork() /= 0) then
+    call reap(k)
+    stop
+  end if
+  do i = 1, 900
+    do j = 1, 900
+      a(i, j) = i * j
+    end do
+  end do
+  print '(i0)', nint(a(5, 7))
+end program
+END
+  polyloom cc --strict gfortran -fopenmp p.f90
+  assert_contains "$(nm a.out)" _is_child
+  [[ $(OMP_NUM_THREADS=3 timeout 20 ./a.out) == 35 ]]
+}
+
 @test "a signal that the program blocks stays pending" { assert_host_agrees signals; }
 
 @test "a program goes on where there is no room for threads" {

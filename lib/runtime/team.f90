@@ -55,6 +55,45 @@ recursive subroutine polyloom_forked() bind(c)
   end interface
   !$ call set_levels(0_c_int)
 end subroutine
+! Whether Linux marks this process as forked, with no exec since. The seventh field after its name
+! holds that flag.
+recursive logical function polyloom_is_child()
+  use, intrinsic :: iso_c_binding
+  implicit none
+  character(kind=c_char) :: text(256)
+  integer(c_intptr_t) :: file
+  integer(8) :: flags
+  integer :: at, field
+  interface
+    integer(c_intptr_t) function open_file(name, mode) bind(c, name='fopen')
+      import
+      character(kind=c_char) :: name(*), mode(*)
+    end function
+    subroutine read_line(text, room, file) bind(c, name='fgets')
+      import
+      character(kind=c_char) :: text(*)
+      integer(c_int), value :: room
+      integer(c_intptr_t), value :: file
+    end subroutine
+    subroutine close_file(file) bind(c, name='fclose')
+      import
+      integer(c_intptr_t), value :: file
+    end subroutine
+  end interface
+  text = ' '
+  file = open_file('/proc/self/stat' // c_null_char, 'r' // c_null_char)
+  if (file /= 0) call read_line(text, 256_c_int, file)
+  if (file /= 0) call close_file(file)
+  field = 8
+  flags = 0
+  do at = 1, 256
+    if (text(at) == ')') field = 0
+    if (text(at) == ')') flags = 0
+    if (text(at) == ' ') field = field + 1
+    if (field == 7 .and. text(at) /= ' ') flags = 10 * flags + ichar(text(at)) - ichar('0')
+  end do
+  polyloom_is_child = btest(flags, 6)
+end function
 ! Starts the threads, with all signals blocked but those of faults. Returns whether they work:
 ! there must be room for them, and under stubs for OpenMP each would take itself for the first.
 recursive logical function polyloom_start(threads)
@@ -62,6 +101,7 @@ recursive logical function polyloom_start(threads)
   implicit none
   integer(8) :: threads, firsts, t
   integer(8), external :: polyloom_ask
+  logical, external :: polyloom_is_child
   integer(c_int64_t), parameter :: null = 0, faults = 5336
   integer(c_int), parameter :: sig_block = 0, sig_setmask = 2, never_unload = 4101
   integer(c_int64_t) :: blocked(16), before(16), ids(threads)
@@ -96,6 +136,8 @@ recursive logical function polyloom_start(threads)
       integer(c_int), value :: mode
     end subroutine
   end interface
+  polyloom_start = .false.
+  if (polyloom_is_child()) return
   blocked = not(faults)
   call mask(sig_block, blocked, before)
   routine = c_funloc(idle)
