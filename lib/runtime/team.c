@@ -33,6 +33,17 @@ __attribute__((__constructor__)) static void polyloom_loaded(void) {
   *polyloom_errno() = errno_;
 #endif
 }
+/* A library that the child loaded knows that only from the flags that Linux keeps. */
+extern void* polyloom_fopen(const char*, const char*) polyloom_symbol(fopen);
+extern int polyloom_fscanf(void*, const char*, ...) polyloom_symbol(fscanf);
+extern int polyloom_fclose(void*) polyloom_symbol(fclose);
+static int polyloom_is_child(void) {
+  unsigned flags_ = 0;
+  void* file_ = polyloom_fopen("/proc/self/stat", "re");
+  if (file_) polyloom_fscanf(file_, "%*[^)]%*[)] %*c %*d %*d %*d %*d %*d %u", &flags_);
+  if (file_) polyloom_fclose(file_);
+  return (flags_ & 0x40) || (polyloom_process && polyloom_getpid() != polyloom_process);
+}
 static void polyloom_forked(void) { polyloom_set_levels(0); }
 /* libgomp ends the program if there is no room for a thread. */
 static int polyloom_has_room(int threads_) {
@@ -50,7 +61,7 @@ static int polyloom_start(int threads_) {
   const int errno_ = *polyloom_errno();
   int firsts_ = 0;
   polyloom_sigmask(polyloom_block, blocked_, before_);
-  if ((!polyloom_process || polyloom_getpid() == polyloom_process) && polyloom_has_room(threads_) &&
+  if (!polyloom_is_child() && polyloom_has_room(threads_) &&
       !polyloom_atfork(0, 0, polyloom_forked)) {
 #pragma omp parallel num_threads(threads_) reduction(+ : firsts_)
     firsts_ += polyloom_thread() % polyloom_team_size() == 0;
