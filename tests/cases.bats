@@ -51,6 +51,7 @@ check_case() {
 @test "early-exits" { check_case; }
 @test "element-types" { check_case; }
 @test "empty-region" { check_case; }
+@test "flags-around-temporaries" { check_case; }
 @test "flat-element-in-two-branches" { check_case; }
 @test "helpers-structs-switch" { check_case; }
 @test "if-else-affine" { check_case; }

@@ -215,3 +215,10 @@ C
   run -0 plan applied/knapsack
   assert_contains "$output" "keep-original"
 }
+
+@test "a variable that is set under a flag is private, and the flag is tested outside the vectors" {
+  local source=$ROOT/tests/cases/flags-around-temporaries.c
+  run -0 polyloom --explain "$source" -o result.c
+  assert_contains "$output" "iterations get copies of their own of keep, damp"
+  [[ $(sed -n '/^static void by_number/,/^}/p' result.c | grep -A1 'if (holds' | grep -c 'omp simd') == 2 ]]
+}

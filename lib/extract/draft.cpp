@@ -12,6 +12,24 @@ namespace {
 
 /// How often bodies may be read ahead to find what an iteration adds to variables.
 constexpr int mostTrials = 64;
+/// Each flag that the rest of a body is drafted twice for doubles its statements.
+constexpr int mostFlags = 2;
+
+/// Whether the If `statements[k]` decides if the statements after it read a value of this
+/// iteration or one from before the loop.
+bool decidesOrigin(Run statements, std::size_t k) {
+  const Tree& choice = statements[k];
+  if (!choice.is(Kind::If) || loopDepth(choice) > 0) return false;
+  return std::ranges::any_of(variablesWrittenIn(choice), [&](const Variable* variable) {
+    const auto isUser = [variable](const Tree& node) { return mentions(node, variable); };
+    const auto isInBranch = [&](int branch) {
+      return branch < count(choice.operands) && isUser(choice[branch]);
+    };
+    return variable->type.isNumber() && isInBranch(1) != isInBranch(2) &&
+           std::ranges::none_of(statements.first(k), isUser) &&
+           std::ranges::any_of(statements.subspan(k + 1), isUser);
+  });
+}
 
 class Drafter {
 public:
@@ -45,7 +63,7 @@ private:
 
   void visit(const Tree& node) {
     if (node.is(Kind::Block) || node.is(Kind::Declarations) || node.is(Op::Comma)) {
-      for (const Tree& part : node.operands) visit(part);
+      visitAll(node.operands);
     } else if (worksOnArrays(node)) {
       visit(excerpt_.keep(loopsFor(evaluator_, node)));
     } else if (node.is(Kind::If) && !node.isRare) {
@@ -57,6 +75,39 @@ private:
     } else if (!node.is(Kind::Empty)) {
       add(node);
     }
+  }
+
+  void visitAll(Run statements) {
+    for (std::size_t k = 0; k < statements.size(); ++k) {
+      if (!loops_.empty() && flags_ < mostFlags && decidesOrigin(statements, k) &&
+          visitForEachOutcome(statements[k], statements.subspan(k + 1)))
+        return;
+      visit(statements[k]);
+    }
+  }
+
+  /// If no loop changes the test of `choice`, drafts `rest` once for each of its outcomes. The
+  /// dependences then show that `t` is either private or constant:
+  ///
+  ///     for i { if (flag) t = a[i];   =>   for i { if (flag) { t = a[i]; b[i] = t; }
+  ///             b[i] = t; }                        else b[i] = t; }
+  bool visitForEachOutcome(const Tree& choice, Run rest) {
+    const Condition condition = evaluator_.decidedEarly(choice[0]);
+    if (!condition.isExact) return false;
+    const State before = state_;
+    ++flags_;
+    for (const int branch : {1, 2}) {
+      evaluator_.enter(condition, branch == 1);
+      if (!state_.domain.empty()) {
+        if (branch < count(choice.operands)) visit(choice[branch]);
+        visitAll(rest);
+      }
+      state_ = before;
+    }
+    --flags_;
+    evaluator_.forget(choice);
+    for (const Tree& statement : rest) evaluator_.forget(statement);
+    return true;
   }
 
   Draft translated(const Tree& node, int offset) {
@@ -249,6 +300,8 @@ private:
   /// The condition on data under which the statements run, or null.
   const Tree* guard_ = nullptr;
   int trials_ = 0;
+  /// How many outcomes of flags the statements are being drafted for.
+  int flags_ = 0;
 };
 
 } // namespace

@@ -258,6 +258,36 @@ private:
     return result;
   }
 
+  /// A test that the loop does not change, and that holds for some leaves and fails for the others.
+  static std::optional<Affine> separatingTest(const Stretch& whole, const CodePoint& place) {
+    const int variable = place.context.dims();
+    const auto reached = [&](const Affine& side) {
+      return narrowed({{side}, whole.leaves}, place).leaves.size();
+    };
+    std::vector<Affine> tried;
+    for (const Shadowed* leaf : whole.leaves)
+      for (const Affine& row : leaf->shadows[variable + 1].system().inequalities) {
+        if (row.uses(variable) || contains(tried, row)) continue;
+        tried.push_back(row);
+        if (const std::size_t failing = reached(-row - 1);
+            failing > 0 && reached(row) + failing == whole.leaves.size())
+          return row;
+      }
+    return std::nullopt;
+  }
+
+  /// One loop for each outcome of `test`. A compiler does this by itself only at `-O3`.
+  Code unswitched(const Outline& outline, const Affine& test, const CodePoint& outer) {
+    Code block;
+    for (const Affine& side : {test, -test - 1}) {
+      CodePoint place = outer;
+      place.context.addInequality(side);
+      place.team.clear();
+      block.children.push_back(guarded({{side}}, loops(outline, place)));
+    }
+    return tidied(std::move(block));
+  }
+
   Code loops(const Outline& outline, const CodePoint& place) {
     Stretch whole;
     collect(outline, place.leaves, whole.leaves);
@@ -268,6 +298,9 @@ private:
         traits.isTile || traits.isOnThreads() || traits.isPaced || statements_ > mostStatements;
     if (staysWhole) return loop(outline, whole, place);
     if (place.keepsShape) return loopBelowJam(outline, whole, place);
+    if (whole.leaves.size() > 1 && !hasLoop(outline.children[0]))
+      if (const std::optional<Affine> test = separatingTest(whole, place))
+        return unswitched(outline, *test, place);
     std::vector<Stretch> parts;
     const bool hasRoom = statements_ < mostInOuterCuts;
     if (traits.jam > 1 || !hasLoop(outline.children[0]) || (hasRoom && sharesInnermost(outline)))
