@@ -52,6 +52,18 @@ bool isAsynchronous(const Mapping& mapping) {
   });
 }
 
+/// Whether all loops have constant lengths, and too little work for the guard ever to pass.
+bool isAlwaysSmall(const Site& whole) {
+  double work = 0;
+  for (int s = 0; s < count(whole.region().statements); ++s) {
+    double own = operationsIn(whole.statement(s).body);
+    for (const int counter : whole.freeCounters(s))
+      own *= static_cast<double>(whole.constantLength(s, counter).value_or(cost::leastWork));
+    work += own;
+  }
+  return work < cost::leastWork;
+}
+
 Plan planFor(const Region& region, const Dependences& dependences, const Mapping& mapping,
              const TileOptions& options, const TileParameters& parameters) {
   const Job job{region,
@@ -66,6 +78,10 @@ Plan planFor(const Region& region, const Dependences& dependences, const Mapping
   if (options.areRatios) plan.tileSize = usualTileSize(job, plan.tree);
   if (options.always) return plan;
   plan.keepsOriginal = !gainsOverOriginal(whole, plan.tree);
+  if (!plan.keepsOriginal && isAlwaysSmall(whole)) {
+    plan.keepsOriginal = true;
+    plan.tree.note = "its loops are always short";
+  }
   plan.leastWork = cost::leastWork;
   plan.leastParallelWork = cost::leastParallelWork;
   return plan;
