@@ -9,14 +9,15 @@ setup() {
   cp "$ROOT"/tests/cxx/* .
 }
 
-# assert_marked_loops SOURCE [OPTION...]: a region starts on each line that ends in `// taken`, and
-# on none that ends in `// left`.
+# assert_marked_loops SOURCE [OPTION...]: a region starts on each line that ends in `// taken`, or
+# one for each instance if their number follows; and on none that ends in `// left`.
 assert_marked_loops() {
   local line
   polyextract --verbose "$@" >model 2>notes || fail "$(<notes)" || return
-  while read -r line; do
-    grep -q "^region [0-9]* at $line:" model || fail "line $line is not taken" "$(<notes)" || return
-  done < <(sed -n '\|// taken$|=' "$1")
+  while read -r line instances; do
+    (($(grep -c "^region [0-9]* at $line:" model) >= ${instances:-1})) ||
+      fail "line $line is not taken" "$(<notes)" || return
+  done < <(awk -F '// taken' '/\/\/ taken( [0-9])?$/ { print NR, $2 }' "$1")
   while read -r line; do
     ! grep -q "^region [0-9]* at $line:" model || fail "line $line is taken" || return
   done < <(sed -n '\|// left$|=' "$1")
@@ -53,6 +54,12 @@ assert_translated() {
 
 @test "templates, lambdas and small value types" {
   assert_translated templates.cc g++ c++11
+}
+
+@test "each instance of a template, member templates, and the loops of lambdas" {
+  assert_translated instances.cc g++ c++11
+  CC=clang++-19 build_exactly result.cc result -O0 -Wall -Wextra -Wshadow -Werror
+  assert_prints expected ./result
 }
 
 @test "polyloom cc reads C++ as the compiler does" {
@@ -123,14 +130,25 @@ END
   assert_contains "$(polyloom k.cpp)" nowait
 }
 
-@test "the loops of a lambda and of an unused template get their causes" {
+@test "loops that stay get their causes" {
   cat >k.cpp <<'END'
 template <class T> void clear(T* a) { for (int i = 0; i < 99; i++) a[i] = 0; }
-void later(double* a) { [a] { for (int i = 0; i < 99; i++) a[i] = 0; }(); }
+void later(double* a) { [](auto b) { for (int i = 0; i < 99; i++) b[i] = 0; }(a); }
+int early() { return [] { int s = 0; for (int i = 0; i < 99; i++) s += i; return s; }(); }
+constexpr void fixed(int* a) { for (int i = 0; i < 99; i++) a[i] = 0; }
 END
   run -0 polyextract --verbose k.cpp
   assert_contains "$output" 'k.cpp:1:1: note: left as it is: a template that the file does not use'
-  assert_contains "$output" 'k.cpp:2:25: note: left as it is: the loops of a lambda'
+  assert_contains "$output" "left as it is: the loops of a lambda with 'auto' parameters"
+  assert_contains "$output" 'left as it is: the loops of a lambda that may compute a constant'
+  assert_contains "$output" 'k.cpp:4:1: note: left as it is: the loops of a constexpr function'
+}
+
+@test "a nest whose loops are always short gets no new code" {
+  echo 'void f(double* a, double* b) { for (int i = 0; i < 8; i++) for (int j = 0; j < 4; j++) a[i] += b[j]; }' >k.cpp
+  run -0 polyloom --explain k.cpp -o result.cpp
+  assert_contains "$output" 'kept as it was: its loops are always short'
+  cmp k.cpp result.cpp
 }
 
 @test "check and polyloom.mk take C++" {

@@ -38,6 +38,9 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
   const bool isC = program.language == Language::C;
   Generated result{.blocks = std::vector<std::string>(program.regions.size()),
                    .kernels = std::vector<Kernel>(program.regions.size())};
+  // By the bytes that they replace. Where the instances of a template share those, the block of
+  // each runs that of the one before it in the place of the original.
+  std::map<std::pair<std::size_t, std::size_t>, std::string> blocks;
   for (int r = 0; r < count(program.regions); ++r) {
     const Region& region = program.regions[r];
     if (plans[r].keepsOriginal) continue;
@@ -50,6 +53,8 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
       std::string original = originMark(page.lineAt(begin)) + (isC ? page.indentAt(begin) : "") +
                              source.substr(begin, region.end - begin);
       original += (isC || !original.ends_with('\n') ? "\n" : "") + originMark(0);
+      if (const auto other = blocks.find({begin, region.end}); other != blocks.end())
+        original = page.indentAt(begin) + other->second;
       std::string block =
           isC ? replacement(region, plans[r], kernel, original, page.indentAt(begin), runtime)
               : fortranReplacement(region, plans[r], kernel, original, program, runtime);
@@ -57,7 +62,8 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
         block = extension->around(r, kernel, block, page.indentAt(begin), runtime);
       // In C the first line goes on from the user's.
       block.insert(isC ? block.find('\n') + 1 : 0, originMark(0));
-      result.blocks[r] = block + originMark(page.lineAt(region.end));
+      result.blocks[r] = withoutMarks(block);
+      blocks[{begin, region.end}] = std::move(block);
       result.kernels[r] = std::move(kernel);
     } catch (const Unscannable& cause) {
       keep(cause.what());
@@ -84,12 +90,10 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
     }
     page.copy(done, end);
   };
-  for (int r = 0; r < count(program.regions); ++r) {
-    if (result.blocks[r].empty()) continue;
-    copyUpTo(std::max<std::size_t>(program.regions[r].begin, done));
-    page.write(result.blocks[r]);
-    result.blocks[r] = withoutMarks(result.blocks[r]);
-    done = program.regions[r].end;
+  for (const auto& [bytes, block] : blocks) {
+    copyUpTo(std::max(bytes.first, done));
+    page.write(block + originMark(page.lineAt(bytes.second)));
+    done = bytes.second;
   }
   copyUpTo(source.size());
   // The user's last line may lack its end, and may end in a backslash.

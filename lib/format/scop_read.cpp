@@ -79,15 +79,22 @@ private:
   }
 
   void readRegion() {
-    const std::int64_t earliest = program_.regions.empty() ? 0 : region().end;
+    const std::int64_t lastBegin = program_.regions.empty() ? 0 : region().begin;
+    const std::int64_t lastEnd = program_.regions.empty() ? 0 : region().end;
+    // The instances of a template may have the same bytes.
+    const bool mayRepeat =
+        !program_.regions.empty() &&
+        std::ranges::count(region().checks, BuildCheck::Kind::Instance, &BuildCheck::kind) > 0;
     readRegionNumber(in_, count(program_.regions));
     program_.regions.emplace_back();
     names_.clear();
     region().location = readPlace();
     in_.expect("bytes");
-    region().begin = in_.number("an offset", earliest, sourceBytes_);
+    region().begin = in_.number("an offset", mayRepeat ? lastBegin : lastEnd, sourceBytes_);
     in_.expect("to");
     region().end = in_.number("an offset", region().begin, sourceBytes_);
+    if (region().begin < lastEnd && (region().begin != lastBegin || region().end != lastEnd))
+      in_.fail("these bytes overlap a part of the region before");
     region().isMarked = in_.accept("marked");
     region().isSerial = in_.accept("serial");
     region().isPure = region().isSerial && in_.accept("pure");

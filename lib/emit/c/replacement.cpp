@@ -36,7 +36,12 @@ public:
     const std::vector<std::string> conditions = textsOf(BuildCheck::Kind::Preprocessor);
     const std::vector<std::string> instance = textsOf(BuildCheck::Kind::Instance);
     const bool isAlwaysThere = conditions.empty() && instance.empty();
-    if (!isAlwaysThere) lines_.add("int " + safe_ + " = 0;");
+    // In a template it may hide that of another instance, which is not to draw a warning.
+    const std::string unsafe = "int " + safe_ + " = 0;";
+    if (!isAlwaysThere)
+      lines_.add(instance.empty()
+                     ? unsafe
+                     : join({runtime_.use("begin"), unsafe, runtime_.own("end")}, " "));
     for (const std::string& condition : conditions) lines_.add("#if " + condition);
     lines_.add(runtime_.use("begin"));
     if (!instance.empty())

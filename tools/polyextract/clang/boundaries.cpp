@@ -59,8 +59,7 @@ void checkDirectives(const Source& source, Run statements, Span span) {
       if (node.directive) inTree.insert(node.directive->offset);
     });
   for (const Directive& directive : text.directivesIn(span)) {
-    const bool isConditional = directive.name.starts_with("if") ||
-                               directive.name.starts_with("el") || directive.name == "endif";
+    const bool isConditional = directive.isConditional();
     if (isConditional && !text.implies(directive.end, span.begin))
       throw Refusal{directive.begin, "a conditional directive cuts through this code",
                     Reason::Quiet};

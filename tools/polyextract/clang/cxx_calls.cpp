@@ -4,6 +4,7 @@
 #include "clang/cxx_lambdas.hpp"
 #include "clang/cxx_names.hpp"
 #include "clang/lower.hpp"
+#include "clang/pragmas.hpp"
 
 #include <climits>
 
@@ -213,6 +214,11 @@ bool isPortable(Source& source, const Procedure& definition, int offset) {
   const bool isOnlyBuild = source.dialect.isKnown;
   if (offset < 0) offset = INT_MAX;
   const auto isObstacle = [&](const Token& token) {
+    // The tree holds the directives of OpenMP, and the only build has settled all conditionals.
+    const std::span<const Directive> line = source.text.directivesIn({token.begin, token.end});
+    if (isOwn && !line.empty() &&
+        (isParallelPragma(line[0]) || (isOnlyBuild && line[0].isConditional())))
+      return false;
     if (isListed(" # _Pragma target __target__ optimize __optimize__ ", token.text) &&
         (token.text.starts_with('#') || token.text.starts_with('_') ||
          clang_Cursor_hasAttrs(cursor) != 0))

@@ -25,7 +25,7 @@ bool holdsReference(CXType type) {
 
 bool isConstantNumber(Source& source, CXCursor variable) {
   const DataType type = source.types.of(clang_getCursorType(variable));
-  if (!type.isNumber() || !type.isConst || type.isVolatile || isLocal(variable) ||
+  if (!type.isNumber() || !type.isConst || type.isVolatile ||
       source.variable(variable).isThreadLocal)
     return false;
   const std::unique_ptr<void, decltype(&clang_EvalResult_dispose)> value(
@@ -57,7 +57,10 @@ public:
     case CXCursor_CXXThisExpr: node_ = thisOf(reader_); return;
     case CXCursor_GNUNullExpr:
     case CXCursor_CXXNullPtrLiteralExpr: node_ = literalTree(0, truthType(Language::C)); return;
-    case CXCursor_LambdaExpr: node_ = unreadTree(source_, cursor_, "a lambda"); return;
+    case CXCursor_LambdaExpr:
+      node_ = unreadTree(source_, cursor_,
+                         bodyOfLambda(cursor_) ? "a lambda" : "a lambda with 'auto' parameters");
+      return;
     case CXCursor_CXXThrowExpr: return refuse("a 'throw'", Reason::Jump);
     case CXCursor_CXXNewExpr: return refuse("a 'new'");
     case CXCursor_CXXDeleteExpr: return refuse("a 'delete'");
@@ -122,13 +125,17 @@ private:
   }
 
   void readVariable(CXCursor declaration) {
-    const Variable& variable = source_.variable(declaration);
+    Variable& variable = source_.variable(declaration);
     if (!variable.isAutomatic) reader_.mentions.declarations.push_back(declaration);
-    if (isLocal(declaration) && !contains(reader_.declared, &variable))
-      addOnce(reader_.mentions.captures, &variable);
-    // A constant need not have an address.
-    if (isConstantNumber(source_, declaration))
-      return readConstant(variable.spelling,
+    const bool isCaptured = isLocal(declaration) && !contains(reader_.declared, &variable);
+    if (isCaptured) {
+      addOnce(reader_.mentions.captures, &std::as_const(variable));
+      variable.isAliased = variable.isAliased || !variable.isBound;
+    }
+    // A constant need not have an address, nor be captured. Clang would capture one that stands
+    // bare in the bound of an OpenMP loop; with parentheses, the new code copies it first.
+    if ((isCaptured || !isLocal(declaration)) && isConstantNumber(source_, declaration))
+      return readConstant(isCaptured ? "(" + variable.name + ")" : variable.spelling,
                           node_.type.isInteger() ? integerValue(declaration) : std::nullopt);
     node_ = variableTree(&variable, node_.begin);
     if (variable.isBound) node_ = followed(std::move(node_));
@@ -262,7 +269,8 @@ void readCxxExpression(FunctionReader& reader, Tree& node, CXCursor cursor) {
 }
 
 Tree unreadTree(Source& source, CXCursor cursor, const std::string& what) {
-  source.unread.emplace_back(spanOf(source.unit, cursor), what);
+  // The body of a lambda is searched as a function of its own.
+  if (!bodyOfLambda(cursor)) source.unread.emplace_back(spanOf(source.unit, cursor), what);
   std::vector<Tree> used;
   const int begin = source.unit.offsetOf(clang_getCursorLocation(cursor));
   forEachCursor(cursor, [&](CXCursor part) {

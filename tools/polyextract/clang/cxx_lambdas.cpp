@@ -38,6 +38,29 @@ CXCursor ownerOfThis(CXCursor function) {
              : function;
 }
 
+std::optional<CXCursor> bodyOfLambda(CXCursor expression) {
+  if (expression.kind != CXCursor_LambdaExpr) return std::nullopt;
+  for (const CXCursor& member :
+       childrenOf(clang_getTypeDeclaration(clang_getCursorType(expression))))
+    if (member.kind == CXCursor_CXXMethod && nameOf(member) == "operator()") return member;
+  return std::nullopt;
+}
+
+bool mayGiveConstant(const Unit& unit, CXCursor function) {
+  bool usesVariable = false;
+  forEachCursor(function, [&](CXCursor part) {
+    const CXCursor name = clang_getCursorReferenced(part);
+    const bool isVariable = part.kind == CXCursor_DeclRefExpr &&
+                            (name.kind == CXCursor_ParmDecl ||
+                             (name.kind == CXCursor_VarDecl &&
+                              clang_isConstQualifiedType(clang_getCursorType(name)) == 0));
+    usesVariable =
+        usesVariable || (isVariable && !spanOf(unit, function).holds(spanOf(unit, name).end - 1));
+  });
+  return !usesVariable &&
+         clang_getCanonicalType(clang_getCursorResultType(function)).kind != CXType_Void;
+}
+
 bool sharesCaptures(const FunctionReader& caller, CXCursor function) {
   Source& source = caller.source;
   if (!isLocal(function) && !isLambda(function)) return true;

@@ -9,6 +9,14 @@ std::string nameOfType(CXType type) {
   return typeName(take(clang_getTypeSpelling(clang_getCanonicalType(type))));
 }
 
+/// The definition whose text an instance is made from. A member template of a class template is
+/// instantiated in two steps.
+CXCursor patternOf(CXCursor instance) {
+  while (isInstance(instance)) instance = clang_getSpecializedCursorTemplate(instance);
+  const CXCursor definition = clang_getCursorDefinition(instance);
+  return clang_Cursor_isNull(definition) == 0 ? definition : instance;
+}
+
 /// Whether the text of `function` can spell `type`: all its parts are declared before.
 bool isNameable(const Unit& unit, CXType type, CXCursor function) {
   type = clang_getCanonicalType(type);
@@ -17,33 +25,53 @@ bool isNameable(const Unit& unit, CXType type, CXCursor function) {
   if (type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray)
     return isNameable(unit, clang_getArrayElementType(type), function);
   // An argument that is a value has no type here.
-  if (type.kind != CXType_Record)
+  if (type.kind != CXType_Record && type.kind != CXType_Enum)
     return type.kind == CXType_Invalid ||
            (type.kind >= CXType_FirstBuiltin && type.kind <= CXType_LongDouble);
   const CXCursor record = clang_getTypeDeclaration(type);
   for (int k = 0; k < clang_Type_getNumTemplateArguments(type); ++k)
     if (!isNameable(unit, clang_Type_getTemplateArgumentAsType(type, k), function)) return false;
+  const CXCursor scope = clang_getCursorSemanticParent(record);
   return nameOfType(type).find('(') == std::string::npos && !isLocal(record) &&
          isAccessible(record, function) &&
-         unit.offsetOf(clang_getCursorLocation(record)) <
+         (!isClass(scope) || isNameable(unit, clang_getCursorType(scope), function)) &&
+         unit.offsetOf(clang_getCursorLocation(clang_getCanonicalCursor(patternOf(record)))) <
              unit.offsetOf(clang_getCursorLocation(function));
 }
 
-/// Adds the instances of the file's templates that `function` uses, directly or not.
-void addInstances(CXCursor function, std::vector<CXCursor>& found) {
-  constexpr int mostInstances = 500;
-  forEachCursor(function, [&](CXCursor part) {
-    if (part.kind != CXCursor_CallExpr && part.kind != CXCursor_DeclRefExpr) return;
-    const CXCursor used = clang_getCursorReferenced(part);
-    if (!isFunction(used) || isFromSystem(used) || !isInstance(used)) return;
-    const CXCursor definition = clang_getCursorDefinition(used);
-    const auto isIt = [&](CXCursor other) { return clang_equalCursors(other, definition) != 0; };
-    if (!isFunction(definition) || count(found) == mostInstances ||
-        std::ranges::any_of(found, isIt))
-      return;
-    found.push_back(definition);
-    addInstances(definition, found);
+bool isInInstance(CXCursor scope) {
+  return isClass(scope) &&
+         (isInstance(scope) || isInInstance(clang_getCursorSemanticParent(scope)));
+}
+
+/// A condition for each argument of the function template itself. False if one has none.
+bool addArguments(const Unit& unit, CXCursor function, std::vector<std::string>& conditions) {
+  // libclang tells the arguments of a member function only to a cursor of this kind.
+  CXCursor plain = function;
+  plain.kind = CXCursor_FunctionDecl;
+  std::vector<CXCursor> parameters = childrenOf(patternOf(function));
+  std::erase_if(parameters, [](CXCursor child) {
+    return child.kind < CXCursor_TemplateTypeParameter ||
+           child.kind > CXCursor_TemplateTemplateParameter;
   });
+  for (int k = 0; k < clang_Cursor_getNumTemplateArguments(plain); ++k) {
+    if (k >= count(parameters)) return false;
+    const std::string name = nameOf(parameters[k]);
+    const CXTemplateArgumentKind kind = clang_Cursor_getTemplateArgumentKind(plain, k);
+    const CXType type = clang_Cursor_getTemplateArgumentType(plain, k);
+    // The body cannot depend on a parameter without a name, such as that of an `enable_if`.
+    if (name.empty()) continue;
+    if (kind == CXTemplateArgumentKind_Integral &&
+        clang_getCanonicalType(clang_getCursorType(parameters[k])).kind != CXType_Auto)
+      conditions.push_back("(long long)" + name + " == " +
+                           std::to_string(clang_Cursor_getTemplateArgumentValue(plain, k)));
+    else if (kind == CXTemplateArgumentKind_Type && isNameable(unit, type, function) &&
+             name.find(':') == std::string::npos)
+      conditions.push_back("__is_same(" + name + ", " + nameOfType(type) + ")");
+    else
+      return false;
+  }
+  return true;
 }
 
 } // namespace
@@ -52,62 +80,32 @@ bool isInstance(CXCursor function) {
   return clang_Cursor_isNull(clang_getSpecializedCursorTemplate(function)) == 0;
 }
 
-std::vector<Source::Definition> withInstances(const Source& source) {
-  std::vector<Source::Definition> functions;
-  std::vector<Source::Definition> templates;
-  for (const Source::Definition& definition : source.definitions())
-    (isTemplate(definition.cursor) ? templates : functions).push_back(definition);
-  std::vector<CXCursor> instances;
-  if (!templates.empty())
-    for (const Source::Definition& definition : functions)
-      addInstances(definition.cursor, instances);
-  for (const Source::Definition& pattern : templates) {
-    const std::size_t before = functions.size();
-    for (const CXCursor& instance : instances) {
-      const Span span = spanOf(source.unit, instance);
-      const auto isSameText = [&span](const Span& other) { return other.end == span.end; };
-      if (pattern.holds(span.begin) && std::ranges::none_of(functions, isSameText) &&
-          conditionsOfInstance(source.unit, instance))
-        functions.push_back({span, instance});
-    }
-    if (functions.size() == before) functions.push_back(pattern);
-  }
-  std::ranges::stable_sort(functions, {}, &Span::begin);
-  return functions;
+// Only the indexer shows the instances that no expression names, such as the members of
+// `template class Solver<double>;`.
+std::vector<CXCursor> instancesIn(const Unit& unit) {
+  std::vector<CXCursor> instances = unit.indexedScopes();
+  std::erase_if(instances, [](CXCursor x) {
+    return !isFunction(x) || !isInstance(x) || isLocal(x) || clang_isCursorDefinition(x) == 0;
+  });
+  return instances;
 }
 
 std::optional<std::vector<std::string>> conditionsOfInstance(const Unit& unit, CXCursor function) {
-  const CXCursor pattern = clang_getSpecializedCursorTemplate(function);
-  // An explicit specialisation has a text of its own.
-  if (!isInstance(function) ||
-      spanOf(unit, clang_getCursorDefinition(pattern)).end != spanOf(unit, function).end)
-    return std::vector<std::string>();
-  if (pattern.kind != CXCursor_FunctionTemplate) {
-    const CXType record = clang_getCursorType(clang_getCursorSemanticParent(function));
-    if (!hasObject(function) || !isNameable(unit, record, function)) return std::nullopt;
-    return std::vector{"__is_same(const __typeof__(*this), const " + nameOfType(record) + ")"};
-  }
-  if (function.kind != CXCursor_FunctionDecl || isClass(clang_getCursorLexicalParent(pattern)))
-    return std::nullopt;
   std::vector<std::string> conditions;
-  for (const CXCursor& parameter : childrenOf(clang_getCursorDefinition(pattern))) {
-    if (parameter.kind < CXCursor_TemplateTypeParameter ||
-        parameter.kind > CXCursor_TemplateTemplateParameter)
-      continue;
-    const int k = count(conditions);
-    const std::string name = nameOf(parameter);
-    const CXTemplateArgumentKind kind = clang_Cursor_getTemplateArgumentKind(function, k);
-    if (name.empty()) return std::nullopt;
-    if (kind == CXTemplateArgumentKind_Integral)
-      conditions.push_back("(long long)" + name + " == " +
-                           std::to_string(clang_Cursor_getTemplateArgumentValue(function, k)));
-    else if (const CXType type = clang_Cursor_getTemplateArgumentType(function, k);
-             kind == CXTemplateArgumentKind_Type && isNameable(unit, type, function))
-      conditions.push_back("__is_same(" + name + ", " + nameOfType(type) + ")");
-    else
-      return std::nullopt;
+  // An explicit specialisation has a text of its own.
+  if (!isInstance(function) || spanOf(unit, patternOf(function)).end != spanOf(unit, function).end)
+    return conditions;
+  // Within a class template, its bare name means the current instance. A friend may stand there
+  // too.
+  const CXCursor scope = function.kind == CXCursor_FunctionDecl
+                             ? clang_getCursorLexicalParent(function)
+                             : clang_getCursorSemanticParent(function);
+  if (isInInstance(scope)) {
+    const CXType record = clang_getCursorType(scope);
+    if (!isNameable(unit, record, function)) return std::nullopt;
+    conditions.push_back("__is_same(" + nameOf(scope) + ", ::" + nameOfType(record) + ")");
   }
-  if (count(conditions) != clang_Cursor_getNumTemplateArguments(function)) return std::nullopt;
+  if (!addArguments(unit, function, conditions) || conditions.empty()) return std::nullopt;
   return conditions;
 }
 

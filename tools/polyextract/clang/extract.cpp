@@ -2,8 +2,8 @@
 
 #include "extract/search.hpp"
 #include "ir/dump.hpp"
+#include "clang/cxx_functions.hpp"
 #include "clang/cxx_names.hpp"
-#include "clang/cxx_templates.hpp"
 #include "clang/site.hpp"
 
 namespace polyloom::c {
@@ -29,25 +29,10 @@ void searchBetween(Search& search, const Text& text, const Tree& node, Span span
   search.attempt(inside);
 }
 
-bool hasLoopKeyword(const Source& source, Span span) {
-  const auto isLoop = [](const std::string& word) { return word == "for" || word == "while"; };
-  return std::ranges::any_of(source.text.codeIn(span), isLoop, &Token::text) ||
-         std::ranges::any_of(source.macros.usedIn(span), [&](const Macro* macro) {
-           return std::ranges::any_of(macro->body, isLoop, &Token::text);
-         });
-}
-
-/// Why the loops of a C++ function stay as they are, or null.
-const char* obstacleIn(CXCursor function) {
-  if (isTemplate(function))
-    return "a template that the file does not use, or only with arguments that it cannot name";
-  return isConstexpr(function) ? "the loops of a constexpr function" : nullptr;
-}
-
-/// Reports the loops in code that has no tree, such as a lambda.
+/// Reports the loops in code that has no tree, such as a range-for with an initialiser.
 void omitUnreadLoops(Search& search, const Source& source, const Procedure& function) {
   for (const auto& [span, what] : source.unread)
-    if (function.span.holds(span.begin) && hasLoopKeyword(source, span))
+    if (function.span.holds(span.begin) && source.hasLoopKeyword(span))
       search.omit({span.begin, "the loops of " + what});
 }
 
@@ -75,14 +60,14 @@ Extraction extractFile(Unit unit, const InputFile& file, const Dialect& dialect,
                     {},
                     source.unit.includedFiles(false),
                     source.unit.includedFiles(true)};
-  const std::vector<Source::Definition> definitions = withInstances(source);
+  const std::vector<Source::Definition> definitions = searchedFunctions(source);
   if (onlyLowers) {
     for (const Source::Definition& definition : definitions)
       if (!isTemplate(definition.cursor)) result.trees += dump(*source.function(definition.cursor));
     return result;
   }
   const auto search = [&](const Source::Definition& definition, const Span* marked) {
-    if (const char* cause = dialect.isCxx ? obstacleIn(definition.cursor) : nullptr) {
+    if (const char* cause = obstacleIn(source, definition.cursor)) {
       result.omissions.push_back(
           {source.text.locate(definition.begin), cause, Reason::Other, marked != nullptr});
       return;
@@ -95,19 +80,25 @@ Extraction extractFile(Unit unit, const InputFile& file, const Dialect& dialect,
                       : finder.within(function.body);
   };
   const std::vector<Span> marked = source.text.markedSpans();
+  // Markers speak for their own file, which line directives may name.
+  std::set<std::string> markedFiles;
   for (const Span& span : marked) {
-    const auto around = std::ranges::find_if(definitions, [&](const Span& function) {
-      return function.holds(span.begin) && function.holds(span.end);
-    });
-    if (around != definitions.end())
-      search(*around, &span);
-    else
+    markedFiles.insert(source.unit.presumedFileAt(span.begin));
+    const auto isAround = [&](const Span& x) { return x.holds(span.begin) && x.holds(span.end); };
+    const auto innermost = std::find_if(definitions.rbegin(), definitions.rend(), isAround);
+    if (innermost == definitions.rend())
       result.omissions.push_back({source.text.locate(span.begin),
                                   "markers that are not inside one function", Reason::Markers,
                                   true});
+    for (const Source::Definition& definition : definitions)
+      if (isAround(definition) && definition.end == innermost->end) search(definition, &span);
   }
   for (const Source::Definition& definition : definitions)
-    if (marked.empty() && hasLoopKeyword(source, definition)) search(definition, nullptr);
+    if ((marked.empty() ||
+         (dialect.isCxx && !markedFiles.contains(source.unit.presumedFileAt(definition.begin)))) &&
+        source.hasLoopKeyword(definition))
+      search(definition, nullptr);
+  settleRegions(result);
   if (!result.program.regions.empty() && mayJumpFromHandler(source))
     for (Region& region : result.program.regions) region.isSerial = true;
   numberStatements(result.program);

@@ -3,6 +3,7 @@
 #include "support/text.hpp"
 #include "clang/boundaries.hpp"
 #include "clang/calls.hpp"
+#include "clang/cxx_lambdas.hpp"
 #include "clang/cxx_names.hpp"
 #include "clang/cxx_reader.hpp"
 #include "clang/cxx_templates.hpp"
@@ -64,11 +65,11 @@ public:
   [[nodiscard]] std::vector<BuildCheck> checksFor(const Excerpt& excerpt) const override {
     const CXCursor function = cursorOf(function_.origin);
     std::vector<BuildCheck> checks = buildChecks(source_, function, excerpt);
-    if (!isInstance(function)) return checks;
+    if (!isInstance(ownerOfThis(function))) return checks;
     // An instance lacks the branch that an `if constexpr` discards, so its statement ends early.
     if (source_.text.tokenFrom(span.end)->text == "else")
       throw Refusal{span.begin, "a loop without braces before an 'else' of a template"};
-    const auto conditions = conditionsOfInstance(source_.unit, function);
+    const auto conditions = conditionsOfInstance(source_.unit, ownerOfThis(function));
     for (const std::string& condition : conditions.value_or(std::vector<std::string>{"false"}))
       checks.push_back({BuildCheck::Kind::Instance, condition});
     return checks;

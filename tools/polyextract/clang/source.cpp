@@ -53,6 +53,14 @@ void Source::findDefinitions(CXCursor scope) {
   }
 }
 
+bool Source::hasLoopKeyword(Span span) const {
+  const auto isLoop = [](const std::string& word) { return word == "for" || word == "while"; };
+  return std::ranges::any_of(text.codeIn(span), isLoop, &Token::text) ||
+         std::ranges::any_of(macros.usedIn(span), [&](const Macro* macro) {
+           return std::ranges::any_of(macro->body, isLoop, &Token::text);
+         });
+}
+
 const Procedure* Source::function(CXCursor declaration) {
   const CXCursor definition = clang_getCursorDefinition(declaration);
   if (!isFunction(definition)) return nullptr;

@@ -31,6 +31,8 @@ public:
   };
 
   [[nodiscard]] const std::vector<Definition>& definitions() const { return definitions_; }
+  /// Whether the text in `span`, or a macro in it, may hold a loop.
+  [[nodiscard]] bool hasLoopKeyword(Span span) const;
   /// The function that `declaration` declares, or null unless the file itself defines it. In C++
   /// a header of the user's will do too; the span of such a function is empty.
   const Procedure* function(CXCursor declaration);

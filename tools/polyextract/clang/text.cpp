@@ -47,6 +47,10 @@ bool Directive::isMarker() const {
   return name == "pragma" && (word(0) == "scop" || word(0) == "endscop");
 }
 
+bool Directive::isConditional() const {
+  return opensBranch(*this) || name == "endif";
+}
+
 std::string spelling(std::span<const Token> tokens) {
   std::string text;
   for (std::size_t k = 0; k < tokens.size(); ++k)

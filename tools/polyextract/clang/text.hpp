@@ -21,6 +21,8 @@ struct Directive : Span {
   /// The word at `index`, or nothing.
   [[nodiscard]] std::string word(int index) const;
   [[nodiscard]] bool isMarker() const;
+  /// Whether it is `#if`, `#endif` or one of their kin.
+  [[nodiscard]] bool isConditional() const;
 };
 
 /// The tokens with a blank wherever the source has one.

@@ -206,6 +206,32 @@ std::vector<std::string> Unit::includedFiles(bool ofSystem) const {
   return paths;
 }
 
+std::string Unit::presumedFileAt(int offset) const {
+  CXString name{};
+  clang_getPresumedLocation(clang_getLocationForOffset(unit_.get(), file_, offset), &name, nullptr,
+                            nullptr);
+  return take(name);
+}
+
+std::vector<CXCursor> Unit::indexedScopes() const {
+  std::vector<CXCursor> found;
+  IndexerCallbacks callbacks{};
+  // It reports the declaration of an instance as that of its template.
+  callbacks.indexEntityReference = [](CXClientData list, const CXIdxEntityRefInfo* use) {
+    auto& scopes = *static_cast<std::vector<CXCursor>*>(list);
+    if (scopes.empty() || clang_equalCursors(scopes.back(), use->container->cursor) == 0)
+      scopes.push_back(use->container->cursor);
+  };
+  const std::unique_ptr<void, decltype(&clang_IndexAction_dispose)> action(
+      clang_IndexAction_create(index_.get()), clang_IndexAction_dispose);
+  clang_indexTranslationUnit(action.get(), &found, &callbacks, sizeof callbacks,
+                             unsigned{CXIndexOpt_IndexImplicitTemplateInstantiations} |
+                                 unsigned{CXIndexOpt_IndexFunctionLocalSymbols},
+                             unit_.get());
+  std::erase_if(found, [this](CXCursor x) { return offsetOf(clang_getCursorLocation(x)) < 0; });
+  return found;
+}
+
 bool Unit::encloses(CXCursor cursor, CXSourceLocation location) {
   const CXSourceRange extent = clang_getCursorExtent(cursor);
   CXFile own = nullptr;

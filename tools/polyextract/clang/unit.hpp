@@ -82,6 +82,11 @@ public:
   /// The bytes of `file` that conditional directives leave out.
   [[nodiscard]] std::vector<std::pair<int, int>> skippedRanges(const File& file) const;
   [[nodiscard]] std::vector<std::string> includedFiles(bool ofSystem) const;
+  /// The file that line directives give to this byte.
+  [[nodiscard]] std::string presumedFileAt(int offset) const;
+  /// The file's functions and classes that use any name, with the instances of its templates. One
+  /// may be listed several times.
+  [[nodiscard]] std::vector<CXCursor> indexedScopes() const;
   /// Whether `location` lies within the text of `cursor`.
   static bool encloses(CXCursor cursor, CXSourceLocation location);
 

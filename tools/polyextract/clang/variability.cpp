@@ -80,7 +80,8 @@ public:
         add(BuildCheck::Kind::Preprocessor, "!defined(__PIC__) || defined(__PIE__)");
       // Another build may take its definition from another branch.
       for (const std::string& condition : source_.text.conditionsAround(function->span.begin))
-        if (!source_.text.implies(excerpt_.site.span.begin, function->span.begin))
+        if (!source_.dialect.isKnown &&
+            !source_.text.implies(excerpt_.site.span.begin, function->span.begin))
           add(BuildCheck::Kind::Preprocessor, condition);
     }
     return std::move(checks_);
@@ -203,8 +204,9 @@ private:
     // `sizeof N` is larger than `sizeof (N)` if N is a sum or a product without parentheses.
     if (macroOf(node) != nullptr && macroOf(node)->mayVary())
       checkType(node.text, node.type, "sizeof " + node.text + " == sizeof(" + node.text + ")");
-    if (node.is(Kind::Named) && node.text.starts_with("::") && !source_.dialect.isKnown)
-      checkType(node.text, node.type);
+    const bool isVariable = source_.dialect.isCxx && node.is(Kind::Named) &&
+                            macroOf(node) == nullptr && node.operands.empty();
+    if (isVariable && !source_.dialect.isKnown) checkType(node.text, node.type);
   }
 
   void visit(const Tree& node) {
