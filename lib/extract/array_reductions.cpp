@@ -12,6 +12,7 @@ public:
         seeksGreatest_(call.function == ArrayFunction::Greatest ||
                        call.function == ArrayFunction::PlaceOfGreatest) {
     const int along = static_cast<int>(call.value.value_or(0).small());
+    for (const Tree& operand : call.operands) scalariser.assumeConformance(operand, ranges_);
     if (call.value) ranges_ = {Tree(ranges_[along])};
     // gfortran's library leaves the result of masked empty lines as it was.
     if (count(call.operands) > 1 && call.value && rankOf(call) > 0)

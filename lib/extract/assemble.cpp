@@ -3,6 +3,8 @@
 #include "deps/aliasing.hpp"
 #include "extract/accesses.hpp"
 #include "extract/directives.hpp"
+#include "extract/equal_parameters.hpp"
+#include "extract/forwarding.hpp"
 #include "extract/prune.hpp"
 #include "extract/rules.hpp"
 #include "extract/statements.hpp"
@@ -59,6 +61,8 @@ public:
     region.end = excerpt_.site.span.end;
     region.location = lines_.locate(excerpt_.site.start);
     region.reserved = names.reserved();
+    replaceEqualParameters(region);
+    forwardTemporaries(region, [this](const std::string& x) { return names.forNewVariable(x); });
     substituteTemporaries(region);
     return std::move(region);
   }

@@ -145,7 +145,10 @@ std::optional<Value> Evaluator::inquired(const Tree& node) {
                         ", 8)",
                 .parts = array->symbols()};
   if (!makeSafeToRead(*array, symbol)) return std::nullopt;
-  return Value{Polynomial::of(symbols.add(std::move(symbol)))};
+  // As a number, it lets a schedule see how far apart the elements of two arrays are used.
+  if (node.is(Kind::LowerBound) && !holds(node[0], Kind::Element))
+    symbol.hint = excerpt.site.likelyLowerBound(*pathOf(node[0]).back(), dimension);
+  return Value{symbols.pinned(Polynomial::of(symbols.add(std::move(symbol))))};
 }
 
 /// `node` as it can be computed at the start of the region, from the symbols `parts`.

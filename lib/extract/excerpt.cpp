@@ -95,9 +95,11 @@ bool Excerpt::isLiveOut(const Variable* variable) const {
 
 // A declared bound was evaluated when the procedure started, so it must still have that value.
 std::pair<Tree, Tree> Excerpt::boundsOf(const Tree& array, int dimension) const {
-  const auto mayDiffer = [this](const Tree& node) {
+  const bool isOwn = declares(array.variable) && !written_.empty();
+  const auto mayDiffer = [&](const Tree& node) {
     if (node.is(Kind::Variable))
-      return !node.type.isConst || node.variable->isAliased || !site.sees(node) ||
+      return !(node.type.isConst || (isOwn && !assigns(node.variable))) ||
+             node.variable->isAliased || !site.sees(node) ||
              (enclosure.restrictsNames && !contains(variables, node.variable));
     if (node.is(Kind::Literal) || node.is(Kind::Named)) return !site.sees(node);
     return node.kind < Kind::Unary || node.kind > Kind::Convert;

@@ -32,6 +32,11 @@ public:
   [[nodiscard]] virtual bool hides(const std::string& /*name*/) const { return false; }
   /// Whether another build may declare `variable` with another type.
   [[nodiscard]] virtual bool typeMayVary(const Variable& /*variable*/) const { return false; }
+  /// The first subscript that a dimension of an allocatable array is likely to have, if one is.
+  [[nodiscard]] virtual std::optional<Int> likelyLowerBound(const Variable& /*array*/,
+                                                            int /*dimension*/) const {
+    return std::nullopt;
+  }
   /// The tests that `excerpt` means what it did when it was read, and that its variables are there
   /// and lie apart as far as their declarations leave that open. Throws a Refusal if none can tell.
   [[nodiscard]] virtual std::vector<BuildCheck> checksFor(const Excerpt& excerpt) const = 0;

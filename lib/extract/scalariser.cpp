@@ -191,4 +191,24 @@ void Scalariser::assumeAtMost(const Tree& a, const Tree& b) {
                   Reason::ChangedValue};
 }
 
+void Scalariser::assumeConformance(const Tree& node, const std::vector<Tree>& ranges) {
+  if (!node.isExpression() || rankOf(node) != count(ranges)) return;
+  if (!node.isPlace() && !node.is(Kind::ArrayCall)) {
+    for (const Tree& operand : node.operands) assumeConformance(operand, ranges);
+    return;
+  }
+  const std::vector<Tree> own = rangesOf(node);
+  for (int d = 0; d < count(own); ++d) {
+    const Tree gap =
+        build.arithmetic(build.lengthOf(own[d]), Op::Subtract, build.lengthOf(ranges[d]));
+    if (findTree(gap, std::mem_fn(&Tree::isInquiry)) == nullptr) continue;
+    const std::optional<Polynomial> value = evaluator.assumed(gap);
+    const auto isOther = [this](int v) {
+      return evaluator.symbols[v].kind != Symbol::Kind::Parameter;
+    };
+    if (value && value->degree() == 1 && !evaluator.symbols.anyPart(*value, isOther))
+      evaluator.assumptions.assume({{*value}, {-*value}}, always());
+  }
+}
+
 } // namespace polyloom::extract

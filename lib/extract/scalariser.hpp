@@ -45,6 +45,9 @@ public:
                             std::vector<Tree> other = {}) const;
   /// Has the guard ensure that `a <= b`.
   void assumeAtMost(const Tree& a, const Tree& b);
+  /// The language demands that the sections in `node` have the shape of `ranges`. Where a shape is
+  /// asked of an array, the guard tests that too, so that several statements can share loops.
+  void assumeConformance(const Tree& node, const std::vector<Tree>& ranges);
 
   Evaluator& evaluator;
   Excerpt& excerpt;

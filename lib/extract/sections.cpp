@@ -143,6 +143,7 @@ private:
   /// One nest for such a statement, or for its elements where `mask` holds, if that is not null.
   void addNest(Tree node, const Tree* mask) {
     const ElementLoops loops = loopsOver(rangesOf(node[0]));
+    for (const Tree& operand : node.operands) assumeConformance(operand, rangesOf(node[0]));
     if (mask != nullptr) node = statementTree(Kind::Where, *mask, std::move(node), Tree());
     node.begin = offset;
     std::vector<Tree> body;

@@ -105,10 +105,19 @@ void substituteTemporaries(Region& region) {
     const int temporary = statements[k + 1].accesses[*use].array;
     substitute(region, statements[k], statements[k + 1], *use);
     statements.erase(statements.begin() + k);
-    region.arrays.erase(region.arrays.begin() + temporary);
-    for (Statement& statement : statements)
-      for (Access& access : statement.accesses) access.array -= access.array > temporary ? 1 : 0;
+    eraseArray(region, temporary);
   }
+}
+
+void eraseArray(Region& region, int array) {
+  region.arrays.erase(region.arrays.begin() + array);
+  for (Statement& statement : region.statements)
+    for (Access& access : statement.accesses) access.array -= access.array > array ? 1 : 0;
+}
+
+void composeIndices(Expr& expr, const std::vector<Affine>& values) {
+  expr.index = expr.index.composed(values);
+  for (Expr& operand : expr.operands) composeIndices(operand, values);
 }
 
 } // namespace polyloom

@@ -10,4 +10,9 @@ namespace polyloom {
 ///     double t = x[i][k] - x[j][k]; s += t * t;   =>   s += (x[i][k] - x[j][k]) * (...);
 void substituteTemporaries(Region& region);
 
+/// Removes an array that no statement accesses any more.
+void eraseArray(Region& region, int array);
+/// Puts `values` in the place of the parameters and counters in `expr`.
+void composeIndices(Expr& expr, const std::vector<Affine>& values);
+
 } // namespace polyloom

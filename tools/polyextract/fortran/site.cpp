@@ -1,3 +1,4 @@
+#include "fortran/allocations.hpp"
 #include "fortran/checks.hpp"
 #include "fortran/intrinsics.hpp"
 #include "support/text.hpp"
@@ -103,6 +104,14 @@ public:
     return entry->second;
   }
 
+  [[nodiscard]] std::optional<Int> likelyLowerBound(const Variable& array,
+                                                    int dimension) const override {
+    if (array.origin == nullptr) return std::nullopt;
+    const auto [entry, isNew] = lowerBounds_.try_emplace({&array, dimension});
+    if (isNew) entry->second = fortran::likelyLowerBound(entityOf(array), dimension);
+    return entry->second;
+  }
+
   [[nodiscard]] std::vector<BuildCheck> checksFor(const Excerpt& excerpt) const override {
     return guardsFor(front_, scope_, lines_, excerpt);
   }
@@ -144,6 +153,7 @@ private:
   std::set<std::string> mentioned_;
   /// Whether a name may be a variable without a declaration.
   mutable std::map<std::string, bool> isImplied_;
+  mutable std::map<std::pair<const Variable*, int>, std::optional<Int>> lowerBounds_;
 };
 
 } // namespace
