@@ -38,6 +38,19 @@ explain() {
   assert_modelled array_procedures
 }
 
+@test "arrays that are computed where they are read, and fused reductions, keep their bits" {
+  assert_modelled array_fusion
+  run -0 polyextract "$ROOT/tests/fortran/array_fusion.f90"
+  assert_contains "$output" "check condition \"lbound(c, 2, 8) == -1\""
+  [[ $(sed -n '/^region 1 /,/^region 2 /{/^region 2 /q;p}' <<<"$output" | grep -c 'rank 2 local') == 0 ]]
+}
+
+@test "a stencil, its MAXVAL and a copy share strips, in equal blocks for the threads" {
+  explain $'b(:, 2:n-1) = a(:, 1:n-2) + a(:, 3:n)\nv(1) = maxval(abs(b - a))\na = b'
+  [[ $(grep -c 'strips that go through all the sweeps' <<<"$output") == 3 ]]
+  run -1 grep 'schedule(dynamic' result.f90
+}
+
 @test "a submodule finds its parent through polyloom cc" {
   printf '%s\n' 'module parent' 'integer, parameter :: wp = 8' 'interface' 'module subroutine twice(a)' \
     'real(wp) :: a(:, :)' 'end subroutine' 'end interface' 'end module' >parent.f90

@@ -91,6 +91,8 @@ struct LoopTraits {
   bool isTile = false;
   /// Whether neighbouring tiles write the same cache lines, so that one thread should take both.
   bool sharesLines = false;
+  /// Whether it goes through arrays with the same work in each iteration.
+  bool isEvenSweep = false;
   /// Whether the variable stands for the negatives of counters.
   bool isMirrored = false;
   /// Whether it carries a dependence.

@@ -136,38 +136,42 @@ std::optional<Outline> foldInLanes(const Step& loop, const StepScope& scope, con
   if (!term) return std::nullopt;
 
   const Type& type = held->scalar.type;
-  const Type bits{Type::Kind::Signed, type.bytes, type.bytes == 4 ? "int" : "long"};
-  Outline all{.note = "in any order, unless a value is NaN or -0"};
+  // The lanes pass over NaN as such a fold does, and a magnitude is never -0.
+  const bool isOrderFree =
+      fold.onNaN == Fold::OnNaN::Ignored && fold.value->intrinsic == Intrinsic::Absolute;
+  Outline all{.note = isOrderFree ? "in any order" : "in any order, unless a value is NaN or -0"};
   Outline lane;
   const Expr best = scalarIn(all, "best", type, scope);
-  const Expr unusual = scalarIn(all, "unusual", bits, scope);
   const Expr value = scalarIn(lane, "value", type, scope);
-  const Expr isUnusual = supportCall(Intrinsic::IsNaNOrMinusZero, truthType(), {value});
   const auto choice = [&](Expr test, Expr a, Expr b) {
     return Expr{.kind = Expr::Kind::Select,
                 .type = type,
                 .operands = {std::move(test), std::move(a), std::move(b)}};
   };
-  action.body.operands = {assignment(value, *term),
-                          assignment(unusual, binaryExpr(Op::BitOr, bits, unusual, isUnusual))};
-  // A comparison with NaN would raise an exception, which fmax does not.
-  if (fold.onNaN == Fold::OnNaN::Missing)
-    action.body.operands.push_back(assignment(value, choice(isUnusual, farthest(fold), value)));
+  Outline vectors{.kind = Outline::Kind::Loop, .loop = {loop.node.name, Node::Mode::Vector}};
+  vectors.loop.reductions = {{best.access, fold.op}};
+  const Set runs = iterationsWith(s, loop, scope, count(scope.loops) - 1);
+  Outline finish = atEach(runs, {updated(statement.body, fold, held->scalar, best)});
+  action.body.operands = {assignment(value, *term)};
+  if (!isOrderFree) {
+    const Type bits{Type::Kind::Signed, type.bytes, type.bytes == 4 ? "int" : "long"};
+    const Expr unusual = scalarIn(all, "unusual", bits, scope);
+    const Expr isUnusual = supportCall(Intrinsic::IsNaNOrMinusZero, truthType(), {value});
+    action.body.operands.push_back(
+        assignment(unusual, binaryExpr(Op::BitOr, bits, unusual, isUnusual)));
+    // A comparison with NaN would raise an exception, which fmax does not.
+    if (fold.onNaN == Fold::OnNaN::Missing)
+      action.body.operands.push_back(assignment(value, choice(isUnusual, farthest(fold), value)));
+    vectors.loop.reductions.push_back({unusual.access, Reduction::Operator::Or});
+    finish = {.kind = Outline::Kind::Test, .action = {unusual}, .children = {exact, finish}};
+  }
   const Op beats = fold.op == Reduction::Operator::Max ? Op::Greater : Op::Less;
   action.body.operands.push_back(
       assignment(best, choice(binaryExpr(beats, truthType(), value, best), value, best)));
   lane.children = {Outline::leaf(
       imageOf(leaves[0]->piece.domain, scope.parameters(), scope.valuesOf(s)), std::move(action))};
-
-  Outline vectors{.kind = Outline::Kind::Loop, .loop = {loop.node.name, Node::Mode::Vector}};
-  vectors.loop.reductions = {{best.access, fold.op}, {unusual.access, Reduction::Operator::Or}};
-  const Set runs = iterationsWith(s, loop, scope, count(scope.loops) - 1);
-  all.children = {
-      atEach(runs, {assignment(best, farthest(fold))}),
-      Outline::around(std::move(vectors), std::move(lane)),
-      {.kind = Outline::Kind::Test,
-       .action = {unusual},
-       .children = {exact, atEach(runs, {updated(statement.body, fold, held->scalar, best)})}}};
+  all.children = {atEach(runs, {assignment(best, farthest(fold))}),
+                  Outline::around(std::move(vectors), std::move(lane)), std::move(finish)};
   return all;
 }
 

@@ -7,6 +7,7 @@
 #include "lower/origins.hpp"
 #include "lower/saving.hpp"
 #include "lower/storage.hpp"
+#include "lower/sweeping.hpp"
 #include "lower/work.hpp"
 #include "lower/wrapping.hpp"
 #include "model/cost_constants.hpp"
@@ -231,6 +232,7 @@ private:
     traits.isHot = node.mode == Node::Mode::Vector && std::ranges::any_of(scope.loops, isWave) &&
                    scope.region->statements[node.values.begin()->first].depth() == 2;
     traits.sharesLines = cutsNarrowColumns(node, *scope.region);
+    traits.isEvenSweep = node.mode == Node::Mode::Parallel && isEvenSweep(step, scope);
     for (const int s : step.reducing) {
       const std::optional<Combined> combined = combinedBy(s, scope);
       if (combined) addOnce(traits.reductions, *combined);

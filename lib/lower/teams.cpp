@@ -35,7 +35,8 @@ void shareOut(Code& head, int free) {
   Code* part = &head;
   for (; isParallelLoop(*part); part = part->children.data()) {
     ++team.collapsed;
-    team.isDynamic = team.isDynamic || (part->loop.isTile && !part->loop.sharesLines);
+    team.isDynamic =
+        team.isDynamic || (part->loop.isTile && !part->loop.sharesLines && !part->loop.isEvenSweep);
     for (const Combined& combined : std::exchange(part->loop.reductions, {}))
       addOnce(team.reductions, combined);
   }
@@ -84,6 +85,29 @@ void formPipeline(Code& head, Kernel& kernel, int free) {
                    statementOf({supportCall(Intrinsic::Finish, {}, {stage})})};
   head.children = {std::move(body)};
   if (namesFirst) head = withValue(free, head.loop.name + "_first", lower, 1, head);
+}
+
+/// The even sweeps below `code` that no other loop below it holds.
+void collectSweeps(Code& code, std::vector<LoopTraits*>& sweeps) {
+  for (Code& child : code.children)
+    if (child.kind != Code::Kind::Loop)
+      collectSweeps(child, sweeps);
+    else if (isParallelLoop(child) && child.loop.isEvenSweep && !child.loop.work.empty())
+      sweeps.push_back(&child.loop);
+}
+
+/// If one sweep of a step goes on threads, the lighter ones over as many dimensions do too.
+/// Otherwise their data would move between the cores' caches twice in each step.
+void joinSweeps(Code& step) {
+  std::vector<LoopTraits*> sweeps;
+  collectSweeps(step, sweeps);
+  const auto weightOf = [](const LoopTraits* loop) { return loop->work[0][0].affine.constant(); };
+  std::ranges::stable_sort(sweeps, std::greater(), weightOf);
+  for (LoopTraits* sweep : sweeps)
+    sweep->work = (*std::ranges::find_if(sweeps, [&](const LoopTraits* other) {
+                    return other->work[0].size() == sweep->work[0].size() &&
+                           weightOf(other) <= cost::lightestJoinedSweep * weightOf(sweep);
+                  }))->work;
 }
 
 void formTeamsBelow(Code& code, Kernel& kernel, const Plan& plan, int free) {
@@ -140,6 +164,9 @@ void formTeams(Kernel& kernel, const Region& region, const Plan& plan, Language 
     // A stretch of a loop may have lost the statement that reduces.
     std::erase_if(code.loop.reductions,
                   [&code](const Combined& combined) { return !mentions(code, combined.memory); });
+  });
+  forEachCode(kernel.code, [&kernel](Code& code) {
+    if (&code == &kernel.code || code.kind == Code::Kind::Loop) joinSweeps(code);
   });
   formTeamsBelow(kernel.code, kernel, plan, firstFreeVariable(kernel.code));
   if (language == Language::C)

@@ -30,6 +30,8 @@ inline constexpr int unknownLoop = 40;
 inline constexpr std::int64_t leastWork = 40'000;
 /// Operations in a parallel loop, below which waking the threads costs more. Judged.
 inline constexpr std::int64_t leastParallelWork = 300'000;
+/// A sweep follows a heavier one on to the threads if it has this part of its work. Judged.
+inline constexpr int lightestJoinedSweep = 32;
 
 // ---- The lengths of loops, in iterations. "Short" always means a constant length below the value.
 // ----
@@ -180,6 +182,9 @@ inline constexpr int panelStripBytes = 256;
 
 // ---- Fused sweeps. ----
 
+/// Operations and loads that may be spent on computing an element of a temporary array again for
+/// its further readers. Judged: about what storing it and loading it from a cache cost.
+inline constexpr int mostRecomputed = 8;
 /// Rows of a strip that goes through a chain of sweeps; the most that its two borders may take; and
 /// the rows that each sweep does before the next one follows. Judged.
 inline constexpr int chainRows = 32;

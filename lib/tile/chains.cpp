@@ -13,10 +13,16 @@ struct Link {
   Int bottom;
 };
 
-/// The outer row of a group that is a parallel sweep over two long loops.
+/// Whether threads can share out `row`, if each reduces on its own.
+bool isSharable(const Site& site, const Values& row) {
+  return site.nest().withoutReductions().withoutFolds().isParallel(row);
+}
+
+/// The outer row of a group that is a parallel sweep over two long loops. It may reduce to scalars.
 std::optional<Values> sweptRow(const Site& site) {
   std::optional<Values> row = site.nextRow();
-  if (!row || isConstant(*row) || !site.nest().isParallel(*row)) return std::nullopt;
+  if (!row || isConstant(*row) || !isSharable(site, *row)) return std::nullopt;
+  if (Site held = site; !site.nest().isParallel(*row) && !holdReductions(held)) return std::nullopt;
   for (const int s : site.nest().statements()) {
     const int counter = site.counterOf(s, *row);
     if (counter < 0 || site.isShorterThan(s, counter, cost::shortestSweep) ||
@@ -64,7 +70,8 @@ Values windowsOf(const std::vector<Link>& chain, const Values& rows) {
 /// The links one after another, within parallel strips and any `windows` in them.
 std::optional<Nodes> inStrips(Site site, const std::vector<Link>& chain, const Values& strips,
                               const Values& windows, const std::string& note) {
-  if (!site.nest().isParallel(strips)) return std::nullopt;
+  if (!site.nest().isParallel(strips) && !(isSharable(site, strips) && holdReductions(site)))
+    return std::nullopt;
   site.explain(note);
   site.namedLoop("strip", strips, Node::Mode::Parallel);
   site.enterTile();
@@ -94,39 +101,81 @@ std::optional<Nodes> stripsAndBorders(const Site& site, const std::vector<Link>&
       const Quasi edge = rows.at(s) - cost::chainRows * borders[s];
       members[1][s] = {{edge + link.bottom}, {-edge + (link.top - 1)}};
     }
-  if (borders.empty()) return std::nullopt;
+  const std::string note = "strips that go through all the sweeps while in cache";
+  const Values strips = tilesOf(rows, cost::chainRows);
+  // Sweeps without borders are apart only if one reduces, or if the schedule wants them so.
+  if (borders.empty())
+    return site.nest().isParallel(rows)
+               ? std::nullopt
+               : inStrips(site, chain, strips, windowsOf(chain, rows), note);
   const Partition partition = site.nest().partition(members);
   if (!partition.backward.empty() || !partition.leftOut.empty()) return std::nullopt;
   const std::optional<Nodes> inner =
-      inStrips(site.at(partition.parts[0]), chain, tilesOf(rows, cost::chainRows),
-               windowsOf(chain, rows), "strips that go through all the sweeps while in cache");
+      inStrips(site.at(partition.parts[0]), chain, strips, windowsOf(chain, rows), note);
   const std::optional<Nodes> outer =
       inStrips(site.at(partition.parts[1]), chain, borders, {}, "the borders between the strips");
   if (!inner || !outer) return std::nullopt;
   return Nodes{partWith(members[0], *inner), partWith(members[1], *outer)};
 }
 
+bool dependsOn(const Site& site, const std::vector<int>& later, const std::vector<int>& earlier) {
+  return std::ranges::any_of(site.nest().live(), [&](const Live& live) {
+    return contains(earlier, live.dependence().source) && contains(later, live.dependence().target);
+  });
+}
+
+/// The sweeps that can follow each other from one group on. The groups without loops between them,
+/// such as the start and the end of a reduction, move in front of the chain or behind it.
+struct Chain {
+  std::vector<Link> links;
+  Values rows;
+  std::vector<int> before;
+  std::vector<int> statements;
+  std::vector<int> after;
+  /// The first group that is in none of these.
+  int end = 0;
+};
+
+Chain chainFrom(const Site& site, const std::vector<std::vector<int>>& groups, int first) {
+  Chain chain;
+  Chain longer;
+  for (int g = first; g < count(groups) && count(chain.links) < cost::longestChain; ++g) {
+    const Site own = site.only(groups[g]);
+    if (own.loopsLeft() == 0 && g > first) {
+      const bool waits =
+          dependsOn(site, groups[g], longer.statements) || dependsOn(site, groups[g], longer.after);
+      append(waits ? longer.after : longer.before, groups[g]);
+      continue;
+    }
+    const std::optional<Values> row = sweptRow(own);
+    if (!row || dependsOn(site, groups[g], longer.after)) break;
+    longer.rows.insert(row->begin(), row->end());
+    const std::optional<Link> link =
+        g == first ? Link{groups[g]} : nextLink(site, chain.links, groups[g], longer.rows);
+    // Borders run late, which would reorder a minimum or a maximum.
+    if (!link || (link->top + link->bottom > 0 && !own.nest().isParallel(*row))) break;
+    longer.links.push_back(*link);
+    append(longer.statements, groups[g]);
+    longer.end = g + 1;
+    chain = longer;
+  }
+  return chain;
+}
+
 } // namespace
 
 std::optional<Nodes> fusedChain(const Site& site, const std::vector<std::vector<int>>& groups) {
   for (int first = 0; first + 1 < count(groups); ++first) {
-    std::vector<Link> chain;
-    std::vector<int> statements;
-    Values rows;
-    for (int g = first; g < std::min(count(groups), first + cost::longestChain); ++g) {
-      const std::optional<Values> row = sweptRow(site.only(groups[g]));
-      if (!row) break;
-      rows.insert(row->begin(), row->end());
-      const std::optional<Link> link =
-          chain.empty() ? Link{groups[g]} : nextLink(site, chain, groups[g], rows);
-      if (!link) break;
-      chain.push_back(*link);
-      append(statements, groups[g]);
-    }
-    if (chain.size() < 2) continue;
-    if (std::optional<Nodes> parts = stripsAndBorders(site.only(statements), chain, rows))
-      return aroundPart(site, groups, first, first + count(chain),
-                        partOf(statements, std::move(*parts)));
+    const Chain chain = chainFrom(site, groups, first);
+    if (chain.links.size() < 2) continue;
+    std::optional<Nodes> parts =
+        stripsAndBorders(site.only(chain.statements), chain.links, chain.rows);
+    if (!parts) continue;
+    std::vector<std::vector<int>> moved(groups.begin(), groups.begin() + first);
+    append(moved, std::vector{chain.before, chain.statements, chain.after});
+    moved.insert(moved.end(), groups.begin() + chain.end, groups.end());
+    return aroundPart(site, moved, first + 1, first + 2,
+                      partOf(chain.statements, std::move(*parts)));
   }
   return std::nullopt;
 }

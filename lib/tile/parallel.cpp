@@ -181,6 +181,7 @@ Nodes parallelNest(Site site, const Values& row) {
   bool hasVectors = true;
   bool hasParallel = true;
   for (const int s : deepest) {
+    if (s != deepest[0] && site.isBorder(s)) continue;
     const VectorLoop inner = vectorLoopOf(inside, s);
     const bool runs = inner.counter >= 0 && !isInRecurrence(inside, s, inner.counter);
     hasVectors = hasVectors && runs;

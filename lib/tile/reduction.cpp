@@ -25,6 +25,23 @@ std::vector<std::vector<int>> aroundFolds(const Site& site) {
 
 } // namespace
 
+bool holdReductions(Site& site) {
+  std::vector<int> reducing;
+  for (const Live& live : site.nest().live())
+    if (live.binding.isReduction || live.binding.isFold)
+      addOnce(reducing, live.dependence().target);
+  std::ranges::sort(reducing);
+  for (const int s : reducing) {
+    const Expr* element = updatedElement(site.statement(s));
+    const auto moves = [&](int counter) { return variesWith(site, s, *element, counter); };
+    if (element == nullptr || std::ranges::any_of(site.freeCounters(s), moves)) return false;
+    std::optional<Node> hold = buffered(site, Node::Kind::Hold, s, *element, {});
+    if (!hold) return false;
+    site.add(std::move(*hold));
+  }
+  return true;
+}
+
 std::optional<Nodes> reductionLoop(Site site) {
   const Values row = site.nextRow().value_or(Values());
   const Nest ordered = site.nest().withoutReductions();
@@ -40,19 +57,7 @@ std::optional<Nodes> reductionLoop(Site site) {
     if (groups.size() > 1) return inGroups(site, groups);
     return std::nullopt;
   }
-  std::vector<int> reducing;
-  for (const Live& live : site.nest().live())
-    if (live.binding.isReduction || live.binding.isFold)
-      addOnce(reducing, live.dependence().target);
-  std::ranges::sort(reducing);
-  for (const int s : reducing) {
-    const Expr* element = updatedElement(site.statement(s));
-    const auto moves = [&](int counter) { return variesWith(site, s, *element, counter); };
-    if (element == nullptr || std::ranges::any_of(site.freeCounters(s), moves)) return std::nullopt;
-    std::optional<Node> hold = buffered(site, Node::Kind::Hold, s, *element, {});
-    if (!hold) return std::nullopt;
-    site.add(std::move(*hold));
-  }
+  if (!holdReductions(site)) return std::nullopt;
   if (takesThreads) {
     site.explain("each thread reduces its own share");
     site.loop(isInnermost ? tilesOf(row, cost::reductionTask) : row, Node::Mode::Parallel);

@@ -63,6 +63,8 @@ Nodes lanes(Site site, const Values& row, int width = 0);
 /// cache.
 std::optional<Nodes> panels(Site site);
 
+/// Keeps the target of each reduction and fold in a scalar. False if one is not a single element.
+bool holdReductions(Site& site);
 /// A loop whose only dependences are those of reductions into single elements.
 std::optional<Nodes> reductionLoop(Site site);
 

@@ -128,7 +128,20 @@ int Site::counterOf(int s, const Values& row) const {
 std::vector<int> Site::deepest() const {
   std::map<int, std::vector<int>> byDepth;
   for (const int s : nest_->statements()) byDepth[count(freeCounters(s))].push_back(s);
-  return byDepth.empty() ? std::vector<int>() : byDepth.rbegin()->second;
+  if (byDepth.empty()) return {};
+  // The borders of a sweep come last, so that the first statement is typical of the work.
+  std::vector<int>& found = byDepth.rbegin()->second;
+  if (found.size() > 1)
+    std::ranges::stable_partition(found, [this](int s) { return !isBorder(s); });
+  return found;
+}
+
+bool Site::isBorder(int s) const {
+  const std::vector<int> counters = freeCounters(s);
+  return std::ranges::all_of(statement(s).domain.pieces(), [&](const Polyhedron& piece) {
+    return std::ranges::any_of(counters,
+                               [&](int v) { return polyloom::constantLength(piece, v) == 1; });
+  });
 }
 
 std::optional<std::int64_t> Site::constantLength(int s, int counter) const {

@@ -65,6 +65,8 @@ public:
   [[nodiscard]] int counterOf(int s, const Values& row) const;
   /// The statements that have the most free counters.
   [[nodiscard]] std::vector<int> deepest() const;
+  /// Whether each piece of a statement's domain has just one value of some free counter.
+  [[nodiscard]] bool isBorder(int s) const;
   /// The number of values of a counter in the whole region, if that has a constant bound.
   [[nodiscard]] std::optional<std::int64_t> constantLength(int s, int counter) const;
   /// Whether a counter has a constant length below `length`.
