@@ -71,6 +71,67 @@ assert_translated() {
   assert_prints expected ./result
 }
 
+@test "polyloom cc takes the loops of the project's headers" {
+  mkdir -p include/grid
+  printf '\xEF\xBB\xBF#pragma once\r\nconstexpr int side = 300;' >include/grid/side.h
+  cat >include/grid/sweeps.h <<'END'
+#ifndef SWEEPS_H
+#define SWEEPS_H
+#include "side.h"
+#include <grid/side.h>
+#include <vector>
+template <class T> void scale(std::vector<T>& a) {
+  for (int i = 0; i < side * side; i++) a[i] = a[i] / 3 + 1;
+}
+inline const char* shift(double* a) {
+  for (int i = 0; i < side * side; i++) a[i] += i;
+  return __FILE__;
+}
+inline void unused(double* a) {
+  for (int i = 0; i < side * side; i++) a[i] = 0;
+}
+#endif
+END
+  cat >other.cpp <<'END'
+#include <grid/sweeps.h>
+void other(std::vector<double>& a) { shift(a.data()), scale(a); }
+END
+  cat >main.cpp <<'END'
+#include "common.h"
+#include "grid/sweeps.h"
+#include "grid/sweeps.h"
+void other(std::vector<double>&);
+int main() {
+  std::vector<double> a(side * side, 1);
+  for (int i = 0; i < side * side; i++) a[i] = i / 7.0;
+  other(a), scale(a);
+  std::printf("%s %s %d\n", shift(a.data()), __FILE__, __LINE__);
+  show("a", a.data(), a.size());
+}
+END
+  for compiler in g++ clang++-19; do
+    "$compiler" -Iinclude main.cpp other.cpp -o original && ./original >expected
+    run -0 polyloom cc --explain "$compiler" -Iinclude -c main.cpp
+    assert_contains "$output" $'include/grid/sweeps.h:7:3: note: new loops for 1 statement\n  the nest of loop i (line 7)'
+    assert_contains "$output" 'include/grid/sweeps.h:10:3: note: new loops'
+    assert_contains "$output" 'main.cpp:7:3: note: new loops'
+    [[ $output != *sweeps.h:14* ]]
+    # Each object has the inline functions, and either may be the one whose copies are kept.
+    "$compiler" -Iinclude -c other.cpp -o plain.o
+    for objects in 'main.o plain.o' 'plain.o main.o'; do
+      # shellcheck disable=SC2086
+      polyloom cc "$compiler" $objects -o result
+      assert_prints expected ./result
+    done
+  done
+  polyloom cc g++ -Iinclude -c other.cpp
+  nm other.o | grep -q GOMP_parallel
+  # Written out in the source, this header would no longer find its neighbour.
+  printf '#if __has_include("side.h")\nint found;\n#endif\n' >>include/grid/sweeps.h
+  polyloom cc g++ -Iinclude -c other.cpp
+  nm other.o | grep -q found
+}
+
 # Writes k.cpp, whose loop runs past the end of its vector if it gets an argument.
 write_kernel() {
   cat >k.cpp <<'END'

@@ -7,8 +7,8 @@
 #include "modules.hpp"
 #include "pipeline.hpp"
 #include "rebuild.hpp"
+#include "whole_source.hpp"
 
-#include "comm/template.hpp"
 #include "support/ranges.hpp"
 #include "support/text.hpp"
 
@@ -39,11 +39,6 @@ bool hasMarkers(const std::string& source) {
     std::erase_if(text, [](unsigned char letter) { return std::isspace(letter) != 0; });
     return text.starts_with("#pragmascop") || text.find("$pragmascop") == 1;
   });
-}
-
-bool hasLoopKeyword(const std::string& source) {
-  const std::set<std::string> words = wordsOfCode(source, false);
-  return words.contains("for") || words.contains("while");
 }
 
 /// Whether it is there, but gives or takes its contents only once, as a pipe does.
@@ -165,9 +160,12 @@ private:
         isFile(job.path()) ? firstBytes(job.path(), fs::file_size(job.path())) : "";
     if (trimmed(source).empty()) return std::nullopt;
     const bool speaks = isAsked_ || hasMarkers(source);
-    // The headers of C++ take long to parse.
-    if (job.isCxx && !speaks && !invocation_.has("--mpi") && !hasLoopKeyword(source))
-      return std::nullopt;
+    if (job.isCxx) {
+      if (const Result whole = translatedWithHeaders(job, source, speaks))
+        return whole != source ? whole : std::nullopt;
+      // The headers of C++ take long to parse.
+      if (!speaks && !invocation_.has("--mpi") && !hasLoopKeyword(source)) return std::nullopt;
+    }
     // Most files have nothing to gain, and for those a guess at their modules will do.
     const Words modules = moduleSources(command_, jobs_, job, speaks);
     std::string messages;
@@ -195,6 +193,23 @@ private:
 
   std::string translated(const Job& job, const Words& modules, std::string& messages) const {
     return Pipeline(readingOf(invocation_, command_, job, modules), &messages).result();
+  }
+
+  /// Nothing if the source is to be translated alone, which then also reports any failure.
+  Result translatedWithHeaders(const Job& job, const std::string& source, bool speaks) {
+    const WholeSource whole(command_, job);
+    if (!whole.hasLoopsInHeaders()) return std::nullopt;
+    Invocation reading = readingOf(invocation_, command_, job, {});
+    reading.operands = {whole.file()};
+    std::string messages;
+    try {
+      const std::string result = Pipeline(reading, &messages).result();
+      if (result != whole.text() && !whole.isFaithful()) return std::nullopt;
+      if (speaks) messages_ += whole.withOriginalPlaces(messages);
+      return result != whole.text() ? result : source;
+    } catch (const StageFailed&) {
+      return std::nullopt;
+    }
   }
 
   /// Returns what the command is to print, which for the original was `output`.
