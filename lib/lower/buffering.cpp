@@ -74,22 +74,29 @@ public:
     const bool clearsParts = images_.size() == 1;
     if (clearing != nullptr && !clearsParts) result.children.push_back(cleared(*clearing, 0));
     for (const Polyhedron& image : images_) {
-      Outline code = Outline::leaf(image, action);
-      for (int l = count(loops_) - 1; l >= 0; --l) {
-        code = Outline::around(loopFor(l), std::move(code));
-        if (l != firstPadded()) continue;
-        const Outline clear =
-            clearing != nullptr && clearsParts ? cleared(*clearing, l) : Outline();
-        Outline versions{.kind = Outline::Kind::Versions, .condition = isWhole(image)};
-        if (loops_.back()->isPadded) {
-          versions.children = {code, {.children = {clear, code}}};
-          code = std::move(versions);
-        } else {
-          versions.children = {{}, clear};
-          code = {.children = {std::move(versions), std::move(code)}};
-        }
+      const Outline points =
+          withinLoops(Outline::leaf(image, action), firstPadded(), count(loops_));
+      if (!isPadded()) {
+        result.children.push_back(withinLoops(points, 0, firstPadded()));
+        continue;
       }
-      result.children.push_back(std::move(code));
+      // The test stands outside the loops that it does not depend on. Within short ones, compilers
+      // would unroll both versions together and run out of registers.
+      Outline code{.kind = Outline::Kind::Versions, .condition = isWhole(image)};
+      int level = firstPadded();
+      while (loops_.back()->isPadded && level > 0 &&
+             !uses(std::vector<Conjunction>{code.condition}, first() + level - 1))
+        --level;
+      const Outline clear =
+          clearing != nullptr && clearsParts ? cleared(*clearing, firstPadded()) : Outline();
+      if (loops_.back()->isPadded) {
+        code.children = {withinLoops(points, level, firstPadded()),
+                         withinLoops({.children = {clear, points}}, level, firstPadded())};
+      } else {
+        code.children = {{}, clear};
+        code = {.children = {std::move(code), points}};
+      }
+      result.children.push_back(withinLoops(std::move(code), 0, level));
     }
     return result;
   }
@@ -112,10 +119,7 @@ public:
   }
 
   [[nodiscard]] Outline atPoints(const Action& action) const {
-    Outline code = Outline::leaf(images_[0], action);
-    for (int l = count(loops_) - 1; l >= 0; --l)
-      code = Outline::around(loopFor(l), std::move(code));
-    return code;
+    return withinLoops(Outline::leaf(images_[0], action), 0, count(loops_));
   }
 
   [[nodiscard]] Outline inWholeBox(const Action& action) const { return cleared(action, 0); }
@@ -214,6 +218,12 @@ private:
     const Node::Mode inOrder = isShort ? Node::Mode::Unrolled : Node::Mode::Serial;
     return {.kind = Outline::Kind::Loop,
             .loop = {loops_[l]->name, isLanes ? Node::Mode::Vector : inOrder}};
+  }
+
+  /// `code` within the named loops `from .. end - 1`.
+  [[nodiscard]] Outline withinLoops(Outline code, int from, int end) const {
+    for (int l = end - 1; l >= from; --l) code = Outline::around(loopFor(l), std::move(code));
+    return code;
   }
 
   /// `clearing` in the whole box of the named loops from `from` on.
