@@ -78,6 +78,8 @@ int Lines::breakIn(const std::string& line, int room) {
                                    [&](const Break& other) { return other.rank <= own->rank; });
     const int length = (next == breaks.end() ? count(line) : next->at) - own->at;
     const Break*& choice = own->at < room / 2 && length > room - continuationIndent ? early : best;
+    // One within an operand is wasted too if the whole operand fits.
+    if (best != nullptr && own->rank.first < best->rank.first) best = nullptr;
     if (choice == nullptr || own->rank <= choice->rank) choice = &*own;
   }
   if (early != nullptr && (best == nullptr || best->rank.first > early->rank.first + 4))

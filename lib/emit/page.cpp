@@ -135,8 +135,10 @@ void Page::write(std::string_view text) {
     if (waiting > 0 || (waiting == 0 && !onlyCloses(line)))
       writeDirective(std::exchange(waiting, -1));
     writeLine(line);
+    if (trimmed(line).starts_with("#if")) ++conditionals_;
     // The compiler may have skipped the last directive.
-    if (trimmed(line).starts_with("#endif") && std::exchange(next_, {}).file == generatedFile)
+    if (trimmed(line).starts_with("#endif") && --conditionals_ < conditionalsAtDirective_ &&
+        std::exchange(next_, {}).file == generatedFile)
       waiting = 0;
   }
   if (waiting >= 0) writeDirective(waiting);
@@ -159,6 +161,7 @@ void Page::writeDirective(int origin) {
   if (isSameFile && (origin == 0 || wanted.line == next_.line)) return;
   writeLine(keyword_ + std::to_string(wanted.line) + (isSameFile ? "" : " " + wanted.file) + "\n");
   next_ = wanted;
+  conditionalsAtDirective_ = conditionals_;
 }
 
 } // namespace polyloom

@@ -63,6 +63,9 @@ private:
   int linesWritten_ = 0;
   /// Of the next line of the output. Its file is empty where that is not known.
   Presumed next_;
+  /// The `#if`s of new text that are open now, and that were when the last directive was written.
+  int conditionals_ = 0;
+  int conditionalsAtDirective_ = 0;
 };
 
 } // namespace polyloom

@@ -14,7 +14,8 @@ void addSharedSize(const SharedSize& size, Variables& variables, const std::stri
     wanted += " / " + variables.upper({{size.lengths[l]}, {constant(1)}});
   const std::string tiles = variables.lasting(size.name + "_tiles");
   all.push_back({tiles, wanted + " + 1"});
-  const std::string last = variables.upper({{size.lengths[0] - 1}, {constant(0)}});
+  const std::string last = variables.lasting(size.name + "_span");
+  all.push_back({last, variables.upper({{size.lengths[0] - 1}, {constant(0)}})});
   const std::string even = last + " / (" + tiles + " * (" + last + " / (" +
                            std::to_string(size.most) + " * " + tiles + ") + 1)) + 1";
   all.push_back({variables.lasting(size.name + "_size"),
