@@ -222,3 +222,14 @@ C
   assert_contains "$output" "iterations get copies of their own of keep, damp"
   [[ $(sed -n '/^static void by_number/,/^}/p' result.c | grep -A1 'if (holds' | grep -c 'omp simd') == 2 ]]
 }
+
+@test "a Fortran stencil goes one vector at a time, and its lines break outside the subscripts" {
+  run -0 polyloom --vector-bits 512 "$ROOT/tests/bench/fortran/jacobi-2d.f90"
+  [[ $output == *'do lane = 0, 7'* ]]
+  run -1 grep -E '\<[uvf]\([^()]*&$' <<<"$output"
+}
+
+@test "a jammed stencil leaves its short rows to the loop over the remaining ones" {
+  run -0 polyloom --vector-bits 512 "$ROOT/tests/bench/classical/jacobi-2d.c"
+  [[ $output == *'j_last >= j_first + 7 && i <= i_last - 3'* && $output != *'double shared'* ]]
+}

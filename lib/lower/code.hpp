@@ -134,7 +134,8 @@ struct Code {
   enum class Kind : std::uint8_t {
     /// Declares `buffers`, then runs the children.
     Block,
-    /// Its first child is the body. A second one runs the single iterations that `step` leaves.
+    /// Its first child is the body. A second one runs the single iterations that `step` leaves,
+    /// or all of them if there is a `condition` and it fails.
     Loop,
     /// Runs its first child, whose actions have `loop.lanes` lanes, for values of `variable` such
     /// that the vectors cover a range: for `lower`, then wherever the element that is the body of

@@ -45,7 +45,8 @@ public:
     switch (code.kind) {
     case Code::Kind::Loop:
       child(0, "for " + range(code) + (code.step == 1 ? "" : " step " + spelt(code.increment())) +
-                   traitsText(code));
+                   traitsText(code) +
+                   (code.condition.empty() ? "" : " if " + spelt(code.condition)));
       child(1, "for the rest of " + code.loop.name);
       return;
     case Code::Kind::Cover:

@@ -67,6 +67,30 @@ bool isRepeatable(const Code& body) {
   return !written.empty() && std::ranges::find_first_of(written, read) == written.end();
 }
 
+/// A jammed loop needs no second body for rows that are shorter than a vector. It leaves those to
+/// the loop over its remaining iterations.
+///
+///     for i step 4                         for i step 4, if the rows are long
+///       if the rows are long: vectors  =>    vectors
+///       else: four rows as scalars         for the other i: one row
+///     for the other i: one row
+void leaveShortRows(Code& jammed, int firstOfRow) {
+  Code* first = jammed.children.data();
+  while (first->kind == Code::Kind::Block && first->children.size() == 1 &&
+         first->buffers.empty() && first->note.empty())
+    first = first->children.data();
+  if (first->variable != firstOfRow || first->children[0].children[0].kind != Code::Kind::If ||
+      uses(jammed.children[1], firstOfRow) || uses(first->lower, jammed.variable) ||
+      uses(first->children[0].upper, jammed.variable))
+    return;
+  Code names = std::move(*first);
+  Code& choice = names.children[0].children[0];
+  jammed.condition = std::move(choice.condition);
+  jammed.children[0] = std::move(choice.children[0]);
+  choice = std::move(jammed);
+  jammed = std::move(names);
+}
+
 class Vectoriser {
 public:
   Vectoriser(Kernel& kernel, const Region& region, const Plan& plan, Language language)
@@ -76,6 +100,7 @@ public:
   void rewrite(Code& code) {
     for (Code& child : code.children) rewrite(child);
     if (code.kind != Code::Kind::Loop) return;
+    if (code.children.size() > 1 && language_ == Language::C) return leaveShortRows(code, free_);
     LoopTraits& loop = code.loop;
     const std::int64_t length = code.fixedLength();
     if (loop.mode == Node::Mode::Unrolled) loop.isUnrolled = isWorthUnrolling(length);
@@ -89,9 +114,27 @@ public:
     const int lanes = plan_.vectorBytes / widestElement(code);
     loop.isSimd = true;
     loop.lanes = lanes > 1 && (length == 0 || length >= lanes) ? lanes : 0;
+    if (language_ == Language::Fortran && loop.isHot && loop.lanes > 0 && length == 0 &&
+        code.step == 1 && loop.reductions.empty() &&
+        !anyCode(code.children[0], [](const Code& part) { return part.variable >= 0; }))
+      oneVectorAtATime(code);
   }
 
 private:
+  void oneVectorAtATime(Code& code) const {
+    Code lanes{.kind = Code::Kind::Loop,
+               .variable = free_,
+               .loop = std::exchange(code.loop, {code.loop.name}),
+               .lower = {{constant(0)}},
+               .children = code.children};
+    lanes.loop.name = "lane";
+    lanes.upper = {{constant(lanes.loop.lanes - 1)}};
+    substitute(lanes.children[0], code.variable,
+               Affine::variable(code.variable) + Affine::variable(free_));
+    code.step = lanes.loop.lanes;
+    code.children.insert(code.children.begin(), std::move(lanes));
+  }
+
   /// False, with nothing changed, if the loop's body does not fit.
   bool inVectors(Code& code) {
     const Code* first = code.children.data();

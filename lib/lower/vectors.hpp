@@ -15,7 +15,11 @@ namespace polyloom {
 ///
 /// The second needs no remainder loop and aligns its stores, but runs some iterations twice. So its
 /// body must read no array that it writes. Fortran never gets it: real programs pass one array as
-/// both input and output, which no guard tests there.
+/// both input and output, which no guard tests there. It gets loops of one vector each, in which
+/// gfortran keeps the addresses in registers:
+///
+///     for j = l to u (hot): S(j)     =>    for j = l to u - 7 step 8: for v = 0 to 7: S(j + v)
+///                                          for the other j: S(j)
 void chooseVectors(Kernel& kernel, const Region& region, const Plan& plan, Language language);
 
 } // namespace polyloom

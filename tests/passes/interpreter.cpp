@@ -141,7 +141,8 @@ private:
     }
     const bool hasRest = code.children.size() > 1;
     Value x = first;
-    for (; x + (hasRest ? step - 1 : 0) <= last; x += step) runAt(code, x, 0);
+    const bool suits = code.condition.empty() || holds(code);
+    for (; suits && x + (hasRest ? step - 1 : 0) <= last; x += step) runAt(code, x, 0);
     for (; hasRest && x <= last; ++x) runAt(code, x, 1);
   }
 

@@ -139,8 +139,8 @@ std::string Printer::declarator(const Buffer& buffer, const std::string& name) c
   const std::string pointer = "*__restrict " + name;
   return (rows.empty() ? pointer : "(" + pointer + ")" + rows) + " = " + runtime_.use("for") + "(" +
          name + ") " + runtime_.use("slice") + "(" + scratchName(buffer.scratch) + ", " +
-         (statements_.isInTeam ? runtime_.use("thread") + "()" : "0") + ", " +
-         std::to_string(buffer.offset) + ")";
+         (statements_.isInTeam ? runtime_.own("me") : "0") + ", " + std::to_string(buffer.offset) +
+         ")";
 }
 
 void Printer::branch(const Code& code, Lines& lines) {
@@ -187,7 +187,12 @@ void Printer::loop(const Code& code, Lines& lines) {
   const Code& inner = code.children[0];
   if (code.children.size() > 1) {
     lines.add("long " + name + " = " + variables_.lower(code.lower) + ";");
-    body("for (; " + test(code, name, code.step - 1) + "; " + name + " += " + code.step.str() + ")",
+    const std::string suits =
+        code.condition.empty()
+            ? ""
+            : variables_.condition(code.condition).within(Precedence::LogicalAnd) + " && ";
+    body("for (; " + suits + test(code, name, code.step - 1) + "; " + name +
+             " += " + code.step.str() + ")",
          inner, lines);
     body("for (; " + test(code, name, 0) + "; " + name + "++)", code.children[1], lines);
   } else if (code.loop.collapsed > 0) {
@@ -219,6 +224,12 @@ void Printer::team(const Code& code, const std::string& head, Lines& lines) {
   lines.enter("{");
   lines.add("struct " + runtime_.use("visit") + " " + runtime_.own("own") + ";");
   lines.add(runtime_.use("join") + visits);
+  // Asking for the number within the loops would keep compilers from hoisting their addresses.
+  if (anyCode(code, [this](const Code& part) {
+        return std::ranges::any_of(part.buffers,
+                                   [this](int b) { return kernel_.buffers[b].scratch >= 0; });
+      }))
+    lines.add("const int " + runtime_.own("me") + " = " + runtime_.use("thread") + "();");
   directive("for" + clauses(code.loop) + " nowait", lines);
   statements_.isInTeam = true;
   body(head, code.children[0], lines);
