@@ -235,6 +235,9 @@ std::optional<Nodes> triangularStrips(Site site) {
   if (!update || !update->outputs[0].isCommon) return std::nullopt;
   const Values& row = update->outputs[0].row;
   const Core core{deepest[0], update->sums[0].counter};
+  // An original whose inner loop updates adjacent outputs from adjacent operands streams already.
+  const int inner = site.statement(core.statement).domain.dims() - 1;
+  if (inner != core.sum && stridesOf(site, core.statement, inner).far == 0) return std::nullopt;
   if (!hasCorner(site, core, row) || !site.nest().isForward(row)) return std::nullopt;
   site.explain("strips whose rows are independent up to the strip");
   site.tiles(row, cost::latencyChains, false);
