@@ -38,6 +38,11 @@ END
   random_run --directives --fortran --batch 5 1 25
 }
 
+@test "random loops with bounds and subscripts from data keep their bits where arrays overlap" {
+  random_run --data --batch 10 1 60
+  random_run --data --fortran --batch 5 1 20
+}
+
 @test "a name that only a clause uses keeps its meaning, and flang gets no BLOCK within a team" {
   random_run --directives --fortran --variant 11 --compiler 11 93
   random_run --directives --fortran --variant 1 --compiler 6 177

@@ -46,6 +46,8 @@ struct Style {
   bool isPlain = false;
   /// Only programs whose loops have directives of OpenMP.
   bool hasDirectives = false;
+  /// Only programs that try the guard: see `writeDataNests`.
+  bool dependsOnData = false;
   bool hasComplexNumbers = true;
   /// Whether arrays of different types may overlap, as under `-fno-strict-aliasing`.
   bool isPunned = false;

@@ -30,6 +30,7 @@ Sources program(int seed, Style style) {
                                                {"recurrence", writeRecurrence, 1}})
     if (shape.canBeExact || !style.isExact) shapes.insert(shapes.end(), shape.weight, shape);
   if (style.hasDirectives) shapes = {{"directives", writeDirectives, 1}};
+  if (style.dependsOnData && !style.isExact) shapes = {{"data", writeDataNests, 1}};
   Kernel kernel(seed, style);
   const Shape shape = kernel.dice.among(shapes);
   shape.write(kernel);
@@ -83,6 +84,7 @@ int main(int argc, char** argv) {
                     .isFixedForm = std::erase(seeds, "--fixed") > 0,
                     .isPlain = std::erase(seeds, "--plain") > 0,
                     .hasDirectives = std::erase(seeds, "--directives") > 0,
+                    .dependsOnData = std::erase(seeds, "--data") > 0,
                     .hasComplexNumbers = std::erase(seeds, "--no-complex") == 0,
                     .isPunned = std::erase(seeds, "--punned") > 0,
                     .realBytes = std::erase(seeds, "--real-8") > 0 ? 8 : 4,
@@ -91,7 +93,7 @@ int main(int argc, char** argv) {
     std::cerr
         << "usage: random-programs [--unmarked] [--exact] [--plain] [--no-complex] [--punned]\n"
            "                       [--directives] [--fortran [--fixed] [--real-8] [--integer-8]]\n"
-           "                       SEED...\n"
+           "                       [--data] SEED...\n"
            "       random-programs --arrays SEED...\n";
     return 2;
   }

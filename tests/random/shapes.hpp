@@ -24,6 +24,9 @@ void writeWavefront(Kernel& kernel);
 /// Recurrences along one axis, forward and back.
 void writeRecurrence(Kernel& kernel);
 
+/// Bounds and subscripts from data, and arrays that share memory without harm.
+void writeDataNests(Kernel& kernel);
+
 /// Sweeps under the directives of OpenMP.
 void writeDirectives(Kernel& kernel);
 
