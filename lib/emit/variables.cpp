@@ -150,7 +150,7 @@ std::string Variables::hasRoom(const Kernel& kernel, const std::string& threads)
   return total(kernel.scratch) + " <= " + total(kernel.room);
 }
 
-std::string Variables::reaches(const Work& terms, std::int64_t least) const {
+std::string Variables::operations(const Work& terms) const {
   std::string text;
   for (const std::vector<Quasi>& factors : terms) {
     const Int& weight = factors[0].affine.constant();
@@ -159,7 +159,11 @@ std::string Variables::reaches(const Work& terms, std::int64_t least) const {
     for (int f = 1; f < count(factors); ++f)
       text += " * " + value(factors[f]).within(Precedence::Prefix);
   }
-  return (text.starts_with(" + ") ? text.substr(3) : "0" + text) + " >= " + number(least);
+  return text.starts_with(" + ") ? text.substr(3) : "0" + text;
+}
+
+std::string Variables::reaches(const Work& terms, std::int64_t least) const {
+  return operations(terms) + " >= " + number(least);
 }
 
 } // namespace polyloom

@@ -46,6 +46,8 @@ public:
   }
   /// The condition that a kernel's scratch is within its room, with `threads` threads.
   [[nodiscard]] std::string hasRoom(const Kernel& kernel, const std::string& threads) const;
+  /// Their sum, as a real number.
+  [[nodiscard]] std::string operations(const Work& terms) const;
   /// The condition that there are `least` operations or more.
   [[nodiscard]] std::string reaches(const Work& terms, std::int64_t least) const;
 

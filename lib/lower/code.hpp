@@ -182,11 +182,18 @@ struct Footprint {
   /// Of each subscript after the table dimensions. An empty limit is unknown.
   std::vector<Limit> lower;
   std::vector<Limit> upper;
+  /// From the lower limit to the next subscript in use.
+  std::vector<Int> steps;
   /// The arrays whose memory it must not share; itself, if that goes for its own rows.
   std::vector<int> apart;
+  /// Those of them that may be this very array.
+  std::vector<int> twins;
   bool isWritten = false;
-  /// Has a Statement for each row in use, whose `indices` are the row's subscripts.
+  /// Has Statements for the rows in use. Their `indices` are the subscripts of a first row, and
+  /// then the value up to which the last of those goes.
   Code rows;
+  /// What it costs the guard to list them, as a negative amount.
+  Work listing;
   /// As from `probingLoops`. They reach further subscripts; there are no limits if they reach all.
   std::vector<Code> probes;
 };

@@ -15,6 +15,7 @@
 #include "lower/presets.hpp"
 #include "lower/room.hpp"
 #include "lower/teams.hpp"
+#include "lower/twins.hpp"
 #include "lower/vectors.hpp"
 #include "lower/verify.hpp"
 #include "lower/work.hpp"
@@ -114,7 +115,11 @@ Kernel lowered(const Region& region, const Dependences& dependences, const Plan&
     const Polyhedron context = lowering.context();
     kernel.exits = writeLoops(exitValues(lowering.region), context);
     kernel.footprints = footprintsOf(lowering.region, context);
-    if (plan.leastWork > 0) kernel.work = netWorkOf(lowering.proof.root, lowering.outermost);
+    findTwins(kernel, region, dependences);
+    if (plan.leastWork > 0) {
+      kernel.work = netWorkOf(lowering.proof.root, lowering.outermost);
+      for (const Footprint& footprint : kernel.footprints) append(kernel.work, footprint.listing);
+    }
     boundScratch(kernel, region, dependences);
     kernel.parameterBits = safeParameterBits(kernel, region.parameterCount());
   });

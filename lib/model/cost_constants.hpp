@@ -33,6 +33,11 @@ inline constexpr std::int64_t leastParallelWork = 300'000;
 /// A sweep follows a heavier one on to the threads if it has this part of its work. Judged.
 inline constexpr int lightestJoinedSweep = 32;
 
+/// Operations for each row of a table of pointers that a guard lists, and for each that it sorts.
+/// Derived: from 2 and 250 cycles, for loops that do 8 operations in a cycle and gain a half.
+inline constexpr int listedRow = 32;
+inline constexpr int sortedRow = 1000;
+
 // ---- The lengths of loops, in iterations. "Short" always means a constant length below the value.
 // ----
 

@@ -1,25 +1,11 @@
 #include "emit/c/replacement.hpp"
 
-#include "emit/c/printer.hpp"
-#include "emit/pattern.hpp"
+#include "emit/c/overlap.hpp"
 #include "emit/sizes.hpp"
 #include "support/text.hpp"
 
 namespace polyloom {
 namespace {
-
-constexpr int maskBits = 64;
-
-std::string maskOf(const std::vector<int>& arrays) {
-  std::string digits;
-  for (int digit = maskBits / 4 - 1; digit >= 0; --digit) {
-    unsigned bits = 0;
-    for (const int array : arrays)
-      if (array % maskBits / 4 == digit) bits |= 1U << static_cast<unsigned>(array % 4);
-    if (bits != 0 || !digits.empty()) digits += std::string_view("0123456789abcdef")[bits];
-  }
-  return digits.empty() ? "0" : "0x" + digits;
-}
 
 class Replacer {
 public:
@@ -50,7 +36,7 @@ public:
     lines_.add("struct " + runtime_.use("visit") + " " + caller + ";");
     lines_.add("const int " + entered + " = " + safe_ + " = " + safe_ + " && " +
                runtime_.use("enter") + "(&" + caller + ");");
-    testMemory();
+    testOverlap({region_, plan_, kernel_, variables_, printer_, safe_}, lines_);
     const std::string restoration = setThreads();
     chooseSizes();
     allocate();
@@ -112,100 +98,6 @@ private:
     if (plan_.leastWork > 0) tests.push_back(variables_.reaches(kernel_.work, plan_.leastWork));
     lines_.comment("The new loops run if the sizes suit them; otherwise the original ones do.");
     lines_.add(outcome + " = " + join(tests, " && ") + ";");
-  }
-
-  void testMemory() {
-    if (kernel_.footprints.empty()) return;
-    const std::string list = runtime_.own("used");
-    lines_.enter("if (" + safe_ + ") {");
-    lines_.comment("What is written must overlap nothing else, and rows not each other.");
-    lines_.add("struct " + runtime_.own("spans") + " " + list + " = {0, 0, 0};");
-    for (const Footprint& footprint : kernel_.footprints) {
-      const Array& array = region_.arrays[footprint.array];
-      probe(footprint);
-      const Printer::StatementWriter note = [&](const Action& row, Lines& lines) {
-        const std::string address = filledIn(array.address, array.tableDims, [&](int k, bool) {
-          return variables_.wideValue(row.indices[k]);
-        });
-        lines.add(runtime_.use("note") + "(&" + list + ", " + address + ", " + shapeOf(footprint) +
-                  ");");
-      };
-      printer_.printWith(note, footprint.rows, lines_);
-    }
-    lines_.add(safe_ + " = " + runtime_.use("apart") + "(&" + list + ");");
-    lines_.leave("}");
-  }
-
-  /// The variable for the least or greatest value of a subscript that the probes find.
-  [[nodiscard]] std::string found(const Footprint& footprint, int d, bool isGreatest) const {
-    return runtime_.own((isGreatest ? "last" : "first") + std::to_string(footprint.array + 1) +
-                        "_" + std::to_string(d));
-  }
-
-  void probe(const Footprint& footprint) {
-    if (footprint.probes.empty()) return;
-    const Array& array = region_.arrays[footprint.array];
-    lines_.comment("the range of the subscripts of " + array.name);
-    for (int d = 0; d < array.rank; ++d) {
-      const bool hasLimits = !footprint.lower.empty();
-      if (hasLimits && (footprint.lower[d].empty() || footprint.upper[d].empty()))
-        throw Unscannable("no bound is found for " + array.name);
-      lines_.add("long " + found(footprint, d, false) + " = " +
-                 (hasLimits ? variables_.lower(footprint.lower[d]) : "__LONG_MAX__") + ", " +
-                 found(footprint, d, true) + " = " +
-                 (hasLimits ? variables_.upper(footprint.upper[d]) : "-__LONG_MAX__") + ";");
-    }
-    const Statements statements(region_, variables_);
-    const Printer::StatementWriter widen = [&](const Action& action, Lines& lines) {
-      const auto spelt = [&](int k) {
-        return phrase(action.body.operands[k], statements.speller(action));
-      };
-      std::vector<std::string> tests;
-      for (int k = array.rank; k < count(action.body.operands); ++k)
-        tests.push_back(spelt(k).within(Precedence::LogicalAnd));
-      lines.enter(tests.empty() ? "{" : "if (" + join(tests, " && ") + ") {");
-      for (int d = 0; d < array.rank; ++d) {
-        for (const bool isGreatest : {false, true}) {
-          const std::string name = found(footprint, d, isGreatest);
-          lines.add(join({name, " = ", runtime_.use(isGreatest ? "max" : "min"), "(", name, ", ",
-                          spelt(d).within(Precedence::LogicalOr), ");"},
-                         ""));
-        }
-      }
-      lines.leave("}");
-    };
-    for (const Code& loops : footprint.probes) printer_.printWith(widen, loops, lines_);
-  }
-
-  /// The arguments of the helper `note` after the address. An array with a subscript that is not
-  /// known has a known size, which then stands for it.
-  [[nodiscard]] std::string shapeOf(const Footprint& footprint) const {
-    const Array& array = region_.arrays[footprint.array];
-    std::string size =
-        array.rank == 0 && !array.size.empty() ? array.size : "sizeof(" + array.type.spelling + ")";
-    std::vector<std::string> box;
-    for (int d = 0; d < array.rank && !footprint.probes.empty(); ++d)
-      append(box, {array.strides[d], found(footprint, d, false), found(footprint, d, true)});
-    for (int d = 0; d < count(footprint.lower) && footprint.probes.empty(); ++d) {
-      const std::string& stride = array.strides[array.tableDims + d];
-      const Limit& lower = footprint.lower[d];
-      const Limit& upper = footprint.upper[d];
-      const bool isOpen = lower.empty() || upper.empty();
-      if (isOpen && array.size.empty()) throw Unscannable("no bound is found for " + array.name);
-      if (isOpen && (!footprint.isWritten || footprint.lower.size() == 1)) {
-        size = array.size;
-        box.clear();
-        break;
-      }
-      box.push_back(stride);
-      box.push_back(lower.empty() ? "0" : variables_.lower(lower));
-      box.push_back(upper.empty() ? "(double)(" + array.size + ") / (" + stride + ") - 1"
-                                  : variables_.upper(upper));
-    }
-    return join({size, std::to_string(footprint.array), maskOf(footprint.apart),
-                 footprint.isWritten ? "1" : "0", std::to_string(box.size() / 3),
-                 box.empty() ? "0" : runtime_.use("list") + "(double, " + join(box, ", ") + ")"},
-                ", ");
   }
 
   /// The value could overflow where the sizes do not suit.

@@ -1,0 +1,111 @@
+#!/usr/bin/env bats
+# The test for overlap passes where the new loops are safe, and only there.
+
+load helpers
+
+# branches PARAMETERS LOOPS <<<CALLS: each call of `kernel` gives the original's result. $output has
+# a word for each: `new` or `old`, for the loops that ran. The calls may use `m`, an array of
+# doubles, and `rows(first, distance, count)`, a table of pointers into it.
+branches() {
+  local dir=$BATS_TEST_TMPDIR
+  cat >"$dir/k.c" <<END
+#include <stdio.h>
+#include <stdlib.h>
+static double m[9000];
+static const char* branch;
+static void loops($1) {
+#pragma scop
+  $2
+#pragma endscop
+}
+static double** rows(int first, int distance, int count) {
+  double** table = malloc(count * sizeof *table);
+  for (int r = 0; r < count; r++) table[r] = m + first + r * distance;
+  return table;
+}
+static void fill(void) {
+  branch = "new";
+  for (int e = 0; e < 9000; e++) m[e] = e * 37 % 29;
+}
+static void show(void) {
+  unsigned sum = 0;
+  for (int e = 0; e < 9000; e++) sum = sum * 31 + (unsigned)(long)(m[e] * 8);
+  printf("%u\n", sum);
+  fprintf(stderr, "%s ", branch);
+}
+#define kernel(...) (fill(), loops(__VA_ARGS__), show())
+int main(void) { $(cat) }
+END
+  polyloom --always "$dir/k.c" -o "$dir/result.c"
+  sed -i 's/if (!polyloom_safe) {/& branch = "old";/' "$dir/result.c"
+  assert_same_output "$dir/k.c" "$dir/result.c" 2>"$dir/log" || fail "$(<"$dir/log")"
+  output=$("$dir/result.exe" 2>&1 >/dev/null)
+  output=${output% }
+}
+
+@test "the test for overlap agrees with a map of the bytes" {
+  gcc -O2 "$ROOT/tests/guards/apart.c" -o "$BATS_TEST_TMPDIR/apart"
+  run -0 "$BATS_TEST_TMPDIR/apart"
+  ((${output%%%*} >= 70))
+}
+
+@test "an input may be the output itself, but not a shifted copy of it" {
+  branches 'int n, int w, double *out, double *in, double *other' '
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < w; j++) {
+        double t = in[i * w + j] / 2;
+        out[i * w + j] = t * t + other[i * w + j + 1];
+      }' <<<'
+    kernel(9, 40, m, m, m + 999); kernel(9, 40, m + 1, m, m + 999); kernel(9, 40, m, m + 999, m);'
+  [[ $output == 'new old old' ]]
+}
+
+@test "an input that is read after the store, or in another iteration, may not be the output" {
+  branches 'int n, double *out, double *in, double *copy' '
+    for (int i = 0; i < n; i++) { out[i] = 2; copy[i] = in[i]; }' <<<'kernel(99, m, m, m + 99);'
+  [[ $output == old ]]
+  branches 'int n, double *out, double *in' '
+    for (int t = 0; t < 5; t++) for (int i = 0; i < n; i++) out[i] = in[i] + t;' <<<'kernel(99, m, m);'
+  [[ $output == old ]]
+}
+
+@test "a table may be both input and output" {
+  branches 'int n, double **out, double **in' '
+    for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) out[i][j] = in[i][j] + 1;' <<<'
+    double **t = rows(0, 20, 21); kernel(20, t, t); kernel(20, t + 1, t);'
+  [[ $output == 'new old' ]]
+}
+
+@test "neighbours in one arena lie apart though a loop has a step" {
+  branches 'int n, int w, double *out, double *in' '
+    for (int t = 0; t < n; t += 4)
+      for (int u = 0; u < 4; u++)
+        for (int j = 0; j < w; j++) out[(t + u) * w + j] = in[(t + u) * w + w - 1 - j];' <<<'
+    kernel(8, 9, m + 72, m); kernel(8, 9, m, m + 72); kernel(8, 9, m + 71, m); kernel(9, 9, m + 107, m);'
+  [[ $output == 'new new old old' ]]
+}
+
+@test "sections of one matrix lie apart" {
+  branches 'int n, int ld, double *out, double *in' '
+    for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) out[i * ld + j] = in[j * ld + i];' <<<'
+    kernel(9, 18, m + 9, m); kernel(9, 18, m + 36, m + 9); kernel(9, 18, m + 8, m); kernel(9, 18, m + 10, m);'
+  [[ $output == 'new new old old' ]]
+}
+
+@test "interleaved arrays lie apart" {
+  branches 'int n, double *re, double *im' '
+    for (int i = 0; i < n; i++) re[2 * i] = im[2 * i + 2] + 1;' <<<'
+    kernel(99, m, m + 1); kernel(99, m + 7, m); kernel(99, m + 4, m);'
+  [[ $output == 'new new old' ]]
+}
+
+@test "the rows of tables may be interleaved, descend, or come in any order" {
+  branches 'int n, double **out, double **in' '
+    for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) out[i][j] = in[j][i];' <<<'
+    kernel(10, rows(0, 20, 10), rows(10, 20, 10)); kernel(10, rows(360, -40, 10), rows(10, 20, 10));
+    kernel(10, rows(0, 20, 10), rows(11, 20, 10)); kernel(10, rows(0, 9, 10), rows(500, 0, 10));
+    double **t = rows(0, 10, 10);
+    t[0] = m + 60, t[6] = m; kernel(10, t, rows(500, 0, 10));
+    t[6] = m + 1; kernel(10, t, rows(500, 0, 10));'
+  [[ $output == 'new new old old new old' ]]
+}
