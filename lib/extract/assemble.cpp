@@ -46,6 +46,7 @@ public:
     bindAll();
     rules_.assumeLayout(*this);
     chooseParameters();
+    excerpt_.requireInlinedCallees();
     region.checks = excerpt_.site.checksFor(excerpt_);
     for (const std::string& condition : excerpt_.conditions) addCheck(condition);
     addAssumptions();

@@ -64,6 +64,17 @@ bool Excerpt::sees(const Variable* variable) const {
           (!enclosure.restrictsNames && site.sees(variableTree(variable, site.start))));
 }
 
+void Excerpt::requireInlinedCallees() const {
+  for (const Procedure* procedure : inlined)
+    forEachTree(procedure->body, [&](const Tree& call) {
+      if (call.callee == nullptr || site.sees(call)) return;
+      const auto isCopy = [&call](const Tree& node) { return node.callee == call.callee; };
+      if (const Tree* copy = findTree(code, isCopy))
+        throw Refusal{copy->begin, shown(procedure->name) + " calls " + shown(call.text) +
+                                       ", which is not declared here"};
+    });
+}
+
 const std::string& Excerpt::spellingOf(const std::string& name) const {
   const auto first = spellings_.find(lowerCase(name));
   return first != spellings_.end() ? first->second : name;

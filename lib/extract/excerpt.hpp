@@ -43,6 +43,9 @@ public:
   /// Whether the name of `variable` means that variable at the start of the region.
   [[nodiscard]] bool sees(const Variable* variable) const;
 
+  /// Throws a Refusal if inlining has brought in a call of a procedure that has no name here.
+  void requireInlinedCallees() const;
+
   /// How the region first spells `name`, in a language that ignores case.
   [[nodiscard]] const std::string& spellingOf(const std::string& name) const;
 

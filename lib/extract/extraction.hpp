@@ -3,6 +3,7 @@
 #include "ir/diagnostic.hpp"
 #include "model/program.hpp"
 
+#include <set>
 #include <string_view>
 
 namespace polyloom {
@@ -25,6 +26,8 @@ struct Extraction {
   std::vector<std::string> systemHeaders;
   /// Diagnostics on code that is modelled, but with little hope of a gain.
   std::vector<std::string> notes;
+  /// The procedures of other files that its loops call, and whose text was not given.
+  std::set<std::string> missingCallees;
   /// If it was asked for, the dump of the procedures, in place of a model.
   std::string trees;
 };

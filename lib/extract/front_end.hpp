@@ -64,8 +64,11 @@ public:
       : language(language), dialect(dialect), lines(lines) {}
   virtual ~FrontEnd() = default;
 
-  /// The procedure with its body that a call of `callee` is sure to run, or null.
+  /// The procedure with its body that a call of `callee` is sure to run, or null. It may come from
+  /// another file. A variable that two procedures share is one Variable in both their trees.
   virtual const Procedure* definitionOf(const Procedure& callee) = 0;
+  /// The place of an offset in the tree of `procedure`, in the file that defines that.
+  [[nodiscard]] virtual Location locate(const Procedure& procedure, int offset) const = 0;
   /// Throws a Refusal unless one block can stand in the place of `run`, a part of `procedure`.
   virtual std::unique_ptr<Site> siteOf(const Procedure& procedure, Run run) = 0;
 

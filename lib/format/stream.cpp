@@ -22,8 +22,9 @@ struct Known {
   int stage;
 };
 
-constexpr std::array<Known, 12> known = {{{"source", "polyextract", 0},
+constexpr std::array<Known, 13> known = {{{"source", "polyextract", 0},
                                           {"headers", "polyextract", 0},
+                                          {"calls", "polyextract", 0},
                                           {"target", "polyextract", 0},
                                           {"scop", "polyextract", 1},
                                           {"dep", "polyextract", 0},

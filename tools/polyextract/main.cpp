@@ -9,45 +9,9 @@
 #include "openscop/scatterings.hpp"
 #include "support/text.hpp"
 #include "clang/extract.hpp"
-#include "clang/parse.hpp"
 
 namespace polyloom {
 namespace {
-
-constexpr std::size_t largestSource = std::size_t{16} << 20;
-
-std::vector<std::string> compilerFlags(const Invocation& invocation) {
-  std::vector<std::string> flags;
-  for (const auto& [name, value] : invocation.options) {
-    if (name == "-std=") flags.push_back(name + value);
-    if (name == "-I" || name == "-D" || name == "-U") append(flags, {name, value});
-  }
-  return flags;
-}
-
-fortran::Options fortranOptions(const Invocation& invocation, const std::string& path,
-                                const std::optional<Compiler>& compiler) {
-  constexpr int shortestLine = 72;
-  using fortran::longestLine;
-  fortran::Options options = compiler ? fortran::optionsOf(*compiler, path) : fortran::Options();
-  if (invocation.has("--preprocess")) options.preprocesses = true;
-  for (const auto& [name, value] : invocation.options) {
-    if (name == "-I" || name == "-D" || name == "-U") append(options.flags, {name, value});
-    if (name == "-I") options.includeFolders.push_back(value);
-    if (name == "--module") options.moduleFiles.push_back(value);
-  }
-  if (const std::optional<std::string> form = invocation.value("--form")) {
-    if (form != "fixed" && form != "free") throw UsageError("--form takes 'fixed' or 'free'");
-    options.isFixed = form == "fixed";
-  }
-  if (const std::optional<std::string> text = invocation.value("--line-length")) {
-    const std::optional<Int> length = text == "none" ? longestLine : Int::parse(*text);
-    if (!length || *length < shortestLine || *length > longestLine)
-      throw UsageError("--line-length takes 'none' or a number from 72 to 1000000");
-    options.lineLength = static_cast<int>(length->small());
-  }
-  return options;
-}
 
 /// The result for a file that is not even parsed.
 Extraction leftAlone(const InputFile& file, const std::string& cause) {
@@ -60,38 +24,17 @@ Extraction leftAlone(const InputFile& file, const std::string& cause) {
 }
 
 Extraction extractSource(const Invocation& invocation, const InputFile& file) {
-  std::optional<CompilerCommand> command;
-  if (const auto text = invocation.value("--compiler")) command = readCompilerCommand(*text);
-  const bool isFortran = command && !command->language.empty()
-                             ? command->language.starts_with('f')
-                             : fortran::hasFortranSuffix(file.name) || invocation.has("--form");
-  if (trimmed(file.contents).empty())
-    throw Error({file.name, 1, 1}, std::string("expected ") + (isFortran ? "Fortran" : "C") +
-                                       " source, but the input is empty");
-  const Language language = isFortran ? Language::Fortran : Language::C;
-  std::optional<Compiler> compiler;
-  if (command) {
-    append(command->words, compilerFlags(invocation));
-    if (command->language.empty() && hasCxxSuffix(file.name)) command->language = "c++";
-    compiler = askCompiler(*command, language);
-  }
-  const Dialect dialect =
-      compiler ? dialectOf(*compiler) : Dialect{.isCxx = hasCxxSuffix(file.name)};
-  if (!dialect.obstacle.empty()) return leftAlone(file, dialect.obstacle);
+  const Readings readings(invocation, file);
+  const Reading& main = readings.main;
+  if (!main.dialect.obstacle.empty()) return leftAlone(file, main.dialect.obstacle);
   const bool onlyLowers = invocation.has("--dump-ir");
-  Extraction extraction =
-      isFortran ? fortran::extractFile(file.name, file.contents,
-                                       fortranOptions(invocation, file.name, compiler), dialect,
-                                       onlyLowers)
-                : c::extractFile(c::parse(file, compilerFlags(invocation), compiler, dialect.isCxx),
-                                 file, dialect, onlyLowers);
-  if (compiler) extraction.program.target = targetOf(*compiler);
+  Extraction extraction = main.language == Language::C ? c::extractFile(readings, onlyLowers)
+                                                       : fortran::extractFile(readings, onlyLowers);
+  if (main.compiler) extraction.program.target = targetOf(*main.compiler);
   return extraction;
 }
 
 Extraction reportedExtraction(const Invocation& invocation, const InputFile& file) {
-  if (file.contents.size() > largestSource)
-    throw Error({file.name}, "a source file may have at most 16 MiB");
   Extraction extraction = extractSource(invocation, file);
   for (const std::string& header : extraction.headers) invocation.protect(header);
   for (const std::string& header : extraction.systemHeaders) invocation.protect(header);
@@ -164,6 +107,8 @@ std::string extractFile(const Invocation& invocation) {
     analysis = analyse(std::move(extraction.program));
     if (invocation.has("--no-temporaries")) dropTemporaries(analysis);
     stream = writeAnalysis(analysis);
+    if (const std::set<std::string>& names = extraction.missingCallees; !names.empty())
+      stream.put("calls", writeHeaders({names.begin(), names.end()}));
     if (!extraction.headers.empty()) stream.put("headers", writeHeaders(extraction.headers));
   } else if (invocation.has("--openscop")) {
     return openscop::writeDocument(document);
@@ -199,6 +144,11 @@ int main(int argc, char** argv) {
        {"--line-length", "N", "the last column of Fortran that is read, or none"},
        {"--preprocess", "", "preprocess Fortran, whatever the suffix"},
        {"--module", "FILE", "read the Fortran modules of FILE"},
+       {"--interface", "FILE", "likewise, but rely on none of their procedures' statements"},
+       {"--with", "FILE", "read the procedures of another source; may be repeated"},
+       {"--with-compiler", "COMMAND", "the compiler and flags of the last --with"},
+       {"--with-folder", "DIR", "the directory in which that source is compiled"},
+       {"--with-symbols", "NAMES", "the only symbols that the program takes from that source"},
        {"--openscop", "", "write OpenScop, from a source file or a stream"},
        {"--dump-ir", "", "write the procedures as the analysis gets them, in place of the stream"},
        {"--no-temporaries", "", "let no later tool give a variable copies"},

@@ -32,7 +32,7 @@ Candidates::Candidates(const Invocation& invocation, const Words& arguments)
       append(compiler_, storageFlags(jobs.compilations[0]));
   }
   std::erase_if(invocation_.options, [](const Invocation::Given& option) {
-    return contains(Words{"-I", "-D", "-U", "-std="}, option.name);
+    return contains(Words{"-I", "-D", "-U", "-std=", "--with"}, option.name);
   });
   invocation_.options.push_back({"--compiler", quoteWords(compiler_)});
   append(compiler_, {"-I", folderOf(source_)});

@@ -52,8 +52,11 @@ bool mayJumpFromHandler(const Source& source) {
 
 } // namespace
 
-Extraction extractFile(Unit unit, const InputFile& file, const Dialect& dialect, bool onlyLowers) {
-  Source source(std::move(unit), dialect);
+Extraction extractFile(const Readings& readings, bool onlyLowers) {
+  const InputFile& file = readings.main.file;
+  const Dialect& dialect = readings.main.dialect;
+  Project project(readings);
+  Source& source = project.main;
   CFrontEnd frontEnd(source);
   Calls calls(frontEnd);
   Extraction result{{.path = file.name, .source = file.contents},
@@ -75,6 +78,7 @@ Extraction extractFile(Unit unit, const InputFile& file, const Dialect& dialect,
     const Procedure& function = *source.function(definition.cursor);
     Search finder(calls, function, marked != nullptr, result);
     if (function.obstacle) return finder.omit(*function.obstacle);
+    result.missingCallees.merge(project.missingCallees(function));
     if (marked == nullptr) omitUnreadLoops(finder, source, function);
     marked != nullptr ? searchBetween(finder, source.text, function.body, *marked)
                       : finder.within(function.body);
@@ -101,6 +105,7 @@ Extraction extractFile(Unit unit, const InputFile& file, const Dialect& dialect,
   settleRegions(result);
   if (!result.program.regions.empty() && mayJumpFromHandler(source))
     for (Region& region : result.program.regions) region.isSerial = true;
+  for (const std::string& path : project.otherPaths()) addOnce(result.headers, path);
   numberStatements(result.program);
   return result;
 }

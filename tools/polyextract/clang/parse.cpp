@@ -134,8 +134,11 @@ bool accepts(Words compiler, const InputFile& file, bool isCxx) {
 
 } // namespace
 
-Unit parse(const InputFile& file, const Words& flags, const std::optional<Compiler>& compiler,
-           bool isCxx) {
+Unit parse(const Reading& reading) {
+  const InputFile& file = reading.file;
+  const Words& flags = reading.flags;
+  const std::optional<Compiler>& compiler = reading.compiler;
+  const bool isCxx = reading.dialect.isCxx;
   Unit::Settings settings{flags};
   if (file.contents.find("complex.h") != std::string::npos && !isCxx)
     settings.predefined = complexConstructors;

@@ -1,14 +1,13 @@
 #pragma once
 
-#include "compiler/compiler.hpp"
+#include "compiler/reading.hpp"
 #include "clang/unit.hpp"
 
 namespace polyloom::c {
 
-/// Parses `file` with the macros, headers and types of `compiler`, or without one with libclang's
-/// own and `flags`. Throws an Error unless it is valid C. If only libclang objects to some part,
-/// the result has `errors`.
-Unit parse(const InputFile& file, const Words& flags, const std::optional<Compiler>& compiler,
-           bool isCxx);
+/// Parses the file with the macros, headers and types of its compiler, or without one with
+/// libclang's own. Throws an Error unless it is valid C. If only libclang objects to some part, the
+/// result has `errors`.
+Unit parse(const Reading& reading);
 
 } // namespace polyloom::c

@@ -7,6 +7,7 @@
 #include "clang/cxx_names.hpp"
 #include "clang/cxx_reader.hpp"
 #include "clang/cxx_templates.hpp"
+#include "clang/portable.hpp"
 #include "clang/pragmas.hpp"
 #include "clang/variability.hpp"
 
@@ -16,45 +17,58 @@ namespace {
 class CSite : public Site {
 public:
   CSite(Source& source, const Procedure& function, Span span)
-      : Site(span, span.begin), source_(source), function_(function) {
+      : Site(span, span.begin), source_(source), project_(source.project), function_(function) {
     for (const Macro* macro : source.macros.usedIn(span))
       for (const Token& token : macro->body) inMacros_.insert(token.text);
   }
 
   [[nodiscard]] bool sees(const Tree& name) const override {
-    if (!name.is(Kind::Variable)) return !isHidden(name.text);
-    const CXCursor declaration = cursorOf(name.variable->origin);
-    const bool isGlobal =
-        source_.dialect.isCxx
-            ? declaration.kind == CXCursor_VarDecl && !isLocal(declaration) &&
-                  isAccessible(declaration, cursorOf(function_.origin))
-            : clang_getCursorSemanticParent(declaration).kind == CXCursor_TranslationUnit;
-    return source_.unit.offsetOf(clang_getCursorLocation(declaration)) < span.begin && isGlobal &&
-           !isHidden(name.text);
+    if (isHidden(name.text)) return false;
+    if (name.is(Kind::Variable)) return seesVariable(cursorOf(name.variable->origin));
+    if (name.is(Kind::Named)) return seesConstant(name);
+    if (name.callee != nullptr) return seesFunction(name);
+    return !name.is(Kind::Call) || name.text.starts_with("__builtin_") ||
+           project_.isDeclaredBefore(name.text, span.begin);
   }
 
   [[nodiscard]] bool sharesNames(const Procedure& callee) const override {
-    if (source_.dialect.isCxx)
+    const bool isOwn = !isForeign(callee);
+    if (isOwn && source_.dialect.isCxx)
       return isPortable(source_, callee, span.begin) &&
              mayNameAllOf(source_, cursorOf(function_.origin), callee);
+    // A call that has no meaning here may yet be inlined. If not, the Excerpt refuses it.
     const auto differs = [&](const Tree& node) {
-      const bool isGlobal = node.is(Kind::Named) || node.is(Kind::Call) ||
-                            (node.is(Kind::Variable) && !node.variable->isAutomatic);
-      return isGlobal && (!isEarlier(callee) || (node.is(Kind::Named) && !node.operands.empty()) ||
-                          isHidden(node.text));
+      if (node.is(Kind::Member)) return !isOwn && !seesMember(node);
+      if (node.is(Kind::Variable)) return !node.variable->isAutomatic && !sees(node);
+      if (node.is(Kind::Named)) return !node.operands.empty() || !sees(node);
+      return node.is(Kind::Call) && !sees(node) &&
+             (node.callee == nullptr || project_.definitionOf(*node.callee) == nullptr);
     };
+    if (findTree(callee.body, differs) != nullptr) return false;
+    if (!isOwn) return true;
+    // The guard for other builds names the macros. In the only build, the tree says all.
     const auto isRedefined = [this](const Macro* macro) {
-      return macro->has("_Pragma") || source_.macros.find(macro->name, span.begin) != macro;
+      return macro->has("_Pragma") ||
+             (!source_.dialect.isKnown && source_.macros.find(macro->name, span.begin) != macro);
     };
-    return findTree(callee.body, differs) == nullptr &&
-           std::ranges::none_of(source_.macros.usedIn(callee.span), isRedefined);
+    return std::ranges::none_of(source_.macros.usedIn(callee.span), isRedefined);
   }
 
   [[nodiscard]] bool mayInline(const Procedure& callee) const override {
-    if (source_.dialect.isCxx) return isPortable(source_, callee, span.begin);
-    const auto isComment = [this](const Directive& line) { return isDormant(source_, line); };
-    return isEarlier(callee) && clang_Cursor_hasAttrs(cursorOf(callee.origin)) == 0 &&
-           std::ranges::all_of(source_.text.directivesIn(callee.span), isComment) &&
+    const CXCursor definition = cursorOf(callee.origin);
+    Source& owner = project_.sourceOf(definition);
+    if (!project_.isCompiledAlike(callee)) return false;
+    if (source_.dialect.isCxx && !isForeign(callee)) return isPortable(source_, callee, span.begin);
+    if (source_.dialect.isCxx)
+      return isPortable(owner, callee, -1) && !owner.mentions.at(definition).dependsOnScope;
+    const auto isHarmless = [&owner](const Directive& line) {
+      return isDormant(owner, line) ||
+             (owner.dialect.isKnown && isListed(" if ifdef ifndef elif else endif ", line.name));
+    };
+    const auto hasPragma = [](const Macro* macro) { return macro->has("_Pragma"); };
+    return clang_Cursor_hasAttrs(definition) == 0 &&
+           std::ranges::all_of(owner.text.directivesIn(callee.span), isHarmless) &&
+           std::ranges::none_of(owner.macros.usedIn(callee.span), hasPragma) &&
            !hasForeignCode(callee.body);
   }
 
@@ -111,8 +125,42 @@ public:
   }
 
 private:
-  [[nodiscard]] bool isEarlier(const Procedure& callee) const {
-    return callee.span.end <= function_.span.begin;
+  [[nodiscard]] bool isForeign(const Procedure& procedure) const {
+    return project_.isForeign(cursorOf(procedure.origin));
+  }
+
+  [[nodiscard]] bool seesVariable(CXCursor declaration) const {
+    if (declaration.kind != CXCursor_VarDecl || project_.isForeign(declaration)) return false;
+    const bool isGlobal =
+        source_.dialect.isCxx
+            ? !isLocal(declaration) && isAccessible(declaration, cursorOf(function_.origin))
+            : clang_getCursorSemanticParent(declaration).kind == CXCursor_TranslationUnit &&
+                  project_.isDeclaredBefore(declaration, span.begin);
+    return isGlobal && source_.unit.offsetOf(clang_getCursorLocation(declaration)) < span.begin;
+  }
+
+  /// A macro, an enumerator, a `sizeof` or a constant of C++.
+  [[nodiscard]] bool seesConstant(const Tree& constant) const {
+    if (const Macro* macro = macroOf(constant))
+      return source_.macros.find(macro->name, span.begin) == macro;
+    if (source_.dialect.isCxx) return !constant.text.empty();
+    return !constant.operands.empty() || constant.text.starts_with('(') ||
+           project_.isDeclaredBefore(constant.text, span.begin);
+  }
+
+  [[nodiscard]] bool seesFunction(const Tree& call) const {
+    const CXCursor declaration = cursorOf(call.callee->origin);
+    if (!project_.isForeign(declaration) && (source_.dialect.isCxx || isFromSystem(declaration)))
+      return source_.dialect.isCxx || project_.isDeclaredBefore(call.text, span.begin);
+    return project_.isDeclaredBefore(declaration, span.begin) &&
+           isAccessible(declaration, cursorOf(function_.origin)) &&
+           (!project_.isForeign(declaration) || !isMacro(nameOf(declaration)));
+  }
+
+  [[nodiscard]] bool seesMember(const Tree& node) const {
+    const CXCursor function = cursorOf(function_.origin);
+    return !source_.types.isIncompleteIn(function, *node[0].type.shape) &&
+           !isMacro(node.member->name) && isAccessible(cursorOf(node.member->origin), function);
   }
 
   /// Whether the function has a variable of that name anywhere.
@@ -121,6 +169,7 @@ private:
   }
 
   Source& source_;
+  Project& project_;
   const Procedure& function_;
   /// The tokens of the macros that the region uses.
   std::set<std::string> inMacros_;
@@ -129,7 +178,11 @@ private:
 } // namespace
 
 const Procedure* CFrontEnd::definitionOf(const Procedure& callee) {
-  return c::definitionOf(source_, callee);
+  return source_.project.definitionOf(callee);
+}
+
+Location CFrontEnd::locate(const Procedure& procedure, int offset) const {
+  return source_.project.sourceOf(cursorOf(procedure.origin)).text.locate(offset);
 }
 
 std::unique_ptr<Site> CFrontEnd::siteOf(const Procedure& procedure, Run run) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clang/source.hpp"
+#include "clang/project.hpp"
 
 namespace polyloom::c {
 
@@ -11,6 +11,7 @@ public:
       : FrontEnd(Language::C, source.dialect, source.text.lines()), source_(source) {}
 
   const Procedure* definitionOf(const Procedure& callee) override;
+  [[nodiscard]] Location locate(const Procedure& procedure, int offset) const override;
   std::unique_ptr<Site> siteOf(const Procedure& procedure, Run run) override;
 
 private:

@@ -4,6 +4,7 @@
 #include "clang/cxx_names.hpp"
 #include "clang/lower.hpp"
 #include "clang/pragmas.hpp"
+#include "clang/project.hpp"
 
 namespace polyloom::c {
 namespace {
@@ -32,11 +33,11 @@ Span spanOf(const Unit& unit, CXCursor cursor) {
   return {unit.offsetOf(clang_getRangeStart(extent)), unit.offsetOf(clang_getRangeEnd(extent))};
 }
 
-Source::Source(Unit parsed, const Dialect& dialect)
+Source::Source(Unit parsed, const Dialect& dialect, Project& project)
     : unit(std::move(parsed)), text(unit, unit.files[0], unit.skippedRanges(unit.files[0])),
       annotations(unit, dialect.isKnown), dialect(withAnnotations(dialect, annotations)),
       macros(unit, text, dialect.isKnown ? std::set<std::string>() : annotations.defined),
-      types(dialect.isCxx) {
+      project(project), types(project.types) {
   if (!unit.errors.empty()) findSpoiltNames(unit.root());
   findDefinitions(unit.root());
 }
@@ -83,6 +84,11 @@ const Procedure* Source::function(CXCursor declaration) {
 }
 
 Variable& Source::variable(CXCursor declaration) {
+  Variable& variable = project.sourceOf(declaration).declaredVariable(declaration);
+  return project.isForeign(declaration) ? project.unified(variable) : variable;
+}
+
+Variable& Source::declaredVariable(CXCursor declaration) {
   declaration = clang_getCanonicalCursor(declaration);
   const auto [entry, isNew] = variables_.try_emplace(declaration);
   Variable& variable = entry->second;

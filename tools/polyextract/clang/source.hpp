@@ -20,10 +20,12 @@ struct Mentions {
   bool dependsOnBuild = false;
 };
 
+class Project;
+
 /// All that is known about one C or C++ file.
 class Source {
 public:
-  Source(Unit parsed, const Dialect& dialect);
+  Source(Unit parsed, const Dialect& dialect, Project& project);
 
   /// A function that the file itself defines, with where it stands.
   struct Definition : Span {
@@ -36,7 +38,7 @@ public:
   /// The function that `declaration` declares, or null unless the file itself defines it. In C++
   /// a header of the user's will do too; the span of such a function is empty.
   const Procedure* function(CXCursor declaration);
-  /// The same for all the declarations of one variable.
+  /// The same for all the declarations of one variable, in all files.
   Variable& variable(CXCursor declaration);
   /// An automatic variable that the source only implies. `key` then counts as its declaration.
   Variable& invented(CXCursor key, Variable model);
@@ -48,7 +50,8 @@ public:
   const Annotations annotations;
   const Dialect dialect;
   const Macros macros;
-  Types types;
+  Project& project;
+  Types& types;
   /// The functions that are called, by the declaration that the call sees.
   CursorMap<Procedure> callees;
   /// The typedefs that casts name.
@@ -59,6 +62,7 @@ public:
   CursorMap<Mentions> mentions;
 
 private:
+  Variable& declaredVariable(CXCursor declaration);
   void findDefinitions(CXCursor scope);
   void findSpoiltNames(CXCursor scope);
   [[nodiscard]] std::optional<Refusal> errorIn(CXCursor definition) const;

@@ -2,6 +2,8 @@
 
 #include "clang/cxx_names.hpp"
 
+#include <bit>
+
 namespace polyloom::c {
 namespace {
 
@@ -18,6 +20,10 @@ std::optional<Type::Kind> numberKind(CXType type) {
   if (kind == CXType_Complex && numberKind(clang_getElementType(type)) == Type::Kind::Real)
     return Type::Kind::Complex;
   return std::nullopt;
+}
+
+std::string placeOf(CXCursor field) {
+  return nameOf(field) + " at " + std::to_string(clang_Cursor_getOffsetOfField(field));
 }
 
 /// Why `field` may share its bytes with another, if it may.
@@ -57,11 +63,47 @@ DataType Types::of(CXType type) {
   return result;
 }
 
+std::string Types::layoutOf(CXType bare) {
+  const auto identity = [](const void* address) {
+    return std::to_string(std::bit_cast<std::uintptr_t>(address));
+  };
+  if (bare.kind == CXType_VariableArray) return identity(bare.data[0]);
+  for (const CXType inner : {clang_getPointeeType(bare), clang_getArrayElementType(bare)})
+    if (inner.kind != CXType_Invalid) return identity(of(inner).shape);
+  if (bare.kind != CXType_Record && bare.kind != CXType_Enum) return "as spelt";
+  if (clang_Type_getSizeOf(bare) < 0) return "";
+  std::string layout = std::to_string(clang_Type_getSizeOf(bare));
+  if (bare.kind == CXType_Record)
+    for (const CXCursor& field : fieldsOf(bare))
+      layout += "; " + placeOf(field) + " " +
+                take(clang_getTypeSpelling(clang_getCanonicalType(clang_getCursorType(field))));
+  return layout;
+}
+
 Shape& Types::shapeOf(CXType bare) {
-  const auto [entry, isNew] = shapes_.try_emplace(bare.data[0]);
-  Shape& shape = entry->second;
-  if (!isNew) return shape;
-  shape.spelling = take(clang_getTypeSpelling(bare));
+  if (const auto known = shapes_.find(bare.data[0]); known != shapes_.end()) return *known->second;
+  const std::string spelling = take(clang_getTypeSpelling(bare));
+  const std::string layout = layoutOf(bare);
+  const auto [first, last] = spelt_.equal_range(spelling);
+  auto entry = std::find_if(first, last, [&layout](const auto& other) {
+    return other.second.layout == layout || other.second.layout.empty() || layout.empty();
+  });
+  const bool isNew = entry == last;
+  if (isNew) entry = spelt_.emplace(spelling, Spelt{layout, {.spelling = spelling}});
+  Shape& shape = *(shapes_[bare.data[0]] = &entry->second.shape);
+  if (layout.empty())
+    incomplete_.emplace(clang_Cursor_getTranslationUnit(clang_getTypeDeclaration(bare)), &shape);
+  else
+    entry->second.layout = layout;
+  if (isNew) describe(shape, bare);
+  return shape;
+}
+
+bool Types::isIncompleteIn(CXCursor cursor, const Shape& record) const {
+  return incomplete_.contains({clang_Cursor_getTranslationUnit(cursor), &record});
+}
+
+void Types::describe(Shape& shape, CXType bare) {
   shape.isOpen = bare.kind == CXType_IncompleteArray;
   if (bare.kind == CXType_Pointer || isReference(bare) || isIterator(bare)) {
     shape.kind = Shape::Kind::Pointer;
@@ -75,7 +117,6 @@ Shape& Types::shapeOf(CXType bare) {
   } else if (bare.kind == CXType_Record) {
     shape.kind = Shape::Kind::Record;
   }
-  return shape;
 }
 
 DataType Types::whole(CXType type) {
@@ -105,8 +146,12 @@ DataType Types::pointerTo(const DataType& target) {
 
 const Variable* Types::member(CXCursor field) {
   const auto [entry, isNew] = members_.try_emplace(field);
-  Variable& member = entry->second;
-  if (!isNew) return &member;
+  if (!isNew) return entry->second;
+  const DataType record = of(clang_getCursorType(clang_getCursorSemanticParent(field)));
+  const auto [place, isFirst] = fields_.try_emplace({record.shape, placeOf(field)});
+  Variable& member = place->second;
+  entry->second = &member;
+  if (!isFirst) return &member;
   const CXType type = clang_getCursorType(field);
   member = {.name = nameOf(field),
             .type = of(type),
@@ -131,7 +176,7 @@ const Variable* Types::elementsOfArray(CXType type) {
   const Shape shape{.kind = Shape::Kind::Array,
                     .target = of(clang_Type_getTemplateArgumentAsType(type, 0)),
                     .extent = extent};
-  const Shape& own = wrappedArrays_.try_emplace(type.data[0], shape).first->second;
+  const Shape& own = wrappedArrays_.try_emplace(of(type).shape, shape).first->second;
   return computed(of(type), {.name = "data", .spelling = "$", .type = {.shape = &own}});
 }
 

@@ -23,7 +23,8 @@ using CursorMap = std::unordered_map<CXCursor, Value, CursorHash, CursorEquality
 /// cursor if there is none.
 CXCursor cursorOf(const void* origin);
 
-/// Lowers the types of C and C++, and owns their shapes and members.
+/// Lowers the types of C and C++, and owns their shapes and members. Types that two files spell and
+/// lay out alike have one Shape, and one Variable for each member.
 class Types {
 public:
   explicit Types(bool isCxx) : isCxx_(isCxx) {}
@@ -38,16 +39,31 @@ public:
   const Variable* computed(const DataType& record, const Variable& model);
   /// The array that a `std::array` wraps; null if it has no elements.
   const Variable* elementsOfArray(CXType type);
+  /// Whether the file of `cursor` has used `record` without seeing its members.
+  [[nodiscard]] bool isIncompleteIn(CXCursor cursor, const Shape& record) const;
 
 private:
+  /// A Shape, and what tells it from others of its spelling.
+  struct Spelt {
+    /// Empty for a record whose members no file has shown so far.
+    std::string layout;
+    Shape shape;
+  };
+
   Shape& shapeOf(CXType bare);
+  std::string layoutOf(CXType bare);
+  void describe(Shape& shape, CXType bare);
 
   bool isCxx_;
   /// By libclang's canonical type.
-  std::map<const void*, Shape> shapes_;
+  std::map<const void*, Shape*> shapes_;
+  std::multimap<std::string, Spelt> spelt_;
+  std::set<std::pair<const void*, const Shape*>> incomplete_;
   std::deque<Shape> pointers_;
-  std::map<const void*, Shape> wrappedArrays_;
-  CursorMap<Variable> members_;
+  std::map<const Shape*, Shape> wrappedArrays_;
+  CursorMap<const Variable*> members_;
+  /// By the record and the member's place in it.
+  std::map<std::pair<const Shape*, std::string>, Variable> fields_;
   std::map<std::pair<const Shape*, std::string>, Variable> computed_;
 };
 

@@ -72,6 +72,9 @@ public:
   Unit(const std::string& path, const std::string& source, const Settings& settings);
 
   [[nodiscard]] CXCursor root() const { return clang_getTranslationUnitCursor(unit_.get()); }
+  [[nodiscard]] bool has(CXCursor cursor) const {
+    return clang_Cursor_getTranslationUnit(cursor) == unit_.get();
+  }
   [[nodiscard]] std::vector<Token> tokensIn(CXSourceRange range) const;
   /// All the tokens of a file, with its comments and the lines that conditionals leave out.
   [[nodiscard]] std::vector<Token> tokensOf(const File& file) const;

@@ -3,6 +3,7 @@
 #include "extract/excerpt.hpp"
 #include "clang/calls.hpp"
 #include "clang/cxx_names.hpp"
+#include "clang/portable.hpp"
 
 #include <climits>
 
@@ -62,10 +63,6 @@ bool hasDerivedType(CXCursor declaration) {
              : type.kind == CXType_Unexposed;
 }
 
-const Macro* macroOf(const Tree& node) {
-  return node.is(Kind::Named) ? static_cast<const Macro*>(node.origin) : nullptr;
-}
-
 class Checks {
 public:
   Checks(Source& source, CXCursor function, const Excerpt& excerpt)
@@ -75,6 +72,8 @@ public:
     forEachTree(excerpt_.code, [this](const Tree& node) { visit(node); });
     checkText(excerpt_.site.span);
     for (const Procedure* function : callees_) {
+      // The output is meant for the other files as they were read.
+      if (source_.project.isForeign(cursorOf(function->origin))) continue;
       checkText(function->span);
       if (!source_.dialect.isKnown && isExported(cursorOf(function->origin)))
         add(BuildCheck::Kind::Preprocessor, "!defined(__PIC__) || defined(__PIE__)");
@@ -116,7 +115,7 @@ private:
   }
 
   void checkTypedef(CXCursor name) {
-    if (!isTypedef(name) || !varies(name)) return;
+    if (!isTypedef(name) || source_.project.isForeign(name) || !varies(name)) return;
     const DataType type = source_.types.of(clang_getCursorType(name));
     std::string text = nameOf(name);
     if (source_.dialect.isCxx) {
@@ -237,7 +236,7 @@ private:
     zeros.reserve(call.operands.size());
     for (const Tree& operand : call.operands)
       zeros.push_back(source_.dialect.isCxx ? "(" + operand.type.number.spelling + ")0" : "0");
-    if (varies(cursorOf(call.callee->origin)))
+    if (excerpt_.site.sees(call) && varies(cursorOf(call.callee->origin)))
       checkType(call.text + "(" + join(zeros, ", ") + ")", call.type);
   }
 
@@ -283,6 +282,7 @@ private:
 } // namespace
 
 bool typeMayVary(const Source& source, int offset, CXCursor declaration) {
+  if (!source.unit.has(declaration)) return false;
   const int own = source.unit.offsetOf(clang_getCursorLocation(declaration));
   if (own < 0) return !isFromSystem(declaration);
   if (source.dialect.isCxx && !source.dialect.isKnown && hasDerivedType(declaration)) return true;

@@ -226,7 +226,9 @@ private:
         block = in_.seesName() ? in_.name() : "";
         in_.expect("/");
       }
-      readEntity().common = block;
+      Entity& member = readEntity();
+      member.common = block;
+      scope_.commonBlocks[block].push_back(&member);
       in_.accept(",");
     }
   }

@@ -1,10 +1,10 @@
 #include "fortran/extract.hpp"
 
-#include "common/files.hpp"
 #include "extract/search.hpp"
 #include "fortran/declarations.hpp"
 #include "fortran/large_arrays.hpp"
 #include "fortran/lower.hpp"
+#include "fortran/other_files.hpp"
 #include "fortran/parser.hpp"
 #include "ir/dump.hpp"
 #include "support/text.hpp"
@@ -34,6 +34,7 @@ void searchBetween(UnitFrontEnd& front, Span marked, Extraction& result) {
   const auto after = std::ranges::find_if(inside, unit.lines.end(),
                                           [&](const Line& x) { return x.begin >= marked.end; });
   if (inside == after) return;
+  result.missingCallees.merge(front.missingCallees());
   Calls calls(front);
   Search search(calls, front.procedure, true, result);
   const Run run = runOf(front.procedure.body, &*inside, &*std::prev(after));
@@ -51,13 +52,7 @@ void searchEverywhere(UnitFrontEnd& front, Extraction& result) {
   Search search(calls, front.procedure, false, result);
   if (front.unit.fault) search.omit(*front.unit.fault);
   search.within(front.procedure.body);
-}
-
-const File& load(Library& library, const std::string& path, const std::string& contents,
-                 const Options& options, Extraction& result) {
-  const File& file = library.files.emplace_back(readLines(path, contents, options));
-  append(result.headers, file.included);
-  return file;
+  result.missingCallees.merge(front.missingCallees());
 }
 
 /// The byte after the declarations of a unit, with those that only some builds see. It
@@ -91,24 +86,18 @@ void noteCalls(const Region& region, Extraction& result) {
 
 } // namespace
 
-Extraction extractFile(const std::string& path, const std::string& contents, const Options& options,
-                       const Dialect& dialect, bool onlyLowers) {
+Extraction extractFile(const Readings& readings, bool onlyLowers) {
+  const auto& [path, contents] = readings.main.file;
+  const Dialect& dialect = readings.main.dialect;
+  const Options options = optionsOf(readings.invocation, readings.main);
   Extraction result{{.path = path,
                      .language = Language::Fortran,
                      .form = formOf(path, options),
                      .source = contents}};
   Library library(options, dialect);
-  for (const std::string& module : options.moduleFiles) {
-    // Its suffix tells its form, if it can.
-    Options own = options;
-    if (hasFortranSuffix(module) && formOf(module, {}).isFixed != result.program.form.isFixed)
-      own.lineLength.reset();
-    if (hasFortranSuffix(module)) own.isFixed.reset();
-    if (own.preprocesses == false) own.preprocesses.reset();
-    result.headers.push_back(module);
-    parseUnits(load(library, module, readFile(module).contents, own, result), library);
-  }
-  const File& file = load(library, path, contents, options, result);
+  result.headers = readOtherFiles(readings, library);
+  const File& file = library.files.emplace_back(readLines(path, contents, options));
+  for (const std::string& header : file.included) addOnce(result.headers, header);
   const std::vector<const Scope*> units = parseUnits(file, library);
   const LineTable lines(path, contents);
   if (onlyLowers) {

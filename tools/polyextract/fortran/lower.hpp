@@ -1,6 +1,7 @@
 #pragma once
 
 #include "extract/front_end.hpp"
+#include "fortran/common_blocks.hpp"
 #include "fortran/types.hpp"
 
 /// Gives names their variables and terms their types, and so turns the parser's constructs into
@@ -34,6 +35,7 @@ public:
                const Scope& unit);
 
   const Procedure* definitionOf(const Procedure& callee) override;
+  [[nodiscard]] Location locate(const Procedure& procedure, int offset) const override;
   std::unique_ptr<Site> siteOf(const Procedure& procedure, Run run) override;
 
   /// Its `obstacle` is set if no region may use it. `name` is how the mention is spelt.
@@ -44,6 +46,11 @@ public:
   const Procedure* calleeOf(const Scope* definition, bool isFunction);
   const Provenance* provenance(const Construct& construct, const Term* term = nullptr);
 
+  /// Notes that the call at `offset` of `caller` runs `name`, whose statements are not known.
+  void noteMissing(const Scope& caller, int offset, const std::string& name);
+  /// The names of such procedures that the unit's loops call, directly or not.
+  std::set<std::string> missingCallees();
+
   const File& file;
   const std::vector<const Scope*>& units;
   const Scope& unit;
@@ -51,9 +58,13 @@ public:
 
 private:
   DataType dataTypeOf(const Entity& entity);
+  [[nodiscard]] bool needsPorting(const Scope& callee) const;
+  [[nodiscard]] std::string nameInUnit(const Entity& entity, const std::string& mention) const;
   void lower(const Scope& scope, Procedure& result, bool isCallee);
   void addMentions(Procedure& result);
 
+  CommonBlocks commonBlocks_;
+  std::multimap<const Scope*, std::pair<int, std::string>> missing_;
   std::map<const Entity*, Variable> variables_;
   std::deque<Variable> counters_;
   std::deque<Shape> shapes_;

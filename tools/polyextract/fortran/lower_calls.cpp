@@ -43,11 +43,16 @@ const Scope* ExpressionLowering::definitionOf(const Term& name, const Entity* en
   if (entity != nullptr && (entity->role != Entity::Role::Procedure || entity->isDummy ||
                             entity->isPointer || entity->isGenericOrBound))
     return nullptr;
-  if (entity != nullptr && entity->definition != nullptr) return entity->definition;
-  const auto external = std::ranges::find_if(front_.units, [&](const Scope* unit) {
-    return unit->isExternal && unit->name == (entity != nullptr ? entity->name : name.text);
-  });
-  return external != front_.units.end() ? *external : nullptr;
+  const Library& library = *scope->library;
+  const std::string& own = entity != nullptr ? entity->name : name.text;
+  const Scope* definition = entity != nullptr ? entity->definition : nullptr;
+  for (const Scope* unit : front_.units)
+    if (definition == nullptr && unit->isExternal && unit->name == own) definition = unit;
+  if (definition == nullptr && library.externals.contains(own))
+    definition = library.externals.at(own);
+  if (definition == nullptr || library.usageOf(*definition) == Usage::Declared)
+    front_.noteMissing(*scope->unit, name.offset, own);
+  return definition;
 }
 
 Tree ExpressionLowering::usersCall(const Term& call, const Scope* definition, bool isFunction) {

@@ -1,5 +1,6 @@
 #include "fortran/lower.hpp"
 
+#include "fortran/portable.hpp"
 #include "ir/liveness.hpp"
 #include "support/text.hpp"
 
@@ -68,7 +69,7 @@ void addResult(Tree& body, const Variable* result) {
 UnitFrontEnd::UnitFrontEnd(const File& file, const LineTable& lines,
                            const std::vector<const Scope*>& units, const Scope& unit)
     : FrontEnd(Language::Fortran, unit.library->dialect, lines), file(file), units(units),
-      unit(unit) {
+      unit(unit), commonBlocks_(unit) {
   lower(unit, procedure, false);
 }
 
@@ -85,7 +86,9 @@ DataType UnitFrontEnd::dataTypeOf(const Entity& entity) {
   const auto bound = [&](const Term& term) -> std::optional<Tree> {
     if (term.is(Term::Kind::Missing) || term.is(Term::Kind::Other)) return std::nullopt;
     try {
-      return ExpressionLowering(*this, *entity.scope).value(term);
+      Tree value = ExpressionLowering(*this, *entity.scope).value(term);
+      if (needsPorting(*entity.scope->unit)) makePortable(*this, value);
+      return value;
     } catch (const Refusal&) {
       return Tree{.kind = Kind::Opaque, .text = "a bound that is not understood"};
     }
@@ -117,11 +120,34 @@ DataType UnitFrontEnd::dataTypeOf(const Entity& entity) {
   return type;
 }
 
+/// In another build of the main file, its constants may have other values.
+bool UnitFrontEnd::needsPorting(const Scope& callee) const {
+  return &callee != &unit && &callee != unit.host && !callee.isModule &&
+         (dialect.isKnown || unit.library->others.contains(&callee));
+}
+
+/// A callee may know a variable by another name than the unit does.
+std::string UnitFrontEnd::nameInUnit(const Entity& entity, const std::string& mention) const {
+  const auto isName = [&](const std::string& name) {
+    return meaningOf(unit, lowerCase(name)).entity == &entity;
+  };
+  if (isName(mention)) return mention;
+  if (isName(entity.name)) return entity.name;
+  for (const Scope* scope = &unit; scope != nullptr; scope = scope->host)
+    for (const Use& use : scope->uses)
+      for (const auto& [own, theirs] : use.names)
+        if (isName(own)) return own;
+  return mention;
+}
+
 const Variable* UnitFrontEnd::variableOf(const Entity& entity, const std::string& name) {
+  const Entity* representative = commonBlocks_.representativeOf(entity);
+  if (representative != nullptr && representative != &entity)
+    return variableOf(*representative, name);
   const auto [entry, isNew] = variables_.try_emplace(&entity);
   Variable& variable = entry->second;
   if (!isNew) return &variable;
-  variable = {.name = name,
+  variable = {.name = procedure.origin == nullptr ? name : nameInUnit(entity, name),
               .obstacle = Refusal{0, "a variable that its own bounds use"},
               .origin = &entity};
   try {
@@ -130,6 +156,9 @@ const Variable* UnitFrontEnd::variableOf(const Entity& entity, const std::string
   } catch (const Refusal& refusal) {
     variable.obstacle = refusal;
   }
+  if (representative == nullptr)
+    variable.obstacle = {0, "other procedures declare the storage of " + shown(name) + " otherwise",
+                         Reason::Overlap};
   const Scope& owner = *entity.scope->unit;
   const bool isResult = &entity == owner.result;
   const bool isSaved = (entity.outlasts && !isResult) || entity.scope->savesAll || entity.common ||
@@ -158,10 +187,41 @@ const Procedure* UnitFrontEnd::calleeOf(const Scope* definition, bool isFunction
 const Procedure* UnitFrontEnd::definitionOf(const Procedure& callee) {
   constexpr std::size_t longestCallee = 2000;
   const auto* scope = static_cast<const Scope*>(callee.origin);
-  if (scope == nullptr || scope->fault || scope->lines.size() > longestCallee) return nullptr;
+  if (scope == nullptr || scope->fault || scope->lines.size() > longestCallee ||
+      unit.library->usageOf(*scope) == Usage::Declared)
+    return nullptr;
   const auto [entry, isNew] = definitions_.try_emplace(scope);
   if (isNew) lower(*scope, entry->second, true);
   return &entry->second;
+}
+
+Location UnitFrontEnd::locate(const Procedure& procedure, int offset) const {
+  const auto other = unit.library->others.find(static_cast<const Scope*>(procedure.origin));
+  return (other != unit.library->others.end() ? *other->second.lines : lines).locate(offset);
+}
+
+void UnitFrontEnd::noteMissing(const Scope& caller, int offset, const std::string& name) {
+  missing_.emplace(&caller, std::pair(offset, name));
+}
+
+std::set<std::string> UnitFrontEnd::missingCallees() {
+  std::set<std::string> names;
+  std::set<const Procedure*> visited;
+  const std::function<void(const Tree&, const Scope*)> visit = [&](const Tree& code,
+                                                                   const Scope* scope) {
+    for (auto [call, end] = missing_.equal_range(scope); call != end; ++call)
+      if (scope != &unit || Span{code.begin, code.end}.holds(call->second.first))
+        names.insert(call->second.second);
+    forEachTree(code, [&](const Tree& node) {
+      const Procedure* callee = node.callee != nullptr ? definitionOf(*node.callee) : nullptr;
+      if (callee != nullptr && visited.insert(callee).second)
+        visit(callee->body, static_cast<const Scope*>(callee->origin));
+    });
+  };
+  forEachTree(procedure.body, [&](const Tree& node) {
+    if (node.isLoop() || (node.is(Kind::Assign) && rankOf(node[0]) > 0)) visit(node, &unit);
+  });
+  return names;
 }
 
 /// Gives what is not modelled the variables that its text may use.
@@ -183,6 +243,7 @@ void UnitFrontEnd::lower(const Scope& scope, Procedure& result, bool isCallee) {
             .body = lowerBody(*this, scope),
             .obstacle = scope.fault,
             .origin = &scope};
+  if (isCallee && needsPorting(scope)) makePortable(*this, result.body);
   if (isCallee && scope.result != nullptr)
     addResult(result.body, variableOf(*scope.result, scope.result->name));
   for (const std::string& name : scope.arguments)

@@ -27,8 +27,6 @@ struct Options {
   /// The preprocessor's `-I`, `-D` and `-U`, each followed by its value.
   std::vector<std::string> flags;
   std::vector<std::string> includeFolders;
-  /// The sources of the modules that the file uses.
-  std::vector<std::string> moduleFiles;
 
   /// The rest is known only from a compiler. First, the command that preprocesses as it does.
   Words preprocessor;

@@ -1,5 +1,6 @@
 #include "fortran/overlap.hpp"
 
+#include "fortran/common_blocks.hpp"
 #include "support/text.hpp"
 
 namespace polyloom::fortran {
@@ -20,7 +21,7 @@ bool passesThroughArray(const Entities& path) {
 
 bool mayShareStorage(const Entity& a, const Entity& b) {
   if (&a == &b) return false;
-  if (a.common && a.common == b.common && a.scope != b.scope) return true;
+  if (mayOverlapInCommon(a, b)) return true;
   // EQUIVALENCE may extend a variable over its neighbours in a COMMON block.
   return (a.isEquivalenced && (b.isEquivalenced || b.common)) || (b.isEquivalenced && a.common);
 }

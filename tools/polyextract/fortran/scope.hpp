@@ -105,6 +105,8 @@ struct Scope {
   bool savesAll = false;
   bool isPrivateByDefault = false;
   std::map<std::string, bool> isPrivate;
+  /// The members of each COMMON block, in order.
+  std::map<std::string, std::vector<const Entity*>> commonBlocks;
   std::set<std::string> threadPrivateBlocks;
   /// Why its declarations are not all known, if they are not.
   std::string obstacle;
@@ -142,6 +144,15 @@ const TypeSpec* implicitType(const Scope& scope, const std::string& name);
 /// Whether a procedure other than its own has a name for `variable`.
 bool isSeenElsewhere(const Entity& variable);
 
+/// What may be done with the procedures of a file. Each allows those before it.
+enum class Usage : std::uint8_t {
+  /// Only their declarations count: their statements may change, or another's may run.
+  Declared,
+  Analysed,
+  /// Their statements may also be compiled as a part of the main file.
+  Copied,
+};
+
 /// Owns the files and scopes that have been read.
 class Library {
 public:
@@ -153,6 +164,21 @@ public:
   const Dialect& dialect;
   std::deque<File> files;
   std::map<std::string, const Scope*> modules;
+
+  /// A unit that the main file does not have.
+  struct Other {
+    Usage usage = Usage::Declared;
+    const LineTable* lines = nullptr;
+  };
+
+  std::map<const Scope*, Other> others;
+  std::deque<LineTable> lineTables;
+  /// The external procedures among them, by name; null if several have that name.
+  std::map<std::string, const Scope*> externals;
+
+  [[nodiscard]] Usage usageOf(const Scope& unit) const {
+    return others.contains(&unit) ? others.at(&unit).usage : Usage::Copied;
+  }
 
 private:
   std::deque<Scope> scopes_;

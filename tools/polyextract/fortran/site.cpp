@@ -54,27 +54,24 @@ public:
            });
   }
 
-  // The statements of another file would go stale here, and the guard cannot test macros there.
+  // The guard cannot test the macros of a callee. A call that has no meaning here may yet be
+  // inlined; if not, the Excerpt refuses it.
   [[nodiscard]] bool sharesNames(const Procedure& callee) const override {
     const Scope& unit = *static_cast<const Scope*>(callee.origin);
+    const bool isOwn = contains(front_.units, &unit);
     const bool isInternal = unit.host != nullptr && !unit.host->isModule;
     const auto isDirective = [](const Line& line) { return line.kind == Line::Kind::Preprocessor; };
-    if (!contains(front_.units, &unit) || (front_.dialect.interposes && !isInternal) ||
+    if (unit.library->usageOf(unit) != Usage::Copied ||
+        (front_.dialect.interposes && isOwn && !isInternal) ||
         (!front_.dialect.isKnown && std::ranges::any_of(front_.file.lines, isDirective)) ||
         std::ranges::any_of(unit.lines, [](const Line& line) { return !line.macros.empty(); }))
       return false;
-    // Only a neighbour is sure to have the same rights to private components and protected
-    // variables.
-    const bool isNeighbour =
-        unit.host != nullptr && (unit.host == scope_.unit || unit.host == scope_.unit->host);
     return findTree(callee.body, [&](const Tree& node) {
-             if (!isNeighbour && (node.is(Kind::Member) ||
-                                  (targetOf(node) != nullptr && !callee.owns(ownerOf(node[0])))))
-               return true;
-             const bool isName = node.is(Kind::Variable)
-                                     ? !callee.owns(node.variable)
-                                     : node.kind <= Kind::Named || node.is(Kind::Call);
-             return isName && !sees(node);
+             if (!hasRightsTo(node) || (!isOwn && mayUseVectorMath(node))) return true;
+             if (node.is(Kind::Variable)) return !callee.owns(node.variable) && !sees(node);
+             if (node.callee != nullptr)
+               return !sees(node) && front_.definitionOf(*node.callee) == nullptr;
+             return (node.kind <= Kind::Named || node.is(Kind::Call)) && !sees(node);
            }) == nullptr;
   }
 
@@ -147,6 +144,33 @@ public:
   }
 
 private:
+  /// Whether PRIVATE and PROTECTED let the code here do what `node` does.
+  [[nodiscard]] bool hasRightsTo(const Tree& node) const {
+    const Tree* target = targetOf(node);
+    const Variable* part = node.is(Kind::Member) ? node.member
+                           : target != nullptr   ? ownerOf(*target)
+                                                 : nullptr;
+    if (part == nullptr || part->origin == nullptr) return true;
+    const Entity& entity = entityOf(*part);
+    const Scope& owner = *entity.scope;
+    for (const Scope* around = &scope_; around != nullptr; around = around->host)
+      if (around == owner.unit) return true;
+    if (node.is(Kind::Member)) {
+      const auto access = owner.isPrivate.find(entity.name);
+      return !(access == owner.isPrivate.end() ? owner.isPrivateByDefault : access->second);
+    }
+    return !owner.isModule || std::ranges::none_of(owner.lines, [&entity](const Line& line) {
+      return line.text.find("protected") != std::string::npos && line.mayMention(entity.name);
+    });
+  }
+
+  /// A call in another file has the bits that its own loop gives it, if it has one.
+  [[nodiscard]] bool mayUseVectorMath(const Tree& node) const {
+    return front_.dialect.hasVectorMath && node.type.number.kind == Type::Kind::Real &&
+           ((node.is(Kind::Call) && node.callee == nullptr && hasVectorForm(node.text)) ||
+            (node.is(Op::Power) && !node[1].type.isInteger()));
+  }
+
   UnitFrontEnd& front_;
   const Scope& scope_;
   std::span<const Line> lines_;
