@@ -1,6 +1,5 @@
-#include "distribute/choose.hpp"
-
-#include "distribute/gain.hpp"
+#include "distribute/cuts.hpp"
+#include "distribute/distribution.hpp"
 #include "distribute/obstacles.hpp"
 #include "distribute/traffic.hpp"
 #include "model/cost_constants.hpp"

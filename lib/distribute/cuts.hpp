@@ -30,4 +30,27 @@ bool isPlainTree(const Node& tree);
 std::vector<Cut> provenCuts(const Region& region, const Dependences& dependences, const Plan& plan,
                             const Distribution& distribution);
 
+/// Why more ranks would not be faster, however large the sizes; empty if they would. It compares
+/// degrees: the number of long loops that the work has, and that which the moving data have.
+std::string obstacleToGaining(const Dependences& dependences, const std::vector<Stage>& stages,
+                              const std::vector<Cut>& cuts);
+
+/// What a rank runs of a stage at a time, as a region like any other.
+struct LocalWork {
+  Region region;
+  Dependences dependences;
+  Plan plan;
+};
+
+/// The names that a new variable must not take, in lower case.
+std::vector<std::string> namesInUse(const Region& region);
+
+/// Names that the region does not use: one for each step, then `first` and `last` of two blocks.
+std::vector<std::string> stepAndBlockNames(const Cut& cut);
+
+/// The steps, `first` and `last` become further parameters, which narrow the domains. The tree
+/// below the cut stays, with its threads, tiles and register blocks.
+LocalWork localWork(const Dependences& dependences, const Plan& plan, const Cut& cut,
+                    const Stage& stage);
+
 } // namespace polyloom

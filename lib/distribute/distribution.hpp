@@ -38,4 +38,33 @@ inline constexpr int mostSharedArrays = 128;
 inline constexpr int mostSharedDimensions = 8;
 inline constexpr int mostSizesAndSteps = 120;
 
+/// Cuts a plan into stages at its outermost parallel loops, and gives their iterations to ranks.
+///
+///     for wave                      for wave (all ranks)
+///       for rising (parallel)   =>    for rising with first <= rising - falling <= last
+///         tile                          tile
+///                                     exchange
+///
+/// A place follows the outermost subscript of what is written, so that data stay with their owner.
+/// The tree must be plain. Unless `always`, the work must grow faster with the sizes than the data
+/// that move.
+Distribution distribute(const Region& region, const Dependences& dependences, const Plan& plan,
+                        Language language, bool always);
+
+struct FixedSizes {
+  /// The size that the tiles of `--ratio` are multiples of.
+  int b = 1;
+  /// Some tiles shrink at run time until each thread has enough. They get their greatest size, or
+  /// with this flag about `b`.
+  bool areSmall = false;
+};
+
+/// Gives the tiles that are sized at run time one of their possible sizes, in a tree and in the
+/// places of its stages.
+///
+///     loop ii size 2*b { i }                  loop ii { floor(i/6) }
+///       loop ib { floor((i - ii)/2) }   =>      loop ib { floor((i - 6*floor(i/6))/2) }
+void fixSizes(Node& tree, std::vector<Stage>& stages, const Region& region,
+              const FixedSizes& sizes);
+
 } // namespace polyloom

@@ -1,4 +1,4 @@
-#include "distribute/fixed_sizes.hpp"
+#include "distribute/distribution.hpp"
 
 namespace polyloom {
 namespace {

@@ -1,6 +1,5 @@
-#include "distribute/gain.hpp"
-
 #include "deps/analysis.hpp"
+#include "distribute/cuts.hpp"
 #include "distribute/obstacles.hpp"
 #include "distribute/traffic.hpp"
 #include "lower/ranges.hpp"

@@ -1,5 +1,4 @@
-#include "distribute/local.hpp"
-
+#include "distribute/cuts.hpp"
 #include "distribute/traffic.hpp"
 #include "lower/code.hpp"
 #include "model/naming.hpp"

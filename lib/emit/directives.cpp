@@ -1,4 +1,4 @@
-#include "emit/directives.hpp"
+#include "emit/spelling.hpp"
 
 namespace polyloom {
 

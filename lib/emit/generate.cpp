@@ -1,8 +1,8 @@
 #include "emit/generate.hpp"
 
 #include "emit/c/replacement.hpp"
-#include "emit/fortran/lines.hpp"
 #include "emit/fortran/replacement.hpp"
+#include "emit/lines.hpp"
 #include "emit/page.hpp"
 #include "lower/lower.hpp"
 

@@ -1,5 +1,4 @@
-#include "emit/pattern.hpp"
-
+#include "emit/spelling.hpp"
 #include "support/ranges.hpp"
 #include "support/text.hpp"
 

@@ -1,6 +1,6 @@
 #include "emit/runtime.hpp"
 
-#include "emit/fortran/lines.hpp"
+#include "emit/lines.hpp"
 #include "support/text.hpp"
 
 #include <map>

@@ -1,4 +1,4 @@
-#include "emit/sizes.hpp"
+#include "emit/spelling.hpp"
 
 namespace polyloom {
 namespace {

@@ -1,6 +1,6 @@
 #include "extract/statements.hpp"
 
-#include "format/scop.hpp"
+#include "format/sections.hpp"
 #include "support/text.hpp"
 
 namespace polyloom {

@@ -1,8 +1,4 @@
-#include "format/analysis.hpp"
-
-#include "format/dep.hpp"
-#include "format/scop.hpp"
-#include "format/target.hpp"
+#include "format/sections.hpp"
 
 namespace polyloom {
 namespace {

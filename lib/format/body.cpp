@@ -1,7 +1,7 @@
 #include "format/body.hpp"
 
 #include "format/names.hpp"
-#include "format/scop.hpp"
+#include "format/sections.hpp"
 #include "support/text.hpp"
 
 #include <array>

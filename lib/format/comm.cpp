@@ -1,12 +1,11 @@
 #include "format/comm.hpp"
 
 #include "deps/proof.hpp"
-#include "distribute/local.hpp"
+#include "distribute/cuts.hpp"
 #include "distribute/obstacles.hpp"
 #include "distribute/traffic.hpp"
 #include "format/names.hpp"
-#include "format/plans.hpp"
-#include "format/scop.hpp"
+#include "format/sections.hpp"
 #include "support/text.hpp"
 
 namespace polyloom {

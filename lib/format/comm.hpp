@@ -1,6 +1,6 @@
 #pragma once
 
-#include "format/decisions.hpp"
+#include "format/sections.hpp"
 #include "mpi/program.hpp"
 
 /// The section `comm`: see formats/comm.md.

@@ -1,7 +1,6 @@
 #include "format/conditions.hpp"
 
 #include "format/names.hpp"
-#include "format/opaque.hpp"
 
 namespace polyloom {
 

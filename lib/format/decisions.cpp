@@ -1,7 +1,4 @@
-#include "format/decisions.hpp"
-
-#include "format/mappings.hpp"
-#include "format/plans.hpp"
+#include "format/sections.hpp"
 
 namespace polyloom {
 namespace {

@@ -1,6 +1,5 @@
-#include "format/dep.hpp"
-
 #include "format/names.hpp"
+#include "format/sections.hpp"
 #include "support/lines.hpp"
 
 namespace polyloom {

@@ -1,5 +1,4 @@
-#include "format/headers.hpp"
-
+#include "format/sections.hpp"
 #include "support/text.hpp"
 
 namespace polyloom {

@@ -1,6 +1,4 @@
-#include "format/opaque.hpp"
-
-#include "format/opaque_fortran.hpp"
+#include "format/conditions.hpp"
 #include "support/text.hpp"
 
 #include <array>

@@ -1,5 +1,4 @@
-#include "format/opaque_fortran.hpp"
-
+#include "format/conditions.hpp"
 #include "support/ranges.hpp"
 #include "support/text.hpp"
 

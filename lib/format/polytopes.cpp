@@ -1,4 +1,4 @@
-#include "format/mappings.hpp"
+#include "format/sections.hpp"
 
 #include "format/names.hpp"
 

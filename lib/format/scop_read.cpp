@@ -1,4 +1,4 @@
-#include "format/scop.hpp"
+#include "format/sections.hpp"
 
 #include "format/body.hpp"
 #include "format/names.hpp"

@@ -1,5 +1,4 @@
-#include "format/target.hpp"
-
+#include "format/sections.hpp"
 #include "support/text.hpp"
 
 #include <bit>

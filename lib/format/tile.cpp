@@ -1,4 +1,4 @@
-#include "format/plans.hpp"
+#include "format/sections.hpp"
 
 #include "format/names.hpp"
 #include "model/naming.hpp"

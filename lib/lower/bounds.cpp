@@ -1,4 +1,4 @@
-#include "lower/bounds.hpp"
+#include "lower/passes.hpp"
 
 namespace polyloom {
 namespace {

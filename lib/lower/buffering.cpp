@@ -1,9 +1,6 @@
-#include "lower/buffering.hpp"
-
 #include "deps/staging.hpp"
-#include "lower/errors.hpp"
+#include "lower/outlining.hpp"
 #include "lower/ranges.hpp"
-#include "lower/saving.hpp"
 
 namespace polyloom {
 namespace {

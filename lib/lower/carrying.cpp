@@ -1,7 +1,6 @@
-#include "lower/carrying.hpp"
-
 #include "deps/aliasing.hpp"
 #include "lower/guards.hpp"
+#include "lower/passes.hpp"
 #include "model/cost_constants.hpp"
 
 namespace polyloom {

@@ -1,4 +1,4 @@
-#include "lower/counting.hpp"
+#include "lower/passes.hpp"
 
 namespace polyloom {
 namespace {

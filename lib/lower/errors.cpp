@@ -1,4 +1,4 @@
-#include "lower/errors.hpp"
+#include "lower/outlining.hpp"
 
 namespace polyloom {
 namespace {

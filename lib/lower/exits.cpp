@@ -1,7 +1,7 @@
 #include "lower/exits.hpp"
 
 #include "deps/order.hpp"
-#include "lower/presets.hpp"
+#include "lower/outlining.hpp"
 
 namespace polyloom {
 namespace {

@@ -1,5 +1,4 @@
-#include "lower/folding.hpp"
-
+#include "lower/outlining.hpp"
 #include "lower/ranges.hpp"
 
 namespace polyloom {

@@ -1,5 +1,4 @@
-#include "lower/homes.hpp"
-
+#include "lower/passes.hpp"
 #include "model/cost_constants.hpp"
 
 #include <map>

@@ -1,6 +1,4 @@
-#include "lower/jam.hpp"
-
-#include "lower/sharing.hpp"
+#include "lower/passes.hpp"
 
 namespace polyloom {
 namespace {

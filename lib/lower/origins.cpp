@@ -1,5 +1,4 @@
-#include "lower/origins.hpp"
-
+#include "lower/outlining.hpp"
 #include "lower/ranges.hpp"
 #include "lower/work.hpp"
 

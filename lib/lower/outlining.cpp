@@ -1,15 +1,8 @@
 #include "lower/outlining.hpp"
 
 #include "deps/reduction.hpp"
-#include "lower/buffering.hpp"
-#include "lower/errors.hpp"
-#include "lower/folding.hpp"
-#include "lower/origins.hpp"
-#include "lower/saving.hpp"
-#include "lower/storage.hpp"
 #include "lower/sweeping.hpp"
 #include "lower/work.hpp"
-#include "lower/wrapping.hpp"
 #include "model/cost_constants.hpp"
 
 namespace polyloom {

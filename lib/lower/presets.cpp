@@ -1,4 +1,4 @@
-#include "lower/presets.hpp"
+#include "lower/outlining.hpp"
 
 namespace polyloom {
 namespace {

@@ -1,5 +1,4 @@
-#include "lower/saving.hpp"
-
+#include "lower/outlining.hpp"
 #include "lower/ranges.hpp"
 
 namespace polyloom {

@@ -1,4 +1,4 @@
-#include "lower/sharing.hpp"
+#include "lower/passes.hpp"
 
 namespace polyloom {
 namespace {

@@ -1,5 +1,4 @@
-#include "lower/storage.hpp"
-
+#include "lower/outlining.hpp"
 #include "lower/ranges.hpp"
 
 namespace polyloom {

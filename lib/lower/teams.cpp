@@ -1,6 +1,5 @@
-#include "lower/teams.hpp"
-
 #include "lower/guards.hpp"
+#include "lower/passes.hpp"
 #include "model/cost_constants.hpp"
 
 namespace polyloom {

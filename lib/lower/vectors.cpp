@@ -1,6 +1,4 @@
-#include "lower/vectors.hpp"
-
-#include "lower/windows.hpp"
+#include "lower/passes.hpp"
 #include "model/cost.hpp"
 #include "model/cost_constants.hpp"
 

@@ -1,4 +1,4 @@
-#include "lower/verify.hpp"
+#include "lower/passes.hpp"
 
 namespace polyloom {
 namespace {

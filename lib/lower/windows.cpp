@@ -1,5 +1,4 @@
-#include "lower/windows.hpp"
-
+#include "lower/passes.hpp"
 #include "model/cost_constants.hpp"
 
 namespace polyloom {

@@ -1,4 +1,4 @@
-#include "lower/wrapping.hpp"
+#include "lower/outlining.hpp"
 
 #include <algorithm>
 

@@ -1,10 +1,10 @@
 #include "comm/template.hpp"
-#include "emit/c/lines.hpp"
 #include "emit/c/printer.hpp"
 #include "emit/c/replacement.hpp"
 #include "emit/c/variables.hpp"
+#include "emit/lines.hpp"
 #include "mpi/calls.hpp"
-#include "mpi/printing.hpp"
+#include "mpi/outlined.hpp"
 
 namespace polyloom {
 namespace {

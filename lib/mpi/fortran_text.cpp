@@ -1,7 +1,7 @@
 #include "emit/fortran/printer.hpp"
 #include "emit/fortran/replacement.hpp"
 #include "mpi/calls.hpp"
-#include "mpi/printing.hpp"
+#include "mpi/outlined.hpp"
 #include "support/text.hpp"
 
 // The routines of a region stand at the end of the file. The user's code comes before them, so they

@@ -1,6 +1,5 @@
-#include "mpi/launch.hpp"
-
 #include "distribute/obstacles.hpp"
+#include "mpi/operands.hpp"
 #include "support/text.hpp"
 
 namespace polyloom {

@@ -6,7 +6,7 @@
 #include "lower/magnitude.hpp"
 #include "lower/ranges.hpp"
 #include "mpi/calls.hpp"
-#include "mpi/launch.hpp"
+#include "mpi/operands.hpp"
 #include "support/text.hpp"
 
 namespace polyloom {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "distribute/distribution.hpp"
+#include "emit/generate.hpp"
 #include "emit/runtime.hpp"
 #include "emit/variables.hpp"
 
@@ -78,5 +79,28 @@ struct Outlined {
 Outlined outlined(const Region& region, const Dependences& dependences, const Plan& plan,
                   const Kernel& kernel, const Distribution& distribution, const Naming& naming,
                   int number, bool assumeLegal);
+
+/// The text for one distributed region.
+struct PrintedRegion {
+  /// Takes the region's place, and runs the code for a single rank where the others are of no use.
+  std::string block;
+  /// For the end of the file.
+  std::string routines;
+};
+
+/// `region` has a check that the ranks are ready, and `launch` the least work for all of them.
+/// `single` is the code for one rank, as whole lines.
+PrintedRegion printedInC(const Region& region, const Plan& launch, const Outlined& parts,
+                         const std::string& single, const std::string& indent,
+                         const Naming& naming);
+PrintedRegion printedInFortran(const Region& region, const Plan& launch, const Outlined& parts,
+                               const std::string& single, const Program& program,
+                               const Naming& naming);
+
+/// What a file needs to start the ranks. `messengers` is the text of the routines `exchange` and
+/// `broadcast`.
+Additions startUpInC(const std::string& messengers, const Program& program, const Naming& naming);
+Additions startUpInFortran(const std::string& messengers, const Program& program,
+                           const Naming& naming);
 
 } // namespace polyloom

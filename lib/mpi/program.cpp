@@ -4,7 +4,7 @@
 #include "distribute/obstacles.hpp"
 #include "emit/page.hpp"
 #include "lower/lower.hpp"
-#include "mpi/printing.hpp"
+#include "mpi/outlined.hpp"
 #include "support/text.hpp"
 
 #include <regex>

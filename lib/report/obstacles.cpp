@@ -1,6 +1,6 @@
 #include "report/obstacles.hpp"
 
-#include "emit/pattern.hpp"
+#include "emit/spelling.hpp"
 #include <map>
 
 namespace polyloom {

@@ -1,6 +1,5 @@
-#include "schedule/allocation.hpp"
-
 #include "schedule/row_search.hpp"
+#include "schedule/schedulers.hpp"
 
 namespace polyloom {
 namespace {

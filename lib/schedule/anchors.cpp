@@ -1,7 +1,5 @@
-#include "schedule/anchors.hpp"
-
 #include "model/parameters.hpp"
-#include "schedule/graph.hpp"
+#include "schedule/reshaping.hpp"
 
 namespace polyloom {
 namespace {

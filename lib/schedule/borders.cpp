@@ -1,6 +1,4 @@
-#include "schedule/borders.hpp"
-
-#include "schedule/graph.hpp"
+#include "schedule/reshaping.hpp"
 
 namespace polyloom {
 namespace {

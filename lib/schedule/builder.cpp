@@ -1,6 +1,6 @@
 #include "schedule/builder.hpp"
 
-#include "deps/components.hpp"
+#include "deps/dependences.hpp"
 #include "deps/order.hpp"
 
 namespace polyloom {

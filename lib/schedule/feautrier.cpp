@@ -1,6 +1,4 @@
-#include "schedule/feautrier.hpp"
-
-#include "schedule/allocation.hpp"
+#include "schedule/schedulers.hpp"
 #include "schedule/time_search.hpp"
 
 namespace polyloom {

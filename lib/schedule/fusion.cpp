@@ -1,4 +1,4 @@
-#include "schedule/fusion.hpp"
+#include "schedule/band.hpp"
 
 namespace polyloom {
 namespace {

@@ -1,7 +1,5 @@
-#include "schedule/lamport.hpp"
-
 #include "deps/analysis.hpp"
-#include "schedule/allocation.hpp"
+#include "schedule/schedulers.hpp"
 #include "schedule/time_search.hpp"
 
 namespace polyloom {

@@ -1,7 +1,5 @@
-#include "schedule/pluto.hpp"
-
-#include "schedule/builder.hpp"
-#include "schedule/fusion.hpp"
+#include "schedule/band.hpp"
+#include "schedule/schedulers.hpp"
 
 #include <span>
 

@@ -1,6 +1,6 @@
 #include "schedule/row_problem.hpp"
 
-#include "deps/components.hpp"
+#include "deps/dependences.hpp"
 
 namespace polyloom {
 namespace {

@@ -1,11 +1,7 @@
 #include "schedule/schedule.hpp"
 
-#include "schedule/anchors.hpp"
-#include "schedule/borders.hpp"
-#include "schedule/feautrier.hpp"
-#include "schedule/lamport.hpp"
-#include "schedule/pluto.hpp"
-#include "schedule/splitting.hpp"
+#include "schedule/reshaping.hpp"
+#include "schedule/schedulers.hpp"
 #include "transform/split.hpp"
 
 namespace polyloom {

@@ -1,7 +1,6 @@
-#include "schedule/splitting.hpp"
-
-#include "deps/components.hpp"
+#include "deps/dependences.hpp"
 #include "deps/order.hpp"
+#include "schedule/reshaping.hpp"
 #include "solve/elimination.hpp"
 
 namespace polyloom {

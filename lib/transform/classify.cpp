@@ -1,7 +1,5 @@
-#include "transform/classify.hpp"
-
 #include "deps/witness.hpp"
-#include "transform/levels.hpp"
+#include "transform/complete.hpp"
 
 namespace polyloom {
 namespace {

@@ -1,6 +1,5 @@
 #include "transform/complete.hpp"
 
-#include "transform/levels.hpp"
 #include "transform/spacetime.hpp"
 
 #include <map>

@@ -1,6 +1,5 @@
-#include "transform/levels.hpp"
-
 #include "support/ranges.hpp"
+#include "transform/complete.hpp"
 
 #include <map>
 

@@ -2,7 +2,6 @@
 
 #include "deps/pipelines.hpp"
 #include "deps/proof.hpp"
-#include "transform/classify.hpp"
 #include "transform/complete.hpp"
 #include "transform/split.hpp"
 

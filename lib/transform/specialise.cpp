@@ -1,4 +1,4 @@
-#include "transform/specialise.hpp"
+#include "transform/split.hpp"
 
 namespace polyloom {
 namespace {

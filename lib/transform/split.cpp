@@ -1,7 +1,5 @@
 #include "transform/split.hpp"
 
-#include "transform/specialise.hpp"
-
 namespace polyloom {
 namespace {
 

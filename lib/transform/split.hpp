@@ -2,6 +2,7 @@
 
 #include "deps/dependences.hpp"
 #include "model/mapping.hpp"
+#include "model/program.hpp"
 
 namespace polyloom {
 
@@ -18,5 +19,11 @@ Region split(const Region& region, const std::vector<Portion>& portions);
 /// The dependences of `split(region, portions)`, from those of `region`.
 Dependences split(const Region& region, const Dependences& dependences,
                   const std::vector<Portion>& portions);
+
+/// Simplifies the accesses and the body of a statement whose domain has been narrowed. With
+/// `0 < j < n - 1`:
+///
+///     a[(j + 1) % n] + (j == 0 ? a[n - 1] : a[j - 1])     =>     a[j + 1] + a[j - 1]
+void specialise(Statement& statement);
 
 } // namespace polyloom

@@ -2,7 +2,7 @@
 // lib/lower, at small sizes, and compares every store. Prints how often each pass changed the code.
 
 #include "../dice.hpp"
-#include "format/decisions.hpp"
+#include "format/sections.hpp"
 #include "interpreter.hpp"
 #include "lower/dump.hpp"
 #include "lower/lower.hpp"

@@ -1,8 +1,7 @@
 // Random mappings of random nests, as a user would write them, against enumeration.
 
-#include "format/decisions.hpp"
-#include "format/mappings.hpp"
 #include "format/names.hpp"
+#include "format/sections.hpp"
 #include "model/evaluate.hpp"
 #include "samples.hpp"
 #include "seeds.hpp"

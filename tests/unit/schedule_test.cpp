@@ -3,7 +3,7 @@
 #include "schedule/progress.hpp"
 #include "schedule/schedule.hpp"
 #include "seeds.hpp"
-#include "transform/classify.hpp"
+#include "transform/complete.hpp"
 #include "transform/split.hpp"
 
 namespace polyloom {

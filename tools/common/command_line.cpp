@@ -1,4 +1,4 @@
-#include "common/command_line.hpp"
+#include "common/tool.hpp"
 
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "common/tool.hpp"
-#include "format/analysis.hpp"
-#include "format/headers.hpp"
+#include "format/sections.hpp"
 
 namespace polyloom {
 

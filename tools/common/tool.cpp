@@ -1,6 +1,5 @@
 #include "common/tool.hpp"
 
-#include "common/command_line.hpp"
 #include "common/files.hpp"
 #include "support/budget.hpp"
 #include "support/ranges.hpp"

@@ -84,4 +84,8 @@ int statusOf(const std::string& command, const std::function<int()>& job);
 int runTool(const Tool& tool, int argc, char** argv,
             const std::function<std::string(const Invocation&)>& job);
 
+/// Throws a UsageError for words that do not fit `options`.
+Invocation parseCommandLine(const std::vector<Option>& options,
+                            const std::vector<std::string>& words);
+
 } // namespace polyloom

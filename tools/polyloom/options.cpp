@@ -1,6 +1,6 @@
 #include "options.hpp"
 
-#include "common/command_line.hpp"
+#include "common/tool.hpp"
 #include "support/ranges.hpp"
 
 namespace polyloom::driver {

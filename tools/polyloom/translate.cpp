@@ -3,7 +3,7 @@
 #include "paths.hpp"
 #include "pipeline.hpp"
 
-#include "format/headers.hpp"
+#include "format/sections.hpp"
 #include "support/ranges.hpp"
 #include "support/text.hpp"
 

@@ -1,4 +1,4 @@
-#include "colours.hpp"
+#include "picture.hpp"
 
 #include <set>
 

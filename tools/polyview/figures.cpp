@@ -1,4 +1,4 @@
-#include "figures.hpp"
+#include "steps.hpp"
 
 #include "support/text.hpp"
 

@@ -1,8 +1,6 @@
-#include "instances.hpp"
+#include "steps.hpp"
 
 #include "model/evaluate.hpp"
-#include "order.hpp"
-#include "sizes.hpp"
 #include "support/text.hpp"
 
 #include <set>

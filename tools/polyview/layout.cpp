@@ -1,4 +1,4 @@
-#include "layout.hpp"
+#include "picture.hpp"
 
 #include <array>
 

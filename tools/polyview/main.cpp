@@ -1,5 +1,5 @@
 #include "common/stage.hpp"
-#include "documents.hpp"
+#include "picture.hpp"
 #include "scenes.hpp"
 #include "support/text.hpp"
 

@@ -1,8 +1,8 @@
-#include "miniature.hpp"
+#include "steps.hpp"
 
 #include "deps/proof.hpp"
 #include "deps/tile_parameters.hpp"
-#include "distribute/fixed_sizes.hpp"
+#include "distribute/distribution.hpp"
 
 #include <set>
 

@@ -1,6 +1,4 @@
-#include "order.hpp"
-
-#include "instances.hpp"
+#include "steps.hpp"
 
 #include <set>
 

@@ -1,6 +1,5 @@
-#include "panel.hpp"
+#include "picture.hpp"
 
-#include "layout.hpp"
 #include "support/text.hpp"
 
 #include <cmath>

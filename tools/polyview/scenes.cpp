@@ -2,12 +2,8 @@
 
 #include "deps/proof.hpp"
 #include "emit/page.hpp"
-#include "figures.hpp"
 #include "format/comm.hpp"
-#include "instances.hpp"
-#include "miniature.hpp"
-#include "order.hpp"
-#include "sizes.hpp"
+#include "steps.hpp"
 
 namespace polyloom::view {
 namespace {

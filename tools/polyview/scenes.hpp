@@ -1,6 +1,6 @@
 #pragma once
 
-#include "format/decisions.hpp"
+#include "format/sections.hpp"
 #include "scene.hpp"
 
 namespace polyloom::view {

@@ -1,4 +1,4 @@
-#include "sizes.hpp"
+#include "steps.hpp"
 
 namespace polyloom::view {
 namespace {

@@ -1,5 +1,5 @@
 #include "assets.hpp"
-#include "documents.hpp"
+#include "picture.hpp"
 #include "support/text.hpp"
 
 namespace polyloom::view {

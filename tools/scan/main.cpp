@@ -1,6 +1,6 @@
 #include "common/stage.hpp"
 #include "format/comm.hpp"
-#include "format/decisions.hpp"
+#include "format/sections.hpp"
 #include "lower/dump.hpp"
 #include "lower/lower.hpp"
 #include "report/explain.hpp"

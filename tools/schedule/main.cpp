@@ -1,7 +1,6 @@
 #include "common/stage.hpp"
-#include "format/decisions.hpp"
 #include "format/edits.hpp"
-#include "format/mappings.hpp"
+#include "format/sections.hpp"
 #include "schedule/schedule.hpp"
 #include "support/text.hpp"
 

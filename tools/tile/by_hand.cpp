@@ -2,8 +2,7 @@
 
 #include "common/stage.hpp"
 #include "deps/proof.hpp"
-#include "format/decisions.hpp"
-#include "format/plans.hpp"
+#include "format/sections.hpp"
 #include "support/text.hpp"
 #include "tile/blocking.hpp"
 

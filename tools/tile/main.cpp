@@ -1,8 +1,7 @@
 #include "by_hand.hpp"
 #include "common/stage.hpp"
-#include "format/decisions.hpp"
-#include "format/plans.hpp"
 #include "format/ratio.hpp"
+#include "format/sections.hpp"
 #include "support/text.hpp"
 #include "tile/tile.hpp"
 

@@ -1,6 +1,5 @@
 #include "common/stage.hpp"
-#include "format/decisions.hpp"
-#include "format/mappings.hpp"
+#include "format/sections.hpp"
 
 namespace polyloom {
 namespace {

@@ -1,5 +1,4 @@
-#include "emit/c/lines.hpp"
-
+#include "emit/lines.hpp"
 #include "support/ranges.hpp"
 #include "support/text.hpp"
 

@@ -1,6 +1,6 @@
 #include "emit/c/overlap.hpp"
 
-#include "emit/pattern.hpp"
+#include "emit/spelling.hpp"
 #include "lower/twins.hpp"
 #include "model/cost_constants.hpp"
 #include "support/text.hpp"

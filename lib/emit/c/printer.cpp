@@ -1,7 +1,7 @@
 #include "emit/c/printer.hpp"
 
-#include "emit/c/vectors.hpp"
-#include "emit/directives.hpp"
+#include "emit/c/statements.hpp"
+#include "emit/spelling.hpp"
 
 #include <array>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "emit/c/lines.hpp"
 #include "emit/c/statements.hpp"
+#include "emit/lines.hpp"
 
 namespace polyloom {
 

@@ -1,7 +1,7 @@
 #include "emit/c/replacement.hpp"
 
 #include "emit/c/overlap.hpp"
-#include "emit/sizes.hpp"
+#include "emit/spelling.hpp"
 #include "support/text.hpp"
 
 namespace polyloom {

@@ -1,6 +1,6 @@
 #include "emit/c/statements.hpp"
 
-#include "emit/pattern.hpp"
+#include "emit/spelling.hpp"
 
 namespace polyloom {
 

@@ -1,4 +1,4 @@
-#include "emit/c/vectors.hpp"
+#include "emit/c/statements.hpp"
 
 namespace polyloom {
 namespace {

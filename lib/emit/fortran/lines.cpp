@@ -1,5 +1,4 @@
-#include "emit/fortran/lines.hpp"
-
+#include "emit/lines.hpp"
 #include "support/text.hpp"
 
 #include <utility>

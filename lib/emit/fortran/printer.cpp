@@ -1,6 +1,6 @@
 #include "emit/fortran/printer.hpp"
 
-#include "emit/directives.hpp"
+#include "emit/spelling.hpp"
 #include "support/text.hpp"
 
 #include <array>

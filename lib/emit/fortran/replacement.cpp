@@ -1,7 +1,7 @@
 #include "emit/fortran/replacement.hpp"
 
 #include "emit/fortran/printer.hpp"
-#include "emit/sizes.hpp"
+#include "emit/spelling.hpp"
 #include "support/text.hpp"
 
 namespace polyloom {

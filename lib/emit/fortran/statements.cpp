@@ -1,6 +1,6 @@
 #include "emit/fortran/statements.hpp"
 
-#include "emit/pattern.hpp"
+#include "emit/spelling.hpp"
 
 namespace polyloom {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "emit/fortran/lines.hpp"
 #include "emit/fortran/statements.hpp"
+#include "emit/lines.hpp"
 
 namespace polyloom {
 

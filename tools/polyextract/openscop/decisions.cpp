@@ -1,12 +1,6 @@
-#include "openscop/decisions.hpp"
-
 #include "deps/steps.hpp"
-#include "distribute/fixed_sizes.hpp"
-#include "format/decisions.hpp"
-#include "format/scop.hpp"
-
-#include "openscop/export.hpp"
-#include "openscop/import.hpp"
+#include "distribute/distribution.hpp"
+#include "openscop/conversion.hpp"
 #include "solve/elimination.hpp"
 
 namespace polyloom::openscop {

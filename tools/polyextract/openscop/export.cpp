@@ -1,8 +1,7 @@
-#include "openscop/export.hpp"
-
 #include "deps/aliasing.hpp"
 #include "extract/extraction.hpp"
 #include "openscop/bodies.hpp"
+#include "openscop/conversion.hpp"
 #include "support/text.hpp"
 
 namespace polyloom::openscop {

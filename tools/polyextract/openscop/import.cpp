@@ -1,12 +1,10 @@
-#include "openscop/import.hpp"
-
 #include "emit/c/printer.hpp"
 #include "emit/page.hpp"
 #include "extract/statements.hpp"
-#include "format/scop.hpp"
 #include "format/scop_check.hpp"
 #include "lower/lower.hpp"
 #include "openscop/bodies.hpp"
+#include "openscop/conversion.hpp"
 #include "openscop/order.hpp"
 #include "support/text.hpp"
 

@@ -1,8 +1,7 @@
 #include "openscop/document.hpp"
 
 #include "format/isl.hpp"
-#include "format/mappings.hpp"
-#include "format/scop.hpp"
+#include "format/sections.hpp"
 #include "support/encoding.hpp"
 #include "support/text.hpp"
 

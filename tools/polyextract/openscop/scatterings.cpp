@@ -1,9 +1,6 @@
-#include "openscop/scatterings.hpp"
-
 #include "deps/nest.hpp"
-#include "format/mappings.hpp"
-#include "format/plans.hpp"
 #include "model/naming.hpp"
+#include "openscop/conversion.hpp"
 #include "solve/elimination.hpp"
 #include "support/text.hpp"
 #include "transform/portions.hpp"

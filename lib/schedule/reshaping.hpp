@@ -2,7 +2,10 @@
 
 #include "deps/dependences.hpp"
 #include "model/mapping.hpp"
+#include "model/program.hpp"
+#include "schedule/graph.hpp"
 
+/// Changes to the statements that give a scheduler more freedom.
 namespace polyloom {
 
 /// A region in which the statements that work at a far, fixed place have one more loop, of a single
@@ -33,5 +36,31 @@ private:
   Region region_;
   Dependences dependences_;
 };
+
+/// One way to cut the statements of a region.
+struct Splitting {
+  /// Each has one case.
+  std::vector<Portion> portions;
+  /// One for each portion, or none at all if nothing is folded.
+  std::vector<Frame> frames;
+};
+
+/// The ways to cut at the mirrors of the long dependences, the simplest first; none if there are
+/// no such dependences.
+///
+/// A dependence has a mirror if the places that its two ends write add up to about the same f: so
+/// for `a[i] = a[n - i]`, and for the wrap-around of a periodic stencil. Cut at `2i <= f`, it runs
+/// from one half to the other (Griebl and others, 2000). If the upper half is also folded back, as
+/// `f - i`, it becomes short (Bondhugula and others, 2014).
+std::vector<Splitting> splittingsOf(const Region& region, const Dependences& dependences);
+
+/// Gives the first and last few iterations of an innermost loop portions of their own, where
+/// subscripts wrap around or are clamped there. What is left has plain subscripts, and can become
+/// vector code. The order stays as it is.
+///
+///     for j in 0 .. n-1                 for j in 0 .. n-2
+///       b[j] = a[(j + 1) % n]    =>       b[j] = a[j + 1]
+///                                       b[n - 1] = a[0]
+Mapping withBordersPeeled(const Region& region, Mapping mapping);
 
 } // namespace polyloom
