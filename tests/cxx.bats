@@ -23,11 +23,11 @@ assert_marked_loops() {
   done < <(sed -n '\|// left$|=' "$1")
 }
 
-# assert_translated SOURCE COMPILER STANDARD: by hand, with no compiler named. The result prints the
-# same, and has no new warnings.
+# assert_translated SOURCE COMPILER STANDARD [OPTION...]: by hand. The result prints the same,
+# and has no new warnings.
 assert_translated() {
-  assert_marked_loops "$1" "-std=$3"
-  polyloom "-std=$3" "$1" -o result.cc
+  assert_marked_loops "$1" "-std=$3" "${@:4}"
+  polyloom "-std=$3" "${@:4}" "$1" -o result.cc
   grep -q nowait result.cc
   CC=$2 build_noting_warnings "$1" original "-std=$3" -O0
   CC=$2 build_noting_warnings result.cc result "-std=$3"
@@ -60,6 +60,44 @@ assert_translated() {
   assert_translated instances.cc g++ c++11
   CC=clang++-19 build_exactly result.cc result -O0 -Wall -Wextra -Wshadow -Werror
   assert_prints expected ./result
+}
+
+@test "std::complex has the bits of the library's operators" {
+  assert_translated complex.cc clang++-19 c++11 --compiler clang++-19
+  polyloom --always --reassociate --compiler 'g++ -O1' complex.cc -o result.cc
+  CC=g++ build_exactly result.cc result -Wall -Wextra -Werror
+}
+
+@test "enumerations, default arguments and structured bindings" {
+  assert_translated modern.cc g++ c++17
+  CC=clang++-19 build_exactly result.cc result -std=c++17 -O0 -Wall -Wextra -Werror
+  assert_prints expected ./result
+}
+
+@test "the guard calls no accessor of an empty object" {
+  cat >k.cpp <<'END'
+#include "matrix.h"
+#include <valarray>
+void add(Matrix<double>& a, const Matrix<double>& b, std::valarray<double>& v) {
+  for (std::size_t i = 0; i < a.rows(); i++)
+    for (std::size_t j = 0; j < a.columns(); j++) a(i, j) += b(i, j);
+  for (std::size_t i = 0; i < v.size(); i++) v[i] += 1;
+}
+int main() {
+  for (int rows : {0, 1, 9})
+    for (int columns : {0, 9}) {
+      Matrix<double> a(rows, columns), b(rows, columns);
+      std::valarray<double> v(rows);
+      add(a, b, v);
+    }
+}
+END
+  polyloom --always k.cpp -o result.cpp
+  grep -q '(1UL, 0UL)' result.cpp
+  for flag in -fsanitize=undefined -D_GLIBCXX_ASSERTIONS; do
+    CC=g++ build_exactly result.cpp result -O0 "$flag" -fno-sanitize-recover=all
+    ./result
+  done
 }
 
 @test "polyloom cc reads C++ as the compiler does" {

@@ -2,6 +2,7 @@
 
 #include "deps/aliasing.hpp"
 #include "extract/accesses.hpp"
+#include "extract/accessors.hpp"
 #include "extract/directives.hpp"
 #include "extract/equal_parameters.hpp"
 #include "extract/forwarding.hpp"
@@ -51,6 +52,7 @@ public:
     for (const std::string& condition : excerpt_.conditions) addCheck(condition);
     addAssumptions();
     nameParameters();
+    protectAccessors(*this);
     addArrays();
     for (const BoundDraft& bound : bound_) addStatement(bound);
     for (const Draft& draft : drafts.statements)

@@ -43,6 +43,14 @@ constexpr IntrinsicRow builtinsOfC[] = {
      " bswap16 bswap32 bswap64 "},
 };
 
+/// These stand after `::std::`, and take or give a `std::complex`.
+constexpr IntrinsicRow complexOfCxx[] = {
+    {Intrinsic::Exact,
+     " real imag conj norm proj complex<float> complex<double> complex<long double> "},
+    {Intrinsic::Other, " abs arg polar exp log log10 pow sqrt sin cos tan sinh cosh tanh asin acos "
+                       "atan asinh acosh atanh "},
+};
+
 constexpr IntrinsicRow intrinsicsOfFortran[] = {
     {Intrinsic::Minimum, " min min0 amin1 dmin1 "},
     {Intrinsic::Maximum, " max max0 amax1 dmax1 "},
@@ -77,6 +85,8 @@ Intrinsic intrinsicNamed(Language language, std::string_view name) {
     const Intrinsic listed = lookUp(intrinsicsOfFortran, name);
     return listed == Intrinsic::None ? Intrinsic::Other : listed;
   }
+  constexpr std::string_view library = "::std::";
+  if (name.starts_with(library)) return lookUp(complexOfCxx, name.substr(library.size()));
   constexpr std::string_view builtin = "__builtin_";
   if (!name.starts_with(builtin)) return lookUp(libraryOfC, name);
   name.remove_prefix(builtin.size());

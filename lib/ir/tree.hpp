@@ -248,6 +248,8 @@ struct Shape {
   std::optional<Tree> upper;
   /// Whether another build may declare other bounds.
   bool boundsMayVary = false;
+  /// Of a Record: whether a new one gets values that no initialiser shows.
+  bool hasConstructor = false;
   /// Of a Record that is copied as a whole.
   std::vector<const Variable*> members;
 };

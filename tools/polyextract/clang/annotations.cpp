@@ -132,6 +132,7 @@ Annotations::Annotations(const Unit& unit, bool isOnlyBuild) : unit_(unit) {
     if (file.isSystem) continue;
     addDefinedNames(file.contents, defined);
     hasAliasingType = hasAliasingType || file.contents.find("may_alias") != std::string::npos;
+    hasOwnTuples = hasOwnTuples || file.contents.find("tuple_element") != std::string::npos;
     if (isOnlyBuild) continue;
     for (const auto& [begin, end] : unit.skippedRanges(file))
       noteSkipped(file.contents.substr(begin, end - begin));

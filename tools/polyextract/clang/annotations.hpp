@@ -18,6 +18,8 @@ struct Annotations {
   std::set<std::string> defined;
   /// Whether some type may have the attribute `may_alias`.
   bool hasAliasingType = false;
+  /// Whether some class of the user's may name its parts by `std::tuple_element`.
+  bool hasOwnTuples = false;
 
   [[nodiscard]] bool mayBeRelinked(CXCursor declaration) const;
   /// Whether another build may take a header's function from lines that this one leaves out.

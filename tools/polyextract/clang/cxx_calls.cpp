@@ -90,11 +90,39 @@ private:
     if (hasObject(callee) && !constructs && !listsObject)
       call_.operands.push_back(objectOf(reader_, head));
     for (int k = 0; k < given; ++k)
-      call_.operands.push_back(reader_.read(clang_Cursor_getArgument(cursor_, k)));
+      call_.operands.push_back(readArgument(k, k - static_cast<int>(listsObject)));
     // The object of an operator is converted to the class that declares it.
     if (listsObject && call_.operands[0].is(Kind::Convert) && call_.operands[0].op != Op::Cast)
       call_.operands[0] = Tree(std::move(call_.operands[0].operands[0]));
     return isFunction(callee);
+  }
+
+  /// An argument that is left out has no place in the file, and gets the value of its parameter.
+  Tree readArgument(int k, int parameter) {
+    const CXCursor given = clang_Cursor_getArgument(cursor_, k);
+    if (given.kind != CXCursor_UnexposedExpr || !childrenOf(given).empty() ||
+        clang_Range_isNull(clang_getCursorExtent(given)) == 0)
+      return reader_.read(given);
+    const CXCursor usual =
+        clang_Cursor_getVarDeclInitializer(clang_Cursor_getArgument(call_.callee, parameter));
+    if (clang_Cursor_isNull(usual) != 0) return reader_.read(given);
+    const std::size_t known = reader_.mentions.declarations.size();
+    Tree value = reader_.read(usual);
+    const auto isHidden = [this](CXCursor name) { return !isAccessible(name, reader_.function); };
+    const auto isMacro = [this](const Token& x) { return source_.macros.isEverDefined(x.text); };
+    const bool mayVary =
+        !source_.dialect.isKnown && !isFromSystem(call_.callee) &&
+        std::ranges::any_of(source_.unit.tokensIn(clang_getCursorExtent(
+                                clang_Cursor_getArgument(call_.callee, parameter))),
+                            isMacro);
+    if (mayVary ||
+        findTree(value,
+                 [](const Tree& x) { return x.is(Kind::Named) && !x.text.starts_with("::"); }) !=
+            nullptr ||
+        std::ranges::any_of(std::span(reader_.mentions.declarations).subspan(known), isHidden))
+      value = opaqueTree(source_, "a default argument with a macro or a private name",
+                         Reason::Other, {value});
+    return placed(value);
   }
 
   /// Whether it constructs plain data from the same. libclang names no constructor if the copy may
@@ -104,7 +132,7 @@ private:
     const CXType type = clang_getCursorType(cursor_);
     return count(call_.operands) == 1 && call_.operands[0].type.isSameAs(call_.type) &&
            clang_Cursor_getNumArguments(cursor_) == 1 && (isPlainData(type) || isIterator(type)) &&
-           !call_.type.isNumber() &&
+           (!call_.type.isNumber() || isComplex(type)) &&
            (clang_Cursor_isNull(callee) != 0 ||
             (callee.kind == CXCursor_Constructor && clang_CXXMethod_isDefaulted(callee) != 0));
   }

@@ -1,3 +1,4 @@
+#include "clang/cxx_bindings.hpp"
 #include "clang/cxx_lambdas.hpp"
 #include "clang/cxx_names.hpp"
 #include "clang/cxx_values.hpp"
@@ -94,13 +95,15 @@ private:
 
   void readName() {
     const CXCursor declaration = clang_getCursorReferenced(cursor_);
-    if (declaration.kind == CXCursor_VarDecl || declaration.kind == CXCursor_ParmDecl)
+    if (declaration.kind == CXCursor_VarDecl || declaration.kind == CXCursor_ParmDecl ||
+        isBinding(declaration))
       return readVariable(declaration);
     const std::optional<Int> value = integerValue(cursor_);
     if (declaration.kind == CXCursor_EnumConstantDecl && value) {
       const CXCursor enumeration = clang_getCursorSemanticParent(declaration);
-      node_.type = source_.types.of(clang_getEnumDeclIntegerType(enumeration));
       reader_.mentions.declarations.push_back(enumeration);
+      if (node_.type.isNumber()) return readConstant(qualifiedName(declaration), value);
+      node_.type = source_.types.of(clang_getEnumDeclIntegerType(enumeration));
       return readConstant(
           "((" + node_.type.number.spelling + ")" + qualifiedName(declaration) + ")", value);
     }
@@ -110,7 +113,7 @@ private:
                             declaration.kind == CXCursor_NonTypeTemplateParameter;
     if (!value || !value->isSmall() || !node_.type.isNumber() ||
         !(isArgument || source_.dialect.isKnown))
-      return refuse("a structured binding or a variable template");
+      return refuse("a variable template, or a structured binding outside all functions");
     // The argument of a template may be another in another build.
     reader_.mentions.dependsOnBuild = true;
     node_ = castTo(node_.type, literalTree(*value, abs(*value) < INT_MAX ? truthType(Language::C)
@@ -163,8 +166,7 @@ private:
   void readImplicit() {
     const std::vector<CXCursor> children = childrenOf(cursor_);
     if (children.size() != 1 || clang_isExpression(children[0].kind) == 0)
-      return refuse(children.empty() ? "a default argument, or another value that is implied"
-                                     : "this kind of expression");
+      return refuse(children.empty() ? "a value that is implied" : "this kind of expression");
     Tree operand = reader_.read(children[0]);
     if (clang_equalRanges(clang_getCursorExtent(cursor_), clang_getCursorExtent(children[0])) == 0)
       return readRewritten(children[0], std::move(operand));
@@ -276,7 +278,7 @@ Tree unreadTree(Source& source, CXCursor cursor, const std::string& what) {
   forEachCursor(cursor, [&](CXCursor part) {
     if (part.kind != CXCursor_DeclRefExpr && part.kind != CXCursor_VariableRef) return;
     const CXCursor name = clang_getCursorReferenced(part);
-    if ((name.kind == CXCursor_VarDecl || name.kind == CXCursor_ParmDecl) &&
+    if ((name.kind == CXCursor_VarDecl || name.kind == CXCursor_ParmDecl || isBinding(name)) &&
         !Unit::encloses(cursor, clang_getCursorLocation(name)))
       used.push_back(variableTree(&source.variable(name), begin));
   });

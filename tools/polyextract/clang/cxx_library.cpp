@@ -2,6 +2,7 @@
 
 #include "support/text.hpp"
 #include "clang/calls.hpp"
+#include "clang/cxx_complex.hpp"
 #include "clang/cxx_names.hpp"
 
 namespace polyloom::c {
@@ -84,6 +85,7 @@ std::optional<Tree> iteratorCall(const CxxCall& call) {
 /// As the standard defines them: the first operand wins unless the other is strictly better.
 std::optional<Tree> extremum(const CxxCall& call, bool isMinimum) {
   if (count(call.operands) != 2 || !call.type.isNumber() ||
+      call.type.number.kind == Type::Kind::Complex ||
       !std::ranges::all_of(call.operands, isRepeatable))
     return std::nullopt;
   const Tree a = castTo(call.type, call.operands[0]);
@@ -161,6 +163,7 @@ std::optional<Elements> elementsOf(Source& source, CXType type, const Tree& whol
 }
 
 std::optional<Tree> lowerLibraryCall(Source& source, const CxxCall& call) {
+  if (std::optional<Tree> value = lowerComplexCall(source, call)) return value;
   const CXCursor scope = clang_getCursorSemanticParent(call.callee);
   if (isClass(scope)) {
     if (isIterator(clang_getCursorType(scope))) return iteratorCall(call);

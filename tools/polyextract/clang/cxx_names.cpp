@@ -47,9 +47,11 @@ bool isReference(CXType type) {
 
 bool isPlainData(CXType type) {
   type = clang_getCanonicalType(type);
-  if (clang_isPODType(type) != 0) return true;
+  if (clang_isPODType(type) != 0 || isComplex(type)) return true;
   if (type.kind == CXType_ConstantArray) return isPlainData(clang_getArrayElementType(type));
   const CXCursor record = clang_getCursorDefinition(clang_getTypeDeclaration(type));
+  const auto isPlainField = [](CXCursor field) { return isPlainData(clang_getCursorType(field)); };
+  if (libraryName(record) == "pair") return std::ranges::all_of(fieldsOf(type), isPlainField);
   if (type.kind != CXType_Record || !isClass(record) || isFromSystem(record)) return false;
   // libclang shows the members of a template, but not those of its instances.
   std::vector<CXCursor> members = childrenOf(record);
@@ -64,7 +66,6 @@ bool isPlainData(CXType type) {
             nameOf(member).starts_with(nameOf(record))) ||
            (copies && clang_CXXMethod_isDefaulted(member) == 0);
   };
-  const auto isPlainField = [](CXCursor field) { return isPlainData(clang_getCursorType(field)); };
   return std::ranges::count(members, CXCursor_FieldDecl, &CXCursor::kind) > 0 &&
          std::ranges::none_of(members, isSpecial) &&
          std::ranges::all_of(fieldsOf(type), isPlainField);
@@ -126,6 +127,14 @@ std::string libraryName(CXCursor declaration, const std::string& space) {
   while (clang_Cursor_isInlineNamespace(scope) != 0) scope = clang_getCursorSemanticParent(scope);
   const bool isThere = scope.kind == CXCursor_Namespace && qualifiedName(scope) == "::" + space;
   return isThere ? nameOf(declaration) : "";
+}
+
+bool isComplex(CXType type) {
+  type = clang_getCanonicalType(type);
+  if (type.kind != CXType_Record || libraryName(clang_getTypeDeclaration(type)) != "complex")
+    return false;
+  const CXTypeKind part = clang_Type_getTemplateArgumentAsType(type, 0).kind;
+  return part >= CXType_Float && part <= CXType_LongDouble;
 }
 
 bool isIterator(CXType type) {

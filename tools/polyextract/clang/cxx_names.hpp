@@ -29,6 +29,8 @@ bool isAccessible(CXCursor declaration, CXCursor function);
 /// The name of `declaration` if a header of the system declares it in the namespace `space`, and
 /// otherwise nothing.
 std::string libraryName(CXCursor declaration, const std::string& space = "std");
+/// Whether `type` is a `std::complex` of one of the three types of reals.
+bool isComplex(CXType type);
 /// Whether `type` is the iterator of a `std::vector` or a `std::span`, which wraps a pointer.
 bool isIterator(CXType type);
 

@@ -1,3 +1,4 @@
+#include "clang/cxx_bindings.hpp"
 #include "clang/cxx_library.hpp"
 #include "clang/cxx_names.hpp"
 #include "clang/cxx_reader.hpp"
@@ -29,6 +30,12 @@ public:
   void read() {
     switch (cursor_.kind) {
     case CXCursor_CXXForRangeStmt: return readRangeFor();
+    case CXCursor_DeclStmt:
+      if (const CXCursor first = childrenOf(cursor_)[0]; isDecomposition(first)) {
+        node_ = bindingsOf(reader_, first, reader_.read(clang_Cursor_getVarDeclInitializer(first)));
+        return placeAt(node_, begin_);
+      }
+      break;
     case CXCursor_CXXTryStmt: return readConstruct("a 'try'");
     case CXCursor_CXXCatchStmt: return readConstruct("a 'catch'");
     case CXCursor_IfStmt:
@@ -77,8 +84,8 @@ private:
     return variable;
   }
 
-  Tree counterFor(const Variable& item) {
-    return variableTree(invent(cursor_, item.name + "_index", {wideType(Language::C)}), begin_);
+  Tree counterFor(const std::string& item) {
+    return variableTree(invent(cursor_, item + "_index", {wideType(Language::C)}), begin_);
   }
 
   /// Makes the node `for (start, counter = 0; counter op length; counter++) { item; body }`.
@@ -86,10 +93,12 @@ private:
                Tree body) {
     start.push_back(declarationTree(counter.variable, build.number(0), begin_));
     Tree first{.kind = Kind::Declarations, .operands = std::move(start)};
-    node_ = statementTree(Kind::For, std::move(first),
-                          build.test(counter, op, castTo(counter.type, std::move(length))),
-                          treeOf(Kind::Assign, Op::PostIncrement, counter.type, counter),
-                          blockTree({statementTree(Kind::Declarations, std::move(item))}, begin_));
+    node_ = statementTree(
+        Kind::For, std::move(first),
+        build.test(counter, op, castTo(counter.type, std::move(length))),
+        treeOf(Kind::Assign, Op::PostIncrement, counter.type, counter),
+        blockTree({item.is(Kind::Declare) ? statementTree(Kind::Declarations, item) : item},
+                  begin_));
     placeAt(node_, begin_);
     node_.begin = begin_;
     Tree& block = node_.operands.back();
@@ -111,12 +120,13 @@ private:
 
   void readRangeFor() {
     const std::vector<CXCursor> parts = childrenOf(cursor_);
-    if (count(parts) != 3 || escapeInitialiser(parts[0]) || parts[0].kind != CXCursor_VarDecl) {
-      node_ =
-          unreadTree(source_, cursor_, "a range-for with an initialiser or a structured binding");
+    if (count(parts) != 3 || escapeInitialiser(parts[0]) ||
+        (parts[0].kind != CXCursor_VarDecl && !isDecomposition(parts[0]))) {
+      node_ = unreadTree(source_, cursor_, "a range-for with an initialiser");
       return;
     }
     Tree whole = reader_.read(parts[1]);
+    if (isDecomposition(parts[0])) return readDecomposingFor(parts, std::move(whole));
     const Variable& item = source_.variable(parts[0]);
     reader_.declared.push_back(&item);
     std::vector<Tree> start;
@@ -128,25 +138,44 @@ private:
       return type.isSameAs(element) ? item.isBound || isCopied
                                     : isCopied && type.isNumber() && element.isNumber();
     };
-    if (!elements || !elements->length || !converts(elements->first.type.target())) {
-      const std::string what =
-          "a range-for over something else than an array or a standard container";
-      node_ = statementTree(Kind::Construct,
-                            opaqueTree(source_, what, Reason::Other, {std::move(whole)}),
-                            reader_.statement(parts[2]));
-      node_.begin = begin_;
-      node_.text = what;
-      return;
-    }
+    if (!elements || !elements->length || !converts(elements->first.type.target()))
+      return readOtherRangeFor(std::move(whole), parts[2]);
     source_.types.whole(clang_getCursorType(parts[0]));
-    const Tree counter = counterFor(item);
-    // The guard tests the extent of each std::array whose elements are used.
-    if (elements->first.is(Kind::Member) && elements->first.member->spelling == "$")
-      elements->length = build.number(elements->first.type.shape->extent);
-    Tree element = elementTree(std::move(elements->first), counter);
+    const Tree counter = counterFor(item.name);
+    Tree element = elementTree(elements->first, counter);
     if (item.isBound) element = boundTo(source_, std::move(element));
-    setLoop(std::move(start), counter, Op::Less, std::move(*elements->length),
+    setLoop(std::move(start), counter, Op::Less, lengthOf(*elements),
             declarationTree(&item, std::move(element), begin_), reader_.statement(parts[2]));
+  }
+
+  void readDecomposingFor(const std::vector<CXCursor>& parts, Tree whole) {
+    std::vector<Tree> start;
+    const std::optional<Elements> elements = elementsIn(whole, parts[1], start);
+    const Tree counter = counterFor("item");
+    const bool isKnown = elements && elements->length;
+    Tree names =
+        bindingsOf(reader_, parts[0],
+                   isKnown ? elementTree(elements->first, counter) : Tree{.kind = Kind::Opaque});
+    if (!isKnown) return readOtherRangeFor(std::move(whole), parts[2]);
+    setLoop(std::move(start), counter, Op::Less, lengthOf(*elements), std::move(names),
+            reader_.statement(parts[2]));
+  }
+
+  void readOtherRangeFor(Tree whole, CXCursor body) {
+    const std::string what =
+        "a range-for over something else than an array or a standard container";
+    node_ =
+        statementTree(Kind::Construct, opaqueTree(source_, what, Reason::Other, {std::move(whole)}),
+                      reader_.statement(body));
+    node_.begin = begin_;
+    node_.text = what;
+  }
+
+  /// The guard tests the extent of each std::array whose elements are used.
+  static Tree lengthOf(const Elements& elements) {
+    const bool isArray = elements.first.is(Kind::Member) && elements.first.member->spelling == "$";
+    return isArray ? build.number(elements.first.type.shape->extent)
+                   : elements.length.value_or(Tree());
   }
 
   /// A range that the body might move is found once, by a declaration that is added to `start`.
@@ -206,7 +235,7 @@ private:
     if (!isSameTree(*base, *limit) || findTree(from, isInMemory) != nullptr ||
         std::ranges::any_of(variablesWrittenIn(node_.body()), isUsed))
       return;
-    const Tree counter = counterFor(*item);
+    const Tree counter = counterFor(item->name);
     Tree address = offsetBy(from, counter);
     address.type = item->type;
     setLoop({}, counter, test.op, build.arithmetic(std::move(high), Op::Subtract, std::move(low)),

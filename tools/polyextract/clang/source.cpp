@@ -1,6 +1,7 @@
 #include "clang/source.hpp"
 
 #include "support/text.hpp"
+#include "clang/cxx_bindings.hpp"
 #include "clang/cxx_names.hpp"
 #include "clang/lower.hpp"
 #include "clang/pragmas.hpp"
@@ -101,10 +102,15 @@ Variable& Source::declaredVariable(CXCursor declaration) {
   // libclang gives a parameter the type of its declaration, even if that is an array.
   if (variable.isParameter && variable.type.isArray())
     variable.type = types.pointerTo(variable.type.target());
-  if (variable.type.isConst && variable.type.isInteger())
+  if (variable.type.isConst && variable.type.isInteger() && !isBinding(declaration))
     variable.value = integerValue(declaration);
-  variable.isBound = isReference(type);
+  variable.isBound = isReference(type) || isBinding(declaration);
+  if (variable.isBound && !isReference(type)) variable.type = types.pointerTo(variable.type);
   if (dialect.isCxx && !isLocal(declaration)) variable.spelling = qualifiedName(declaration);
+  // New code takes a bare name for an integer that it may compute with.
+  if (variable.spelling.empty() && variable.type.isInteger() &&
+      variable.type.number.spelling.starts_with("::"))
+    variable.spelling = "(" + variable.name + ")";
   if (variable.isBound) variable.spelling = "(&" + variable.text() + ")";
   if (isIterator(type)) variable.spelling = variable.text() + ".base()";
   variable.isRestrict = variable.isParameter && clang_isRestrictQualifiedType(type) != 0;

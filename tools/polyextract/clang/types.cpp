@@ -26,6 +26,21 @@ std::string placeOf(CXCursor field) {
   return nameOf(field) + " at " + std::to_string(clang_Cursor_getOffsetOfField(field));
 }
 
+/// C++ converts no integer to an enumeration by itself, and has a class for complex numbers. Such a
+/// number keeps the name of its type. This is empty unless that name is valid in any function.
+std::string nameOfNumberClass(CXType bare) {
+  if (bare.kind != CXType_Enum && !isComplex(bare)) return "";
+  const std::string name = typeName(take(clang_getTypeSpelling(bare)));
+  const CXCursor declaration = clang_getTypeDeclaration(bare);
+  const bool isPublic = !isLocal(declaration) && isAccessible(declaration, clang_getNullCursor());
+  return isPublic && name.find_first_of("(,") == std::string::npos &&
+                 (bare.kind != CXType_Enum ||
+                  numberKind(bareType(clang_getEnumDeclIntegerType(declaration))) >
+                      Type::Kind::Bool)
+             ? "::" + name
+             : "";
+}
+
 /// Why `field` may share its bytes with another, if it may.
 std::optional<Refusal> sharingOf(CXCursor field) {
   if (nameOf(field).empty() || clang_Cursor_isBitField(field) != 0)
@@ -51,10 +66,13 @@ DataType Types::of(CXType type) {
   DataType result{.isConst = clang_isConstQualifiedType(type) != 0,
                   .isVolatile = clang_isVolatileQualifiedType(type) != 0};
   type = bareType(type);
-  // C++ converts no integer to an enumeration by itself.
-  if (type.kind == CXType_Enum && !isCxx_)
+  const std::string name = isCxx_ ? nameOfNumberClass(type) : "";
+  if (type.kind == CXType_Enum && (!isCxx_ || !name.empty()))
     type = bareType(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)));
-  if (const std::optional<Type::Kind> kind = numberKind(type))
+  if (!name.empty())
+    result.number = {numberKind(type).value_or(Type::Kind::Complex),
+                     static_cast<int>(clang_Type_getSizeOf(type)), name};
+  else if (const std::optional<Type::Kind> kind = numberKind(type))
     result.number = {*kind, static_cast<int>(clang_Type_getSizeOf(type)),
                      kind == Type::Kind::Bool && !isCxx_ ? "_Bool"
                                                          : take(clang_getTypeSpelling(type))};
@@ -116,6 +134,7 @@ void Types::describe(Shape& shape, CXType bare) {
     shape.extent = std::max<std::int64_t>(clang_getArraySize(bare), 0);
   } else if (bare.kind == CXType_Record) {
     shape.kind = Shape::Kind::Record;
+    shape.hasConstructor = isCxx_ && clang_isPODType(bare) == 0;
   }
 }
 
