@@ -19,6 +19,8 @@ polyloom_rules := $(filter %/share/polyloom/polyloom.mk,$(lastword $(MAKEFILE_LI
 POLYLOOM ?= $(or $(wildcard $(polyloom_rules:share/polyloom/polyloom.mk=bin/polyloom)),polyloom)
 POLYVIEW ?= $(POLYLOOM:polyloom=polyview)
 polyloom_update = $(POLYLOOM) $(POLYLOOMFLAGS) $^ --update $@
+# Only line directives tell the new OpenMP directives from the user's, which are to stay asleep.
+polyloom_wake = $(if $(filter --no-line-directives,$(POLYLOOMFLAGS)),-fopenmp)
 polyloom_suffixes := scop sched trafo trc qual tile
 # Beside each model are the rules that follow its headers.
 polyloom_lists := $(shell find . -name '*.scop.d')
@@ -27,13 +29,13 @@ polyloom_lists := $(shell find . -name '*.scop.d')
 # finds the headers that lie beside its source.
 define polyloom_language
 %.scop: %.$1
-	$$(POLYLOOM) cc $$(POLYLOOMFLAGS) --update $$@ $$(COMPILE.$2) -fopenmp $$<
+	$$(POLYLOOM) cc $$(POLYLOOMFLAGS) --update $$@ $$(COMPILE.$2) $$(polyloom_wake) $$<
 
 %.par.$1: %.$1 %.scop %.sched %.trc %.tile
 	$$(POLYLOOM) $$(POLYLOOMFLAGS) $$(addprefix $$*.,scop sched trc tile) --update $$@
 
 %.par.o: %.par.$1 %.$1
-	$$(COMPILE.$2) -fopenmp $3 $$(dir $$(word 2,$$^)) $$< -o $$@
+	$$(POLYLOOM) cc --translated $$(COMPILE.$2) $$(polyloom_wake) $3 $$(dir $$(word 2,$$^)) $$< -o $$@
 
 %.par: %.par.o %.$1
 	$$(LINK.$2) -fopenmp $$(filter-out %.$1,$$^) $$(LOADLIBES) $$(LDLIBS) -o $$@

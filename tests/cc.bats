@@ -304,15 +304,18 @@ END
 double a[900][900];
 int main() {
   [[omp::directive(parallel num_threads(3))]] { std::puts("once"); }
+  [[using omp:
+    sequence(directive(parallel num_threads(3)))]] { std::puts(R"x([[omp::directive(")]]
+#pragma omp text)x"); }
   for (int i = 0; i < 900; i++)
     for (int j = 0; j < 900; j++) a[j][i] = i * j;
   std::printf("%g\n", a[5][7]);
 }
 END
   for compiler in g++ clang++-19; do
-    run -0 polyloom cc "$compiler" -Wall -Werror -Wno-attributes k.cpp
-    assert_contains "$output" 'in the form of attributes, so the new loops run on one thread'
-    [[ $(./a.out) == $'once\n35' ]]
+    run -0 polyloom cc "$compiler" -std=c++17 -Wall -Werror -Wno-attributes k.cpp
+    [[ -z $output && $(./a.out) == $'once\n[[omp::directive(")]]\n#pragma omp text\n35' ]]
+    nm a.out | grep -q 'GOMP_parallel\|kmpc_fork'
   done
 }
 

@@ -9,6 +9,7 @@
 #include "rebuild.hpp"
 #include "whole_source.hpp"
 
+#include "emit/page.hpp"
 #include "support/ranges.hpp"
 #include "support/text.hpp"
 
@@ -159,6 +160,8 @@ private:
     const std::string source =
         isFile(job.path()) ? firstBytes(job.path(), fs::file_size(job.path())) : "";
     if (trimmed(source).empty()) return std::nullopt;
+    if (invocation_.has("--translated"))
+      return source.find(generatedFile) != std::string::npos ? Result(source) : std::nullopt;
     const bool speaks = isAsked_ || hasMarkers(source);
     if (job.isCxx) {
       if (const Result whole = translatedWithHeaders(job, source, speaks))

@@ -64,20 +64,66 @@ Words simdPart(const Words& items, bool isPreviousAwake) {
   return kept;
 }
 
-/// Whether the line may hold a directive in the form `[[omp::directive(...)]]` or
-/// `[[using omp: sequence(...)]]`.
-bool mayHoldAttribute(std::string_view line) {
-  constexpr std::string_view scope = "omp";
-  for (std::size_t at = 0; (at = line.find(scope, at)) != nowhere; at += scope.size()) {
-    std::string_view rest = line.substr(at + scope.size());
-    takes(rest, "__");
-    if (!takes(rest, ":")) continue;
-    takes(rest, ":");
-    takes(rest, "__");
-    if (takes(rest, "directive") || takes(rest, "sequence") || takes(rest, "decl")) return true;
-  }
-  return false;
+/// Whether `text` starts with the `omp::directive` or `omp: sequence` of an attribute.
+bool startsDirectiveAttribute(std::string_view text) {
+  takes(text, "__");
+  if (!takes(text, "omp")) return false;
+  takes(text, "__");
+  if (!takes(text, ":")) return false;
+  takes(text, ":");
+  takes(text, "__");
+  return takes(text, "directive") || takes(text, "sequence") || takes(text, "decl");
 }
+
+/// Follows preprocessed C or C++ from line to line, through its strings and attributes.
+class Lexer {
+public:
+  /// Whether the next line goes on with a raw string.
+  [[nodiscard]] bool isInString() const { return !rawEnd_.empty(); }
+
+  /// Where the namespaces of directives such as `[[omp::directive(...)]]` stand in the next line.
+  std::vector<std::size_t> read(std::string_view line) {
+    std::vector<std::size_t> found;
+    for (std::size_t at = 0; at < line.size();) {
+      const std::string_view rest = line.substr(at);
+      if (isInString()) {
+        const std::size_t end = rest.find(rawEnd_);
+        at = end == nowhere ? line.size() : at + end + std::exchange(rawEnd_, "").size();
+      } else if (isNameCharacter(rest[0])) {
+        if (brackets_ > 0 && startsDirectiveAttribute(rest)) found.push_back(at);
+        at += lengthOfWord(rest);
+      } else if (rest[0] == '"' || rest[0] == '\'') {
+        while (++at < line.size() && line[at] != rest[0]) at += static_cast<int>(line[at] == '\\');
+        ++at;
+      } else {
+        if (rest[0] == '[' && (brackets_ > 0 || trimmed(rest.substr(1)).starts_with('[')))
+          ++brackets_;
+        if (rest[0] == ']' && brackets_ > 0) --brackets_;
+        ++at;
+      }
+    }
+    return found;
+  }
+
+private:
+  /// Of a name, a number such as `1'000`, or the start of a raw string.
+  std::size_t lengthOfWord(std::string_view text) {
+    const auto isPart = [&text](char c) {
+      return isNameCharacter(c) || (c == '\'' && isDigit(text[0]));
+    };
+    const std::size_t length = std::ranges::find_if_not(text, isPart) - text.begin();
+    const std::size_t open = text.find('(');
+    if (!text.substr(length).starts_with('"') || open == nowhere ||
+        !isListed(" R LR uR UR u8R ", text.substr(0, length)))
+      return length;
+    rawEnd_ = join({")", std::string(text.substr(length + 1, open - length - 1)), "\""}, "");
+    return open + 1;
+  }
+
+  std::string rawEnd_;
+  /// How many brackets of an attribute are open.
+  int brackets_ = 0;
+};
 
 class Sieve {
 public:
@@ -111,13 +157,17 @@ private:
     Place lastOfUser = place;
     for (int at = 0; at < count(lines);) {
       const std::string_view line = lines[at];
+      if (!dialect_.isFortran && (lexer_.isInString() || !trimmed(line).starts_with('#'))) {
+        siftAttributes(line);
+        ++at;
+        ++place.line;
+        continue;
+      }
       if (directiveIn(line)) {
         at += siftDirective(lines, at, place);
         continue;
       }
       if (!place.isOurs()) lastOfUser = place;
-      if (!dialect_.isFortran && mayHoldAttribute(line))
-        result_.remainder = "the file has OpenMP directives in the form of attributes";
       ++at;
       ++place.line;
       if (const std::size_t dollar = dollarOfCondition(line, place); dollar != nowhere) {
@@ -131,6 +181,19 @@ private:
     // At run time, gfortran's messages give every line the file of the last marker.
     if (place.isOurs()) result_.text += lastOfUser.marker();
     open_.pop_back();
+  }
+
+  /// Compilers ignore an attribute whose namespace they do not know.
+  void siftAttributes(std::string_view line) {
+    std::string text(line);
+    for (const std::size_t at : lexer_.read(line)) {
+      result_.hasDirectivesOfUser = true;
+      if (theirs_.simd && !theirs_.all)
+        result_.remainder = "the file has OpenMP directives in the form of attributes";
+      else if (!theirs_.all)
+        text.replace(text.find("omp", at), 3, "off");
+    }
+    result_.text += text;
   }
 
   /// If the line is a line marker, moves `place` as it says.
@@ -272,6 +335,7 @@ private:
   const Awake& ours_;
   const Awake& theirs_;
   Sifted result_;
+  Lexer lexer_;
   /// The files that are being read, the outermost first.
   Words open_;
   int changes_ = 0;

@@ -63,6 +63,7 @@ const std::vector<Row>& table() {
     {{"--keep", "DIR", "keep the intermediate files in DIR"}, noStage, butTune},
     {{"--update", "FILE", "make just this intermediate file or result, unless it was edited"},
      noStage, Plain | Cc},
+    {{"--translated", "", "the sources are results already: only compile them"}, noStage, Cc},
     {{"--makefile", "", "print the path of the rules for Make"}, noStage, Plain},
     {{"--with", "WORD", "another source, object or library to link; may be repeated"},
      noStage, Tune},
