@@ -71,7 +71,7 @@ void g(int n, double a[n][n]) {
   for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) a[i][j] *= 2;
 }
 END
-  for row in ':4 8' '-fopenacc:8' '-fopenmp:4' '-fopenmp -fopenacc:'; do
+  for row in ':4 8' '-fopenacc:8' '-fopenmp:4 7' '-fopenmp -fopenacc:7'; do
     polyextract --compiler "gcc ${row%:*}" --emit scop k.c >model
     [[ $(awk '/^region / { print $4 + 0 }' model | paste -sd' ') == "${row#*:}" ]] || fail "$row" "$(<model)"
   done
@@ -127,6 +127,43 @@ END
   [[ $(threads --compiler 'gcc -fopenmp') == 'threads threads one' ]]
   [[ $(threads --compiler gcc) == 'one one one' ]]
   [[ $(threads) == 'one one one' ]]
+}
+
+@test "updates under conditions and logical reductions get threads" {
+  cat >k.c <<'END'
+double a[900];
+int f(int n, double* result) {
+  double sum = 0;
+  int found = 0, all = 1;
+#pragma omp parallel for reduction(+ : sum) reduction(&& : all)
+  for (int i = 0; i < n; i++) {
+    if (a[i] > 0) sum += a[i], a[i] = 0;
+    all = all && a[i] < 9;
+  }
+  __asm__("");
+  for (int i = 0; i < n; i++) if (a[i] < 0) found++, a[i] = 1;
+  return *result = sum, found + all;
+}
+END
+  run -0 polyloom --always --explain --compiler 'gcc -fopenmp' k.c -o result.c
+  [[ $(grep -c 'note: new loops' <<<"$output") == 2 && $output != *'is serial'* ]] || fail "$output"
+}
+
+@test "polyloom.mk leaves dormant directives asleep" {
+  cat >k.c <<'END'
+#include <stdio.h>
+double a[900][900];
+int main(void) {
+#pragma omp parallel num_threads(2)
+  puts("here");
+  for (int i = 0; i < 900; i++) for (int j = 0; j < 900; j++) a[i][j] = i * j;
+}
+END
+  make -s -f "$(polyloom --makefile)" k.par
+  nm k.par.o | grep -q GOMP_parallel
+  [[ $(./k.par) == here ]]
+  make -s -B -f "$(polyloom --makefile)" CFLAGS=-fopenmp k.par
+  [[ $(./k.par) == $'here\nhere' ]]
 }
 
 @test "num_threads and if decide the size of the team" {

@@ -2,6 +2,7 @@
 
 #include "deps/reduction.hpp"
 #include "extract/prune.hpp"
+#include "extract/reductions.hpp"
 #include "extract/rules.hpp"
 #include "ir/liveness.hpp"
 #include "support/text.hpp"
@@ -11,6 +12,11 @@ namespace {
 
 [[noreturn]] void leaveParallel(int offset, const std::string& what) {
   throw Refusal{offset, "a loop that is parallel already, with " + what, Reason::Parallel};
+}
+
+[[noreturn]] void refuseUpdate(int offset, const Directive::Reduced& reduced) {
+  leaveParallel(offset, "a use of " + shown(reduced.name) + " that is no plain update by " +
+                            shown(reduced.op));
 }
 
 /// The loops that the directive of `construct` governs, outermost first. None unless they are all
@@ -108,6 +114,7 @@ private:
     for (Directive::Reduced& reduced : directive.reductions)
       reduced.variable = variableNamed(node, directive, reduced.name);
     std::erase_if(directive.reductions, [](const auto& x) { return x.variable == nullptr; });
+    Frame frame = prepareReductions(node, directive);
     const std::vector<const Variable*> privates = privatesOf(node, directive, loops);
 
     if (directive.sharesLoop) append(directive.reductions, std::exchange(context.reductions, {}));
@@ -118,7 +125,6 @@ private:
     directive.copied = context.copied;
     for (Tree* loop : loops) loop->directive = std::make_shared<Directive>(directive);
 
-    std::vector<Tree> outer;
     for (const Variable* variable : privates) {
       if (!isObeyed_) {
         checkDeadAfter(node, directive, variable);
@@ -133,10 +139,38 @@ private:
       if (isInner)
         *body = blockTree({std::move(declaration), *body}, body->begin);
       else
-        outer.push_back(std::move(declaration));
+        frame.before.push_back(std::move(declaration));
     }
-    node.operands.insert(node.operands.begin(), outer.begin(), outer.end());
     visit(node, std::move(context));
+    node.operands.insert(node.operands.begin(), frame.before.begin(), frame.before.end());
+    append(node.operands, frame.after);
+  }
+
+  /// Lets one statement update each variable of the `reduction` clauses, and by arithmetic.
+  Frame prepareReductions(Tree& node, Directive& directive) {
+    Frame frame;
+    for (Directive::Reduced reduced : std::exchange(directive.reductions, {})) {
+      const auto hasOwn = [&](const Tree& part) {
+        return part.directive && contains(part.directive->privates, reduced.name);
+      };
+      if (findTree(node, hasOwn) != nullptr) refuseUpdate(directive.offset, reduced);
+      if (isListed(" && || ", reduced.op)) {
+        if (!isObeyed_)
+          throw Refusal{directive.offset,
+                        "what the reduction of " + shown(reduced.name) +
+                            " evaluates depends on whether OpenMP is on",
+                        Reason::DependsOnOpenMp};
+        reduced.variable = countInsteadOfLogic(excerpt_, node, reduced.variable,
+                                               operatorSpelt(reduced.op, 2), frame);
+        if (reduced.variable == nullptr) refuseUpdate(directive.offset, reduced);
+        reduced.op = "+";
+      }
+      directive.reductions.push_back(reduced);
+      if (isObeyed_) append(directive.reductions, separateUpdates(excerpt_, node, reduced, frame));
+    }
+    // A count is used only when its parts have been added up.
+    std::ranges::reverse(frame.after);
+    return frame;
   }
 
   void checkPlace(const Directive& directive, const Context& context) const {
@@ -213,11 +247,14 @@ private:
       if (part.is(Kind::Count) && directive.forks && !(directive.isSimd && contains(loops, &part)))
         addOnce(privates, part[0].variable);
     });
-    for (const std::string& name : directive.firstPrivates)
-      if (const Variable* variable = variableNamed(node, directive, name);
-          variable != nullptr && mayChangeIn(node, variable))
+    for (const std::string& name : directive.firstPrivates) {
+      const Variable* variable = variableNamed(node, directive, name);
+      if (variable == nullptr || !mayChangeIn(node, variable)) continue;
+      if (loops.empty() || !isSetByEachIteration(node, loops.back()->body(), variable))
         leaveParallel(directive.offset,
                       "the firstprivate " + shown(name) + ", which it may change");
+      addOnce(privates, variable);
+    }
     forEachTree(node, [&](const Tree& part) {
       for (const std::string& name : (part.directive ? *part.directive : directive).lastPrivates) {
         const Variable* variable = variableNamed(node, directive, name);
@@ -231,22 +268,40 @@ private:
     return privates;
   }
 
-  /// A record or what a C++ reference names may be changed through members that the tree hides.
+  /// Whether no iteration of the loop with this `body` reads a value that another has left.
+  static bool isSetByEachIteration(const Tree& node, Tree body, const Variable* variable) {
+    link(body);
+    return variable->type.isNumber() && !variable->isAliased &&
+           mentionsIn(body, variable) == mentionsIn(node, variable) &&
+           !Liveness(variable, false).before(body);
+  }
+
+  /// What a C++ reference names, or a record with an address, may change in ways that the tree
+  /// hides.
   static bool mayChangeIn(const Tree& node, const Variable* variable) {
     const DataType& type = variable->type;
-    if (variable->isBound || type.scalar().isRecord()) return true;
+    if (variable->isBound ||
+        (type.scalar().isRecord() && (variable->isAliased || variable->isMovable)))
+      return true;
     return contains(variablesWrittenIn(node), variable) || takesAddress(node, variable) ||
            (variable->isAliased && type.isArray() && !type.isConst);
+  }
+
+  /// Whether C++ gives a private copy a value. That of a std::complex is zero.
+  [[nodiscard]] bool isConstructed(const DataType& type) const {
+    const DataType& own = type.scalar();
+    return own.isRecord() ? own.shape->hasConstructor
+                          : excerpt_.dialect.isCxx && own.number.kind == Type::Kind::Complex;
   }
 
   /// If OpenMP may be on or off, nothing may show whether the variable itself was changed.
   void checkDeadAfter(const Tree& node, const Directive& directive,
                       const Variable* variable) const {
-    if (!variable->isPrivate() || !variable->unseenUses.empty() ||
+    if (!variable->isPrivate() || !variable->unseenUses.empty() || isConstructed(variable->type) ||
         Liveness(variable, procedure_).after(*node.original))
       throw Refusal{directive.offset,
                     "the value of the private " + shown(variable->name) +
-                        " after this loop depends on whether OpenMP is on",
+                        " depends on whether OpenMP is on",
                     Reason::DependsOnOpenMp};
   }
 
@@ -254,8 +309,10 @@ private:
   Tree withOwnCopy(Tree& node, const Directive& directive, const Variable* variable) {
     const DataType& type = variable->type;
     const bool hasBounds = type.isArray() && excerpt_.build.language == Language::Fortran;
+    const bool isPlainRecord = type.scalar().isRecord() && excerpt_.build.language == Language::C;
     if (variable->obstacle || variable->isBound || (variable->isMovable && variable->isAliased) ||
-        (!type.scalar().isNumber() && !type.isPointer()))
+        (!type.scalar().isNumber() && !type.isPointer() && !isPlainRecord) ||
+        (isConstructed(type) && !type.isNumber()))
       leaveParallel(directive.offset,
                     "the private " + shown(variable->name) + ", which cannot be copied");
     const Variable* copy = excerpt_.newVariable(
@@ -268,7 +325,11 @@ private:
       if (part.variable == variable) part.variable = copy;
     });
     threadsOwn_.insert(copy);
-    return declarationTree(copy, {}, directive.offset);
+    return declarationTree(copy,
+                           isConstructed(type)
+                               ? convertedTree(excerpt_.build.number(0), type.number, Op::Cast)
+                               : Tree(),
+                           directive.offset);
   }
 
   Excerpt& excerpt_;
@@ -370,13 +431,14 @@ void markReductions(const Dialect& dialect, const Region& region, const Draft& d
       };
       const std::vector<const Reference*> references = referencesOf(draft);
       if (std::ranges::none_of(references, isUse)) continue;
+      const auto written = std::ranges::find_if(statement.accesses, &Access::writes);
+      if (written != statement.accesses.end()) written->isAnyOrder = true;
       const std::optional<Reduction> update = reductionOf(region, statement, true);
       const auto store = std::ranges::find_if(
           references, [](const Reference* x) { return x->write != Access::Write::None; });
       if (!update || !isUse(*store) || symbolOf(update->op) != reduced.op)
-        leaveParallel(draft.offset, "a use of " + shown(reduced.name) +
-                                        " that is no plain update by " + shown(reduced.op));
-      statement.accesses[update->access].isAnyOrder = dialect.hasOpenMp.value_or(false);
+        refuseUpdate(draft.offset, reduced);
+      written->isAnyOrder = dialect.hasOpenMp.value_or(false);
     }
   }
 }

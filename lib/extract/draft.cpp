@@ -1,6 +1,7 @@
 #include "extract/draft.hpp"
 
 #include "extract/inductions.hpp"
+#include "extract/reductions.hpp"
 #include "extract/rules.hpp"
 #include "extract/sections.hpp"
 #include "extract/statements.hpp"
@@ -135,15 +136,15 @@ private:
   void visitIf(const Tree& node) {
     evaluator_.forget(node[0]);
     Condition condition = evaluator_.decided(node[0]);
-    const bool hasLoop = loopDepth(node) > 0;
-    if (!condition.isExact && hasLoop) {
+    const bool isTakenApart = loopDepth(node) > 0 || hidesReduction(node, loops_);
+    if (!condition.isExact && isTakenApart) {
       if (loops_.empty()) throw Refusal{node.begin, "", Reason::Quiet};
       Condition early = evaluator_.decidedEarly(node[0]);
       if (early.isExact && cutsCleanly(symbols_, early, state_.domain))
         condition = std::move(early);
     }
     if (condition.isExact) return visitBranches(node, condition, nullptr);
-    if (hasLoop) return visitBranches(node, condition, &savedOutcome(node[0]));
+    if (isTakenApart) return visitBranches(node, condition, &savedOutcome(node[0]));
     const Cases domain = state_.domain;
     if (!node.hasElse() && !mayHaveEffects(node[0]))
       state_.domain = symbols_.intersection(domain, condition.holds);

@@ -177,8 +177,9 @@ private:
 
   void readReduction(std::string_view text) {
     static const std::map<std::string_view, std::string> spellings = {
-        {"+", "+"},    {"-", "+"},   {"*", "*"},    {"&", "&"},     {"|", "|"},    {"^", "^"},
-        {"iand", "&"}, {"ior", "|"}, {"ieor", "^"}, {"min", "min"}, {"max", "max"}};
+        {"+", "+"},     {"-", "+"},    {"*", "*"},   {"&", "&"},      {"|", "|"},
+        {"^", "^"},     {"iand", "&"}, {"ior", "|"}, {"ieor", "^"},   {"min", "min"},
+        {"max", "max"}, {"&&", "&&"},  {"||", "||"}, {".and.", "&&"}, {".or.", "||"}};
     const std::size_t colon = text.find(':');
     const std::string_view op = trimmed(text.substr(0, colon));
     if (colon == std::string::npos || !spellings.contains(op))

@@ -14,7 +14,7 @@ struct Variable;
 struct Directive {
   /// One variable of a `reduction` clause.
   struct Reduced {
-    /// `+`, `*`, `&`, `|`, `^`, `min` or `max`, in whatever way the clause spells it.
+    /// `+`, `*`, `&`, `|`, `^`, `&&`, `||`, `min` or `max`, in whatever way the clause spells it.
     std::string op;
     std::string name;
     /// Set once the name is looked up.

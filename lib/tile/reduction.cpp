@@ -23,6 +23,11 @@ std::vector<std::vector<int>> aroundFolds(const Site& site) {
   return groups;
 }
 
+/// The one assignment of a statement that reduces, within its braces and conditions.
+const Expr& assignmentIn(const Expr& body) {
+  return body.kind == Expr::Kind::Assign ? body : assignmentIn(body.operands.back());
+}
+
 } // namespace
 
 bool holdReductions(Site& site) {
@@ -32,9 +37,9 @@ bool holdReductions(Site& site) {
       addOnce(reducing, live.dependence().target);
   std::ranges::sort(reducing);
   for (const int s : reducing) {
-    const Expr* element = updatedElement(site.statement(s));
+    const Expr* element = &assignmentIn(site.statement(s).body).operands[0];
     const auto moves = [&](int counter) { return variesWith(site, s, *element, counter); };
-    if (element == nullptr || std::ranges::any_of(site.freeCounters(s), moves)) return false;
+    if (std::ranges::any_of(site.freeCounters(s), moves)) return false;
     std::optional<Node> hold = buffered(site, Node::Kind::Hold, s, *element, {});
     if (!hold) return false;
     site.add(std::move(*hold));

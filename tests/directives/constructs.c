@@ -54,6 +54,71 @@ static void sums(int n) {
   printf("%g %g\n", sum, greatest);
 }
 
+static void conditional(int n) {
+  double sum = 1, least = 99;
+  int found = 0, all = 5, any = 0, none = 0;
+#pragma omp parallel for reduction(+ : sum, found) reduction(min : least) /* taken */
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      if (a[i][j] > 3) {
+        const double t = a[i][j] - b[i][j];
+        sum += t;
+        c[i][j] = t;
+        if (t < least) least = t;
+      } else {
+        found++;
+        sum -= 2;
+      }
+    }
+  printf("%g %g %d\n", sum, least, found);
+#pragma omp parallel for reduction(&& : all) reduction(|| : any, none) /* taken */
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      all = all && a[i][j] >= 0 && b[i][j] < 999;
+      if (a[i][j] == 12) any = 1;
+      none = a[i][j] < 0 || none;
+    }
+  printf("%d %d %d\n", all, any, none);
+}
+
+struct pair {
+  double first, second;
+};
+
+static void records(int n, struct pair weights) {
+  struct pair own = {1, 2};
+  double t = 3;
+#pragma omp parallel for private(own) firstprivate(weights, t) /* taken */
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      own.first = a[i][j] * weights.first;
+      t = b[i][j] * weights.second;
+      own.second = t;
+      c[i][j] = own.first - own.second * t;
+    }
+  printf("%g %g\n", own.first, t);
+}
+
+#define PRAGMA(...) _Pragma(#__VA_ARGS__)
+#define OMP(...) PRAGMA(omp __VA_ARGS__)
+#define SHARED_LOOP(k, n) OMP(parallel for private(t)) for (int k = 0; k < (n); k++)
+#define CLAUSES private(t) schedule(static)
+
+static void from_macros(int n) {
+  double t = 1, sum = 0;
+  OMP(parallel for private(t), reduction(+ : sum)) /* taken */
+  for (int i = 0; i < n; i++) t = a[i][1], sum += t;
+  printf("%g %g\n", t, sum);
+  SHARED_LOOP(i, n) { /* taken */
+    _Pragma("omp simd private(t)")
+    for (int j = 0; j < n; j++) c[i][j] += t = a[i][j];
+  }
+  printf("%g\n", t);
+#pragma omp parallel for CLAUSES /* taken */
+  for (int i = 0; i < n; i++) c[i][0] += t = a[i][2];
+  printf("%g\n", t);
+}
+
 static void time_loop_around(int n, int threads) {
   for (int t = 0; t < 5; t++) { /* taken */
 #pragma omp parallel for num_threads(threads) if (n > 10)
@@ -164,6 +229,9 @@ int main(void) {
   product(size), show();
   work_array(size), show();
   sums(size);
+  conditional(size), show();
+  records(size, (struct pair){2, 3}), show();
+  from_macros(size), show();
   time_loop_around(size, 3), show();
   time_loop_around(8, 2), show();
   time_loop_within(size), show();

@@ -1,4 +1,5 @@
 // OpenMP constructs in C++, with the comments of constructs.c.
+#include <complex>
 #include <cstdio>
 #include <vector>
 
@@ -47,12 +48,38 @@ static void copies(std::vector<double> work, std::vector<double>& out, double& t
   std::printf("%g %g %d\n", work[0], t, k);
 }
 
+struct Counted {
+  double value = 7;
+};
+
+// A private object gets its value from its constructor.
+static void constructed(std::vector<double>& out) {
+  Counted counted{1};
+  std::complex<double> z(3, 4);
+  bool isPositive = true;
+#pragma omp parallel for private(counted)
+  for (int i = 0; i < 9; i++) out[i] += counted.value;
+  std::printf("%g\n", out[3]);
+#pragma omp parallel for private(z) reduction(&& : isPositive) /* taken */
+  for (int i = 0; i < 9; i++) {
+    out[i] += z.real();
+    isPositive &= out[i] > 0;
+  }
+  std::printf("%g %d\n", out[3], static_cast<int>(isPositive));
+  double t = 1;
+  [[omp::directive(parallel for private(t))]] /* taken */
+  for (int i = 0; i < 9; i++)
+    out[i] += t = i;
+  std::printf("%g\n", t);
+}
+
 int main() {
   Field field;
   double total = 0, t = 4;
   field.scale();
   field.privateMember();
   copies(field.values, field.values, t);
+  constructed(field.values);
   sum(field.values, total);
   std::printf("%g %g\n", total, field.spare);
 }

@@ -64,6 +64,26 @@ contains
     print *, total, greatest
   end subroutine
 
+  subroutine conditional(n)
+    integer, intent(in) :: n
+    integer :: i, j
+    real(8) :: total, least
+    logical :: every, some
+    total = 1; least = 99; every = .true.; some = .false.
+    !$omp parallel do reduction(+: total) reduction(min: least) reduction(.AND.: every) reduction(.or.: some) ! taken
+    do j = 1, n
+      do i = 1, n
+        if (a(i, j) > 3) then
+          total = total + a(i, j)
+          least = min(least, b(i, j))
+          if (b(i, j) > 5) some = .true.
+        end if
+        every = every .and. (a(i, j) < 12)
+      end do
+    end do
+    print *, total, least, every, some
+  end subroutine
+
   subroutine time_loop_around(n, threads)
     integer, intent(in) :: n, threads
     integer :: t, i, j
@@ -183,6 +203,7 @@ program constructs
   call multiply(m); call show()
   call work_arrays(m); call show()
   call sums(m)
+  call conditional(m)
   call time_loop_around(m, 3); call show()
   call time_loop_around(8, 2); call show()
   call time_loop_within(m); call show()

@@ -51,6 +51,15 @@ void checkEnd(const Tree& statement, int end) {
                 Reason::Macro};
 }
 
+void checkNoPragma(const Source& source, Span span) {
+  if (!mayYieldPragma(source, span)) return;
+  const std::span<const Token> code = source.text.codeIn(span);
+  const auto first = std::ranges::find_if(code, [&source](const Token& token) {
+    return mayYieldPragma(source, {token.begin, token.end});
+  });
+  throw Refusal{first != code.end() ? first->begin : span.begin, "a '_Pragma'"};
+}
+
 void checkDirectives(const Source& source, Run statements, Span span) {
   const Text& text = source.text;
   std::set<int> inTree;
@@ -74,12 +83,11 @@ void checkDirectives(const Source& source, Run statements, Span span) {
   }
   if (text.branchAt(span.begin) != text.branchAt(span.end))
     throw Refusal{span.end - 1, "a conditional directive cuts through this code", Reason::Quiet};
-  if (!mayYieldPragma(source, span)) return;
-  const std::span<const Token> code = text.codeIn(span);
-  const auto first = std::ranges::find_if(code, [&source](const Token& token) {
-    return mayYieldPragma(source, {token.begin, token.end});
-  });
-  throw Refusal{first != code.end() ? first->begin : span.begin, "a '_Pragma'"};
+  int done = span.begin;
+  for (const int offset : inTree)
+    if (const std::optional<Span> macro = directiveMacroAt(source, offset))
+      checkNoPragma(source, {std::exchange(done, macro->end), macro->begin});
+  checkNoPragma(source, {done, span.end});
 }
 
 /// A declaration stays outside if its name or its memory is used after the run.

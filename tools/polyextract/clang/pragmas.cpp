@@ -1,6 +1,7 @@
 #include "clang/pragmas.hpp"
 
 #include "support/text.hpp"
+#include "clang/expansion.hpp"
 
 namespace polyloom::c {
 namespace {
@@ -25,6 +26,59 @@ Tree constructTree(ir::Directive directive, Span span, std::vector<Tree> governe
   block.end = span.end;
   block.directive = std::make_shared<ir::Directive>(std::move(directive));
   return block;
+}
+
+/// A directive that stands before a statement, in any of its forms.
+struct Written : Span {
+  ir::Directive directive;
+};
+
+/// The name at the start of `code`, with the parentheses that follow it.
+std::span<const Token> invocationIn(std::span<const Token> code) {
+  std::size_t end = 1;
+  for (int depth = 0; end < code.size() && (depth > 0 || (end == 1 && code[end].text == "("));
+       ++end)
+    depth += static_cast<int>(code[end].text == "(") - static_cast<int>(code[end].text == ")");
+  return code.first(end);
+}
+
+/// The directive that the macro or `_Pragma` at the start of `code` yields. Nothing unless it is
+/// one of OpenMP that is obeyed, and comes first and alone; other code may follow it.
+std::optional<Written> yieldedAt(const Source& source, std::span<const Token> code) {
+  if (code.empty() || source.dialect.hasOpenMp != true || !source.dialect.isKnown ||
+      (code[0].text != "_Pragma" && source.macros.find(code[0].text, code[0].begin) == nullptr))
+    return std::nullopt;
+  const std::span<const Token> use = invocationIn(code);
+  const auto all = expansionOf(source.macros, use, use[0].begin);
+  if (!all || count(*all) < 4 || all->front().text != "_Pragma" ||
+      std::ranges::count(*all, "_Pragma", &Token::text) > 1)
+    return std::nullopt;
+  const std::string& literal = (*all)[2].text;
+  const std::string_view text = trimmed(std::string_view(literal).substr(1, literal.size() - 2));
+  if (!literal.starts_with('"') || !text.starts_with("omp ")) return std::nullopt;
+  return Written{{use.front().begin, use.back().end}, parseDirective(text, use[0].begin)};
+}
+
+/// The directive in `[[omp::directive(...)]]`, if `code` starts with an attribute that is obeyed.
+std::optional<Written> attributeAt(const Source& source, std::span<const Token> code) {
+  constexpr int head = 5;
+  if (count(code) <= head || code[0].text != "[" || code[1].text != "[" ||
+      source.dialect.hasOpenMp == false)
+    return std::nullopt;
+  const auto close = std::ranges::adjacent_find(
+      code, [](const Token& a, const Token& b) { return a.text == "]" && b.text == "]"; });
+  const std::span<const Token> inside(code.begin(), close);
+  if (std::ranges::none_of(inside,
+                           [](const Token& x) { return isListed(" omp __omp__ ", x.text); }))
+    return std::nullopt;
+  Written result{{code[0].begin, inside.back().end}, {.offset = code[0].begin}};
+  if (count(inside) > head + 1 && inside[2].text == "omp" && inside[4].text == "directive" &&
+      invocationIn(inside.subspan(4)).size() == inside.size() - 4)
+    result.directive = parseDirective(
+        "omp " + spelling(inside.subspan(head + 1, inside.size() - head - 2)), result.begin);
+  else
+    result.directive.seal("this form of attribute");
+  return result;
 }
 
 class Attacher {
@@ -67,8 +121,25 @@ private:
     return pragmas;
   }
 
-  static ir::Directive parsed(const Directive& line) {
-    return parseDirective(spelling(line.words), line.begin);
+  /// In the only build, the macros among its clauses are expanded.
+  [[nodiscard]] ir::Directive parsed(const Directive& line) const {
+    const auto words = source_.dialect.isKnown ? expansionOf(source_.macros, line.words, line.begin)
+                                               : std::nullopt;
+    return parseDirective(spelling(words.value_or(line.words)), line.begin);
+  }
+
+  /// The directives that are code and not lines, from `codeEnd` up to the start of `statement`.
+  /// A macro may yield one together with that statement.
+  [[nodiscard]] std::vector<Written> directivesInCode(int codeEnd, const Tree& statement) const {
+    std::vector<Written> found;
+    const std::span<const Token> code = text_.codeIn({codeEnd, statement.end});
+    for (std::size_t k = 0; k < code.size() && code[k].begin <= statement.begin; ++k) {
+      if (text_.isSkipped(code[k].begin) || (!found.empty() && code[k].begin < found.back().end))
+        continue;
+      if (auto own = yieldedAt(source_, code.subspan(k))) found.push_back(std::move(*own));
+      if (auto own = attributeAt(source_, code.subspan(k))) found.push_back(std::move(*own));
+    }
+    return found;
   }
 
   /// Where `line` starts, or else the conditional that holds it but not the code at `offset`.
@@ -98,29 +169,36 @@ private:
   void add(Tree statement, int codeEnd, bool isInBlock, std::vector<Tree>& parts) const {
     const int begin = statement.begin;
     const int end = statement.end;
+    std::vector<Written> all = directivesInCode(codeEnd, statement);
     const Token* macro = strayMacroBefore(statement, codeEnd);
-    if (macro != nullptr) {
-      ir::Directive unknown{.offset = macro->begin};
-      unknown.seal("a macro that may be a directive");
-      statement = constructTree(std::move(unknown), {macro->begin, end}, {std::move(statement)});
+    if (macro != nullptr && std::ranges::none_of(all, [&](const Span& x) {
+          return x.holds(macro->begin) || macro->text == "]";
+        })) {
+      all.push_back({{macro->begin, macro->end}, {.offset = macro->begin}});
+      all.back().directive.seal("a macro that may be a directive");
     }
     std::vector<const Directive*> lines = pragmasBefore(begin);
     for (const Token& token : text_.codeIn({codeEnd, begin}))
-      if (isInBlock && !text_.isSkipped(token.begin) && token.text != "{")
+      if (!text_.isSkipped(token.begin) && token.text != "{" &&
+          (isInBlock || (!all.empty() && token.begin >= all[0].begin)))
         append(lines, pragmasBefore(token.begin));
-    std::ranges::sort(lines);
-    auto first = lines.begin();
-    for (; first != lines.end() && isInBlock && parsed(**first).standsAlone(); ++first)
-      parts.push_back(constructTree(parsed(**first), **first, {}));
-    for (auto line = lines.end(); line != first;) {
-      --line;
-      ir::Directive directive = parsed(**line);
-      if (!source_.dialect.isKnown && !text_.codeIn({(*line)->end, begin}).empty())
-        directive.seal("code between the directive and its statement");
+    for (const Directive* line : lines) {
+      all.push_back({*line, parsed(*line)});
+      if (all.back().directive.standsAlone()) continue;
+      all.back().begin = startOf(*line, begin);
+      if (!source_.dialect.isKnown && !text_.codeIn({line->end, begin}).empty())
+        all.back().directive.seal("code between the directive and its statement");
+    }
+    std::ranges::sort(all, {}, [](const Written& x) { return x.directive.offset; });
+    std::erase_if(all, [](const Written& x) { return x.directive.isDeclarative(); });
+    auto first = all.begin();
+    for (; first != all.end() && isInBlock && first->directive.standsAlone(); ++first)
+      parts.push_back(constructTree(first->directive, *first, {}));
+    for (auto own = all.end(); own != first;) {
+      --own;
       std::vector<Tree> governed;
       governed.push_back(std::move(statement));
-      statement =
-          constructTree(std::move(directive), {startOf(**line, begin), end}, std::move(governed));
+      statement = constructTree(std::move(own->directive), {own->begin, end}, std::move(governed));
     }
     parts.push_back(std::move(statement));
   }
@@ -133,6 +211,12 @@ private:
 
 void attachDirectives(const Source& source, Tree& body) {
   Attacher(source).within(body);
+}
+
+std::optional<Span> directiveMacroAt(const Source& source, int offset) {
+  const std::span<const Token> code = source.text.codeIn({offset, source.text.whole().end});
+  if (code.empty() || code[0].begin != offset) return std::nullopt;
+  return yieldedAt(source, code);
 }
 
 bool isParallelPragma(const Directive& line) {

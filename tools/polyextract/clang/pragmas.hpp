@@ -16,5 +16,7 @@ bool isParallelPragma(const Directive& line);
 bool isDormant(const Source& source, const Directive& line);
 /// Whether the code in `span` may yield a `_Pragma` that is not dormant.
 bool mayYieldPragma(const Source& source, Span span);
+/// The text of the macro or `_Pragma` at `offset`, if the tree holds the directive that it yields.
+std::optional<Span> directiveMacroAt(const Source& source, int offset);
 
 } // namespace polyloom::c

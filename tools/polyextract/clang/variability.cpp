@@ -1,7 +1,9 @@
 #include "clang/variability.hpp"
 
 #include "extract/excerpt.hpp"
+#include "support/text.hpp"
 #include "clang/calls.hpp"
+#include "clang/cxx_bindings.hpp"
 #include "clang/cxx_names.hpp"
 #include "clang/portable.hpp"
 
@@ -51,6 +53,7 @@ bool isTypedef(CXCursor name) {
 bool hasDerivedType(CXCursor declaration) {
   CXType type = isTypedef(declaration) ? clang_getTypedefDeclUnderlyingType(declaration)
                                        : clang_getCursorType(declaration);
+  if (isBinding(declaration)) return true;
   if (type.kind == CXType_FunctionProto) return hasObject(declaration);
   while (type.kind == CXType_Pointer || type.kind == CXType_LValueReference ||
          type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray)
@@ -165,6 +168,14 @@ private:
                                            "[0] == " + std::to_string(member.type.shape->extent));
   }
 
+  /// Clang lets no parallel loop name a structured binding from outside it.
+  void checkOuterBinding(const Tree& name) {
+    if (source_.macros.isEverDefined("__clang__") && source_.dialect.isKnown)
+      throw Refusal{name.begin, "the structured binding " + shown(name.text) +
+                                    ", which Clang allows in no parallel loop"};
+    add(BuildCheck::Kind::Preprocessor, "!defined(__clang__)");
+  }
+
   void checkPlace(const Tree& node) {
     const std::optional<std::string> sample = sampleOf(excerpt_, node);
     if (!sample) {
@@ -212,6 +223,9 @@ private:
     if (node.isPlace()) targets_.empty() ? checkPlace(node) : checkPlace(withTargets(node));
     if (node.is(Kind::Member) && node.member->origin == nullptr) checkContainer(node);
     if (node.is(Kind::Declare)) noteTarget(node);
+    if (node.is(Kind::Variable) && !excerpt_.declares(node.variable) &&
+        isBinding(cursorOf(node.variable->origin)))
+      checkOuterBinding(node);
     if (node.is(Op::Cast)) checkTypedef(cursorOf(node.origin));
     if (node.is(Kind::Declare) && node.variable->origin != nullptr)
       for (const CXCursor& child : childrenOf(cursorOf(node.variable->origin)))
@@ -253,6 +267,10 @@ private:
       add(BuildCheck::Kind::Preprocessor, condition);
     const std::vector<const Macro*> used = source_.macros.usedIn(span);
     const bool pastes = std::ranges::any_of(used, [](const Macro* x) { return x->has("##"); });
+    // No guard could expand such a macro, and the only build needs none.
+    const bool hasPragmas =
+        source_.dialect.isKnown &&
+        std::ranges::any_of(used, [](const Macro* x) { return x->has("_Pragma"); });
     checkUndefined(source_.text.codeIn(span));
     for (const Macro* macro : used) {
       checkUndefined(macro->body);
@@ -263,7 +281,7 @@ private:
           return token.kind == CXToken_Literal && literal.starts_with(token.text);
         });
       };
-      if (macro->mayVary() &&
+      if (macro->mayVary() && !hasPragmas &&
           (!macro->isConstant() || (pastes && std::ranges::any_of(literals_, isSpeltOut))))
         add(BuildCheck::Kind::Expansion, macro->sampleUse(), macro->sampleExpansion());
     }
