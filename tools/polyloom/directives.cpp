@@ -64,17 +64,6 @@ Words simdPart(const Words& items, bool isPreviousAwake) {
   return kept;
 }
 
-/// Whether `text` starts with the `omp::directive` or `omp: sequence` of an attribute.
-bool startsDirectiveAttribute(std::string_view text) {
-  takes(text, "__");
-  if (!takes(text, "omp")) return false;
-  takes(text, "__");
-  if (!takes(text, ":")) return false;
-  takes(text, ":");
-  takes(text, "__");
-  return takes(text, "directive") || takes(text, "sequence") || takes(text, "decl");
-}
-
 /// Follows preprocessed C or C++ from line to line, through its strings and attributes.
 class Lexer {
 public:
@@ -90,8 +79,9 @@ public:
         const std::size_t end = rest.find(rawEnd_);
         at = end == nowhere ? line.size() : at + end + std::exchange(rawEnd_, "").size();
       } else if (isNameCharacter(rest[0])) {
-        if (brackets_ > 0 && startsDirectiveAttribute(rest)) found.push_back(at);
-        at += lengthOfWord(rest);
+        const std::size_t length = lengthOfWord(rest);
+        if (brackets_ > 0 && isListed(" omp __omp__ ", rest.substr(0, length))) found.push_back(at);
+        at += length;
       } else if (rest[0] == '"' || rest[0] == '\'') {
         while (++at < line.size() && line[at] != rest[0]) at += static_cast<int>(line[at] == '\\');
         ++at;

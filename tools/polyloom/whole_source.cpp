@@ -92,7 +92,8 @@ struct WholeSource::Inclusion {
 
 bool hasLoopKeyword(const std::string& source) {
   const std::set<std::string> words = wordsOfCode(source, false);
-  return words.contains("for") || words.contains("while");
+  // A raw string may hold quotes, which would hide the code after it.
+  return words.contains("for") || words.contains("while") || words.contains("R");
 }
 
 WholeSource::WholeSource(const CompilerCommand& command, const Job& job)
