@@ -93,18 +93,6 @@ int spawn(pid_t& child, const Command& command, const Capture& input, const Capt
   return error;
 }
 
-/// SIGCHLD, and the signals that ask us to end, unless we were started to ignore them.
-sigset_t awaitedSignals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGCHLD);
-  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM})
-    if (struct sigaction action = {};
-        ::sigaction(signal, nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
-      sigaddset(&signals, signal);
-  return signals;
-}
-
 /// Returns the status of `waitpid`. Signals must be held.
 int awaitEnd(pid_t child, Clock::time_point start, double timeLimit) {
   const sigset_t awaited = awaitedSignals();
@@ -126,6 +114,17 @@ int awaitEnd(pid_t child, Clock::time_point start, double timeLimit) {
 }
 
 } // namespace
+
+sigset_t awaitedSignals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGCHLD);
+  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM})
+    if (struct sigaction action = {};
+        ::sigaction(signal, nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
+      sigaddset(&signals, signal);
+  return signals;
+}
 
 ProcessResult runProcess(const Command& command) {
   const Capture input(command.input.value_or(""));

@@ -50,6 +50,9 @@ public:
   Interrupted() : std::runtime_error("interrupted") {}
 };
 
+/// SIGCHLD, and the signals that ask us to end, unless we were started to ignore them.
+sigset_t awaitedSignals();
+
 /// Runs a program to its end. One that cannot be started has status 127 (not found) or 126, and
 /// `errors` says why, whether or not errors are captured.
 ProcessResult runProcess(const Command& command);

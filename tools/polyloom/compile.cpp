@@ -1,13 +1,14 @@
 // `polyloom cc` first runs the user's command as it is, so that its messages, status, dependence
 // files and Fortran modules are the compiler's own. Only then are the objects of the sources that
-// gain replaced by those of their results, and linked again.
+// gain replaced by those of their results, and linked again. Each object gets a recipe, by
+// which a link makes it again if the sources of other objects let it gain more.
 
 #include "commands.hpp"
 #include "link.hpp"
 #include "modules.hpp"
-#include "pipeline.hpp"
 #include "rebuild.hpp"
-#include "whole_source.hpp"
+#include "recipe.hpp"
+#include "remake.hpp"
 
 #include "emit/page.hpp"
 #include "support/ranges.hpp"
@@ -33,33 +34,10 @@ int becomeCompiler(Words words) {
   return cause == ENOENT ? 127 : 126;
 }
 
-/// Whether a line is `#pragma scop` or Fortran's `!$pragma scop`.
-bool hasMarkers(const std::string& source) {
-  return std::ranges::any_of(linesOf(source), [](std::string_view line) {
-    std::string text = lowerCase(line);
-    std::erase_if(text, [](unsigned char letter) { return std::isspace(letter) != 0; });
-    return text.starts_with("#pragmascop") || text.find("$pragmascop") == 1;
-  });
-}
-
 /// Whether it is there, but gives or takes its contents only once, as a pipe does.
 bool isStream(const std::string& path) {
   std::error_code ignored;
   return path == "-" || fs::is_other(path, ignored);
-}
-
-/// The options of `polyloom FILE` that make it read the job's source as the compiler does.
-Invocation readingOf(Invocation invocation, const CompilerCommand& command, const Job& job,
-                     const Words& modules) {
-  Words compiler =
-      joined({command.program(), command.words(Flag | ModuleFolder), job.source.language});
-  // cc itself keeps Fortran's arrays where they were, so the result need not move any.
-  if (const Words storage = storageFlags(job); !storage.empty() && !invocation.has("--update"))
-    append(compiler, job.has("-fopenmp") ? Words{"-frecursive"} : storage);
-  invocation.options.push_back({"--compiler", quoteWords(compiler)});
-  for (const std::string& file : modules) invocation.options.push_back({"--module", file});
-  invocation.operands = {job.path()};
-  return invocation;
 }
 
 class Build {
@@ -79,17 +57,18 @@ public:
     if (!jobs_.areKnown && (isAsked_ || invocation_.has("--mpi")))
       passOver("polyloom",
                shown(quoteWords(command_.program())) + " is neither GCC, Clang nor Flang");
-    for (const Job& job : jobs_.compilations) results_.push_back(resultOf(job));
-    const bool hasResults = std::ranges::any_of(results_, &Result::has_value);
+    for (const Job& job : jobs_.compilations) translations_.push_back(reportedTranslation(job));
+    const bool hasResults = std::ranges::any_of(translations_, hasResult);
+    const bool goesOn = hasResults || linksRanks() || linksCalls() || writesObjects();
     const Words original = joined({typed_, threadLibraries(command_, jobs_, inputs_)});
-    if (!hasResults && !linksRanks() && messages_.empty()) return becomeCompiler(original);
+    if (!goesOn && messages_.empty()) return becomeCompiler(original);
 
     const ProcessResult first =
         runAsTyped(joined({original, hasResults ? profileFlags() : Words()}));
     std::string output = first.output;
     if (first.succeeded()) {
       std::fputs(messages_.c_str(), stderr);
-      if (!isRefused_ && (hasResults || linksRanks())) output = replaceCode(original, output);
+      if (!isRefused_ && goesOn) output = replaceCode(original, output);
     }
     if (first.succeeded() && isRefused_) {
       removeOutputs();
@@ -100,8 +79,31 @@ public:
   }
 
 private:
-  /// The text that takes a source's place, if any does.
-  using Result = std::optional<std::string>;
+  static bool hasResult(const Translation& translation) { return translation.result.has_value(); }
+
+  [[nodiscard]] bool readsStream() const {
+    return std::ranges::any_of(command_.words(Input), isStream);
+  }
+
+  [[nodiscard]] bool writesObjects() const {
+    return command_.value(Phase) && !contains(command_.words(Phase), "-S") && !readsStream() &&
+           std::ranges::any_of(jobs_.compilations, canBeRemade);
+  }
+
+  /// Whether a loop may call into another object of the link.
+  [[nodiscard]] bool linksCalls() const {
+    const auto hasCalls = [](const Translation& source) { return !source.calls.empty(); };
+    if (jobs_.link.empty() || readsStream()) return false;
+    return inputs_.hasCalls || (std::ranges::any_of(translations_, hasCalls) &&
+                                count(translations_) + count(inputs_.withRecipes) > 1);
+  }
+
+  /// The file that the job writes under -c or -S.
+  [[nodiscard]] std::string outputOf(const Job& job) const {
+    const char* suffix = contains(command_.words(Phase), "-S") ? ".s" : ".o";
+    return command_.value(Output).value_or(
+        fs::path(job.path()).filename().replace_extension(suffix));
+  }
 
   [[nodiscard]] bool linksRanks() const {
     return !jobs_.link.empty() && (invocation_.has("--mpi") || inputs_.hasRanks);
@@ -146,73 +148,39 @@ private:
     messages_ += passingOver(file, cause) + "\n";
   }
 
-  Result resultOf(const Job& job) {
-    const bool readsStream = std::ranges::any_of(command_.words(Input), isStream);
-    if (job.kind == Job::Kind::Other || readsStream) {
+  Translation reportedTranslation(const Job& job) {
+    if (job.kind == Job::Kind::Other || readsStream()) {
       if (invocation_.has("--explain"))
         messages_ +=
             diagnostic({job.path()}, "note",
-                       readsStream ? "compiled as it is, since the command reads a stream"
-                                   : "compiled as it is, since it is not C, C++ or Fortran") +
+                       readsStream() ? "compiled as it is, since the command reads a stream"
+                                     : "compiled as it is, since it is not C, C++ or Fortran") +
             "\n";
-      return std::nullopt;
+      return {};
     }
     const std::string source =
         isFile(job.path()) ? firstBytes(job.path(), fs::file_size(job.path())) : "";
-    if (trimmed(source).empty()) return std::nullopt;
+    if (trimmed(source).empty()) return {};
     if (invocation_.has("--translated"))
-      return source.find(generatedFile) != std::string::npos ? Result(source) : std::nullopt;
+      return source.find(generatedFile) != std::string::npos ? Translation{source} : Translation();
     const bool speaks = isAsked_ || hasMarkers(source);
-    if (job.isCxx) {
-      if (const Result whole = translatedWithHeaders(job, source, speaks))
-        return whole != source ? whole : std::nullopt;
-      // The headers of C++ take long to parse.
-      if (!speaks && !invocation_.has("--mpi") && !hasLoopKeyword(source)) return std::nullopt;
+    Translation translation = translationOf(invocation_, command_, jobs_, job, {speaks});
+    if (!translation.failure) {
+      if (speaks) messages_ += translation.messages;
+      return translation;
     }
-    // Most files have nothing to gain, and for those a guess at their modules will do.
-    const Words modules = moduleSources(command_, jobs_, job, speaks);
-    std::string messages;
-    try {
-      std::string result = translated(job, modules, messages);
-      if (result != source && !speaks)
-        if (const Words checked = moduleSources(command_, jobs_, job, true); checked != modules)
-          result = translated(job, checked, messages);
-      if (speaks) messages_ += messages;
-      return result != source ? Result(result) : std::nullopt;
-    } catch (const StageFailed& failure) {
-      if (failure.status == 2) {
-        std::fputs(messages.c_str(), stderr);
-        throw;
-      }
-      // A program that `commgen` refuses would not run.
-      isRefused_ = isRefused_ || failure.stage == Commgen;
-      // That a file cannot be read is nothing unusual, but any later failure is.
-      if (!speaks && failure.stage == Extract && !mayStartRanks(job.path())) return std::nullopt;
-      messages_ += messages;
-      if (failure.stage != Commgen) passOver(job.path(), "polyloom failed");
-      return std::nullopt;
+    const StageFailed failure = *translation.failure;
+    if (failure.status == 2) {
+      std::fputs(translation.messages.c_str(), stderr);
+      throw StageFailed(failure);
     }
-  }
-
-  std::string translated(const Job& job, const Words& modules, std::string& messages) const {
-    return Pipeline(readingOf(invocation_, command_, job, modules), &messages).result();
-  }
-
-  /// Nothing if the source is to be translated alone, which then also reports any failure.
-  Result translatedWithHeaders(const Job& job, const std::string& source, bool speaks) {
-    const WholeSource whole(command_, job);
-    if (!whole.hasLoopsInHeaders()) return std::nullopt;
-    Invocation reading = readingOf(invocation_, command_, job, {});
-    reading.operands = {whole.file()};
-    std::string messages;
-    try {
-      const std::string result = Pipeline(reading, &messages).result();
-      if (result != whole.text() && !whole.isFaithful()) return std::nullopt;
-      if (speaks) messages_ += whole.withOriginalPlaces(messages);
-      return result != whole.text() ? result : source;
-    } catch (const StageFailed&) {
-      return std::nullopt;
-    }
+    // A program that `commgen` refuses would not run.
+    isRefused_ = isRefused_ || failure.stage == Commgen;
+    // That a file cannot be read is nothing unusual, but any later failure is.
+    if (!speaks && failure.stage == Extract && !mayStartRanks(job.path())) return {};
+    messages_ += translation.messages;
+    if (failure.stage != Commgen) passOver(job.path(), "polyloom failed");
+    return {};
   }
 
   /// Returns what the command is to print, which for the original was `output`.
@@ -222,11 +190,7 @@ private:
     try {
       return jobs_.link.empty() ? compileResults(output) : linkResults(output);
     } catch (const RebuildFailed& failure) {
-      for (const std::string_view line : linesOf(failure.messages))
-        if (lowerCase(line).find("error") != std::string::npos) {
-          report("polyloom: " + std::string(trimmed(line)));
-          break;
-        }
+      reportFirstError(failure);
       report(passingOver(current_, "polyloom's result does not compile"));
       // The compiler may have removed what the original gave.
       const ProcessResult again = runProcess({.words = original});
@@ -237,47 +201,68 @@ private:
 
   std::string compileResults(const std::string& output) {
     std::string printed;
-    for (int at = 0; at < count(results_); ++at)
-      if (const Job& job = jobs_.compilations[at]; results_[at]) {
-        current_ = job.path();
-        printed += compileResult(command_, job, *results_[at], command_.words(Phase | Output));
-      }
+    for (int at = 0; at < count(translations_); ++at) {
+      const Job& job = jobs_.compilations[at];
+      current_ = job.path();
+      if (const std::optional<std::string>& result = translations_[at].result)
+        printed += compileResult(command_, job, *result, command_.words(Phase | Output));
+      if (writesObjects()) addRecipe(outputOf(job), invocation_, command_, job, translations_[at]);
+    }
     return printed.empty() ? output : printed;
   }
 
-  /// Each source is compiled alone, since -fopenmp is right only for the results.
-  std::string linkResults(const std::string& output) {
-    const TemporaryFolder scratch;
-    Words arguments = {"-w"};
-    std::map<std::string, std::string> sourceOfObject;
+  /// Compiles each source alone, since -fopenmp is right only for the results. Returns the
+  /// arguments of the command with the objects in the places of the sources.
+  std::vector<Argument> compileApart(const fs::path& scratch) {
+    const bool needsRecipes = linksCalls();
+    std::vector<Argument> arguments;
     int next = 0;
     for (const Argument& argument : command_.arguments()) {
-      if (argument.role == Input && next < count(results_) &&
+      if (argument.role == Input && next < count(translations_) &&
           argument.value == jobs_.compilations[next].path()) {
         const Job& job = jobs_.compilations[next];
-        const fs::path folder = scratch.path() / std::to_string(next);
+        const fs::path folder = scratch / std::to_string(next);
         fs::create_directory(folder);
         const std::string object = folder / fs::path(job.path()).filename().replace_extension(".o");
-        current_ = sourceOfObject[object] = job.path();
-        if (const Result& result = results_[next++])
-          compileResult(command_, job, *result, {"-c", "-o", object});
+        current_ = sourceOfObject_[object] = job.path();
+        const Translation& translation = translations_[next++];
+        if (translation.result)
+          compileResult(command_, job, *translation.result, {"-c", "-o", object});
         else
           compileSource(command_, job, {"-c", "-o", object});
+        if (needsRecipes) addRecipe(object, invocation_, command_, job, translation);
         inputs_.add(object);
-        arguments.push_back(object);
-      } else if (argument.role != Language && argument.role != Report) {
-        append(arguments, argument.words);
+        arguments.push_back({Input, {object}, object});
+      } else if (argument.role != Language && argument.role != Report && argument.role != Output) {
+        arguments.push_back(argument);
       }
     }
+    return arguments;
+  }
+
+  std::string linkResults(const std::string& output) {
+    const TemporaryFolder scratch;
+    const std::vector<Argument> arguments = compileApart(scratch.path());
+    const auto wordsWith = [&](const std::map<std::string, std::string>& replacements) {
+      Words words = {"-w"};
+      for (const Argument& argument : arguments)
+        append(words, withInputsReplaced(argument, inputs_, replacements));
+      return joined({words, threadLibraries(command_, jobs_, inputs_)});
+    };
+    const Remade remade =
+        remakeAcrossFiles(command_, jobs_, wordsWith({}), inputs_, scratch.path());
+    for (const auto& [input, replacement] : remade.inputs) inputs_.add(replacement);
+    isRefused_ = remade.isRefused;
     if (const auto object = linksRanks() ? objectThatStartsMpi(inputs_) : std::nullopt) {
-      report(diagnostic({sourceOfObject.contains(*object) ? sourceOfObject[*object] : *object},
+      report(diagnostic({sourceOfObject_.contains(*object) ? sourceOfObject_[*object] : *object},
                         "error",
                         "this program starts MPI itself, so its loops cannot be distributed"));
       isRefused_ = true;
     }
-    if (isRefused_ || std::ranges::none_of(results_, &Result::has_value)) return output;
-    ProcessResult link =
-        command_.run(joined({arguments, threadLibraries(command_, jobs_, inputs_)}));
+    if (isRefused_ || (remade.inputs.empty() && std::ranges::none_of(translations_, hasResult)))
+      return output;
+    if (current_.empty()) current_ = remade.inputs.begin()->first;
+    ProcessResult link = command_.run(joined({wordsWith(remade.inputs), command_.words(Output)}));
     if (!link.succeeded()) throw RebuildFailed{std::move(link.errors)};
     return link.output;
   }
@@ -285,16 +270,10 @@ private:
   /// Make must not take what the original gave for the outcome of a command that failed.
   void removeOutputs() const {
     Words files;
-    if (const std::optional<std::string> output = command_.value(Output))
-      files = {*output};
-    else if (!jobs_.link.empty())
-      files = {"a.out"};
+    if (!jobs_.link.empty())
+      files = {command_.value(Output).value_or("a.out")};
     else
-      for (const Job& job : jobs_.compilations)
-        files.push_back(
-            fs::path(job.path())
-                .filename()
-                .replace_extension(contains(command_.words(Phase), "-S") ? ".s" : ".o"));
+      for (const Job& job : jobs_.compilations) files.push_back(outputOf(job));
     for (const std::string& file : files)
       if (isFile(file)) fs::remove(file);
   }
@@ -307,12 +286,13 @@ private:
   /// Whether the user wants to hear of each source that is passed over.
   const bool isAsked_;
   /// One for each compilation.
-  std::vector<Result> results_;
+  std::vector<Translation> translations_;
   /// They are held back until the compiler has accepted the original.
   std::string messages_;
   bool isRefused_ = false;
   /// The source whose result is being compiled.
   std::string current_;
+  std::map<std::string, std::string> sourceOfObject_;
 };
 
 /// For polyloom.mk: makes the model of the command's source.
@@ -323,7 +303,10 @@ int updateModel(const Invocation& invocation, const CompilerCommand& command) {
   if (count(jobs.compilations) != 1)
     throw UsageError("--update needs a command of GCC, Clang or Flang with one source");
   const Job& job = jobs.compilations[0];
-  return translate(readingOf(invocation, command, job, moduleSources(command, jobs, job, true)));
+  Invocation reading = readingOf(invocation, command, job);
+  for (const std::string& file : moduleSources(command, jobs, job, true))
+    reading.options.push_back({"--module", file});
+  return translate(reading);
 }
 
 } // namespace

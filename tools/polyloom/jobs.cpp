@@ -63,6 +63,13 @@ std::vector<Words> commandsFor(const CompilerCommand& command, const Words& argu
   return commands;
 }
 
+std::string preprocessedText(const CompilerCommand& command, const Job& job,
+                             const std::string& path) {
+  const ProcessResult result =
+      command.run(joined({command.words(Flag), {"-w", "-E"}, job.source.language, {path}}));
+  return result.succeeded() ? result.output : "";
+}
+
 Jobs jobsOf(const CompilerCommand& command) {
   // With -save-temps, each source would take several commands.
   Words arguments = command.words(~(Report | Temporaries));

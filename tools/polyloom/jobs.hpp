@@ -38,6 +38,10 @@ struct Jobs {
 
 Jobs jobsOf(const CompilerCommand& command);
 
+/// What the preprocessor makes of the file `path` with the job's flags; empty if it fails.
+std::string preprocessedText(const CompilerCommand& command, const Job& job,
+                             const std::string& path);
+
 /// The commands that the compiler would run for these arguments.
 std::vector<Words> commandsFor(const CompilerCommand& command, const Words& arguments);
 

@@ -1,7 +1,11 @@
 #include "link.hpp"
 
+#include "recipe.hpp"
+
 #include "support/ranges.hpp"
 #include "support/text.hpp"
+
+#include <boost/algorithm/string/split.hpp>
 
 #include <cstring>
 #include <fstream>
@@ -51,18 +55,25 @@ LinkInputs::LinkInputs(const CompilerCommand& command, const Jobs& jobs) {
   bool isStatic = false;
   for (int at = 1; at < count(link); ++at) {
     const std::string& word = link[at];
-    if (word == "-static" || word == "-Bstatic" || word == "-Bdynamic")
+    if (word == "-static" || word == "-Bstatic" || word == "-Bdynamic") {
       isStatic = word != "-Bdynamic";
-    else if (word.starts_with("-l") || link[at - 1] == "-l")
-      add(libraryFile(word.substr(word.starts_with("-l") ? 2 : 0), folders, isStatic));
-    else if (link[at - 1] != "-o")
+    } else if (word.starts_with("-l") || link[at - 1] == "-l") {
+      const std::string name = word.substr(word.starts_with("-l") ? 2 : 0);
+      const std::string file = libraryFile(name, folders, isStatic);
+      libraries.emplace("-l" + name, file);
+      add(file);
+    } else if (link[at - 1] != "-o") {
       add(word);
+    }
   }
 }
 
 void LinkInputs::add(const std::string& file) {
-  if (contains(files, file) || !isObjectOrArchive(file)) return;
+  if (!isObjectOrArchive(file) || !canonicalFiles.insert(fs::canonical(file)).second) return;
   files.push_back(file);
+  // The members of a thin archive lie outside it.
+  bool hasRecipes = firstBytes(file, 7) == "!<thin>";
+  hasCalls = hasCalls || hasRecipes;
   // Every format, also those for link-time optimisation, holds its symbols' names as plain text.
   constexpr std::size_t blockSize = 1U << 20U;
   constexpr std::size_t overlap = 64;
@@ -75,7 +86,10 @@ void LinkInputs::add(const std::string& file) {
     hasGnuThreads = hasGnuThreads || holds(threadMark(true));
     hasLlvmThreads = hasLlvmThreads || holds(threadMark(false));
     hasRanks = hasRanks || holds(rankMark);
+    hasRecipes = hasRecipes || holds(recipeMark);
+    hasCalls = hasCalls || holds(callsMark);
   }
+  if (hasRecipes) withRecipes.push_back(file);
 }
 
 Words threadLibraries(const CompilerCommand& command, const Jobs& jobs, const LinkInputs& inputs) {
@@ -107,23 +121,48 @@ bool canLinkThreads(const CompilerCommand& command) {
   return command.run(joined({withoutOpenMp(command.words(Flag)), link})).succeeded();
 }
 
-std::optional<std::string> objectThatStartsMpi(const LinkInputs& inputs) {
-  const std::string symbols =
-      runProcess(
-          {.words = joined({{"nm", "--print-file-name", "--portability", "--"}, inputs.files})})
-          .output;
-  Words starters;
-  std::set<std::string> ours;
-  // A line is `FILE: SYMBOL TYPE ...`, where FILE may be `ARCHIVE[MEMBER]`.
-  for (const std::string_view line : linesOf(symbols)) {
+std::vector<Symbol> symbolsOf(const Words& files) {
+  std::vector<Symbol> symbols;
+  if (files.empty()) return symbols;
+  const Words options = {"--print-file-name", "--portability", "--"};
+  const std::string listing = CompilerCommand({"nm"}).run(joined({options, files})).output;
+  // A line is `OBJECT: SYMBOL TYPE ...`.
+  for (const std::string_view line : linesOf(listing)) {
     const std::size_t colon = line.rfind(": ");
     if (colon == std::string_view::npos) continue;
-    const std::string object(line.substr(0, colon));
-    const Words fields = splitWords(lowerCase(line.substr(colon + 2))).value_or(Words());
-    if (count(fields) < 2) continue;
-    const std::string name = fields[0].substr(0, fields[0].find_last_not_of('_') + 1);
+    const Words fields = splitWords(line.substr(colon + 2)).value_or(Words());
+    if (count(fields) >= 2)
+      symbols.push_back({std::string(line.substr(0, colon)), fields[0], fields[1][0]});
+  }
+  return symbols;
+}
+
+Words withInputsReplaced(const Argument& argument, const LinkInputs& inputs,
+                         const std::map<std::string, std::string>& replacements) {
+  const auto replaced = [&](const std::string& word) {
+    const auto library = inputs.libraries.find(word);
+    const auto found =
+        replacements.find(library != inputs.libraries.end() ? library->second : word);
+    return found != replacements.end() ? found->second : word;
+  };
+  const std::string& first = argument.words[0];
+  if (argument.role == Input) return {replaced(first)};
+  if (argument.role != Linking) return argument.words;
+  if (first.starts_with("-l")) return {replaced("-l" + argument.value)};
+  if (!first.starts_with("-Wl,")) return argument.words;
+  Words parts;
+  boost::algorithm::split(parts, first, [](char letter) { return letter == ','; });
+  std::ranges::transform(parts, parts.begin(), replaced);
+  return {join(parts, ",")};
+}
+
+std::optional<std::string> objectThatStartsMpi(const LinkInputs& inputs) {
+  Words starters;
+  std::set<std::string> ours;
+  for (const auto& [object, symbol, type] : symbolsOf(inputs.files)) {
+    const std::string name = lowerCase(symbol.substr(0, symbol.find_last_not_of('_') + 1));
     if (name.find(rankMark) != std::string::npos) ours.insert(object);
-    if (fields[1] == "u" &&
+    if (type == 'U' &&
         contains(Words{"mpi_init", "mpi_init_thread", "mpi_init_f08", "mpi_init_thread_f08"}, name))
       starters.push_back(object);
   }

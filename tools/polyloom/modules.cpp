@@ -11,16 +11,9 @@
 namespace polyloom::driver {
 namespace {
 
-/// The modules that a file defines and uses, as far as the starts of its statements show. A name
-/// too many does no harm, and one too few leaves a loop as it is.
-struct ModuleNames {
-  Words defined;
-  Words used;
-};
-
-ModuleNames moduleNamesIn(const std::string& file) {
+ModuleNames moduleNamesOf(std::string_view source) {
   ModuleNames names;
-  std::string text = lowerCase(firstBytes(file, fs::file_size(file)));
+  std::string text = lowerCase(source);
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   std::ranges::replace(text, ';', '\n');
   for (std::string_view line : linesOf(text)) {
@@ -32,8 +25,31 @@ ModuleNames moduleNamesIn(const std::string& file) {
     Words words = *splitWords(plain);
     std::erase(words, "non_intrinsic");
     if (count(words) < 2) continue;
-    if (words[0] == "module") names.defined.push_back(words[1]);
+    if (words[0] == "module" && count(words) == 2) names.defined.push_back(words[1]);
     if (words[0] == "use" || words[0] == "submodule") addOnce(names.used, words[1]);
+  }
+  return names;
+}
+
+/// Where the compiler looks for .mod files, in order.
+Words modulePathOf(const Job& job) {
+  return joined({{"."},
+                 job.isGnu ? Words{folderOf(job.path())} : Words(),
+                 job.values("-I"),
+                 job.values("-J"),
+                 job.values("-module-dir")});
+}
+
+/// The names in the INCLUDE lines of `source`.
+Words includedNamesOf(std::string_view source) {
+  Words names;
+  for (const std::string_view line : linesOf(source)) {
+    const std::size_t open = line.find_first_of("'\"");
+    if (open == std::string_view::npos) continue;
+    std::string head = lowerCase(line.substr(0, open));
+    std::erase_if(head, [](char letter) { return letter < 'a' || letter > 'z'; });
+    if (head.ends_with("include"))
+      names.emplace_back(line.substr(open + 1, line.find(line[open], open + 1) - open - 1));
   }
   return names;
 }
@@ -48,13 +64,7 @@ std::pair<std::string, std::string> readCompiledModule(const std::string& file) 
 class ModuleSearch {
 public:
   ModuleSearch(const CompilerCommand& command, const Jobs& jobs, const Job& job, bool checks)
-      : command_(command), jobs_(jobs), job_(job), checks_(checks) {
-    path_ = joined({{"."},
-                    job.isGnu ? Words{folderOf(job.path())} : Words(),
-                    job.values("-I"),
-                    job.values("-J"),
-                    job.values("-module-dir")});
-  }
+      : command_(command), jobs_(jobs), job_(job), checks_(checks), path_(modulePathOf(job)) {}
 
   Words operator()() {
     addSourcesFor(job_.path());
@@ -83,10 +93,8 @@ private:
       if (other.kind == Job::Kind::Fortran && isFile(other.path()) &&
           contains(namesIn(other.path()).defined, name))
         return other.path();
-    for (const std::string& folder : path_)
-      if (const fs::path compiled = fs::path(folder) / (name + ".mod"); isFile(compiled))
-        return sourceOfCompiled(compiled);
-    return std::nullopt;
+    const std::optional<fs::path> compiled = compiledModuleOf(job_, name);
+    return compiled ? sourceOfCompiled(*compiled) : std::nullopt;
   }
 
   std::optional<std::string> sourceOfCompiled(const fs::path& compiled) {
@@ -146,7 +154,6 @@ private:
   const Jobs& jobs_;
   const Job& job_;
   bool checks_;
-  /// Where the compiler looks for .mod files, in order.
   Words path_;
   std::map<std::string, ModuleNames> names_;
   std::set<std::string> sought_;
@@ -154,6 +161,33 @@ private:
 };
 
 } // namespace
+
+ModuleNames moduleNamesIn(const std::string& file) {
+  return moduleNamesOf(firstBytes(file, fs::file_size(file)));
+}
+
+std::optional<fs::path> compiledModuleOf(const Job& job, const std::string& module) {
+  for (const std::string& folder : modulePathOf(job))
+    if (const fs::path file = fs::path(folder) / (module + ".mod"); isFile(file)) return file;
+  return std::nullopt;
+}
+
+Words filesReadBy(const Job& job, const std::string& source) {
+  Words files;
+  const Words path = joined({{folderOf(job.path())}, modulePathOf(job)});
+  const std::function<void(const std::string&)> scan = [&](const std::string& text) {
+    for (const std::string& module : moduleNamesOf(text).used)
+      if (const std::optional<fs::path> file = compiledModuleOf(job, module))
+        addOnce(files, file->string());
+    for (const std::string& name : includedNamesOf(text))
+      for (const std::string& folder : path)
+        if (const std::string file = fs::path(folder) / name;
+            isFile(file) && !contains(files, file))
+          scan(readFile(files.emplace_back(file)).contents);
+  };
+  scan(source);
+  return files;
+}
 
 Words moduleSources(const CompilerCommand& command, const Jobs& jobs, const Job& job, bool checks) {
   if (job.kind != Job::Kind::Fortran) return {};

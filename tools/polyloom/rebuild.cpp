@@ -7,6 +7,7 @@
 #include "common/tool.hpp"
 #include "emit/page.hpp"
 #include "support/ranges.hpp"
+#include "support/text.hpp"
 
 namespace polyloom::driver {
 namespace {
@@ -161,6 +162,12 @@ private:
 };
 
 } // namespace
+
+void reportFirstError(const RebuildFailed& failure) {
+  for (const std::string_view line : linesOf(failure.messages))
+    if (lowerCase(line).find("error") != std::string::npos)
+      return report("polyloom: " + std::string(trimmed(line)));
+}
 
 std::string compileResult(const CompilerCommand& command, const Job& job, const std::string& result,
                           const Words& target) {

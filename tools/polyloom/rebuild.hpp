@@ -11,6 +11,8 @@ struct RebuildFailed {
   std::string messages;
 };
 
+void reportFirstError(const RebuildFailed& failure);
+
 /// Compiles `result` in place of the job's source. `target` has -c or -S, and perhaps -o. Returns
 /// the compiler's standard output.
 std::string compileResult(const CompilerCommand& command, const Job& job, const std::string& result,

@@ -97,7 +97,7 @@ bool hasLoopKeyword(const std::string& source) {
 }
 
 WholeSource::WholeSource(const CompilerCommand& command, const Job& job)
-    : command_(command), job_(job), expected_(preprocessed(job.path())) {
+    : command_(command), job_(job), expected_(preprocessedText(command, job, job.path())) {
   const std::vector<std::string_view> all = linesOf(expected_);
   std::span<const std::string_view> lines = all;
   Inclusion whole{job.path(), 0, readFile(job.path()).contents};
@@ -106,11 +106,6 @@ WholeSource::WholeSource(const CompilerCommand& command, const Job& job)
     return;
   write(whole, whole);
   file_ = writeStandIn(job, text_, scratch_.path());
-}
-
-std::string WholeSource::preprocessed(const std::string& path) const {
-  return command_.run(joined({command_.words(Flag), {"-w", "-E"}, job_.source.language, {path}}))
-      .output;
 }
 
 void WholeSource::write(const Inclusion& inclusion, const Inclusion& whole) {
@@ -150,7 +145,7 @@ void WholeSource::write(const Inclusion& inclusion, const Inclusion& whole) {
 }
 
 bool WholeSource::isFaithful() const {
-  return withoutLayout(withOriginalPaths(preprocessed(file_), job_, file_)) ==
+  return withoutLayout(withOriginalPaths(preprocessedText(command_, job_, file_), job_, file_)) ==
          withoutLayout(expected_);
 }
 

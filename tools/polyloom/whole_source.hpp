@@ -19,6 +19,7 @@ public:
   /// Whether any of those headers may hold a loop. If not, there is no text.
   [[nodiscard]] bool hasLoopsInHeaders() const { return !text_.empty(); }
   [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] const std::string& preprocessedSource() const { return expected_; }
   /// A file with the text, which seems to lie where the source does.
   [[nodiscard]] const fs::path& file() const { return file_; }
 
@@ -31,7 +32,6 @@ public:
 private:
   struct Inclusion;
 
-  [[nodiscard]] std::string preprocessed(const std::string& path) const;
   void write(const Inclusion& inclusion, const Inclusion& whole);
 
   const CompilerCommand& command_;

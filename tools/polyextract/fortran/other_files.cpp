@@ -69,7 +69,8 @@ private:
     // All declarations are understood with the main file's kinds.
     if (options.kinds != library_.options.kinds || !reading.dialect.obstacle.empty()) return;
     const bool isUsable = obeysSameRules(readings_.main, reading) && !mayBeInterposed(reading) &&
-                          options.savesAll == library_.options.savesAll;
+                          options.savesAll == library_.options.savesAll &&
+                          (!other.symbols || !other.symbols->empty());
     const Usage usage = !isUsable                                  ? Usage::Declared
                         : isCompiledAlike(readings_.main, reading) ? Usage::Copied
                                                                    : Usage::Analysed;
