@@ -51,6 +51,30 @@ explain() {
   run -1 grep 'schedule(dynamic' result.f90
 }
 
+@test "bindings, operators, ASSOCIATE, MATMUL and WHERE in FORALL compute what the original does" {
+  assert_modelled derived_types
+}
+
+@test "a loop of MATMULs goes on threads, and the statements around it share its region" {
+  explain $'b = 2*b\ndo j = 1, n\n  a(:, j) = matmul(b, a(:, j))\nend do\nb = a + b'
+  assert_contains "$output" 'new loops for 3 statements'
+  assert_contains "$output" $'matmul(b, a(:, j))\n      on threads: j'
+  grep -qF '= matmul(b(:, :), a(:, ' result.f90
+}
+
+@test "a selector does not stand for its name if the construct changes its subscripts" {
+  explain $'associate (c => a(:, i))\n  do j = 1, n\n    i = j\n    b(:, j) = c\n  end do\nend associate'
+  assert_contains "$output" "'c' is associated by values that the construct may change"
+}
+
+@test "a binding is not resolved if an extension may override it" {
+  printf '%s\n' "include 'procedures.inc'" 'subroutine kernel(rule, a)' 'use procedures' \
+    'class(law) :: rule' 'real(8) :: a(:, :)' 'do j = 1, 99' 'a(:, j) = rule%flux(a(:, j))' 'end do' \
+    'end subroutine' >kernel.f90
+  run -0 polyloom --explain -I "$ROOT/tests/fortran" kernel.f90 -o result.f90
+  assert_contains "$output" "'flux' of an object whose dynamic type is not known"
+}
+
 @test "a submodule finds its parent through polyloom cc" {
   printf '%s\n' 'module parent' 'integer, parameter :: wp = 8' 'interface' 'module subroutine twice(a)' \
     'real(wp) :: a(:, :)' 'end subroutine' 'end interface' 'end module' >parent.f90
@@ -103,21 +127,21 @@ explain() {
 }
 
 @test "what is not modelled is named" {
-  explain $'do j = 1, n\n  a = matmul(a, b)\nend do'
-  assert_contains "$output" "a call of the intrinsic function 'matmul'"
+  explain $'do j = 1, n\n  v(j) = norm2(a)\nend do'
+  assert_contains "$output" "a call of the intrinsic function 'norm2'"
+  explain $'do j = 1, n\n  v(j) = sum(matmul(a, b))\nend do'
+  assert_contains "$output" "'matmul' in a reduction, a WHERE or a FORALL"
   explain $'do j = 1, n\n  block\n    real :: t = 0\n    v(j) = t\n  end block\nend do'
   assert_contains "$output" 'a BLOCK that declares more than plain local variables'
   local field=$'type field\n  real x\nend type\ntype(field) :: f\ndo j = 1, n\n'
   explain "$field"$'  v(j) = 2*f\nend do'
-  assert_contains "$output" "'f' has a derived type, whose operator '*' is not modelled"
+  assert_contains "$output" "the operator '*', whose procedure is not known"
   explain "$field"$'  call f%step(v(j))\nend do'
   assert_contains "$output" "a call of the type-bound procedure 'step'"
   explain $'do j = 1, n\n  v(j) = maxloc(a(:, j), 1, back=.true.)\nend do'
   assert_contains "$output" "a call of 'maxloc' with 'back'"
   explain $'do j = 1, n\n  a(:, j) = [(i, i = 1, n)]\nend do'
   assert_contains "$output" 'an array constructor that is not a plain list of values'
-  explain $'forall (j = 1:n)\n  where (a(:, j) > 0) a(:, j) = 0\nend forall'
-  assert_contains "$output" 'a WHERE inside a FORALL'
   explain $'forall (j = 1:n)\n  forall (i = 1:j, a(i, j) > 0) a(i, j) = 0\nend forall'
   assert_contains "$output" 'a FORALL with a mask and with bounds that depend on a counter'
 }

@@ -110,14 +110,16 @@ private:
     if (!isDeclared && variable->type.isArray()) return bindLocalArray(variable);
     const Variable* copy = ownCopyOf(variable);
     if (isDeclared) return;
-    if (!variable->type.isNumber()) throw Mismatch();
+    if (!variable->type.isNumber() && !variable->type.isRecord()) throw Mismatch();
     statements_.push_back(declarationTree(copy, {}, call_.begin));
   }
 
   void bindScalar(const Variable* parameter, const Tree& argument) {
     const DataType& type = parameter->type;
     if (parameter->isReference &&
-        (!type.isNumber() || !type.number.isLike(argument.type.number) || rankOf(argument) > 0))
+        (rankOf(argument) > 0 ||
+         (type.isRecord() ? !argument.type.isRecord() || !argument.isPlace()
+                          : !type.isNumber() || !type.number.isLike(argument.type.number))))
       throw Mismatch();
     if (parameter->isReference && argument.isPlace())
       scalars_[parameter] = fixedPlace(argument);

@@ -98,6 +98,11 @@ private:
       if (&head != loops_.heads.data()) body.push_back(maker_.choice(isWanted(result), {leave}));
       body = {ElementLoops{{head}}.around(std::move(body))};
     }
+    // Outside all loops it is one statement, which does not end the region.
+    if (maker_.evaluator.state.counters.empty()) {
+      body = {maker_.choice(truth(true), std::move(body))};
+      body[0].isRare = true;
+    }
     append(before_, std::move(body));
     return result;
   }

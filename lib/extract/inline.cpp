@@ -77,7 +77,7 @@ private:
       return nullptr;
     const Effects& effects = calls_.effectsOf(call);
     const auto isScalar = [](const Tree* place) { return !holds(*place, Kind::Element); };
-    if (effects.isPure && std::ranges::all_of(effects.reads, isScalar) &&
+    if (effects.isPure && call.callee->isNamed && std::ranges::all_of(effects.reads, isScalar) &&
         (depth_ == 0 || excerpt_.site.sees(call)))
       return nullptr;
     const Procedure* callee = calls_.frontEnd.definitionOf(*call.callee);

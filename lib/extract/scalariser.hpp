@@ -4,6 +4,10 @@
 
 namespace polyloom::extract {
 
+inline bool isMatrixProduct(const Tree& node) {
+  return node.returnsArray() && node.callee == nullptr;
+}
+
 /// Loops over the elements of an array expression.
 struct ElementLoops {
   /// Counts without their bodies, innermost first.

@@ -21,6 +21,18 @@ std::vector<const Tree*> assignmentsOf(const Tree& node) {
   return found;
 }
 
+/// Whether a statement in a Where or a Forall is a Block that the inliner has made: first come the
+/// statements of the functions that it calls, and last the statement itself.
+bool isInlined(const Tree& statement) {
+  return statement.is(Kind::Block) && holds(statement, Kind::Declare);
+}
+
+bool holdsInlined(const Tree& node) {
+  return findTree(node, [](const Tree& part) {
+           return part.is(Kind::Block) && std::ranges::any_of(part.operands, isInlined);
+         }) != nullptr;
+}
+
 /// The reads of an assignment's target that a test is to pass over.
 enum class Harmless : std::uint8_t {
   None,
@@ -44,7 +56,7 @@ public:
     } else {
       // The later statements must not count on values that the earlier ones change.
       evaluator.forget(statement);
-      requireAssignments(statement);
+      if (const Tree* product = findTree(statement, isMatrixProduct)) withBounds(*product);
       if (statement.is(Kind::Forall)) requireMasksOverBoxes(statement);
       statement.is(Kind::Where) ? addWhere(statement) : addForall(statement[0], {});
     }
@@ -175,17 +187,9 @@ private:
     addNest(assignment(target, buffer), mask);
   }
 
-  /// Inlining may have put other statements there.
-  void requireAssignments(const Tree& statement) const {
-    const auto isForeign = [](const Tree& part) {
-      return part.is(Kind::Declare) && !part.parent->is(Kind::Count);
-    };
-    if (findTree(statement, isForeign) != nullptr)
-      throw Refusal{offset, "a call in a WHERE or a FORALL", Reason::Call};
-  }
-
   /// One nest serves if each element of the results depends on that element alone.
   void addWhere(const Tree& node) {
+    if (holdsInlined(node)) return addMasked(node, nullptr);
     Tree where = withBounds(node);
     requireSteadySubscripts(where, where);
     if (mayUseResults(where, where, Harmless::SameElement)) return addMasked(where, nullptr);
@@ -196,7 +200,12 @@ private:
   void addMasked(const Tree& node, const Tree* control) {
     if (node.is(Kind::Assign)) return addAssignment(node, control);
     if (!node.is(Kind::Where)) {
-      for (const Tree& part : node.operands) addMasked(part, control);
+      for (const Tree& part : node.operands) {
+        // No mask applies to a function that is not elemental.
+        if (isInlined(part))
+          result_.insert(result_.end(), part.operands.begin(), part.operands.end() - 1);
+        addMasked(isInlined(part) ? part.operands.back() : part, control);
+      }
       return;
     }
     const Tree condition = prepared(node[0], result_);
@@ -226,11 +235,11 @@ private:
   /// Gives each assignment in `node` a nest of its own. `around` has the heads of the loops and the
   /// masks that lead to `node`.
   void addForall(const Tree& node, ElementLoops around) {
-    if (node.is(Kind::Assign)) return addForallAssignment(node, around);
-    if (node.is(Kind::Where))
-      throw Refusal{node.begin, "a WHERE inside a FORALL", Reason::Construct};
+    if (node.is(Kind::Assign) || node.is(Kind::Where)) return addInForall(node, around, nullptr);
     if (!node.is(Kind::Count) && !node.is(Kind::If)) {
-      for (const Tree& part : node.operands) addForall(part, around);
+      for (const Tree& part : node.operands)
+        node.is(Kind::Block) && isInlined(part) ? addCallInForall(part, around)
+                                                : addForall(part, around);
       return;
     }
     Tree head = node;
@@ -252,13 +261,52 @@ private:
     addForall(body, std::move(around));
   }
 
-  void addForallAssignment(const Tree& node, const ElementLoops& around) {
+  /// An assignment, a Where or a Block of them, for the elements at which `control` holds if that
+  /// is not null. One nest serves if each iteration reads only the results that it sets itself.
+  void addInForall(const Tree& node, const ElementLoops& around, const Tree* control) {
+    const auto add = [&](Tree statement, const Tree* mask) {
+      if (mask != nullptr)
+        statement = statementTree(Kind::Where, *mask, blockTree({std::move(statement)}, offset),
+                                  blockTree({}, offset));
+      statement.begin = offset;
+      result_.push_back(around.around({std::move(statement)}));
+    };
+    if (holdsInlined(node)) refuseCall();
+    if (!node.is(Kind::Assign) && !node.is(Kind::Where)) {
+      for (const Tree& part : node.operands) addInForall(part, around, control);
+      return;
+    }
     requireSteadySubscripts(node, node);
-    if (!mayUse(node[1], node[0], Harmless::SameSection))
-      return result_.push_back(around.around({node}));
-    const Tree buffer = newSection(bufferName(node[0]), withBounds(node[0]), around.counters);
-    result_.push_back(around.around({assignment(buffer, node[1])}));
-    result_.push_back(around.around({assignment(node[0], buffer)}));
+    if (!mayUseResults(node, node, Harmless::SameSection)) return add(node, control);
+    const Tree saved = newSection(node.is(Kind::Where) ? "mask" : bufferName(node[0]),
+                                  withBounds(node[0]), around.counters);
+    if (node.is(Kind::Assign)) {
+      add(assignment(saved, node[1]), control);
+      return add(assignment(node[0], saved), control);
+    }
+    if (control != nullptr) add(assignment(saved, build.falsehood()), nullptr);
+    add(assignment(saved, node[0]), control);
+    addInForall(node[1], around, &saved);
+    Tree rest = build.negation(saved);
+    if (control != nullptr) rest = build.test(*control, Op::And, std::move(rest));
+    addInForall(node[2], around, &rest);
+  }
+
+  [[noreturn]] void refuseCall() const {
+    throw Refusal{offset, "a call in a mask, or in a WHERE, inside a FORALL", Reason::Call};
+  }
+
+  /// An assignment with the statements of the functions that it calls.
+  void addCallInForall(Tree node, const ElementLoops& around) {
+    const Tree last = node.operands.back();
+    if (!last.is(Kind::Assign)) refuseCall();
+    requireSteadySubscripts(node, last);
+    if (!mayUse(node, last[0], Harmless::SameSection))
+      return result_.push_back(around.around({std::move(node)}));
+    const Tree buffer = newSection(bufferName(last[0]), withBounds(last[0]), around.counters);
+    node.operands.back() = assignment(buffer, last[1]);
+    result_.push_back(around.around({std::move(node)}));
+    result_.push_back(around.around({assignment(last[0], buffer)}));
   }
 
   std::vector<Tree> result_;
@@ -266,7 +314,13 @@ private:
 
 } // namespace
 
+bool multipliesMatrices(const Tree& statement) {
+  return statement.is(Kind::Assign) && rankOf(statement[0]) > 0 &&
+         findTree(statement, isMatrixProduct) != nullptr;
+}
+
 bool worksOnArrays(const Tree& statement) {
+  if (multipliesMatrices(statement)) return false;
   if (statement.is(Kind::Assign))
     return rankOf(statement[0]) > 0 || holds(statement, Kind::ArrayCall);
   return statement.is(Kind::If) ? holds(statement[0], Kind::ArrayCall)

@@ -4,7 +4,11 @@
 
 namespace polyloom::extract {
 
-/// Whether `statement` is a Where, a Forall, or an Assign or If that itself works on arrays.
+/// Whether `statement` assigns an array expression with a MATMUL, and so does not become loops.
+bool multipliesMatrices(const Tree& statement);
+
+/// Whether `statement` is a Where, a Forall, or an Assign or If that itself works on arrays,
+/// and becomes loops.
 bool worksOnArrays(const Tree& statement);
 
 /// A Block that does the work of such a statement, at the evaluator's point. It may hold simpler

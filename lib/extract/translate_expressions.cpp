@@ -183,6 +183,10 @@ Expr Translator::assign(const Tree& node) {
 
 Expr Translator::call(const Tree& node) {
   const Effects& effects = excerpt_.calls.effectsOf(node);
+  if (!node.callee->isNamed)
+    throw Refusal{node.begin,
+                  "a call of " + shown(node.text) + " on a derived type, which is not inlined",
+                  Reason::Call};
   if (!effects.isPure && node.callee->disturbsCaller) throw excerpt_.calls.refusalOf(node);
   Expr result{.kind = Expr::Kind::Call, .type = typeOf(node), .text = node.text};
   for (const Tree& operand : node.operands) result.operands.push_back(argument(operand, node));

@@ -55,6 +55,7 @@ void Translator::translate(const Tree& node, const Tree* guard) {
 }
 
 Expr Translator::statement(const Tree& node) {
+  if (multipliesMatrices(node)) return wholeAssignment(node);
   if (worksOnArrays(node)) return statement(excerpt_.keep(loopsFor(evaluator_, node)));
   switch (node.kind) {
   case Kind::Empty: return {};

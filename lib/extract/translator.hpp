@@ -34,6 +34,9 @@ private:
   Expr call(const Tree& node);
   Expr operation(const Tree& node);
   Expr argument(const Tree& node, const Tree& call);
+  Expr wholeAssignment(const Tree& node);
+  Expr wholeValue(const Tree& node, const Tree& statement);
+  Expr wholeSection(const Tree& node, const Tree& statement);
   Expr section(const Tree& node, const Tree& call);
   [[nodiscard]] Expr pointerArgument(const Tree& node) const;
   Expr read(const Tree& node);

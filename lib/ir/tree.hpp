@@ -305,6 +305,9 @@ struct Procedure {
   /// Whether a call with unknown effects must stay out of regions, since it may leave its caller or
   /// change how the code around it runs.
   bool disturbsCaller = false;
+  /// Whether new code can call it as its Call does. If not, that must be inlined: it stands for an
+  /// operator or a binding, or passes whole records.
+  bool isNamed = true;
   /// Whether several threads may run it at once, as far as its own variables are concerned.
   bool isReentrant = true;
   /// The bytes of its automatic variables.

@@ -40,6 +40,26 @@ std::vector<int> countersOf(const Piece& piece, const StepScope& scope) {
   return consecutive(scope.parameters(), scope.region->statements[piece.statement].depth());
 }
 
+/// The extents of the section of highest rank in an assignment with a MATMUL, as far as they are
+/// parameters. Each of its elements takes part in some operations.
+std::vector<Quasi> extentsOfProduct(const Piece& piece, const StepScope& scope) {
+  std::vector<Quasi> most;
+  for (const Access& access : scope.region->statements[piece.statement].accesses) {
+    std::vector<Quasi> extents;
+    for (int v = piece.domain.dims(); v < access.relation.dims(); ++v) {
+      std::vector<int> places = consecutive(0, piece.domain.dims());
+      places.resize(access.relation.dims(), -1);
+      places[v] = piece.domain.dims();
+      const Set values = access.relation.moved(piece.domain.dims() + 1, places);
+      const Quasi length = values.pieces().empty() ? constant(1) : lengthOf(values.pieces()[0]);
+      if (length.size() <= scope.region->parameterCount() && length != constant(1))
+        extents.push_back(length);
+    }
+    if (extents.size() > most.size()) most = std::move(extents);
+  }
+  return most;
+}
+
 /// Adds, for each parallel loop, a term for how often it starts. Where the loops around it are
 /// tiles, the outermost open counter stands for them: each of its iterations must be worth the
 /// tiling.
@@ -108,6 +128,7 @@ Work workOf(const Step& step, const StepScope& scope) {
     const Statement& statement = scope.region->statements[piece.statement];
     auto [weight, factors] = sizeOf(piece, countersOf(piece, scope), scope);
     weight *= operationsIn(statement.body);
+    if (statement.body.text == sectionAssignment) append(factors, extentsOfProduct(piece, scope));
     degree = std::max(degree, factors.size());
     auto same = std::ranges::find(terms, factors, [](const auto& term) { return term.first; });
     if (same == terms.end()) same = terms.emplace(terms.end(), factors, 0);

@@ -4,6 +4,10 @@
 
 namespace polyloom {
 
+/// The texts of two Calls in Fortran: an assignment to a whole section, and one of its ranges.
+inline constexpr std::string_view sectionAssignment = "=";
+inline constexpr std::string_view sectionRange = ":";
+
 /// Roughly how many simple operations one run of `expr` takes; at least 1.
 int operationsIn(const Expr& expr);
 

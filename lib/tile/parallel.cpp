@@ -84,6 +84,13 @@ bool hasLoopsInStatements(const Site& site) {
 /// the threads would start many times, which only a heavy body pays for.
 Nodes asInnermostLoop(Site site, const Values& row) {
   const int operations = operationsOf(site);
+  const auto multipliesMatrices = [&](int s) {
+    return site.statement(s).body.text == sectionAssignment;
+  };
+  if (std::ranges::any_of(site.deepest(), multipliesMatrices)) {
+    site.loop(row, site.hasThreads() ? Mode::Parallel : Mode::Serial);
+    return planned(site);
+  }
   if (site.hasThreads() && (!site.isRepeated() || operations >= cost::heavyInnermostBody)) {
     int chunk = cost::taskOperations;
     while (chunk > cost::shortestTask && chunk * operations > cost::taskOperations) chunk /= 2;

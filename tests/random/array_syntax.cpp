@@ -7,7 +7,8 @@
 namespace polyloom::random {
 namespace {
 
-/// Writes statements on `a(n, m)`, `b(n, m)`, `v(n)`, `w(m)` and `s(6)`, where `m` is `n + 2`.
+/// Writes statements on `a(n, m)`, `b(n, m)`, `v(n)`, `w(m)` and `s(6)`, where `m` is `n + 2`, and
+/// on the allocatable `c(n, m)` and the records `rule` and `p`.
 class ArrayKernel {
 public:
   explicit ArrayKernel(int seed) : dice_(seed) {}
@@ -48,15 +49,22 @@ private:
     const std::vector<Texts> forms = {{":", ":", "1:$0", "$0:1:-1"},
                                       {"2:$0", "1:$0-1", "2:$0", ":$0-1", "$0:2:-1"},
                                       {"1:$0:2", "::2", "$0:1:-2"}};
-    return filled(dice_.among(forms[static_cast<int>(extent.part)]), {extent.size});
+    Texts own = forms[static_cast<int>(extent.part)];
+    if (goesForward_) own.pop_back();
+    return filled(dice_.among(own), {extent.size});
   }
 
-  Text matrix() { return dice_.chance(50) ? "a" : "b"; }
+  Text matrix() { return dice_.among<Text>({"a", "a", "b", "b", "c"}); }
 
   /// A counter `j` runs from 2 to `m`.
   Text column() {
     return hasCounter_ ? dice_.among<Text>({"j", "j", "j - 1", "2"})
                        : dice_.among<Text>({"1", "2", "m"});
+  }
+
+  static bool isWhole(const Extents& shape) {
+    return shape[0].size == "n" && shape[1].size == "m" && shape[0].part == Extent::Part::Whole &&
+           shape[1].part == Extent::Part::Whole;
   }
 
   Text section(const Extents& shape) {
@@ -67,6 +75,7 @@ private:
     if (count(shape) == 1)
       return dice_.chance(30) ? "v(" + range(shape[0]) + ")"
                               : filled("$0($1, $2)", {matrix(), range(shape[0]), column()});
+    if (isWhole(shape) && dice_.chance(50)) return matrix();
     if (shape[0].size == shape[1].size) return spread(shape, 0);
     if (shape[0].size == "m") return "transpose(" + section({shape[1], shape[0]}) + ")";
     return filled("$0($1, $2)", {matrix(), range(shape[0]), range(shape[1])});
@@ -118,7 +127,7 @@ private:
 
   Text real(const Extents& shape, int depth) {
     if (depth-- <= 0) return section(shape);
-    const int form = dice_.between(0, 11);
+    const int form = dice_.between(0, 13);
     // gfortran crashes on a reduction to an array inside a FORALL.
     if (form < 3 && count(shape) < (isInForall_ ? 1 : 2)) return reduction(shape, depth);
     if (form == 3 && !shape.empty()) return shifted(shape, depth);
@@ -126,7 +135,11 @@ private:
     if (form == 5)
       return filled("merge($0, $1, $2)", {real(shape, depth), real(shape, 0), mask(shape, depth)});
     if (form == 6) return "abs(" + real(shape, depth) + ")";
-    if (form == 7 && count(shape) == 1) return "smoothed(" + real(shape, depth) + ")";
+    if (form == 7 && !shape.empty()) return "smoothed(" + real(shape, depth) + ")";
+    if (form == 8)
+      return filled(dice_.among<Text>({"clipped($0)", "rule%flux($0)"}), {real(shape, depth)});
+    if (form == 9 && shape.empty())
+      return filled("dot_product([$0, $1, 2d0], s(2:4))", {real({}, depth), real({}, 0)});
     if (form == 7 && shape.empty()) {
       const Extents vector = {anyExtent()};
       return filled("dot_product($0, $1)", {real(vector, depth), real(vector, 0)});
@@ -152,6 +165,66 @@ private:
     return text + "end where\n";
   }
 
+  Text whereInForall(const Extent& rows) {
+    const auto line = [&] {
+      return filled("$0($1, j) = $2 - $3\n",
+                    {matrix(), range(rows), section({rows}), section({rows})});
+    };
+    Text text = filled("where ($0)\n$1", {mask({rows}, 0), line()});
+    if (dice_.chance(40)) text += "elsewhere\n" + line();
+    return text + "end where\n";
+  }
+
+  Text matrixProduct() {
+    const Extent rows = extent("n");
+    const Extent columns = extent("m");
+    // gfortran's library fails on negative strides.
+    goesForward_ = true;
+    const auto part = [&](const Text& first, const Text& second) {
+      return filled("$0($1, $2)", {matrix(), first, second});
+    };
+    const std::vector<std::pair<Extents, Text>> forms = {
+        {{rows}, part(range(rows), ":") + ", w"},
+        {{columns}, section({{"n"}}) + ", " + part(":", range(columns))},
+        {{rows, columns}, part(range(rows), "1:n") + ", " + part(":", range(columns))}};
+    const auto& [shape, factors] = dice_.among(forms);
+    const Text target = section(shape);
+    goesForward_ = false;
+    return filled("$0 = matmul($1)$2\n",
+                  {target, factors, dice_.chance(50) ? "" : " - " + section(shape)});
+  }
+
+  Text association(int depth) {
+    const Extent rows = extent("n");
+    const Text line = filled("$0($1, $2)", {matrix(), range(rows), column()});
+    const Text use = dice_.among<Text>({"line = line*item - $0\n", "item = sum(line) + $1\n",
+                                        "line(1) = half - $1\n", "line(:) = $0 + half\n"});
+    // gfortran does not see that such a name and its array may overlap.
+    return filled("associate (line => $0, item => s($1), half => n/2)\n$2$3end associate\n",
+                  {line, std::to_string(dice_.between(1, 6)),
+                   filled(use, {"v(" + range(rows) + ")", real({}, 0)}),
+                   dice_.chance(40) ? statement(depth - 1) : ""});
+  }
+
+  Text records() {
+    const auto value = [&] {
+      return dice_.chance(40) ? "p" : filled("pair($0, $1)", {real({}, 0), real({}, 0)});
+    };
+    if (dice_.chance(30)) return filled("call rule%damp($0)\n", {section({extent("n")})});
+    return filled("p = $0 + $1\n$2 = ($3 + p) .dot. $4\n",
+                  {value(), value(), section({}), value(), value()});
+  }
+
+  /// A sweep, a reduction of its results and a copy, which can share strips.
+  Text iteration() {
+    const Text from = dice_.chance(50) ? "a" : "c";
+    return filled(
+        "b(:, 2:m-1) = $0(:, :m-2) + $0(:, 3:)\ns(2) = $1\n$0 = b\n",
+        {from, filled(dice_.among<Text>({"maxval(abs(b - $0))", "minval(b*$0)", "count(b > $0)",
+                                         "maxval(b, mask=$0 > 0)", "sum(b)"}),
+                      {from})});
+  }
+
   Text forall() {
     const bool hasRows = dice_.chance(50);
     const auto element = [&] {
@@ -165,6 +238,10 @@ private:
     text += ")\n";
     for (int k = dice_.between(1, 2); k > 0; --k) {
       const Extents rows = {extent("n")};
+      if (!hasRows && dice_.chance(30)) {
+        text += whereInForall(rows[0]);
+        continue;
+      }
       text += hasRows ? filled("$0 = $1 - $2\n", {element(), element(), real({}, 1)})
               : dice_.chance(50)
                   ? "w(j) = " + real({}, 2) + "\n"
@@ -175,7 +252,10 @@ private:
   }
 
   Text statement(int depth) {
-    const int form = dice_.between(0, 9);
+    const int form = dice_.between(0, 13);
+    if (form == 10) return matrixProduct();
+    if (form == 11 && depth > 0) return association(depth);
+    if (form == 12) return hasCounter_ || dice_.chance(40) ? records() : iteration();
     if (form < 2) return where(targetShape(), 1);
     if (form < 4 && !hasCounter_) return forall();
     if (form < 6 && !hasCounter_ && depth > 0) {
@@ -188,8 +268,9 @@ private:
     if (form == 6 && depth > 0)
       return filled("if ($0) then\n$1end if\n", {mask({}, 2), statement(depth - 1)});
     if (form == 7 && depth > 0)
-      return filled("block\nreal(8) :: t\nt = $0\n$1s(1) = s(1) + t\nend block\n",
-                    {real({}, 2), statement(depth - 1)});
+      return filled(
+          "block\nreal(8) :: t, u(n)\nt = $0\nu = $1\n$2s(1) = s(1) + t\nv = v - u\nend block\n",
+          {real({}, 2), real({{"n"}}, 1), statement(depth - 1)});
     return assignment(hasCounter_ && dice_.chance(70) ? Extents(dice_.between(0, 1), extent("n"))
                                                       : targetShape());
   }
@@ -197,6 +278,7 @@ private:
   Dice dice_;
   bool hasCounter_ = false;
   bool isInForall_ = false;
+  bool goesForward_ = false;
 };
 
 /// Breaks long lines after a comma or a blank.
@@ -214,22 +296,50 @@ Text withShortLines(const Text& text) {
   return result;
 }
 
+constexpr std::string_view arguments =
+    "integer :: n, m\nreal(8) :: a(:, :), b(n, m), v(:), w(m), s(6)\n";
+
+Text kernelBody(int seed) {
+  return filled(
+      "integer :: i, j\nreal(8), allocatable :: c(:, :)\ntype(law) :: rule\ntype(pair) :: p\n"
+      "c = a - b\np = pair(s(3), s(4))\n$1 scop\n$0$1 endscop\nb = b + c\ns(6) = s(6) + p%x\n",
+      {withShortLines(ArrayKernel(seed).body()), "!$pragma"});
+}
+
 } // namespace
 
+// One kernel in four lies in a submodule, and one in eight is PURE.
 Text arrayProgram(const Texts& seeds) {
-  Text text = "include 'arrays.inc'\nmodule kernels\nimplicit none\ncontains\n"
-              "pure function smoothed(x) result(y)\nreal(8), intent(in) :: x(:)\n"
-              "real(8) :: y(size(x))\ny = x\ny(2:) = y(2:) + x(:size(x) - 1)\nend function\n";
+  Text interfaces;
+  Text kernels;
+  Text separate;
   Text calls;
   for (const Text& seed : seeds) {
-    text += filled("subroutine kernel$0(n, m, a, b, v, w, s)\ninteger :: n, m, i, j\n"
-                   "real(8) :: a(:, :), b(n, m), v(:), w(m), s(6)\n"
-                   "$2 scop\n$1$2 endscop\nend subroutine\n",
-                   {seed, withShortLines(ArrayKernel(std::stoi(seed)).body()), "!$pragma"});
+    const int number = std::stoi(seed);
+    const Text head =
+        filled("subroutine kernel$0(n, m, a, b, v, w, s)\n$1", {seed, Text(arguments)});
+    if (number % 4 == 1) {
+      interfaces += "module " + head + "end subroutine\n";
+      separate +=
+          filled("module procedure kernel$0\n$1end procedure\n", {seed, kernelBody(number)});
+    } else if (number % 8 == 2) {
+      kernels += filled("$0call pure$1(n, m, a, b, v, w, s)\nend subroutine\n"
+                        "pure subroutine pure$1(n, m, a, b, v, w, s)\n$2"
+                        "intent(in) :: n, m\nintent(inout) :: a, b, v, w, s\n$3end subroutine\n",
+                        {head, seed, Text(arguments), kernelBody(number)});
+    } else {
+      kernels += head + kernelBody(number) + "end subroutine\n";
+    }
     // gfortran's library fails on many empty sections.
     calls += filled("call try('$0', kernel$0, 2)\n", {seed});
   }
-  return text + "end module\nprogram main\nuse kernels\nuse samples\n" + calls + "end program\n";
+  if (!separate.empty())
+    separate = "submodule (kernels) child\ncontains\n" + separate + "end submodule\n";
+  return filled("include 'arrays.inc'\nmodule kernels\nuse procedures\nimplicit "
+                "none\ninterface\n$0end interface\n"
+                "contains\n$1end module\n$2program main\nuse kernels\nuse samples\n$3end program\n",
+                {interfaces, kernels, separate, calls})
+      .insert(0, "include 'procedures.inc'\n");
 }
 
 } // namespace polyloom::random

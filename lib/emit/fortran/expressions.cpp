@@ -3,6 +3,7 @@
 // values.
 
 #include "emit/fortran/statements.hpp"
+#include "model/cost.hpp"
 #include "support/text.hpp"
 
 namespace polyloom {
@@ -265,6 +266,8 @@ Phrase FortranStatements::spelt(const Expr& expr) const {
     std::vector<std::string> arguments;
     arguments.reserve(expr.operands.size());
     for (const Expr& operand : expr.operands) arguments.push_back(spelt(operand).text);
+    if (expr.text == sectionAssignment) return {join(arguments, " = ")};
+    if (expr.text == sectionRange) return {join(arguments, ":")};
     return {expr.text + "(" + join(arguments, ", ") + ")"};
   }
   default: throw Unscannable("an expression has no form in Fortran");

@@ -1,4 +1,5 @@
 #include "emit/fortran/statements.hpp"
+#include "model/cost.hpp"
 
 #include "emit/spelling.hpp"
 
@@ -43,7 +44,9 @@ void FortranStatements::statement(const Expr& expr, Lines& lines) const {
     statement(parts[2], lines);
     lines.leave("end do");
     return;
-  case Expr::Kind::Call: lines.add("call " + spelt(expr).text); return;
+  case Expr::Kind::Call:
+    lines.add((expr.text == sectionAssignment ? "" : "call ") + spelt(expr).text);
+    return;
   case Expr::Kind::Break: lines.add("exit"); return;
   case Expr::Kind::Continue: lines.add("cycle"); return;
   default:

@@ -1,5 +1,6 @@
 #include "fortran/blocks.hpp"
 
+#include "fortran/associations.hpp"
 #include "fortran/declarations.hpp"
 #include "fortran/directives.hpp"
 #include "fortran/statements.hpp"
@@ -177,7 +178,7 @@ private:
     if (word == "block" || word == "associate") {
       node.kind = Kind::Scoped;
       node.text = word == "block" ? "a BLOCK that declares more than plain local variables"
-                                  : "an ASSOCIATE with other than whole variables";
+                                  : "an ASSOCIATE whose selectors depend on what it changes";
     }
     if (word == "block") {
       const std::span<const Line> rest = parseSpecification(lines_, *scope_);
@@ -192,6 +193,7 @@ private:
       const Construct guard = newConstruct(Kind::Other, take().offset(), node.text);
       append(node.blocks.emplace_back(1, guard), readBlock());
     }
+    if (word == "associate") checkSelectors(node, *scope_);
     scope_ = outer;
     readEnd(node, "end" + end, "END " + end);
   }

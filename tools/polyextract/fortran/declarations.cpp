@@ -18,8 +18,9 @@ std::optional<TypeSpec> readTypeWord(Phrases& in) {
   if (in.accept("byte"))
     return TypeSpec{Base::Signed, "integer(1)", false, {Term::Kind::Literal, "1"}};
   if (in.accept("character")) return TypeSpec{Base::Void, "character"};
-  if (in.acceptAny({"type(", "class("}).empty()) return std::nullopt;
-  TypeSpec spec{Base::Void, "type"};
+  const std::string_view word = in.acceptAny({"type(", "class("});
+  if (word.empty()) return std::nullopt;
+  TypeSpec spec{.spelling = "type", .isPolymorphic = word == "class("};
   if (!in.accept("*")) spec.derived = in.name();
   in.skipList();
   in.expect(")");
@@ -112,17 +113,17 @@ private:
   void readAccessList() {
     in_.accept("::");
     do {
-      scope_.isPrivate[in_.name()] = *isPrivate_;
-      in_.skipList();
+      scope_.isPrivate[in_.genericName()] = *isPrivate_;
     } while (in_.accept(","));
   }
 
   bool readAttribute() {
     static constexpr std::pair<std::string_view, bool Entity::*> flags[] = {
-        {"intent(in)", &Entity::isIntentIn}, {"allocatable", &Entity::isAllocatable},
-        {"pointer", &Entity::isPointer},     {"target", &Entity::isTarget},
-        {"optional", &Entity::isOptional},   {"save", &Entity::outlasts},
-        {"static", &Entity::outlasts},       {"value", &Entity::isValue}};
+        {"intent(in)", &Entity::isIntentIn},  {"allocatable", &Entity::isAllocatable},
+        {"pointer", &Entity::isPointer},      {"target", &Entity::isTarget},
+        {"optional", &Entity::isOptional},    {"save", &Entity::outlasts},
+        {"static", &Entity::outlasts},        {"value", &Entity::isValue},
+        {"intent(out)", &Entity::isIntentOut}};
     static constexpr std::pair<std::string_view, Role> roles[] = {{"parameter", Role::Constant},
                                                                   {"external", Role::Procedure},
                                                                   {"intrinsic", Role::Intrinsic}};
@@ -200,7 +201,8 @@ private:
 
   /// A value that cannot be read stays Missing.
   void readValue(Entity& entity) {
-    if (entity.role == Role::Constant) succeeds([&] { entity.value = Phrases(in_).expression(); });
+    if (entity.role == Role::Constant || scope_.isType)
+      succeeds([&] { entity.value = Phrases(in_).expression(); });
     in_.skipItem();
   }
 
@@ -249,11 +251,8 @@ private:
     if (!in_.accept(",")) return in_.expectEnd();
     use.isOnly = in_.accept("only:");
     while (!in_.atEnd()) {
-      const std::string name = in_.name();
-      if (in_.sees("("))
-        in_.skipItem();
-      else
-        use.names[name] = in_.accept("=>") ? in_.name() : name;
+      const std::string name = in_.genericName();
+      use.names[name] = in_.accept("=>") ? in_.genericName() : name;
       in_.accept(",");
     }
   }

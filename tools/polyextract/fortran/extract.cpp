@@ -7,6 +7,7 @@
 #include "fortran/other_files.hpp"
 #include "fortran/parser.hpp"
 #include "ir/dump.hpp"
+#include "model/cost.hpp"
 #include "support/text.hpp"
 
 namespace polyloom::fortran {
@@ -76,7 +77,8 @@ int startOf(const Scope& unit, const File& file, std::string_view source) {
 void noteCalls(const Region& region, Extraction& result) {
   for (const Statement& statement : region.statements)
     forEachExpr(statement.body, [&](const Expr& part) {
-      if (part.kind == Expr::Kind::Call && part.type.kind == Type::Kind::Void)
+      if (part.kind == Expr::Kind::Call && part.type.kind == Type::Kind::Void &&
+          part.text != sectionAssignment)
         result.notes.push_back(
             diagnostic({region.location.file, statement.line, statement.column}, "note",
                        "a call of " + shown(part.text) +

@@ -26,6 +26,11 @@ inline const Construct& constructOf(const Tree& statement) {
   return *static_cast<const Provenance*>(statement.origin)->construct;
 }
 
+struct RecordType {
+  const Entity* type = nullptr;
+  bool isPolymorphic = false;
+};
+
 /// One program unit, with the procedures that it calls and the variables that they use. A variable
 /// has the name by which that unit knows it.
 class UnitFrontEnd : public FrontEnd {
@@ -40,10 +45,13 @@ public:
 
   /// Its `obstacle` is set if no region may use it. `name` is how the mention is spelt.
   const Variable* variableOf(const Entity& entity, const std::string& name);
-  /// A counter that belongs to its loop.
-  const Variable* newCounter(const std::string& name, const Type& type);
+  /// A counter that belongs to its loop, or a value that belongs to its statement.
+  const Variable* newVariable(const std::string& name, const DataType& type);
+  /// Its `type` is null unless it is a derived type that is known.
+  [[nodiscard]] RecordType recordTypeOf(const DataType& type) const;
+  DataType dataTypeFor(const RecordType& record, const std::string& spelling = "type");
   /// The `callee` of a call of `definition`, which is null if it is not known.
-  const Procedure* calleeOf(const Scope* definition, bool isFunction);
+  const Procedure* calleeOf(const Scope* definition, bool isFunction, bool isNamed = true);
   const Provenance* provenance(const Construct& construct, const Term* term = nullptr);
 
   /// Notes that the call at `offset` of `caller` runs `name`, whose statements are not known.
@@ -66,9 +74,10 @@ private:
   CommonBlocks commonBlocks_;
   std::multimap<const Scope*, std::pair<int, std::string>> missing_;
   std::map<const Entity*, Variable> variables_;
-  std::deque<Variable> counters_;
+  std::deque<Variable> ownVariables_;
+  std::map<const Shape*, RecordType> records_;
   std::deque<Shape> shapes_;
-  std::map<std::pair<const Scope*, bool>, Procedure> callees_;
+  std::map<std::tuple<const Scope*, bool, bool>, Procedure> callees_;
   std::map<const Scope*, Procedure> definitions_;
   std::deque<Provenance> provenances_;
 };
@@ -83,8 +92,14 @@ public:
   Tree value(const Term& term);
   /// What an assignment or a loop sets.
   Tree target(const Term& term);
-  /// The call of the subroutine that the Part `name` names.
-  Tree subroutineCall(const Term& name);
+  /// The call of the subroutine that the Designator `callee` names.
+  Tree subroutineCall(const Term& callee);
+  /// Whether the Designator `term` names a variable, or a component, of a derived type.
+  [[nodiscard]] bool namesRecord(const Term& term) const;
+  /// Adds to `before` the statements for an assignment to such a variable.
+  void assignRecord(const Term& target, const Term& value);
+  /// Adds the assignments of the default values of its components.
+  void addDefaults(const Tree& record, std::vector<Tree>& statements);
 
   /// The value of an integer constant expression.
   [[nodiscard]] Int constant(const Term& term) const;
@@ -94,6 +109,9 @@ public:
   std::map<std::string, Tree> locals;
   /// Those of the loops around.
   std::vector<const Variable*> counters;
+  /// Takes the statements that compute values of derived types. Null where there is no place for
+  /// any.
+  std::vector<Tree>* before = nullptr;
 
 private:
   Tree anyValue(const Term& term);
@@ -108,10 +126,26 @@ private:
   Tree called(const Term& call, const Entity* entity);
   Tree intrinsicCall(const Term& call);
   Tree arrayCall(const Term& call);
+  Tree matrixProduct(const Term& call);
   Tree constructor(const Term& term);
   Tree inquiry(const Term& call);
   Tree expanded(const Term& call, const Entity& function);
-  Tree usersCall(const Term& call, const Scope* definition, bool isFunction);
+  std::vector<Tree> argumentsOf(const Term& call);
+  Tree usersCall(const Term& call, const Procedure* callee, std::vector<Tree> arguments);
+  /// Unless it `isNamed`, the text of `use` does not call `definition`.
+  Tree specificCall(const Term& use, const Scope& definition, std::vector<Tree> arguments,
+                    bool isNamed);
+  Tree genericCall(const Term& call, const Entity& generic, bool isFunction);
+  Tree boundCall(const Tree& object, const Term& binding, bool isFunction);
+  /// For an operation, or for the target of an assignment. Nothing if that is an intrinsic one.
+  std::optional<Tree> definedCall(const Term& use, std::vector<Tree> operands);
+  /// The object of a Designator whose last Part is a binding, if it is one.
+  std::optional<Tree> objectOf(const Term& term);
+  [[nodiscard]] std::vector<const Entity*> componentsOf(const Tree& record) const;
+  Tree memberNamed(const Tree& record, const Entity& component);
+  Tree newRecord(const Term& use, const Entity* type);
+  Tree structure(const Term& call, const Entity& type, std::vector<Tree> values);
+  void addCopy(const Tree& target, Tree value, std::vector<Tree>& statements);
   [[nodiscard]] const Scope* definitionOf(const Term& name, const Entity* entity) const;
   void refuseVectorMath(const Tree& call, const std::string& what) const;
 
@@ -125,8 +159,13 @@ private:
 /// Throws unless the sections among the operands have one rank.
 void checkConformance(const Tree& operation);
 Tree parenthesised(Tree value);
+/// An array as the section of all its elements.
+Tree asSection(Tree place);
+/// Whether `place` is a pointer, or lies behind one.
+bool hasPointer(const Tree& place);
 
 /// A Block for the statements of `unit`. What cannot be lowered becomes Opaque.
-Tree lowerBody(UnitFrontEnd& front, const Scope& unit);
+/// That of a callee starts with what the language does to its variables on entry.
+Tree lowerBody(UnitFrontEnd& front, const Scope& unit, bool isCallee);
 
 } // namespace polyloom::fortran

@@ -172,7 +172,38 @@ bool isArrayIntrinsic(const std::string& name) {
 }
 
 Tree ExpressionLowering::arrayCall(const Term& call) {
-  return ArrayCallLowering(*this, call).run();
+  // It lowers some arguments twice, which must not add statements.
+  std::vector<Tree>* const statements = std::exchange(before, nullptr);
+  Tree node = ArrayCallLowering(*this, call).run();
+  before = statements;
+  return node;
+}
+
+/// The compiler chooses between loops of its own and its library by the form of the statement and
+/// by the strides of the arguments. Neither may change, so nothing may stand for an argument.
+Tree ExpressionLowering::matrixProduct(const Term& call) {
+  const auto isStandIn = [this](const Term& part) {
+    const Entity* entity = meaningOf(*scope, part.text).entity;
+    return !part.keyword.empty() || (entity != nullptr && entity->role == Entity::Role::Associate);
+  };
+  if (scope->library->options.callsBlas)
+    throw Refusal{call.offset, "a call of 'matmul', which -fexternal-blas hands to a library"};
+  if (anyTerm(call, isStandIn) || scope->unit != &front_.unit)
+    throw Refusal{call.offset,
+                  "a call of 'matmul' with keywords or ASSOCIATE names, or in a callee"};
+  Tree node{.kind = Kind::Call,
+            .intrinsic = Intrinsic::Other,
+            .text = call.text,
+            .begin = call.offset,
+            .origin = scope};
+  for (const Term& argument : call.operands) node.operands.push_back(value(argument));
+  const auto isOperand = [](const Tree& x) { return rankOf(x) == 1 || rankOf(x) == 2; };
+  if (count(node.operands) != 2 || !std::ranges::all_of(node.operands, isOperand) ||
+      rankOf(node[0]) + rankOf(node[1]) == 2 || isTruth(node[0]) != isTruth(node[1]))
+    throw Fault{call.offset, shown(call.spelt) + " cannot take these arguments"};
+  node.type = {promoted(node[0].type.number, node[1].type.number)};
+  node.value = rankOf(node[0]) + rankOf(node[1]) - 2;
+  return node;
 }
 
 Tree ExpressionLowering::constructor(const Term& term) {

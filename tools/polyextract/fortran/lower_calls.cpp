@@ -1,5 +1,6 @@
 #include "fortran/intrinsics.hpp"
 #include "fortran/lower.hpp"
+#include "fortran/records.hpp"
 #include "support/text.hpp"
 
 namespace polyloom::fortran {
@@ -55,17 +56,21 @@ const Scope* ExpressionLowering::definitionOf(const Term& name, const Entity* en
   return definition;
 }
 
-Tree ExpressionLowering::usersCall(const Term& call, const Scope* definition, bool isFunction) {
+Tree ExpressionLowering::usersCall(const Term& call, const Procedure* callee,
+                                   std::vector<Tree> arguments) {
+  const auto* definition = static_cast<const Scope*>(callee->origin);
+  const bool isFunction = callee->disturbsCaller;
   Tree node{.kind = Kind::Call,
-            .text = call.spelt,
-            .callee = front_.calleeOf(definition, isFunction),
+            .text = callee->isNamed ? call.spelt : definition->name,
+            .callee = callee,
             .begin = call.offset,
             .origin = scope};
-  for (int k = 0; k < count(call.operands); ++k) {
-    if (!call[k].keyword.empty()) throw functionRefusal(call);
+  for (int k = 0; k < count(arguments); ++k) {
     const bool takesArray = !isFunction || definition->declare(definition->arguments[k]).rank() > 0;
-    Tree argument = takesArray ? anyValue(call[k]) : value(call[k]);
-    if (!argument.type.scalar().isNumber()) throw functionRefusal(call);
+    Tree argument = takesArray ? std::move(arguments[k]) : asSection(std::move(arguments[k]));
+    if (!argument.type.scalar().isNumber() && (callee->isNamed || rankOf(argument) > 0 ||
+                                               front_.recordTypeOf(argument.type).type == nullptr))
+      throw functionRefusal(call);
     // An elemental function applies to each element.
     if (!takesArray && rankOf(argument) > 0) {
       node.operands.push_back(std::move(argument));
@@ -82,26 +87,69 @@ Tree ExpressionLowering::usersCall(const Term& call, const Scope* definition, bo
   return node;
 }
 
-Tree ExpressionLowering::subroutineCall(const Term& name) {
+Tree ExpressionLowering::specificCall(const Term& use, const Scope& definition,
+                                      std::vector<Tree> arguments, bool isNamed) {
+  const Entity* result = definition.result;
+  const Entity* record = result != nullptr ? derivedTypeOf(*result) : nullptr;
+  if (definition.arguments.size() != arguments.size() || (result != nullptr && result->isPointer))
+    throw functionRefusal(use);
+  if (!isNamed && scope->library->usageOf(definition) == Usage::Declared)
+    front_.noteMissing(*scope->unit, use.offset, definition.name);
+  const auto isRecord = [](const Tree& argument) { return argument.type.isRecord(); };
+  isNamed = isNamed && record == nullptr && std::ranges::none_of(arguments, isRecord);
+  Tree node = usersCall(use, front_.calleeOf(&definition, result != nullptr, isNamed),
+                        std::move(arguments));
+  if (result == nullptr) return node;
+  if (record == nullptr) {
+    node.type = {typeOf(*result, use.offset)};
+    if (!node.type.isNumber()) throw functionRefusal(use);
+    if (result->rank() > 0) node.value = result->rank();
+    return node;
+  }
+  if (result->rank() > 0 || rankOf(node) > 0 || result->isAllocatable)
+    throw Refusal{use.offset,
+                  "a function whose result is allocatable, or an array of a derived type"};
+  Tree value = newRecord(use, record);
+  node.operands.push_back(treeOf(Kind::Reference, Op::None, value.type, value));
+  before->push_back(std::move(node));
+  return value;
+}
+
+Tree ExpressionLowering::subroutineCall(const Term& callee) {
+  const Term& name = callee.operands.back();
+  if (count(callee.operands) > 1) {
+    const std::optional<Tree> object = objectOf(callee);
+    if (!object)
+      throw Refusal{name.offset, "a call of the type-bound procedure " + shown(name.spelt) +
+                                     " of a type that is not known to have it"};
+    return boundCall(*object, name, false);
+  }
   const auto [entity, doubt] = meaningOf(*scope, name.text);
+  if (entity != nullptr && !entity->specifics.empty()) try {
+      return genericCall(name, *entity, false);
+    } catch (const Refusal&) {
+      // As a call of an unknown procedure, it may still be modelled between markers.
+      return usersCall(name, front_.calleeOf(nullptr, false), argumentsOf(name));
+    }
   const Scope* definition = doubt.empty() ? definitionOf(name, entity) : nullptr;
-  return usersCall(
-      name, definition != nullptr && definition->result == nullptr ? definition : nullptr, false);
+  if (definition != nullptr && definition->result != nullptr) definition = nullptr;
+  if (definition != nullptr && definition->arguments.size() == name.operands.size())
+    return specificCall(name, *definition, argumentsOf(name), true);
+  return usersCall(name, front_.calleeOf(definition, false), argumentsOf(name));
 }
 
 Tree ExpressionLowering::called(const Term& call, const Entity* entity) {
   using Role = Entity::Role;
   if (entity != nullptr && entity->role == Role::StatementFunction) return expanded(call, *entity);
+  if (entity != nullptr && entity->role == Role::Type)
+    return structure(call, *entity, argumentsOf(call));
   if (entity != nullptr && entity->role == Role::Procedure) {
     // The new code may declare such a name to be the intrinsic function's.
-    const Scope* function = isElementalIntrinsic(call.text) ? nullptr : definitionOf(call, entity);
-    if (function == nullptr || function->result == nullptr || function->result->isPointer ||
-        function->arguments.size() != call.operands.size())
-      throw functionRefusal(call);
-    Tree node = usersCall(call, function, true);
-    node.type = {typeOf(*function->result, call.offset)};
-    if (const int rank = function->result->rank(); rank > 0) node.value = rank;
-    return node;
+    if (isElementalIntrinsic(call.text)) throw functionRefusal(call);
+    if (!entity->specifics.empty()) return genericCall(call, *entity, true);
+    const Scope* function = definitionOf(call, entity);
+    if (function == nullptr || function->result == nullptr) throw functionRefusal(call);
+    return specificCall(call, *function, argumentsOf(call), true);
   }
   const TypeSpec* spec = entity == nullptr ? nullptr : specOf(*entity);
   if (spec != nullptr && spec->spelling == "character")
@@ -111,8 +159,9 @@ Tree ExpressionLowering::called(const Term& call, const Entity* entity) {
       (entity->role == Role::Variable && !entity->isDummy && !entity->outlasts);
   if (mayBeIntrinsic && isListed(" size lbound ubound ", call.text)) return inquiry(call);
   if (mayBeIntrinsic && isArrayIntrinsic(call.text)) return arrayCall(call);
+  if (mayBeIntrinsic && call.text == "matmul") return matrixProduct(call);
   if (mayBeIntrinsic &&
-      isListed(" matmul norm2 reshape pack unpack transfer findloc shape parity iall iany iparity ",
+      isListed(" norm2 reshape pack unpack transfer findloc shape parity iall iany iparity ",
                call.text))
     throw Refusal{call.offset, "a call of the intrinsic function " + shown(call.spelt)};
   if (!mayBeIntrinsic || !isIntrinsic(call.text, scope->library->options))
@@ -161,8 +210,14 @@ Tree ExpressionLowering::intrinsicCall(const Term& call) {
 
 Tree ExpressionLowering::inquiry(const Term& call) {
   if (call.operands.empty()) throw Fault{call.offset, shown(call.text) + " needs an array"};
-  const Tree array = anyValue(call[0]);
-  if (!array.isArrayPlace())
+  const Tree given = anyValue(call[0]);
+  // The size of a section is that of the whole array in the dimensions that have a bare colon.
+  const Tree& array = wholeArrayOf(given);
+  std::vector<int> dimensions = consecutive(0, array.type.rank());
+  if (const std::vector<Tree> subscripts = subscriptsOf(given); !subscripts.empty())
+    std::erase_if(dimensions, [&](int d) { return !isSameTree(subscripts[d], rangeTree()); });
+  if (!array.isArrayPlace() || (&array != &given && (call.text != "size" || rankOf(given) == 0 ||
+                                                     rankOf(given) != count(dimensions))))
     throw Refusal{call.offset, "a call of " + shown(call.text) + " on other than a whole array"};
   Type type = defaultType(Type::Kind::Signed, scope->library->options.kinds);
   std::optional<Int> dimension;
@@ -172,17 +227,17 @@ Tree ExpressionLowering::inquiry(const Term& call) {
     else
       dimension = constant(call[k]);
   }
-  if (dimension && (*dimension < 1 || *dimension > array.type.rank()))
+  if (dimension && (*dimension < 1 || *dimension > count(dimensions)))
     throw Fault{call.offset, shown(textOf(call[0])) + " has no dimension " + dimension->str()};
   const Kind kind = call.text == "size"     ? Kind::Size
                     : call.text == "lbound" ? Kind::LowerBound
                                             : Kind::UpperBound;
   if (!dimension && kind != Kind::Size)
     throw Refusal{call.offset, "a call of " + shown(call.text) + " without a dimension"};
-  Tree result = inquiryTree(kind, type, array, static_cast<int>(dimension.value_or(1).small()) - 1);
-  for (int d = 1; !dimension && d < array.type.rank(); ++d)
+  Tree result = inquiryTree(kind, type, array, dimensions[dimension.value_or(1).small() - 1]);
+  for (int d = 1; !dimension && d < count(dimensions); ++d)
     result = treeOf(Kind::Binary, Op::Multiply, {type}, std::move(result),
-                    inquiryTree(kind, type, array, d));
+                    inquiryTree(kind, type, array, dimensions[d]));
   return result;
 }
 

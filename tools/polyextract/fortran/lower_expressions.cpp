@@ -1,6 +1,7 @@
 #include "fortran/lower.hpp"
 
 #include "fortran/intrinsics.hpp"
+#include "fortran/records.hpp"
 #include "support/text.hpp"
 
 namespace polyloom::fortran {
@@ -13,25 +14,24 @@ using Role = Entity::Role;
 constexpr int smallConstant = 8;
 
 const Entity& componentOf(const Entity& parent, const Term& name) {
-  constexpr int deepestExtension = 16;
   const TypeSpec* spec = specOf(parent);
   if (spec != nullptr && spec->base == Type::Kind::Complex)
     throw Refusal{name.offset, "a part of the complex variable " + shown(parent.name)};
   if (spec == nullptr || spec->derived.empty())
     throw Fault{name.offset, shown(parent.name) + " has no components"};
-  const Entity* type = meaningOf(*parent.scope, spec->derived).entity;
-  for (int depth = 0; type != nullptr && type->components != nullptr && depth < deepestExtension;
-       ++depth) {
-    const Scope& components = *type->components;
-    const auto found = components.entities.find(name.text);
-    if (found != components.entities.end() && found->second.role == Role::Variable &&
-        found->second.obstacle.empty() && components.obstacle.empty())
-      return found->second;
-    if (type->type.derived.empty()) break;
-    type = meaningOf(*type->scope, type->type.derived).entity;
-  }
+  const Entity* member = memberOf(derivedTypeOf(parent), name.text);
+  if (member != nullptr && member->role == Role::Variable && member->obstacle.empty() &&
+      member->scope->obstacle.empty())
+    return *member;
   throw Refusal{name.offset, shown(name.spelt) + " is no known data component of the type " +
                                  shown(spec->derived)};
+}
+
+} // namespace
+
+Tree asSection(Tree place) {
+  const int rank = place.type.rank();
+  return elementTree(std::move(place), std::vector(rank, rangeTree()));
 }
 
 bool hasPointer(const Tree& place) {
@@ -39,14 +39,6 @@ bool hasPointer(const Tree& place) {
   return (last != nullptr && last->origin != nullptr && entityOf(*last).isPointer) ||
          (!place.operands.empty() && hasPointer(place[0]));
 }
-
-/// An array as the section of all its elements.
-Tree asSection(Tree place) {
-  const int rank = place.type.rank();
-  return elementTree(std::move(place), std::vector(rank, rangeTree()));
-}
-
-} // namespace
 
 void checkConformance(const Tree& operation) {
   for (const Tree& operand : operation.operands)
@@ -133,15 +125,18 @@ Tree ExpressionLowering::operation(const Term& term) {
   Tree node{.kind = term.is(Term::Kind::Unary) ? Kind::Unary : Kind::Binary,
             .op = term.op,
             .begin = term.offset};
-  for (const Term& operand : term.operands) {
-    Tree given = anyValue(operand);
-    const DataType& type = given.type.scalar();
-    if (type.isRecord() && type.shape->spelling != "character" && term.op != Op::Parentheses)
-      throw Refusal{operand.offset, shown(textOf(operand)) +
-                                        " has a derived type, whose operator " + shown(term.spelt) +
-                                        " is not modelled"};
-    node.operands.push_back(asValue(std::move(given), operand));
-  }
+  std::vector<Tree> given = argumentsOf(term);
+  const auto isRecord = [](const Tree& operand) {
+    return operand.type.scalar().isRecord() && operand.type.scalar().shape->spelling != "character";
+  };
+  if (term.op == Op::Parentheses && given[0].is(Kind::Variable) && isRecord(given[0]) &&
+      given[0].variable->origin == nullptr)
+    return given[0];
+  if (term.op != Op::Parentheses &&
+      (std::ranges::any_of(given, isRecord) || (term.op == Op::None && term.spelt != "//")))
+    return *definedCall(term, std::move(given));
+  for (int k = 0; k < count(given); ++k)
+    node.operands.push_back(asValue(std::move(given[k]), term[k]));
   if (term.op == Op::Parentheses) return parenthesised(std::move(node.operands[0]));
   checkConformance(node);
   const Type first = node[0].type.number;
@@ -176,6 +171,8 @@ Tree ExpressionLowering::named(const Term& term) {
     throw Refusal{term.offset, shown(name.spelt) + " means something else in a statement function"};
   if (entity != nullptr && !entity->obstacle.empty())
     throw Refusal{term.offset, shown(name.spelt) + " " + entity->obstacle, Reason::SpecialMemory};
+  if (const std::optional<Tree> object = objectOf(term))
+    return boundCall(*object, term.operands.back(), true);
   if (entity != nullptr && entity->role == Role::Associate) return associated(term, *entity);
   if (name.hasList && term.operands.size() == 1 && (entity == nullptr || entity->rank() == 0))
     return called(name, entity);
@@ -198,25 +195,38 @@ Tree ExpressionLowering::named(const Term& term) {
   return constant;
 }
 
-/// `term` with the variable that its first name stands for in its place.
-Tree ExpressionLowering::associated(const Term& term, const Entity& name) {
-  Term whole = name.value;
-  const std::string& root = whole[0].text;
-  const bool isHidden =
-      meaningOf(*scope, root).entity != meaningOf(*name.scope->host, root).entity ||
-      locals.contains(root);
-  // A pointer may have moved since the construct began.
-  if (isHidden || hasPointer(named(whole)))
-    throw Refusal{term.offset,
-                  shown(term[0].spelt) +
-                      " is associated with a pointer, or a name that is hidden here",
-                  Reason::Pointer};
-  whole.offset = term.offset;
-  for (Term& part : whole.operands) part.offset = term.offset;
-  whole.operands.back().hasList = term[0].hasList;
-  whole.operands.back().operands = term[0].operands;
-  whole.operands.insert(whole.operands.end(), term.operands.begin() + 1, term.operands.end());
-  return named(whole);
+std::optional<Tree> ExpressionLowering::objectOf(const Term& term) {
+  const std::string& last = term.operands.back().text;
+  if (count(term.operands) == 1 || !scope->library->boundNames.contains(last)) return std::nullopt;
+  Term prefix = term;
+  prefix.operands.pop_back();
+  std::vector<Tree>* const statements = std::exchange(before, nullptr);
+  Tree object = anyValue(prefix);
+  before = statements;
+  const Entity* member = memberOf(front_.recordTypeOf(object.type.scalar()).type, last);
+  if (member == nullptr || member->role != Role::Procedure) return std::nullopt;
+  return object;
+}
+
+bool ExpressionLowering::namesRecord(const Term& term) const {
+  const Entity* entity = meaningOf(*scope, term[0].text).entity;
+  if (entity != nullptr && entity->role == Role::Associate &&
+      entity->value.is(Term::Kind::Designator)) {
+    Term whole = entity->value;
+    whole.operands.insert(whole.operands.end(), term.operands.begin() + 1, term.operands.end());
+    return ExpressionLowering(front_, *entity->scope->host).namesRecord(whole);
+  }
+  for (int k = 1; entity != nullptr && k < count(term.operands); ++k)
+    entity = memberOf(derivedTypeOf(*entity), term[k].text);
+  return entity != nullptr && entity->role == Role::Variable && derivedTypeOf(*entity) != nullptr;
+}
+
+void ExpressionLowering::assignRecord(const Term& target, const Term& value) {
+  std::vector<Tree> operands = {anyValue(target), anyValue(value)};
+  if (std::optional<Tree> call = definedCall(target, operands))
+    before->push_back(std::move(*call));
+  else
+    addCopy(operands[0], std::move(operands[1]), *before);
 }
 
 /// An undeclared name is the host's if the host uses it too.

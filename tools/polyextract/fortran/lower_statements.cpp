@@ -1,5 +1,6 @@
 #include "fortran/lower.hpp"
 
+#include "fortran/records.hpp"
 #include "support/text.hpp"
 
 #include <climits>
@@ -61,6 +62,22 @@ public:
     return blockTree(std::move(statements), begin);
   }
 
+  /// What gives the records that a call creates their default values.
+  Tree entry(const Construct& first) {
+    return orOpaque(first, nullptr, [&] {
+      std::vector<Tree> steps;
+      for (const auto& [name, entity] : unit_.entities) {
+        if (entity.role != Entity::Role::Variable || entity.isPointer ||
+            entity.type.derived.empty())
+          continue;
+        const Variable* record = front_.variableOf(entity, name);
+        if (entity.isDummy ? entity.isIntentOut : record->isAutomatic)
+          expressions_.addDefaults(asSection(variableTree(record, first.offset)), steps);
+      }
+      return blockTree(std::move(steps), first.offset);
+    });
+  }
+
 private:
   using Form = Construct::Kind;
 
@@ -96,12 +113,12 @@ private:
   Tree unplaced(const Construct& construct) {
     switch (construct.kind) {
     case Form::Nothing: return {};
-    case Form::Assign: return orOpaque(construct, nullptr, [&] { return assignment(construct); });
-    case Form::Call: return orOpaque(construct, nullptr, [&] { return call(construct); });
+    case Form::Assign:
+    case Form::Call: return action(construct);
     case Form::If: return choice(construct);
     case Form::Where: return where(construct);
     case Form::Forall:
-      return statementTree(Kind::Forall, block(construct.blocks[0], construct.offset));
+      return statementTree(Kind::Forall, maskedBlock(construct.blocks[0], construct.offset));
     case Form::Scoped:
       if (std::optional<Tree> node = scoped(construct)) return std::move(*node);
       break;
@@ -122,6 +139,42 @@ private:
               .begin = construct.offset};
     for (const Constructs& inner : construct.blocks)
       node.operands.push_back(block(inner, construct.offset));
+    return node;
+  }
+
+  /// The statements of a WHERE or a FORALL.
+  Tree maskedBlock(const Constructs& constructs, int begin) {
+    const bool wasMasked = std::exchange(isMasked_, true);
+    Tree node = block(constructs, begin);
+    isMasked_ = wasMasked;
+    return node;
+  }
+
+  /// An assignment or a call. If it computes values of derived types, a Block that does that first.
+  Tree action(const Construct& construct) {
+    std::vector<Tree> steps;
+    expressions_.before = isMasked_ ? nullptr : &steps;
+    Tree node = orOpaque(construct, nullptr, [&] {
+      Tree last;
+      if (construct.is(Form::Call))
+        last = call(construct);
+      else if (!isMasked_ && expressions_.namesRecord(construct.terms[0]))
+        expressions_.assignRecord(construct.terms[0], construct.terms[1]);
+      else
+        last = assignment(construct);
+      if (steps.empty() || holds(last, Kind::Opaque)) return last;
+      steps.push_back(std::move(last));
+      Tree all = blockTree(std::move(steps), construct.offset);
+      const auto maySkip = [](const Tree& x) {
+        return x.isConditional() || x.intrinsic == Intrinsic::Merge;
+      };
+      if (findTree(all, maySkip) != nullptr)
+        throw Refusal{construct.offset,
+                      "a value of a derived type in an operand that may be skipped"};
+      for (Tree& step : all.operands) step.origin = front_.provenance(construct);
+      return all;
+    });
+    expressions_.before = nullptr;
     return node;
   }
 
@@ -147,8 +200,9 @@ private:
 
   /// An argument that is not understood may be valid all the same, such as a procedure's name.
   Tree call(const Construct& construct) try {
-    return expressions_.subroutineCall(construct.terms[0][0]);
-  } catch (const Refusal&) {
+    return expressions_.subroutineCall(construct.terms[0]);
+  } catch (const Refusal& refusal) {
+    if (count(construct.terms[0].operands) > 1 && refusal.reason != Reason::Invalid) throw;
     throw Refusal{construct.offset, construct.text, Reason::Call};
   }
 
@@ -172,8 +226,9 @@ private:
 
   Tree where(const Construct& construct) {
     const Term& term = construct.terms[0];
-    Tree node = statementTree(Kind::Where, Tree(), block(construct.blocks[0], construct.offset),
-                              block(construct.blocks[1], construct.offset));
+    Tree node =
+        statementTree(Kind::Where, Tree(), maskedBlock(construct.blocks[0], construct.offset),
+                      maskedBlock(construct.blocks[1], construct.offset));
     node.operands[0] = orOpaque(construct, &term, [&] {
       Tree mask = expressions_.value(term);
       if (mask.type.number.kind != Type::Kind::Bool || rankOf(mask) == 0)
@@ -237,7 +292,7 @@ private:
       expressions_.target(counter);
       return node;
     }
-    const Variable* own = front_.newCounter(counter[0].spelt, node[0].type.number);
+    const Variable* own = front_.newVariable(counter[0].spelt, {node[0].type.number});
     expressions_.locals[counter[0].text] = variableTree(own, loop.offset);
     node.operands[0] = declarationTree(own, {}, loop.offset);
     return node;
@@ -257,13 +312,18 @@ private:
   UnitFrontEnd& front_;
   const Scope& unit_;
   ExpressionLowering expressions_;
+  bool isMasked_ = false;
 };
 
 } // namespace
 
-Tree lowerBody(UnitFrontEnd& front, const Scope& unit) {
-  return StatementLowering(front, unit)
-      .block(unit.body, unit.lines.empty() ? 0 : unit.lines[0].begin);
+Tree lowerBody(UnitFrontEnd& front, const Scope& unit, bool isCallee) {
+  StatementLowering lowering(front, unit);
+  Tree body = lowering.block(unit.body, unit.lines.empty() ? 0 : unit.lines[0].begin);
+  if (!isCallee || unit.body.empty()) return body;
+  if (Tree entry = lowering.entry(unit.body[0]); entry.is(Kind::Opaque) || !entry.operands.empty())
+    body.operands.insert(body.operands.begin(), std::move(entry));
+  return body;
 }
 
 } // namespace polyloom::fortran

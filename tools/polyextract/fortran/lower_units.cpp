@@ -1,6 +1,7 @@
 #include "fortran/lower.hpp"
 
 #include "fortran/portable.hpp"
+#include "fortran/records.hpp"
 #include "ir/liveness.hpp"
 #include "support/text.hpp"
 
@@ -77,8 +78,20 @@ const Provenance* UnitFrontEnd::provenance(const Construct& construct, const Ter
   return &provenances_.emplace_back(Provenance{&construct, term});
 }
 
-const Variable* UnitFrontEnd::newCounter(const std::string& name, const Type& type) {
-  return &counters_.emplace_back(Variable{.name = name, .type = {type}, .isAutomatic = true});
+const Variable* UnitFrontEnd::newVariable(const std::string& name, const DataType& type) {
+  return &ownVariables_.emplace_back(Variable{.name = name, .type = type, .isAutomatic = true});
+}
+
+RecordType UnitFrontEnd::recordTypeOf(const DataType& type) const {
+  const auto found = records_.find(type.shape);
+  return found != records_.end() ? found->second : RecordType();
+}
+
+DataType UnitFrontEnd::dataTypeFor(const RecordType& record, const std::string& spelling) {
+  const Shape* shape =
+      &shapes_.emplace_back(Shape{.kind = Shape::Kind::Record, .spelling = spelling});
+  records_[shape] = record;
+  return {.shape = shape};
 }
 
 /// The last dimension is the outermost array.
@@ -97,8 +110,9 @@ DataType UnitFrontEnd::dataTypeOf(const Entity& entity) {
                 .isConst = entity.role == Entity::Role::Constant ||
                            (entity.isIntentIn && !entity.isPointer)};
   if (!type.isNumber())
-    type.shape = &shapes_.emplace_back(
-        Shape{.kind = Shape::Kind::Record, .spelling = specOf(entity)->spelling});
+    type.shape = dataTypeFor({derivedTypeOf(entity), specOf(entity)->isPolymorphic},
+                             specOf(entity)->spelling)
+                     .shape;
   for (const Term& bounds : entity.bounds) {
     const Term& lower = bounds.is(Term::Kind::Range) ? bounds[0] : Term();
     const Term& upper = bounds.is(Term::Kind::Range) ? bounds[1] : bounds;
@@ -163,8 +177,8 @@ const Variable* UnitFrontEnd::variableOf(const Entity& entity, const std::string
   const bool isResult = &entity == owner.result;
   const bool isSaved = (entity.outlasts && !isResult) || entity.scope->savesAll || entity.common ||
                        entity.isEquivalenced || owner.isModule || isInitialised(entity);
-  variable.isParameter = entity.isDummy;
-  variable.isReference = entity.isDummy && !entity.isValue;
+  variable.isParameter = entity.isDummy || (isResult && derivedTypeOf(entity) != nullptr);
+  variable.isReference = variable.isParameter && !entity.isValue;
   variable.isAutomatic =
       entity.isDummy || isResult || (!isSaved && entity.role == Entity::Role::Variable);
   variable.isAliased = entity.isPointer || entity.isTarget || entity.isEquivalenced;
@@ -176,11 +190,12 @@ const Variable* UnitFrontEnd::variableOf(const Entity& entity, const std::string
   return &variable;
 }
 
-const Procedure* UnitFrontEnd::calleeOf(const Scope* definition, bool isFunction) {
+const Procedure* UnitFrontEnd::calleeOf(const Scope* definition, bool isFunction, bool isNamed) {
   // A statement of the model cannot show the order in which a function's effects happen.
   return &callees_
-              .try_emplace({definition, isFunction},
-                           Procedure{.disturbsCaller = isFunction, .origin = definition})
+              .try_emplace(
+                  {definition, isFunction, isNamed},
+                  Procedure{.disturbsCaller = isFunction, .isNamed = isNamed, .origin = definition})
               .first->second;
 }
 
@@ -240,14 +255,16 @@ void UnitFrontEnd::addMentions(Procedure& result) {
 
 void UnitFrontEnd::lower(const Scope& scope, Procedure& result, bool isCallee) {
   result = {.name = scope.isMain ? "(main program)" : scope.name,
-            .body = lowerBody(*this, scope),
+            .body = lowerBody(*this, scope, isCallee),
             .obstacle = scope.fault,
             .origin = &scope};
   if (isCallee && needsPorting(scope)) makePortable(*this, result.body);
-  if (isCallee && scope.result != nullptr)
-    addResult(result.body, variableOf(*scope.result, scope.result->name));
+  const Variable* value =
+      scope.result != nullptr && isCallee ? variableOf(*scope.result, scope.result->name) : nullptr;
+  if (value != nullptr && !value->isParameter) addResult(result.body, value);
   for (const std::string& name : scope.arguments)
     result.parameters.push_back(variableOf(scope.declare(name), name));
+  if (value != nullptr && value->isParameter) result.parameters.push_back(value);
   result.variables = result.parameters;
   forEachTree(result.body, [&](const Tree& node) {
     const Variable* variable = node.variable;

@@ -67,6 +67,7 @@ Options optionsOf(const Compiler& compiler, const std::string& path) {
                   .preprocessor = preprocessorOf(compiler),
                   .kinds = kindsOf(compiler),
                   .savesAll = compiler.setting("automatic") == false};
+  options.callsBlas = compiler.setting("external-blas") == true;
   append(options.includeFolders, compiler.values("-J"));
   if (!compiler.language.empty() && !options.preprocesses)
     options.preprocesses = compiler.language.ends_with("-cpp-input");

@@ -37,6 +37,8 @@ struct Options {
   Kinds kinds;
   /// Whether all local variables keep their values between calls.
   bool savesAll = false;
+  /// Whether MATMUL calls a BLAS, which need not be reentrant.
+  bool callsBlas = false;
   /// Whether only the standard's intrinsic functions are there, and of which year.
   std::optional<int> standard;
 };

@@ -2,6 +2,7 @@
 
 #include "fortran/blocks.hpp"
 #include "fortran/declarations.hpp"
+#include "fortran/records.hpp"
 #include "support/text.hpp"
 
 namespace polyloom::fortran {
@@ -42,6 +43,7 @@ struct Heading {
   std::string result;
   std::optional<TypeSpec> type;
   bool isPure = false;
+  bool isElemental = false;
   bool isBound = false;
 };
 
@@ -63,6 +65,7 @@ std::optional<Heading> headingOf(const Line& line) try {
     const std::string_view word =
         in.acceptAny({"pure", "impure", "elemental", "recursive", "non_recursive", "module"});
     heading.isPure = heading.isPure || word == "pure" || word == "elemental";
+    heading.isElemental = heading.isElemental || word == "elemental";
     isImpure = isImpure || word == "impure";
     if (!word.empty()) continue;
     if (heading.type) break;
@@ -88,6 +91,7 @@ std::optional<Heading> headingOf(const Line& line) try {
 void declareArguments(const Heading& heading, Scope& scope) {
   scope.name = heading.name;
   scope.arguments = heading.arguments;
+  scope.isElemental = heading.isElemental;
   scope.isExternal = scope.host == nullptr && !heading.isBound;
   for (const std::string& name : heading.arguments) scope.declare(name).isDummy = true;
   if (heading.result.empty()) return;
@@ -111,7 +115,11 @@ Lines readInterface(Lines lines, Scope& scope) {
     procedure.role = Entity::Role::Procedure;
     procedure.isGenericOrBound = procedure.isGenericOrBound || isGenericOrBound;
   };
-  if (in.accept("interface") && in.seesName()) declare(in.name(), true);
+  const std::string generic = in.accept("interface") && in.seesName() ? in.genericName() : "";
+  if (!generic.empty()) declare(generic, true);
+  const auto addSpecifics = [&](const std::vector<std::string>& names) {
+    if (!generic.empty()) append(scope.declare(generic).specifics, names);
+  };
   bool isInBody = false;
   for (int depth = 0; !lines.empty();) {
     const Line& line = lines.front();
@@ -124,7 +132,11 @@ Lines readInterface(Lines lines, Scope& scope) {
     if (const std::optional<Heading> heading = isInBody ? std::nullopt : headingOf(line)) {
       declare(heading->name, heading->isBound || scope.isModule);
       scope.declare(heading->name).interface = {&line, lines.size() + 1};
+      addSpecifics({heading->name});
       isInBody = true;
+    } else if (Phrases list(line);
+               !isInBody && !list.acceptAny({"moduleprocedure", "procedure"}).empty()) {
+      addSpecifics(namesIn(std::string(list.rest())));
     }
   }
   return lines;
@@ -133,6 +145,7 @@ Lines readInterface(Lines lines, Scope& scope) {
 /// Likewise for the definition of a derived type.
 Lines readDerivedType(Lines lines, Scope& scope) {
   Scope& components = scope.library->newScope(&scope, false);
+  components.isType = true;
   const std::string& text = lines[0].text;
   const std::size_t colons = text.find("::");
   const std::vector<std::string> names =
@@ -148,12 +161,15 @@ Lines readDerivedType(Lines lines, Scope& scope) {
       scope.isPrivate[type.name] = isPrivate;
   bool hasBindings = false;
   for (lines = lines.subspan(1); !lines.empty(); lines = lines.subspan(1)) {
-    if (startsWith(lines[0], "endtype")) return lines.subspan(1);
+    if (startsWith(lines[0], "endtype")) break;
     hasBindings = hasBindings || lines[0].text == "contains";
-    if (!hasBindings && lines[0].kind == Line::Kind::Statement)
-      readDeclaration(lines[0], components);
+    if (lines[0].kind != Line::Kind::Statement) continue;
+    hasBindings ? readBinding(lines[0], components)
+                : static_cast<void>(readDeclaration(lines[0], components));
   }
-  return lines;
+  for (const auto& [name, member] : components.entities)
+    if (member.role == Entity::Role::Procedure) scope.library->boundNames.insert(name);
+  return lines.subspan(lines.empty() ? 0 : 1);
 }
 
 bool hasImplicitRules(const Scope* scope) {

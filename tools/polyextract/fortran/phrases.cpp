@@ -48,6 +48,21 @@ int dottedLength(std::string_view text) {
 
 } // namespace
 
+std::string operatorName(std::string_view spelling) {
+  const auto* const own = std::ranges::find(operators, spelling, &Operator::spelling);
+  if (own != std::end(operators) && own->strength == relationStrength)
+    spelling = std::ranges::find(operators, own->op, &Operator::op)->spelling;
+  return "operator(" + std::string(spelling) + ")";
+}
+
+std::string Phrases::genericName() {
+  std::string word = name();
+  const std::string_view list = rest();
+  if (!skipList()) return word;
+  const std::string_view inside = list.substr(1, std::max(count(list) - count(rest()) - 2, 0));
+  return word == "operator" ? operatorName(inside) : word + "(" + std::string(inside) + ")";
+}
+
 char Phrases::peek(int ahead) const {
   return at_ + ahead < count(line_->text) ? line_->text[at_ + ahead] : '\0';
 }
@@ -176,11 +191,12 @@ Term Phrases::binary(int least) {
   else
     left = primary();
   while (!sees("/)")) {
-    const auto* const op =
+    const auto* op =
         std::ranges::find_if(operators, [this](const Operator& x) { return sees(x.spelling); });
-    if (op == std::end(operators) && dottedLength(rest()) > 0)
-      throw Refusal{offset(), "the operator " + shown(rest().substr(0, dottedLength(rest())))};
-    if (op == std::end(operators) || op->strength < least) break;
+    // An operator of the user's binds most weakly.
+    const Operator defined{rest().substr(0, dottedLength(rest())), Op::None, 0};
+    if (op == std::end(operators)) op = &defined;
+    if (op->spelling.empty() || op->strength < least) break;
     const int place = offset();
     accept(op->spelling);
     std::vector<Term> operands(2);
@@ -209,8 +225,10 @@ Term Phrases::primary() {
     if (accept("_")) seesName() ? static_cast<void>(name()) : static_cast<void>(number());
     return spelt(Term::Kind::Literal, from);
   }
-  if (dottedLength(rest()) > 0)
-    throw Refusal{start, "the operator " + shown(rest().substr(0, dottedLength(rest())))};
+  if (const std::string_view defined = rest().substr(0, dottedLength(rest())); !defined.empty()) {
+    accept(defined);
+    return operationOf(Op::None, defined, false, start, {binary(powerStrength + 1)});
+  }
   if (!isDigit(peek()) && (peek() != '.' || !isDigit(peek(1)))) expected("an expression");
   return literal();
 }

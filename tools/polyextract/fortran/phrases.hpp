@@ -28,6 +28,8 @@ public:
   [[noreturn]] void expected(const std::string& what) const;
 
   std::string name();
+  /// A name, `assignment(=)`, or an operator as `operatorName` gives it.
+  std::string genericName();
   /// Reads `name =`, if that comes next.
   std::string keyword() { return nameBefore('='); }
   /// Reads `name :`, if that comes next.
@@ -61,5 +63,8 @@ private:
   int at_ = 0;
   int depth_ = 0;
 };
+
+/// `operator(==)` for both `==` and `.eq.`.
+std::string operatorName(std::string_view spelling);
 
 } // namespace polyloom::fortran

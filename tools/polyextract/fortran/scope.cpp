@@ -29,7 +29,8 @@ public:
     if (!visited_.emplace(&scope, name).second) return {};
     const auto own = scope.entities.find(name);
     if (!scope.obstacle.empty()) return {nullptr, scope.obstacle};
-    if (own != scope.entities.end()) return {&own->second};
+    if (own != scope.entities.end() && all == nullptr) return {&own->second};
+    if (own != scope.entities.end()) all->push_back({&own->second});
     Meaning result;
     for (const Use& use : scope.uses) {
       const auto renamed = use.names.find(name);
@@ -44,12 +45,15 @@ public:
       Meaning found =
           inModule(scope, use.module, renamed == use.names.end() ? name : renamed->second);
       if (found.entity != nullptr) return found;
-      if (renamed != use.names.end() && found.doubt.empty())
+      if (renamed != use.names.end() && found.doubt.empty() && all == nullptr)
         found.doubt = "it comes from the module " + shown(use.module);
       if (result.doubt.empty()) result = std::move(found);
     }
     return result;
   }
+
+  /// If it is set, it gets the entities that are found, and the search goes on.
+  std::vector<Meaning>* all = nullptr;
 
 private:
   Meaning inModule(const Scope& user, const std::string& module, const std::string& name) {
@@ -82,7 +86,8 @@ bool Entity::isAssumedSize() const {
 }
 
 Entity& Scope::declare(const std::string& name) const {
-  return entities.try_emplace(name, Entity{name, this}).first->second;
+  return entities.try_emplace(name, Entity{.name = name, .scope = this, .number = count(entities)})
+      .first->second;
 }
 
 bool Scope::mayMention(const std::string& name) const {
@@ -95,6 +100,17 @@ Meaning meaningOf(const Scope& scope, const std::string& name) {
         found.entity != nullptr || !found.doubt.empty())
       return found;
   return {};
+}
+
+std::vector<Meaning> meaningsOf(const Scope& scope, const std::string& name) {
+  std::vector<Meaning> all;
+  for (const Scope* around = &scope; around != nullptr; around = around->host) {
+    Lookup lookup;
+    lookup.all = &all;
+    if (Meaning rest = lookup.inScope(*around, name); !rest.doubt.empty())
+      all.push_back(std::move(rest));
+  }
+  return all;
 }
 
 const TypeSpec* implicitType(const Scope& scope, const std::string& name) {

@@ -21,6 +21,8 @@ struct TypeSpec {
   std::string derived;
   /// Where it is declared.
   int offset = 0;
+  /// Whether it is a CLASS, and so may be any extension of that type.
+  bool isPolymorphic = false;
 };
 
 struct Entity {
@@ -42,7 +44,7 @@ struct Entity {
   std::vector<Term> bounds;
   /// The bytes of the parentheses around them.
   std::pair<int, int> boundsPlace;
-  /// Of a Constant, a StatementFunction or an Associate.
+  /// Of a Constant, a StatementFunction or an Associate; or the default of a component.
   Term value;
   std::vector<std::string> arguments;
   /// Of a Procedure that stands after a CONTAINS.
@@ -51,12 +53,21 @@ struct Entity {
   std::span<const Line> interface;
   /// Of a Procedure: whether its name may stand for a procedure of another name.
   bool isGenericOrBound = false;
+  /// The procedures that a generic name stands for, or the one that a binding does.
+  std::vector<std::string> specifics;
+  /// Of a binding: the dummy argument that gets the object, or "" for the first; and whether an
+  /// extension may replace it.
+  std::optional<std::string> passedObject;
+  bool isOverridable = true;
+  /// How many entities its scope declared before it.
+  int number = 0;
   /// Of a Type.
   const Scope* components = nullptr;
   /// The name of its COMMON block.
   std::optional<std::string> common;
   bool isDummy = false;
   bool isIntentIn = false;
+  bool isIntentOut = false;
   bool isValue = false;
   bool isOptional = false;
   bool isAllocatable = false;
@@ -100,6 +111,10 @@ struct Scope {
   bool isExternal = false;
   bool isMain = false;
   bool isPure = false;
+  bool isElemental = false;
+  /// Whether it is a derived type, and whether code may run when an object of that ends.
+  bool isType = false;
+  bool isFinalised = false;
   /// Whether it lies in a DO CONCURRENT, a FORALL or a WHERE.
   bool isConcurrent = false;
   bool savesAll = false;
@@ -138,6 +153,8 @@ struct Meaning {
 };
 
 Meaning meaningOf(const Scope& scope, const std::string& name);
+/// All those of a generic name, which every module and every host may extend.
+std::vector<Meaning> meaningsOf(const Scope& scope, const std::string& name);
 /// Null under IMPLICIT NONE.
 const TypeSpec* implicitType(const Scope& scope, const std::string& name);
 
@@ -164,6 +181,8 @@ public:
   const Dialect& dialect;
   std::deque<File> files;
   std::map<std::string, const Scope*> modules;
+  /// The names of all the procedures that are bound to types, or are their components.
+  std::set<std::string> boundNames;
 
   /// A unit that the main file does not have.
   struct Other {

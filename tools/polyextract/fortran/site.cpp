@@ -191,6 +191,10 @@ std::unique_ptr<Site> UnitFrontEnd::siteOf(const Procedure& /*procedure*/, Run r
                   Reason::PureProcedure};
   const Tree* outer = run.front().parent->parent;
   const std::string sharing = "a statement that shares its line with another";
+  // The steps that one statement was lowered to have no text of their own.
+  if (first.is(Construct::Kind::Assign) || first.is(Construct::Kind::Call))
+    if (run.front().parent->origin != nullptr && &constructOf(*run.front().parent) == &first)
+      throw Refusal{first.offset, "", Reason::Quiet};
   if (text.front().sharesFirstLine ||
       (outer != nullptr && constructOf(*outer).first == first.first))
     throw Refusal{first.offset, sharing, Reason::SharedLine};

@@ -29,7 +29,7 @@ void readCall(Phrases in, Construct& node) {
       node.text = "a call of the type-bound procedure " + shown(callee.operands.back().spelt);
       node.reason = Reason::Other;
     }
-    if (!in.atEnd() || count(callee.operands) > 1) return;
+    if (!in.atEnd()) return;
     node.kind = Construct::Kind::Call;
     node.terms = {std::move(callee)};
   });
@@ -48,7 +48,6 @@ void tolerate(Construct& node, const std::function<void()>& read) {
   }
 }
 
-/// Only a whole variable is followed, and only where it keeps its type and rank.
 void readAssociations(Phrases& in, Scope& scope, bool selects) {
   in.accept("(");
   while (in.seesName()) {
@@ -57,14 +56,11 @@ void readAssociations(Phrases& in, Scope& scope, bool selects) {
     in.accept("=>");
     Phrases selector = in;
     in.skipItem();
-    const std::string_view text =
-        selector.rest().substr(0, selector.rest().size() - in.rest().size());
-    const auto isPlain = [](char c) { return isNameCharacter(c) || c == '%' || c == ')'; };
     Construct attempt;
-    if (!selects && std::ranges::all_of(text, isPlain))
-      tolerate(attempt, [&] { entity.value = selector.designator(); });
+    if (!selects) tolerate(attempt, [&] { entity.value = selector.expression(); });
     if (entity.value.is(Term::Kind::Missing))
-      entity.obstacle = "is associated with other than a whole variable";
+      entity.obstacle =
+          selects ? "gets its type or rank from a SELECT" : "is associated with " + attempt.text;
     in.accept(",");
   }
 }

@@ -28,7 +28,7 @@ struct Term {
     Part,
     /// Lower bound, upper bound, stride.
     Range,
-    /// `op` is the operator, or None for `//`, and `spelt` spells it.
+    /// `op` is the operator, or None for `//` and the user's own, and `spelt` spells it.
     Unary,
     Binary,
     /// Of an array. Its operands are the items.
