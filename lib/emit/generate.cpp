@@ -6,17 +6,23 @@
 #include "emit/page.hpp"
 #include "lower/lower.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
+
 namespace polyloom {
 namespace {
 
 constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
 
-/// Overwrites what the program's edits ask for, and returns the lines to insert at each byte.
-std::map<std::size_t, std::string> applyEdits(const Program& program, Page& page) {
+/// Overwrites what `edits` ask for, and returns the text to insert at each byte.
+std::map<std::size_t, std::string> applyEdits(std::vector<Edit> edits, const Program& program,
+                                              Page& page) {
   std::map<std::size_t, std::string> insertions;
-  for (const Edit& edit : program.edits) {
+  std::ranges::stable_partition(edits, [](const Edit& x) { return x.kind == Edit::Kind::Declare; });
+  for (const Edit& edit : edits) {
     if (edit.kind == Edit::Kind::Overwrite) {
       page.overwrite(edit.offset, edit.text);
+    } else if (program.language == Language::C) {
+      insertions[edit.offset] += edit.text;
     } else {
       FortranLines lines(program.form, program.form.isFixed ? "" : page.indentAt(edit.offset));
       lines.add(edit.text);
@@ -24,6 +30,13 @@ std::map<std::size_t, std::string> applyEdits(const Program& program, Page& page
     }
   }
   return insertions;
+}
+
+/// The parameter that counts the steps of a region without bytes may call these two routines.
+void adoptExtrema(std::string& block, Runtime& runtime) {
+  for (const std::string word : {"min", "max"})
+    if (block.find("polyloom_" + word + "(") != std::string::npos)
+      boost::replace_all(block, "polyloom_" + word + "(", runtime.use(word) + "(");
 }
 
 } // namespace
@@ -41,6 +54,7 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
   // By the bytes that they replace. Where the instances of a template share those, the block of
   // each runs that of the one before it in the place of the original.
   std::map<std::pair<std::size_t, std::size_t>, std::string> blocks;
+  std::vector<Edit> edits = program.edits;
   for (int r = 0; r < count(program.regions); ++r) {
     const Region& region = program.regions[r];
     if (plans[r].keepsOriginal) continue;
@@ -60,11 +74,13 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
               : fortranReplacement(region, plans[r], kernel, original, program, runtime);
       if (extension != nullptr)
         block = extension->around(r, kernel, block, page.indentAt(begin), runtime);
+      if (isC && region.begin == region.end) adoptExtrema(block, runtime);
       // In C the first line goes on from the user's.
       block.insert(isC ? block.find('\n') + 1 : 0, originMark(0));
       result.blocks[r] = withoutMarks(block);
       blocks[{begin, region.end}] = std::move(block);
       result.kernels[r] = std::move(kernel);
+      append(edits, region.edits);
     } catch (const Unscannable& cause) {
       keep(cause.what());
     } catch (const OutOfBudget&) {
@@ -79,23 +95,24 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
   std::size_t done = start;
   std::map<std::size_t, std::string> insertions;
   if (std::ranges::any_of(result.blocks, std::not_fn(&std::string::empty)))
-    insertions = applyEdits(program, page);
+    insertions = applyEdits(std::move(edits), program, page);
   if (!more.start.empty()) insertions[program.start.value_or(0)] += more.start;
   auto next = insertions.begin();
-  const auto copyUpTo = [&](std::size_t end) {
-    for (; next != insertions.end() && next->first <= end; ++next) {
+  // What is inserted at the end of a region comes after it, even if the region has no bytes.
+  const auto copyUpTo = [&](std::size_t end, std::size_t endOfRegion) {
+    for (; next != insertions.end() && next->first <= end && next->first < endOfRegion; ++next) {
       const std::size_t at = std::max(next->first, done);
       page.copy(std::exchange(done, at), at);
-      page.write(originMark(0) + next->second + originMark(page.lineAt(at)));
+      page.write(isC ? next->second : originMark(0) + next->second + originMark(page.lineAt(at)));
     }
     page.copy(done, end);
   };
   for (const auto& [bytes, block] : blocks) {
-    copyUpTo(std::max(bytes.first, done));
+    copyUpTo(std::max(bytes.first, done), bytes.second);
     page.write(block + originMark(page.lineAt(bytes.second)));
     done = bytes.second;
   }
-  copyUpTo(source.size());
+  copyUpTo(source.size(), SIZE_MAX);
   // The user's last line may lack its end, and may end in a backslash.
   if (!more.bottom.empty()) page.write("\n\n" + originMark(0) + more.bottom);
   result.source = page.output();

@@ -3,6 +3,7 @@
 #include "support/text.hpp"
 
 #include <charconv>
+#include <climits>
 #include <utility>
 
 namespace polyloom {
@@ -110,9 +111,15 @@ std::string Page::indentAt(std::size_t offset) const {
   return source_.substr(start, std::min(source_.find_first_not_of(" \t", start), offset) - start);
 }
 
+// A region without bytes has the statements of the loop whose body it ends.
+int Page::firstLineOf(const Region& region) const {
+  return std::clamp(region.begin == region.end ? region.location.line : INT_MAX, 1,
+                    lineAt(region.begin));
+}
+
 std::string Page::excerpt(const Region& region) const {
   std::string text;
-  for (std::size_t at = starts_[lineAt(region.begin) - 1]; std::cmp_less(at, region.end); ++at)
+  for (std::size_t at = starts_[firstLineOf(region) - 1]; std::cmp_less(at, region.end); ++at)
     if (source_[at] != '\r' || source_[at + 1] != '\n')
       text += source_[at] == '\r' ? '\n' : source_[at];
   return text;

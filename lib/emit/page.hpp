@@ -28,6 +28,7 @@ public:
 
   /// The region's text from the start of its first line, with a line feed for each line end.
   [[nodiscard]] std::string excerpt(const Region& region) const;
+  [[nodiscard]] int firstLineOf(const Region& region) const;
 
   /// Changes what `copy` finds from byte `offset` on.
   void overwrite(std::size_t offset, const std::string& text) {

@@ -33,7 +33,7 @@ public:
       : excerpt_(excerpt), build_(excerpt.build), call_(call), callee_(callee),
         changed_(variablesWrittenIn(callee.body)) {}
 
-  Tree run() {
+  Tree run(Tree body) {
     for (int k = 0; k < count(call_.operands); ++k)
       if (callee_.parameters[k]->isReference && contains(changed_, callee_.parameters[k]))
         changed_.push_back(ownerOf(passed(call_[k])));
@@ -46,7 +46,6 @@ public:
       }
     for (const Variable* variable : callee_.variables)
       if (variable->isAutomatic && !variable->isParameter) bindLocal(variable);
-    Tree body = callee_.body;
     substitute(body);
     statements_.push_back(std::move(body));
     Tree block = blockTree(std::move(statements_), call_.begin);
@@ -107,6 +106,9 @@ private:
       return node.is(Kind::Declare) && node.variable == variable;
     };
     const bool isDeclared = findTree(callee_.body, declares) != nullptr;
+    // Such a variable only helps to swap others, and `Rotation` leaves out all its uses.
+    if (variable->isMovable)
+      return statements_.push_back(declarationTree(ownCopyOf(variable), {}, call_.begin));
     if (!isDeclared && variable->type.isArray()) return bindLocalArray(variable);
     const Variable* copy = ownCopyOf(variable);
     if (isDeclared) return;
@@ -166,6 +168,12 @@ private:
     if (!argument.isPlace() && rankOf(argument) > 0)
       return bindArray(parameter, computed(argument));
     const Tree& array = wholeArrayOf(argument);
+    // A pointer or an allocatable is passed with its bounds.
+    if (parameter->isMovable) {
+      if (!argument.isArrayPlace()) throw Mismatch();
+      scalars_[parameter] = fixedPlace(argument);
+      return;
+    }
     if (!array.isArrayPlace() || rankOf(array) > 0 ||
         !array.type.scalar().number.isLike(parameter->type.scalar().number))
       throw Mismatch();
@@ -178,7 +186,13 @@ private:
     const int rank = parameter->type.rank();
     const bool takesShape = !dimensionOf(whole, 0).upper && !dimensionOf(whole, 0).isOpen;
     const bool isSection = argument.is(Kind::Element) && !view.dimensions.empty();
-    if (!takesShape && (!isSection || rank > 1)) takeAsSequence(view, rank, isSection);
+    // The columns of a section run into each other only where the array's do.
+    const auto isWhole = [](const Tree& subscript) { return isSameTree(subscript, rangeTree()); };
+    const std::vector<Tree> given = subscriptsOf(argument);
+    const bool isPlane = isSection && rank > 1 && count(view.dimensions) == rank &&
+                         std::all_of(given.begin(), given.begin() + rank, isWhole);
+    if (!takesShape && (!isSection || rank > 1))
+      takeAsSequence(view, rank, isSection && !isPlane, isPlane);
     if (count(view.dimensions) != rank) throw Mismatch();
     for (int d = 0; d < rank; ++d) {
       const Shape& shape = dimensionOf(whole, d);
@@ -220,12 +234,13 @@ private:
   }
 
   /// A parameter with bounds of its own starts at an element and takes those that follow.
-  static void takeAsSequence(View& view, int rank, bool isSection) {
+  static void takeAsSequence(View& view, int rank, bool isSection, bool isPlane) {
     const auto varies = [](const Tree& subscript) { return holds(subscript, Kind::Variable); };
     // A vector that starts in a fixed column is likely to cover the whole array.
-    const bool isColumn = rank == 1 && view.dimensions.empty() &&
-                          std::any_of(view.origin.begin() + 1, view.origin.end(), varies);
-    if (isSection || (rank != count(view.origin) && !isColumn)) throw Mismatch();
+    const bool isPart =
+        rank < count(view.origin) && view.dimensions.empty() &&
+        (rank > 1 || std::any_of(view.origin.begin() + 1, view.origin.end(), varies));
+    if (isSection || (rank != count(view.origin) && !isPart && !isPlane)) throw Mismatch();
     view.dimensions.clear();
     for (int d = 0; d < rank; ++d) view.dimensions.push_back({d});
     view.isSequence = true;
@@ -354,8 +369,9 @@ const Tree& passed(const Tree& argument) {
   return argument.is(Kind::Reference) ? argument[0] : argument;
 }
 
-std::optional<Tree> withArguments(Excerpt& excerpt, const Tree& call, const Procedure& callee) try {
-  return ArgumentBinder(excerpt, call, callee).run();
+std::optional<Tree> withArguments(Excerpt& excerpt, const Tree& call, const Procedure& callee,
+                                  Tree body) try {
+  return ArgumentBinder(excerpt, call, callee).run(std::move(body));
 } catch (const Mismatch&) {
   return std::nullopt;
 }

@@ -7,7 +7,7 @@ namespace polyloom::extract {
 /// What an argument passes, without the Reference around it.
 const Tree& passed(const Tree& argument);
 
-/// A copy of the body of `callee` that can stand in the place of `call`: a Block that declares
+/// `body`, which is that of `callee`, as it can stand in the place of `call`: a Block that declares
 /// variables of its own, and in which the arguments take the place of the parameters.
 ///
 /// A parameter that is a copy becomes a variable with the argument's value. One that is a reference
@@ -17,6 +17,7 @@ const Tree& passed(const Tree& argument);
 ///     y(i) = y(i) + alpha*x(i)                  =>   c(i + 1, j) = c(i + 1, j) + b(k, j)*a(i, k)
 ///
 /// Nothing if some argument has no such form.
-std::optional<Tree> withArguments(Excerpt& excerpt, const Tree& call, const Procedure& callee);
+std::optional<Tree> withArguments(Excerpt& excerpt, const Tree& call, const Procedure& callee,
+                                  Tree body);
 
 } // namespace polyloom::extract

@@ -62,6 +62,10 @@ public:
     if (mayChangeFormula()) return std::nullopt;
     region.begin = excerpt_.site.span.begin;
     region.end = excerpt_.site.span.end;
+    if (excerpt_.opening) {
+      region.begin = region.end = excerpt_.opening->offset;
+      region.edits = excerpt_.opening->edits;
+    }
     region.location = lines_.locate(excerpt_.site.start);
     region.reserved = names.reserved();
     replaceEqualParameters(region);
@@ -266,6 +270,8 @@ private:
       result.counters.push_back({names.forCounter(symbols_[loop.counter].name, result.counters),
                                  loop.direction, lines_.locate(loop.offset).line});
       noteDirective(excerpt_.dialect, loop, result.counters.back());
+      result.counters.back().isCopy =
+          excerpt_.opening ? result.depth() > 1 : excerpt_.callsWithLoops.contains(loop.offset);
     }
     return result;
   }

@@ -1,4 +1,5 @@
 #include "extract/arguments.hpp"
+#include "extract/horizon.hpp"
 #include "extract/rules.hpp"
 #include "support/text.hpp"
 
@@ -116,6 +117,7 @@ std::optional<Value> Evaluator::compute(const Tree& node) {
   switch (node.kind) {
   case Kind::Literal: return node.value ? std::optional(number(*node.value)) : std::nullopt;
   case Kind::Named: return named(node);
+  case Kind::Early: return earlyValue(*this, node[0]);
   case Kind::Convert: return converted(node);
   case Kind::Binary: return binary(node);
   case Kind::Select: return selected(node[0], node[1], node[2]);

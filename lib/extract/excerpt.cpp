@@ -1,8 +1,10 @@
 #include "extract/excerpt.hpp"
 
 #include "extract/directives.hpp"
+#include "extract/invariants.hpp"
 #include "extract/rewrite.hpp"
 #include "extract/rules.hpp"
+#include "extract/steps_ahead.hpp"
 #include "ir/liveness.hpp"
 #include "support/text.hpp"
 
@@ -18,16 +20,23 @@ Path pathOf(const Tree& place) {
 }
 
 Excerpt::Excerpt(Calls& calls, const Site& site, const Procedure& procedure, Run run,
-                 bool inlinesCalls)
-    : calls(calls), site(site), rules(rulesOf(calls.frontEnd.language)),
-      dialect(calls.frontEnd.dialect), build{calls.frontEnd.language},
-      enclosure(enclosureOf(run.front())),
-      code(blockTree({run.begin(), run.end()}, run.front().begin)), procedure_(procedure),
-      run_(run) {
+                 Rewriting rewriting)
+    : calls(calls), site(site), procedure(procedure), rewriting(rewriting),
+      opening(rewriting == Rewriting::StepsAhead ? std::optional(site.openingIn(run[0]))
+                                                 : std::nullopt),
+      rules(rulesOf(calls.frontEnd.language)), dialect(calls.frontEnd.dialect),
+      build{calls.frontEnd.language}, enclosure(enclosureOf(run.front())),
+      code(blockTree({run.begin(), run.end()}, run.front().begin)), run_(run) {
   for (Tree& statement : code.operands) {
+    if (opening) {
+      statement = stepsAhead(*this, run[0]);
+      continue;
+    }
     takeOverDirectives(*this, procedure, statement);
-    if (inlinesCalls && !enclosure.restrictsNames) inlineCalls(*this, statement);
+    const bool rewrites = rewriting != Rewriting::None && !enclosure.restrictsNames;
+    if (rewrites) inlineCalls(*this, statement);
     simplifyForms(build, statement);
+    if (rewrites && hoistInvariants(*this, statement)) hasHoisted = true;
   }
   link(code);
   forEachTree(code, [this](const Tree& node) {
@@ -94,14 +103,23 @@ bool Excerpt::isLiveOut(const Variable* variable) const {
   if (declares(variable) || !variable->isPrivate()) return !declares(variable);
   const auto [entry, isNew] = isLiveOut_.try_emplace(variable);
   if (!isNew) return entry->second;
+  if (opening) {
+    const Tree& loop = run_[0];
+    const auto readsIt = [&](const Tree& part) {
+      return &part != &loop.body() && mentions(part, variable);
+    };
+    return entry->second = !variable->unseenUses.empty() ||
+                           std::ranges::any_of(loop.operands, readsIt) ||
+                           Liveness(variable, procedure).before(loop.body());
+  }
   const auto mayFollow = [this](int offset) {
     if (offset >= site.span.begin) return offset >= site.span.end;
     for (const Tree* outer = run_[0].parent; outer != nullptr; outer = outer->parent)
       if (outer->isLoop()) return true;
-    return holds(procedure_.body, Kind::Goto);
+    return holds(procedure.body, Kind::Goto);
   };
   return entry->second = std::ranges::any_of(variable->unseenUses, mayFollow) ||
-                         Liveness(variable, procedure_).after(run_.back());
+                         Liveness(variable, procedure).after(run_.back());
 }
 
 // A declared bound was evaluated when the procedure started, so it must still have that value.
@@ -136,6 +154,11 @@ const Variable* Excerpt::newVariable(const std::string& name, DataType type) {
 const Variable* Excerpt::newVariable(Variable model) {
   model.isParameter = model.isReference = model.isShared = model.outlives = false;
   return *declared_.insert(&variables_.emplace_back(std::move(model))).first;
+}
+
+const Variable* Excerpt::outerVariable(const std::string& name) {
+  return &variables_.emplace_back(
+      Variable{.name = name, .type = {wideType(build.language)}, .outlives = true});
 }
 
 DataType Excerpt::arrayOf(DataType element, int rank) {

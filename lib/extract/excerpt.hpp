@@ -21,10 +21,21 @@ struct Enclosure {
   bool restrictsNames = false;
 };
 
+/// How far the statements of an Excerpt are rewritten. What is refused is tried again with less.
+enum class Rewriting : std::uint8_t {
+  None,
+  /// Small procedures are inlined, and invariants leave time loops.
+  SmallCalls,
+  /// Procedures with nests of their own are inlined too.
+  AllCalls,
+  /// The run is one time loop, and the excerpt is what `stepsAhead` makes of it.
+  StepsAhead,
+};
+
 /// The statements that are to become a region, and what their trees alone tell.
 class Excerpt {
 public:
-  Excerpt(Calls& calls, const Site& site, const Procedure& procedure, Run run, bool inlinesCalls);
+  Excerpt(Calls& calls, const Site& site, const Procedure& procedure, Run run, Rewriting rewriting);
   Excerpt(const Excerpt&) = delete;
   Excerpt& operator=(const Excerpt&) = delete;
 
@@ -63,6 +74,8 @@ public:
   /// A variable of the region's own.
   const Variable* newVariable(const std::string& name, DataType type);
   const Variable* newVariable(Variable model);
+  /// A 64-bit integer that an edit of the `opening` declares.
+  const Variable* outerVariable(const std::string& name);
   DataType arrayOf(DataType element, int rank);
   /// An array's type with its bounds, but without the extents that count from 0.
   DataType withoutExtents(const DataType& type);
@@ -72,6 +85,10 @@ public:
 
   Calls& calls;
   const Site& site;
+  const Procedure& procedure;
+  const Rewriting rewriting;
+  /// Where its steps stand, if it runs steps ahead.
+  const std::optional<Opening> opening;
   const Rules& rules;
   const Dialect& dialect;
   const Builder build;
@@ -86,11 +103,15 @@ public:
   bool hasUnknownCall = false;
   /// The procedures whose statements stand in `code`.
   std::vector<const Procedure*> inlined;
+  /// Where those are called that hold loops, and the first that only `AllCalls` inlines.
+  std::set<int> callsWithLoops;
+  std::optional<int> largeCall;
+  /// Whether `hoistInvariants` has changed it.
+  bool hasHoisted = false;
   /// The variables that `code` names, in order.
   std::vector<const Variable*> variables;
 
 private:
-  const Procedure& procedure_;
   Run run_;
   std::set<const Variable*> declared_;
   std::set<const Variable*> written_;

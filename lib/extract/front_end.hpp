@@ -15,6 +15,17 @@ using Kind = Tree::Kind;
 
 class Excerpt;
 
+/// The end of a loop's body, where new code can run further steps of that loop.
+struct Opening {
+  int offset = 0;
+  /// What makes room for the code there.
+  std::vector<Edit> edits;
+  /// For a Count, the names of two 64-bit integers that the edits declare. The first gets the
+  /// loop's last value when it starts. The loop skips as many steps as the second is set to.
+  std::string last;
+  std::string skipped;
+};
+
 /// The place in the source text where new code is to replace a run of statements. It answers what
 /// trees cannot: what names mean there, and what another build may read differently.
 class Site {
@@ -40,6 +51,11 @@ public:
   /// The tests that `excerpt` means what it did when it was read, and that its variables are there
   /// and lie apart as far as their declarations leave that open. Throws a Refusal if none can tell.
   [[nodiscard]] virtual std::vector<BuildCheck> checksFor(const Excerpt& excerpt) const = 0;
+
+  /// If the statements here are just `loop`. Throws a Refusal if its text leaves no room.
+  [[nodiscard]] virtual Opening openingIn(const Tree& loop) const = 0;
+  /// How many statements may name `variable`, or -1 if code elsewhere may reach it.
+  [[nodiscard]] virtual int statementsNaming(const Variable& /*variable*/) const { return -1; }
 
   /// Whether the user's text may have `name`, so that a new variable could be taken for it.
   [[nodiscard]] virtual bool isMentioned(const std::string& name) const = 0;

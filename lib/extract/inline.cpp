@@ -1,12 +1,15 @@
 #include "extract/arguments.hpp"
+#include "extract/directives.hpp"
 #include "extract/rewrite.hpp"
 
 namespace polyloom::extract {
 namespace {
 
-constexpr int largestInlined = 400;
+/// In nodes of the tree. A procedure is small if it also has no loop inside a loop.
+constexpr int largestSmall = 400;
+constexpr int largestInlined = 5000;
 constexpr int mostInlinedNodes = 20'000;
-constexpr int deepestInlining = 3;
+constexpr int deepestInlining = 5;
 
 bool returnsFromLoop(const Tree& body) {
   return findTree(body, [](const Tree& node) {
@@ -38,6 +41,7 @@ public:
 
   void statement(Tree& node) {
     if (node.isExpression() || node.is(Kind::Declarations)) return simpleStatement(node);
+    if (node.is(Kind::Opaque)) return;
     for (int k = 0; k < count(node.operands); ++k)
       node.isHead(k) ? expression(node.operands[k]) : statement(node.operands[k]);
     const bool hasTest = node.is(Kind::If) || node.is(Kind::Where);
@@ -61,12 +65,19 @@ private:
     return excerpt_.build.sealed(convertedTree(std::move(value), type.number, Op::Cast));
   }
 
+  [[nodiscard]] bool takesLarge() const { return excerpt_.rewriting >= Rewriting::AllCalls; }
+
   /// Whether the body of `callee` would run the same way in the region.
   [[nodiscard]] bool isMovable(const Procedure& callee) const {
-    const auto isObstacle = [](const Tree& node) {
-      return node.is(Kind::Opaque) || node.is(Kind::Construct) || node.is(Kind::Goto) ||
-             node.directive;
+    // Steps that run ahead leave out what only some steps do, and what passes buffers round.
+    const auto isObstacle = [this](const Tree& node) {
+      return node.is(Kind::Goto) || (node.directive && !takesLarge()) ||
+             (node.kind >= Kind::Construct && excerpt_.rewriting != Rewriting::StepsAhead);
     };
+    const bool hasHandles = std::ranges::any_of(callee.variables, &Variable::isMovable);
+    if (hasHandles && (excerpt_.rewriting != Rewriting::StepsAhead ||
+                       findTree(callee.body, std::mem_fn(&Tree::mayAllocate)) != nullptr))
+      return false;
     return findTree(callee.body, isObstacle) == nullptr && !returnsFromLoop(callee.body) &&
            excerpt_.site.mayInline(callee) && excerpt_.site.sharesNames(callee);
   }
@@ -82,15 +93,17 @@ private:
       return nullptr;
     const Procedure* callee = calls_.frontEnd.definitionOf(*call.callee);
     if (callee == nullptr || callee->parameters.size() != call.operands.size() ||
-        sizeOf(callee->body) > largestInlined || (effects.isPure && returnsEarly(callee->body)) ||
-        !isMovable(*callee) ||
+        sizeOf(callee->body) > (takesLarge() ? largestInlined : largestSmall) ||
+        (effects.isPure && returnsEarly(callee->body)) || !isMovable(*callee) ||
         std::ranges::any_of(call.operands, [this](const Tree& x) { return hasEffects(x); }))
       return nullptr;
     return callee;
   }
 
-  void noteInlined(const Procedure& callee) {
+  void noteInlined(const Procedure& callee, int offset) {
     addOnce(excerpt_.inlined, &callee);
+    if (sizeOf(callee.body) > largestSmall)
+      excerpt_.largeCall = excerpt_.largeCall.value_or(offset);
     size_ += sizeOf(callee.body);
   }
 
@@ -121,14 +134,30 @@ private:
       if (parameter != callee->parameters.end())
         part = heldAs(part.type, passed(node.operands[parameter - callee->parameters.begin()]));
     });
-    noteInlined(*callee);
+    noteInlined(*callee, node.begin);
     size_ += sizeOf(value);
     node = heldAs(node.type, std::move(value));
   }
 
+  /// The body of `callee` as serial code. Nothing if a clause names what only the callee can.
+  std::optional<Tree> withoutDirectives(const Procedure& callee) {
+    const auto hasValues = [](const Tree& node) {
+      return node.directive && !(node.directive->condition + node.directive->threads).empty();
+    };
+    if (findTree(callee.body, hasValues) != nullptr) return std::nullopt;
+    try {
+      Tree body = callee.body;
+      takeOverDirectives(excerpt_, callee, body);
+      return body;
+    } catch (const Refusal&) {
+      return std::nullopt;
+    }
+  }
+
   /// The statements for `call`. Its value goes to `result`, unless that is null.
   std::optional<Tree> bodyFor(const Tree& call, const Procedure& callee, const Variable* result) {
-    std::optional<Tree> block = withArguments(excerpt_, call, callee);
+    std::optional<Tree> block = withoutDirectives(callee);
+    if (block) block = withArguments(excerpt_, call, callee, std::move(*block));
     if (!block) return block;
     adopt(block->operands.back(), callee, result);
     return block;
@@ -136,7 +165,7 @@ private:
 
   void adopt(Tree& body, const Procedure& callee, const Variable* result) {
     body = withoutReturn(std::move(body), result);
-    noteInlined(callee);
+    noteInlined(callee, body.begin);
     ++depth_;
     statement(body);
     --depth_;
@@ -144,8 +173,9 @@ private:
 
   /// The function's own array takes the place of the call. Its last statement returns that.
   void hoistArray(Tree& call, const Procedure& callee, std::vector<Tree>& before) {
-    std::optional<Tree> block =
-        returnsEarly(callee.body) ? std::nullopt : withArguments(excerpt_, call, callee);
+    std::optional<Tree> block = returnsEarly(callee.body) || holdsDirective(callee.body)
+                                    ? std::nullopt
+                                    : withArguments(excerpt_, call, callee, callee.body);
     if (!block) return;
     Tree& body = block->operands.back();
     call = body.operands.back()[0];
@@ -163,7 +193,8 @@ private:
     const Procedure* callee = calleeOf(node);
     if (callee == nullptr || !node.type.isNumber() ||
         (loopDepth(callee->body) > 2 && !node.returnsArray()) || !changesOnlyItsOwn(*callee) ||
-        calls_.unknownCallIn(callee->body) != nullptr || !holds(callee->body, Kind::Return))
+        holdsDirective(callee->body) || calls_.unknownCallIn(callee->body) != nullptr ||
+        !holds(callee->body, Kind::Return))
       return;
     if (node.returnsArray()) return hoistArray(node, *callee, before);
     const Variable* result = excerpt_.newVariable(node.text + "_result", node.type);
@@ -185,22 +216,65 @@ private:
     append(before, std::move(calls));
   }
 
+  /// The statements for a call that may have effects.
+  std::optional<Tree> procedureFor(const Tree& call, const Variable* result) {
+    const Procedure* callee = calleeOf(call);
+    if (callee == nullptr) return std::nullopt;
+    const bool isLarge =
+        loopDepth(callee->body) > 1 || holdsDirective(callee->body) || result != nullptr;
+    if (isLarge && !takesLarge()) return std::nullopt;
+    std::optional<Tree> body = bodyFor(call, *callee, result);
+    if (body && isLarge) excerpt_.largeCall = excerpt_.largeCall.value_or(call.begin);
+    if (body && loopDepth(*body) > 0) excerpt_.callsWithLoops.insert(call.begin);
+    return body;
+  }
+
+  /// Moves a call that is the whole `value` of a statement to `before`, whatever its effects.
+  void hoistWhole(Tree& value, std::vector<Tree>& before) {
+    if (value.is(Kind::Convert)) return hoistWhole(value.operands[0], before);
+    if (value.callee == nullptr || !value.type.isNumber() || value.returnsArray() ||
+        rankOf(value) > 0 || calls_.effectsOf(value).isPure)
+      return;
+    const Variable* result = excerpt_.newVariable(value.text + "_result", value.type);
+    std::optional<Tree> body = procedureFor(value, result);
+    if (!body) return;
+    before.push_back(declarationTree(result, {}, value.begin));
+    before.push_back(std::move(*body));
+    value = variableTree(result, value.begin);
+  }
+
+  /// Whether no call can change which memory `assignment` sets, or what it reads there.
+  static bool isOutOfReach(const Tree& assignment) {
+    const auto isReached = [&assignment](const Tree& node) {
+      if (!node.is(Kind::Variable))
+        return node.is(Kind::Call) || (node.isPlace() && &node != assignment.operands.data());
+      const bool isStorage = node.isArrayPlace() || &node == assignment.operands.data();
+      return isStorage ? node.variable->isMovable
+                       : node.variable->isAliased || node.variable->isShared ||
+                             contains(variablesWrittenIn(assignment[1]), node.variable);
+    };
+    const Variable* whole = assignment[0].variable;
+    return findTree(assignment[0], isReached) == nullptr &&
+           (assignment.is(Op::Assign) || (whole != nullptr && whole->isPrivate()));
+  }
+
   void simpleStatement(Tree& node) {
     expression(node);
     std::vector<Tree> steps;
     const auto assigns = [](const Tree& part) { return holds(part, Kind::Assign); };
     if (node.is(Kind::Declarations)) {
       for (Tree& part : node.operands) {
-        if (part.is(Kind::Declare) && !assigns(part)) hoistAll(part, steps);
+        if (part.is(Kind::Declare) && !assigns(part)) {
+          hoistAll(part, steps);
+          hoistWhole(part.operands[0], steps);
+        }
         steps.push_back(std::move(part));
       }
-    } else if (const Procedure* callee = calleeOf(node)) {
-      // A procedure with a nest of its own is better off where it is.
-      if (loopDepth(callee->body) > 1) return;
-      if (std::optional<Tree> body = bodyFor(node, *callee, nullptr))
-        steps.push_back(std::move(*body));
+    } else if (node.callee != nullptr) {
+      if (std::optional<Tree> body = procedureFor(node, nullptr)) steps.push_back(std::move(*body));
     } else if (node.is(Kind::Assign) && std::ranges::none_of(node.operands, assigns)) {
       hoistAll(node, steps);
+      if (node.operands.size() > 1 && isOutOfReach(node)) hoistWhole(node.operands[1], steps);
       if (!steps.empty()) steps.push_back(node);
     }
     if (!steps.empty()) node = blockTree(std::move(steps), node.begin);

@@ -5,7 +5,7 @@
 /// Rewrites a copy of a statement in forms that can be modelled. What they cannot rewrite stays.
 namespace polyloom::extract {
 
-/// Puts the bodies of small procedures in the place of calls whose effects would be unknown.
+/// Puts the bodies of procedures in the place of calls whose effects would be unknown.
 ///
 ///     c[i] = dot(a[i], b, n);   =>   { double *x = a[i], *y = b; ...; result = sum; }
 ///                                    c[i] = result;

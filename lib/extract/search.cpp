@@ -3,6 +3,7 @@
 #include "extract/assemble.hpp"
 #include "extract/directives.hpp"
 #include "extract/fusing.hpp"
+#include "extract/invariants.hpp"
 #include "extract/rules.hpp"
 #include "extract/sections.hpp"
 #include "extract/statements.hpp"
@@ -17,6 +18,9 @@ constexpr int longestFoundRun = 24;
 /// Longer runs between markers are cut into parts, whose cost grows with their square.
 constexpr int longestMarkedRun = 256;
 constexpr std::size_t partOfLongRun = 32;
+/// The assignments and array elements, and the loops, of a region that copies other nests.
+constexpr int mostCopiedUses = 500;
+constexpr int mostCopiedLoops = 48;
 
 bool hasLoop(const Tree& statement) {
   return loopDepth(statement) > 0;
@@ -72,6 +76,19 @@ void checkConstructs(const Tree& node) {
   for (const Tree& part : node.operands) checkConstructs(part);
 }
 
+/// Copies of loops that have regions of their own must not make the build much slower.
+void checkSizeOfCopies(const Excerpt& excerpt) {
+  int uses = 0;
+  int loops = 0;
+  forEachTree(excerpt.code, [&](const Tree& node) {
+    uses +=
+        static_cast<int>(node.is(Kind::Assign) || (node.is(Kind::Element) && node.type.isNumber()));
+    loops += static_cast<int>(node.isLoop() || (node.is(Kind::Assign) && rankOf(node) > 0));
+  });
+  if (uses > mostCopiedUses || loops > mostCopiedLoops)
+    throw Refusal{excerpt.middle(), "", Reason::Quiet};
+}
+
 } // namespace
 
 void Search::omit(const Refusal& refusal) {
@@ -97,6 +114,11 @@ void Search::within(const Tree& statement) {
 void Search::among(Run statements) {
   for (std::size_t first = 0; first < statements.size(); ++first) {
     const Tree& head = statements[first];
+    if (const std::optional<Region>& ahead = regionAheadIn(head)) {
+      within(head);
+      result_.program.regions.push_back(*ahead);
+      continue;
+    }
     if (!hasLoop(head)) continue;
     if (!isNest(head) && !joinsNests(head)) {
       within(head);
@@ -108,7 +130,9 @@ void Search::among(Run statements) {
       const Tree& statement = statements[next];
       size += assignmentsIn(statement);
       const bool mayEnd = isNest(statement) || joinsNests(statement);
-      if (size > longestFoundRun || !(mayEnd || statement.is(Kind::Assign))) break;
+      if (size > longestFoundRun || !(mayEnd || statement.is(Kind::Assign)) ||
+          regionAheadIn(statement))
+        break;
       if (mayEnd) last = next;
     }
     const Run run = statements.subspan(first, last - first + 1);
@@ -165,22 +189,56 @@ Region Search::regionOf(Run run) {
     });
   }
   const std::unique_ptr<Site> site = frontEnd_.siteOf(procedure_, run);
-  return model(run, *site, true);
+  return model(run, *site, Rewriting::AllCalls);
 }
 
-/// A nest that fails with its calls inlined is tried again with them as they are.
-Region Search::model(Run run, const Site& site, bool inlinesCalls) {
-  Excerpt excerpt(calls_, site, procedure_, run, inlinesCalls);
+/// The region that runs steps ahead, if `loop` is a time loop that needs one.
+const std::optional<Region>& Search::regionAheadIn(const Tree& loop) {
+  const auto [entry, isNew] = regionsAhead_.try_emplace(&loop);
+  if (!isNew || isMarked_ || !loop.isLoop() || (!hasLoop(loop.body()) && !callsUsers(loop.body())))
+    return entry->second;
+  try {
+    checkNotGoverned(frontEnd_, loop);
+    const Run run(&loop, 1);
+    Region region = model(run, *frontEnd_.siteOf(procedure_, run), Rewriting::StepsAhead);
+    checkFusing(region);
+    const auto sharesOpening = [&](const Tree& inner) {
+      return inner.isLoop() && inner.end == region.begin && regionAheadIn(inner);
+    };
+    if (!region.statements.empty() && findTree(loop.body(), sharesOpening) == nullptr)
+      entry->second = std::move(region);
+    return entry->second;
+  } catch (const Refusal&) {
+    return entry->second;
+  }
+}
+
+/// A nest that fails is tried again with less rewriting, as long as that could help.
+Region Search::model(Run run, const Site& site, Rewriting rewriting) {
+  Excerpt excerpt(calls_, site, procedure_, run, rewriting);
+  // If such a region keeps its original code, that must not cost its neighbours theirs.
+  if (excerpt.largeCall && run.size() > 1 && !isMarked_)
+    throw Refusal{*excerpt.largeCall, "", Reason::Quiet};
   try {
     verify(excerpt.code);
     checkCalls(excerpt);
     checkConstructs(excerpt.code);
-    return modelRegion(excerpt);
+    if (excerpt.largeCall || excerpt.opening) checkSizeOfCopies(excerpt);
+    Region region = modelRegion(excerpt);
+    if (excerpt.hasHoisted) checkInvariants(excerpt, region);
+    // Outside the markers no loop has a region.
+    for (Statement& statement : region.statements)
+      for (Counter& counter : statement.counters) counter.isCopy = counter.isCopy && !isMarked_;
+    return region;
   } catch (const Refusal&) {
+    if (excerpt.opening) throw;
+    if (excerpt.largeCall) return model(run, site, Rewriting::SmallCalls);
     // A call that could not be inlined is the obstacle, and not those that could.
-    if (excerpt.inlined.empty() || run.size() > 1 || (excerpt.hasUnknownCall && !isMarked_)) throw;
+    const bool isAsWritten =
+        excerpt.inlined.empty() || run.size() > 1 || (excerpt.hasUnknownCall && !isMarked_);
+    if (isAsWritten && !excerpt.hasHoisted) throw;
   }
-  return model(run, site, false);
+  return model(run, site, Rewriting::None);
 }
 
 /// An unknown call stays outside all regions, unless markers ask for the loop around it.

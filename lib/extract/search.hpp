@@ -1,6 +1,6 @@
 #pragma once
 
-#include "extract/calls.hpp"
+#include "extract/excerpt.hpp"
 
 namespace polyloom::extract {
 
@@ -26,7 +26,8 @@ private:
   void split(Run run, const Refusal& refusal);
   void retry(Run run);
   Region regionOf(Run run);
-  Region model(Run run, const Site& site, bool inlinesCalls);
+  Region model(Run run, const Site& site, Rewriting rewriting);
+  const std::optional<Region>& regionAheadIn(const Tree& loop);
   void checkCalls(const Excerpt& excerpt);
   void checkFusing(const Region& region);
 
@@ -36,6 +37,7 @@ private:
   const bool isMarked_;
   Extraction& result_;
   std::set<int> omitted_;
+  std::map<const Tree*, std::optional<Region>> regionsAhead_;
 };
 
 } // namespace polyloom::extract

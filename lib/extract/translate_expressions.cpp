@@ -55,7 +55,7 @@ Expr Translator::expression(const Tree& node) {
   const Type type = typeOf(node);
   if (node.isPlace()) return read(node);
   if (node.is(Kind::Assign)) return assign(node);
-  if (node.isInquiry()) {
+  if (node.isInquiry() || node.is(Kind::Early)) {
     const std::optional<Value> value = evaluator_.value(node);
     if (!value)
       throw Refusal{node.begin, "the shape of this array is not the same in all iterations"};

@@ -22,7 +22,10 @@ public:
   Program read(const Section* source) {
     readFileLine(source);
     if (lines_.accept("start")) program_.start = in_.number("a byte of the file", 0, sourceBytes_);
-    while (lines_.accept("edit")) readEdit();
+    while (lines_.accept("edit")) {
+      if (program_.language != Language::Fortran) in_.fail("only Fortran has edits");
+      program_.edits.push_back(readEdit());
+    }
     while (lines_.accept("type")) types_.readDeclaration(in_);
     while (lines_.accept("region")) readRegion();
     lines_.expectEnd();
@@ -68,14 +71,13 @@ private:
     return place;
   }
 
-  void readEdit() {
-    if (program_.language != Language::Fortran) in_.fail("only Fortran has edits");
+  Edit readEdit() {
     Edit edit{.kind = static_cast<Edit::Kind>(in_.expectOneOf(fileEditWords))};
     edit.offset = in_.number("a byte of the file", 0, sourceBytes_);
     edit.text = readText("source text");
     if (edit.kind == Edit::Kind::Overwrite && edit.offset + count(edit.text) > sourceBytes_)
       in_.fail("this text runs past the end of the file");
-    program_.edits.push_back(std::move(edit));
+    return edit;
   }
 
   void readRegion() {
@@ -102,6 +104,7 @@ private:
     region().hasMathInCalls = in_.accept("math-in-calls");
     if (in_.accept("threads")) region().threads = readText("source text");
 
+    while (lines_.accept("edit")) region().edits.push_back(readEdit());
     while (lines_.accept("parameter")) readParameter();
     lines_.expect("context");
     region().context = readSet(in_, spaceOf(region(), {}));
@@ -188,6 +191,7 @@ private:
       counter.line = in_.natural("a line", largestPlace);
       counter.sharing = static_cast<Counter::Sharing>(in_.acceptOneOf(sharingWords).value_or(0));
       counter.isPromised = counter.sharing != Counter::Sharing::None && in_.accept("promised");
+      counter.isCopy = in_.accept("copy");
       placed.counters.push_back(std::move(counter));
     }
     for (const Counter& counter : placed.counters) names_.erase(counter.name);

@@ -12,7 +12,7 @@ inline constexpr std::array<std::string_view, 5> reachWords = {"local", "hidden"
                                                                "shared", "everything"};
 inline constexpr std::array<std::string_view, 3> writeWords = {"no-write", "may-write",
                                                                "must-write"};
-inline constexpr std::array<std::string_view, 2> fileEditWords = {"overwrite", "insert"};
+inline constexpr std::array<std::string_view, 3> fileEditWords = {"overwrite", "insert", "declare"};
 inline constexpr std::array<std::string_view, 4> checkWords = {"condition", "expansion",
                                                                "preprocessor", "instance"};
 inline constexpr std::array<std::string_view, 2> directionWords = {"up", "down"};

@@ -64,6 +64,14 @@ std::string arrayText(const Array& array, TypeTable& types) {
   return text + textLine("object", array.object);
 }
 
+std::string editsText(const std::vector<Edit>& edits, const std::string& indent) {
+  std::string text;
+  for (const Edit& edit : edits)
+    text += indent + "edit " + wordFor(fileEditWords, edit.kind) + " " + to_string(edit.offset) +
+            " " + inQuotes(edit.text) + "\n";
+  return text;
+}
+
 std::string placedText(const Region& region, const Placed& placed, const std::string& name) {
   std::string text;
   for (const Counter& counter : placed.counters) {
@@ -71,7 +79,8 @@ std::string placedText(const Region& region, const Placed& placed, const std::st
             " line " + to_string(counter.line);
     if (counter.sharing != Counter::Sharing::None)
       text += " " + wordFor(sharingWords, counter.sharing);
-    text += counter.isPromised ? " promised\n" : "\n";
+    if (counter.isPromised) text += " promised";
+    text += counter.isCopy ? " copy\n" : "\n";
   }
   return text + "    position" + numbersText(placed.position) + "\n    domain " +
          writeSet(placed.domain, spaceOf(region, {tupleOf(placed, name)})) + "\n";
@@ -108,6 +117,7 @@ std::string regionText(Language language, const Region& region, int number, Type
                      (region.aliasesAnyType ? " any-alias" : "") +
                      (region.hasMathInCalls ? " math-in-calls" : "") +
                      (region.threads.empty() ? "" : " threads " + inQuotes(region.threads)) + "\n";
+  text += editsText(region.edits, "  ");
   for (const Parameter& parameter : region.parameters) text += parameterText(parameter, types);
   text += "  context " + writeSet(region.context, spaceOf(region, {})) + "\n";
   for (const BuildCheck& check : region.checks) text += checkText(check);
@@ -135,10 +145,7 @@ std::string writeScop(const Program& program) {
   std::string regions;
   for (int r = 0; r < count(program.regions); ++r)
     regions += regionText(program.language, program.regions[r], r + 1, types);
-  std::string edits;
-  for (const Edit& edit : program.edits)
-    edits += "edit " + wordFor(fileEditWords, edit.kind) + " " + to_string(edit.offset) + " " +
-             inQuotes(edit.text) + "\n";
+  const std::string edits = editsText(program.edits, "");
   return "file " + inQuotes(program.path) + " language " + languageText(program) + " bytes " +
          to_string(program.source.size()) + " checksum " + checksum({program.source}) + "\n" +
          (program.start ? "start " + to_string(*program.start) + "\n" : "") + edits +

@@ -83,6 +83,18 @@ inline bool isReduction(ArrayFunction function) {
   return function >= ArrayFunction::Sum && function <= ArrayFunction::PlaceOfLeast;
 }
 
+/// What an Opaque statement does with the storage of its first two operands, if that is all it
+/// does.
+enum class Transfer : std::uint8_t {
+  None,
+  /// The first gets the target of the second: `p => q`.
+  Point,
+  /// The first takes the storage of the second, which is left with none: `move_alloc`.
+  Move,
+  /// Each gets the value of the other: `std::swap`.
+  Swap,
+};
+
 /// An expression or a statement.
 struct Tree {
   enum class Kind : std::uint8_t {
@@ -106,6 +118,9 @@ struct Tree {
     Size,
     LowerBound,
     UpperBound,
+    /// The operand, an integer that is computed once at the start of the region. The model has a
+    /// parameter for it, and does not see its cases.
+    Early,
     /// An argument that is passed by reference. Unless the type is const, the call may change it.
     /// A section in it is one argument, and does not make the call apply to each element.
     Reference,
@@ -167,6 +182,7 @@ struct Tree {
   Op op = Op::None;
   Intrinsic intrinsic = Intrinsic::None;
   ArrayFunction function = ArrayFunction::None;
+  Transfer transfer = Transfer::None;
   Reason reason = Reason::Other;
   std::string text;
   DataType type;

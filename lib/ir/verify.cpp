@@ -20,6 +20,7 @@ bool hasRightOperandCount(const Tree& node) {
   case Kind::Size:
   case Kind::LowerBound:
   case Kind::UpperBound:
+  case Kind::Early:
   case Kind::Reference:
   case Kind::Unary:
   case Kind::Forall:

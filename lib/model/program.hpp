@@ -109,6 +109,9 @@ struct Counter {
   Sharing sharing = Sharing::None;
   /// Whether the compiler obeys that directive, which then promises that this sharing is right.
   bool isPromised = false;
+  /// Whether the loop is a copy of one that has a region of its own, which runs if this one keeps
+  /// its original code.
+  bool isCopy = false;
 };
 
 /// A set of instances with a place in the original order, which is lexicographic in
@@ -174,8 +177,26 @@ struct BuildCheck {
   std::string expected;
 };
 
+/// A change to the file outside its regions.
+struct Edit {
+  enum class Kind : std::uint8_t {
+    /// `text` takes the place of as many bytes.
+    Overwrite,
+    /// `text` is a new statement, or in C any tokens.
+    Insert,
+    /// `text` is a new declaration, which stands before the statements inserted at that byte.
+    Declare,
+  };
+  Kind kind = Kind::Overwrite;
+  std::int64_t offset = 0;
+  std::string text;
+
+  friend bool operator==(const Edit&, const Edit&) = default;
+};
+
 /// A run of whole statements of one block, which generated code replaces by one block.
 /// Nothing jumps into or out of it, and nothing after it uses a name that it declares.
+/// A region without bytes stands at the end of a loop's body, and runs further steps of that loop.
 struct Region {
   /// Bytes `begin .. end - 1` of the source, without the markers.
   std::int64_t begin = 0;
@@ -193,6 +214,8 @@ struct Region {
   bool hasMathInCalls = false;
   /// Source text for the number of threads that the user's directives ask for, if they do.
   std::string threads;
+  /// They are made if this region gets new code.
+  std::vector<Edit> edits;
 
   std::vector<Parameter> parameters;
   /// The values of the parameters for which the model is right, such as those that make no unsigned
@@ -223,21 +246,6 @@ struct SourceForm {
   bool isPreprocessed = false;
 };
 
-/// A change to a Fortran file outside its regions, which is made if any of them gets new code.
-struct Edit {
-  enum class Kind : std::uint8_t {
-    /// `text` takes the place of as many bytes.
-    Overwrite,
-    /// `text` is a new statement.
-    Insert,
-  };
-  Kind kind = Kind::Overwrite;
-  std::int64_t offset = 0;
-  std::string text;
-
-  friend bool operator==(const Edit&, const Edit&) = default;
-};
-
 struct Program {
   std::string path;
   Language language = Language::C;
@@ -248,6 +256,7 @@ struct Program {
   std::vector<Region> regions;
   /// The byte at which the declarations of a Fortran main program end, if the file has one.
   std::optional<std::int64_t> start;
+  /// Of Fortran. They are made if any region gets new code.
   std::vector<Edit> edits;
   /// Nothing if no compiler was asked.
   std::optional<Target> target;

@@ -20,7 +20,7 @@ public:
         obstacles_(region, dependences, plan.reassociate) {
     const Page page(program, false);
     source_ = page.excerpt(region);
-    firstLine_ = page.lineAt(region.begin);
+    firstLine_ = page.firstLineOf(region);
   }
 
   std::string run() {

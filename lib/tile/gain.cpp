@@ -43,7 +43,8 @@ public:
              const bool needsMore =
                  region_.isSerial || levelWith(whole_.statement(s), Counter::Sharing::Threads) >= 0;
              return anyNodeOf(tree_, s, [&](const Node& node) {
-               return needsMore ? givesMoreThanThreads(node, s) : speedsUp(node, s);
+               return (needsMore ? givesMoreThanThreads(node, s) : speedsUp(node, s)) &&
+                      isBeyondCopies(node, s);
              });
            });
   }
@@ -86,6 +87,21 @@ private:
         node.mode == Node::Mode::Vector && depth > 0 && !usesLevels(value, depth - 1, depth);
     return node.jam > 1 || (isTileLoop(node, s) && node.mode != Node::Mode::Parallel) ||
            hasOtherLanes || std::ranges::any_of(heaviest_, isFusedWith);
+  }
+
+  /// Whether the regions of the loops that were copied could not do the same: `node` runs a loop
+  /// from around them, or one of another call too.
+  [[nodiscard]] bool isBeyondCopies(const Node& node, int s) const {
+    const Statement& statement = whole_.statement(s);
+    const auto copy = std::ranges::find_if(statement.counters, &Counter::isCopy);
+    if (copy == statement.counters.end()) return true;
+    if (!node.values.contains(s)) return false;
+    const auto joinsOtherCall = [&](int other) {
+      return node.values.contains(other) && whole_.statement(other).line != statement.line &&
+             sharesAnArray(s, other);
+    };
+    return usesLevels(node.values.at(s), 0, static_cast<int>(copy - statement.counters.begin())) ||
+           std::ranges::any_of(heaviest_, joinsOtherCall);
   }
 
   [[nodiscard]] bool sharesAnArray(int s, int other) const {

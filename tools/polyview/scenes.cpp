@@ -56,7 +56,7 @@ std::vector<Scene> scenesOf(const Stream& stream, const Analysis& source, const 
 
     Scene& scene = scenes.emplace_back(Scene{.region = &region});
     if (!program.source.empty()) scene.source = page.excerpt(region);
-    scene.firstLine = page.lineAt(region.begin);
+    scene.firstLine = page.firstLineOf(region);
     try {
       if (!plan.keepsOriginal) prove(region, dependences, plan, selection.assumeLegal);
       written[r] = plan;

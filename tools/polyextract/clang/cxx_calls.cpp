@@ -50,8 +50,12 @@ public:
     if (std::optional<Tree> copy = assignment()) return std::move(*copy);
     if (clang_CXXMethod_isVirtual(callee) != 0)
       return refused("a call of the virtual function " + name);
-    if (isFromSystem(callee))
-      return refused("a call of " + name + ", which may throw or have other effects");
+    if (isFromSystem(callee)) {
+      const Transfer transfer = swaps() ? Transfer::Swap : Transfer::None;
+      Tree node = refused("a call of " + name + ", which may throw or have other effects");
+      node.transfer = transfer;
+      return node;
+    }
     if (!sharesCaptures(reader_, callee))
       return refused("a lambda whose captures are copies, or have other names here");
     Tree call{.kind = Kind::Call, .text = nameOf(callee), .type = call_.type, .begin = begin_};
@@ -135,6 +139,15 @@ private:
            (!call_.type.isNumber() || isComplex(type)) &&
            (clang_Cursor_isNull(callee) != 0 ||
             (callee.kind == CXCursor_Constructor && clang_CXXMethod_isDefaulted(callee) != 0));
+  }
+
+  /// Whether this function of the library only exchanges the values of two places.
+  [[nodiscard]] bool swaps() const {
+    const CXType type = clang_getArgType(clang_getCursorType(call_.callee), 0);
+    return nameOf(call_.callee) == "swap" && count(call_.operands) == 2 && isReference(type) &&
+           std::ranges::all_of(call_.operands, &Tree::isPlace) &&
+           call_.operands[0].type.isSameAs(call_.operands[1].type) &&
+           isMovedWhole(clang_getPointeeType(type));
   }
 
   std::optional<Tree> assignment() {

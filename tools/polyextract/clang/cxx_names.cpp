@@ -45,13 +45,21 @@ bool isReference(CXType type) {
   return kind == CXType_LValueReference || kind == CXType_RValueReference;
 }
 
-bool isPlainData(CXType type) {
+/// Whether it is made of plain data and the library's `containers`, with no code of the user's to
+/// copy, move or destroy it.
+static bool isMadeOf(CXType type, std::string_view containers) {
   type = clang_getCanonicalType(type);
   if (clang_isPODType(type) != 0 || isComplex(type)) return true;
-  if (type.kind == CXType_ConstantArray) return isPlainData(clang_getArrayElementType(type));
+  if (type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray)
+    return isMadeOf(clang_getArrayElementType(type), containers);
   const CXCursor record = clang_getCursorDefinition(clang_getTypeDeclaration(type));
-  const auto isPlainField = [](CXCursor field) { return isPlainData(clang_getCursorType(field)); };
+  const auto isPlainField = [containers](CXCursor field) {
+    return isMadeOf(clang_getCursorType(field), containers);
+  };
   if (libraryName(record) == "pair") return std::ranges::all_of(fieldsOf(type), isPlainField);
+  if (type.kind == CXType_Record && isFromSystem(record) && !containers.empty())
+    return isListed(containers, libraryName(record)) &&
+           isMadeOf(clang_Type_getTemplateArgumentAsType(type, 0), containers);
   if (type.kind != CXType_Record || !isClass(record) || isFromSystem(record)) return false;
   // libclang shows the members of a template, but not those of its instances.
   std::vector<CXCursor> members = childrenOf(record);
@@ -69,6 +77,14 @@ bool isPlainData(CXType type) {
   return std::ranges::count(members, CXCursor_FieldDecl, &CXCursor::kind) > 0 &&
          std::ranges::none_of(members, isSpecial) &&
          std::ranges::all_of(fieldsOf(type), isPlainField);
+}
+
+bool isPlainData(CXType type) {
+  return isMadeOf(type, "");
+}
+
+bool isMovedWhole(CXType type) {
+  return isMadeOf(type, " vector valarray span unique_ptr ");
 }
 
 bool hasObject(CXCursor function) {

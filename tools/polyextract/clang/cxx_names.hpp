@@ -12,6 +12,8 @@ bool isTemplate(CXCursor declaration);
 bool isReference(CXType type);
 /// Whether it is copied member by member, and nothing happens at the end of its life.
 bool isPlainData(CXType type);
+/// Whether moving it only hands over its bytes and the elements of its containers.
+bool isMovedWhole(CXType type);
 /// Whether a function has a `this`.
 bool hasObject(CXCursor function);
 bool isConstexpr(CXCursor function);

@@ -61,8 +61,11 @@ public:
     if (source_.dialect.isCxx && !isForeign(callee)) return isPortable(source_, callee, span.begin);
     if (source_.dialect.isCxx)
       return isPortable(owner, callee, -1) && !owner.mentions.at(definition).dependsOnScope;
-    const auto isHarmless = [&owner](const Directive& line) {
-      return isDormant(owner, line) ||
+    const auto isHarmless = [&](const Directive& line) {
+      const auto hasIt = [&line](const Tree& node) {
+        return node.directive && node.directive->offset == line.begin;
+      };
+      return isDormant(owner, line) || findTree(callee.body, hasIt) != nullptr ||
              (owner.dialect.isKnown && isListed(" if ifdef ifndef elif else endif ", line.name));
     };
     const auto hasPragma = [](const Macro* macro) { return macro->has("_Pragma"); };
@@ -87,6 +90,12 @@ public:
     for (const std::string& condition : conditions.value_or(std::vector<std::string>{"false"}))
       checks.push_back({BuildCheck::Kind::Instance, condition});
     return checks;
+  }
+
+  // In braces of their own, the body's declarations hide nothing from the new code.
+  [[nodiscard]] Opening openingIn(const Tree& loop) const override {
+    const Span body = replaceableSpan(source_, {&loop.body(), 1});
+    return {body.end, {{Edit::Kind::Insert, body.begin, "{"}, {Edit::Kind::Insert, body.end, "}"}}};
   }
 
   [[nodiscard]] bool isMentioned(const std::string& name) const override {

@@ -343,7 +343,11 @@ private:
   void readAction(Phrases& in, Construct& node) {
     if (in.seesAssignment()) {
       node.terms.push_back(in.designator());
-      if (in.accept("=>")) throw Refusal{node.offset, "a pointer assignment", Reason::Pointer};
+      if (in.accept("=>")) {
+        if (in.seesName()) node.terms.push_back(in.designator());
+        if (!in.atEnd()) node.terms.clear();
+        throw Refusal{node.offset, "a pointer assignment", Reason::Pointer};
+      }
       in.expect("=");
       node.terms.push_back(in.expression());
       in.expectEnd();

@@ -57,7 +57,8 @@ private:
     Designator found{.type = node.type.scalar().number, .offset = node.begin};
     const Tree* outer = node.parent;
     const bool isPart = outer != nullptr && outer->isPlace() && &node == outer->operands.data();
-    if (node.isPlace() && !isPart && !excerpt_.declares(ownerOf(node))) {
+    if (node.isPlace() && !isPart && !excerpt_.declares(ownerOf(node)) &&
+        ownerOf(node)->origin != nullptr) {
       found.isWritten = excerpt_.mayChange(node);
       for (const Variable* part : pathOf(node)) {
         found.path.push_back(&entityOf(*part));

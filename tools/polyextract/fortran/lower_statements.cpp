@@ -110,7 +110,37 @@ private:
     return node;
   }
 
+  /// An Opaque for `p => q` or `call move_alloc(a, b)` between whole arrays.
+  std::optional<Tree> transfer(const Construct& construct) try {
+    const bool points = construct.is(Form::Other) && construct.reason == Reason::Pointer;
+    const bool moves = construct.is(Form::Call) && construct.terms[0][0].text == "move_alloc" &&
+                       meaningOf(*construct.scope, "move_alloc").entity == nullptr;
+    if (!points && !moves) return std::nullopt;
+    std::vector<Term> terms = points ? construct.terms : construct.terms[0][0].operands;
+    if (terms.size() != 2) return std::nullopt;
+    if (moves && terms[0].keyword != "to") std::swap(terms[0], terms[1]);
+    Tree node{.kind = Kind::Opaque,
+              .transfer = points ? Transfer::Point : Transfer::Move,
+              .reason = construct.reason,
+              .text = construct.text,
+              .begin = construct.offset};
+    expressions_.scope = construct.scope;
+    for (const Term& term : terms) {
+      if (!term.is(Term::Kind::Designator) || term.operands.back().hasList) return std::nullopt;
+      const Tree value = expressions_.value(term);
+      const Tree& whole = wholeArrayOf(value);
+      if (!whole.isArrayPlace()) return std::nullopt;
+      const Entity& entity = entityOf(whole.is(Kind::Member) ? *whole.member : *whole.variable);
+      if (!(points ? entity.isPointer : entity.isAllocatable)) return std::nullopt;
+      node.operands.push_back(whole);
+    }
+    return node;
+  } catch (const Refusal&) {
+    return std::nullopt;
+  }
+
   Tree unplaced(const Construct& construct) {
+    if (std::optional<Tree> node = transfer(construct)) return std::move(*node);
     switch (construct.kind) {
     case Form::Nothing: return {};
     case Form::Assign:

@@ -1,6 +1,7 @@
 #include "fortran/allocations.hpp"
 #include "fortran/checks.hpp"
 #include "fortran/intrinsics.hpp"
+#include "fortran/opening.hpp"
 #include "support/text.hpp"
 
 namespace polyloom::fortran {
@@ -24,7 +25,12 @@ std::string namedKindOf(const Variable& variable) {
 
 /// Old programs count on a local array to keep its values from one call to the next.
 bool mayKeepValues(const Variable& variable) {
-  if (!variable.type.isArray() || variable.isParameter || !variable.isAutomatic) return false;
+  if (!variable.type.isArray() || variable.isParameter || !variable.isAutomatic ||
+      variable.isMovable)
+    return false;
+  // An array whose bounds are not constants is made anew in each call.
+  for (const DataType* type = &variable.type; type->isArray(); type = &type->target())
+    if (type->shape->upper && holds(*type->shape->upper, Kind::Variable)) return false;
   const Scope& scope = *entityOf(variable).scope;
   return &scope == scope.unit && !scope.isPure && variable.origin != scope.result;
 }
@@ -80,7 +86,7 @@ public:
     std::vector<std::string> kinds = {""};
     for (const Variable* parameter : callee.parameters) kinds.push_back(namedKindOf(*parameter));
     return std::ranges::all_of(callee.variables, [&](const Variable* variable) {
-      return !variable->isMovable && !variable->obstacle && !mayKeepValues(*variable) &&
+      return !variable->obstacle && !mayKeepValues(*variable) &&
              (front_.dialect.isKnown || contains(kinds, namedKindOf(*variable))) &&
              (variable->origin == nullptr || !entityOf(*variable).isOptional);
     });
@@ -111,6 +117,19 @@ public:
 
   [[nodiscard]] std::vector<BuildCheck> checksFor(const Excerpt& excerpt) const override {
     return guardsFor(front_, scope_, lines_, excerpt);
+  }
+
+  [[nodiscard]] Opening openingIn(const Tree& loop) const override {
+    return fortran::openingIn(front_, loop);
+  }
+
+  [[nodiscard]] int statementsNaming(const Variable& variable) const override {
+    const Entity& entity = entityOf(variable);
+    if (entity.isDummy || isSeenElsewhere(entity) || !variable.isAutomatic) return -1;
+    const Scope& unit = *entity.scope->unit;
+    return static_cast<int>(std::ranges::count_if(unit.lines, [&](const Line& line) {
+      return &line >= unit.executableLines.data() && line.mayMention(entity.name);
+    }));
   }
 
   [[nodiscard]] bool isMentioned(const std::string& name) const override {

@@ -1,0 +1,78 @@
+#!/usr/bin/env bats
+# Tiles of several steps for time loops with calls, swaps of buffers and occasional output.
+
+load helpers
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" || return
+}
+
+# assert_marks_hold SOURCE EXPLANATION: just the loops that are marked so have tiles of steps.
+assert_marks_hold() {
+  local wanted found
+  wanted=$(grep -nE '(//|!) tiled$' "$1" | cut -d: -f1)
+  found=$(awk -F: '/^[^ ]/ { line = $2 } /diamonds of time/ { print line }' "$2" | sort -nu)
+  [[ -n $wanted && $wanted == "$found" ]] || fail "expected tiles at: $wanted" "found: $found"
+}
+
+# check_forms SOURCE [FLAG...]
+check_forms() {
+  local source=$ROOT/tests/time_loops/$1 result=result.${1##*.}
+  polyloom --explain "$source" -o "$result" 2>explanation
+  assert_marks_hold "$source" explanation
+  build_noting_warnings "$source" original -O0 "${@:2}"
+  build_noting_warnings "$result" result -O0 "${@:2}"
+  assert_no_new_warnings original result
+  ./original >expected
+  assert_prints expected ./result
+}
+
+@test "time loops in C" {
+  check_forms forms.c
+}
+
+@test "time loops in C++" {
+  CC=g++ check_forms forms.cpp
+}
+
+@test "time loops in Fortran" {
+  check_forms forms.f90 -fcheck=all
+}
+
+@test "the steps run ahead, and the original runs only those that print" {
+  cat >count.c <<'END'
+#include <stdio.h>
+static double first[200][200], second[200][200];
+int main(void) {
+  double (*a)[200] = first, (*b)[200] = second, (*kept)[200];
+  for (int t = 1; t <= 90; t++) {
+    for (int i = 1; i < 199; i++)
+      for (int j = 1; j < 199; j++) b[i][j] = a[i - 1][j] + a[i + 1][j] + a[i][j - 1] + a[i][j + 1];
+    kept = a, a = b, b = kept;
+    if (t % 31 == 0) printf("%g\n", a[5][5]);
+  }
+}
+END
+  polyloom count.c -o result.c
+  sed -i 's/kept = a, a = b/printf("step %d\\n", t), &/' result.c
+  build_exactly result.c result
+  [[ $(./result | grep step | xargs) == 'step 1 step 30 step 31 step 62 step 89 step 90' ]]
+}
+
+@test "a loop around a nest's call stays as it is if only that nest would gain" {
+  cat >keep.c <<'END'
+static void smooth(int n, double a[][500], double b[][500]) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) b[i][j] = a[n - 1 - j][i] + a[j][n - 1 - i] + a[i][j];
+}
+void run(int n, int steps, double a[][500], double b[][500]) {
+  for (int t = 0; t < steps; t++) {
+    smooth(n, a, b);
+    smooth(n, b, a);
+  }
+}
+END
+  run -0 polyloom --explain keep.c -o result.c
+  assert_contains "$output" 'keep.c:2:3: note: new loops'
+  assert_contains "$output" 'keep.c:6:3: note: kept as it was'
+}
