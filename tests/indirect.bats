@@ -47,3 +47,65 @@ END
            for (int c = 0; c < n; c++) out[(i + 1) * n + c] = out[i * n + c + at[i]] + in[i];' <<<'
     call(40, 0, 2000, 3000);'
 }
+
+@test "neighbours that are clamped or wrap around leave adjacent loads in the middle of a row" {
+  cd "$BATS_TEST_TMPDIR"
+  cat >k.c <<'END'
+#include <stdio.h>
+#include <stdlib.h>
+static void kernel(int nx, int ny, const float *in, float *out) {
+  for (int y = 0; y < ny; y++)
+    for (int x = 0; x < nx; x++) {
+      int p = y * nx + x, left = x == 0 ? p : p - 1, down = p + nx;
+      if (y == ny - 1) down = x;
+      out[p] = in[left] + 2 * in[down] + 4 * in[y * nx + (x + 1) % nx];
+    }
+}
+int main(void) {
+  for (int n = 1; n < 40; n += n / 3 + 1) {
+    float *in = malloc(4 * 3 * n), *out = malloc(4 * 3 * n);
+    for (int e = 0; e < 3 * n; e++) in[e] = e * e % 17;
+    kernel(n, 3, in, out);
+    for (int e = 0; e < 3 * n; e++) printf("%g\n", out[e]);
+    free(in), free(out);
+  }
+}
+END
+  polyloom --always k.c -o result.c
+  assert_same_output k.c result.c "${SANITIZE[@]}"
+  assert_contains "$(grep -A6 'omp simd' result.c | tr -d ' \n')" 'in[y*nx+(x-1)]'
+  assert_contains "$(grep -A6 'omp simd' result.c | tr -d ' \n')" 'in[y*nx+(x+1)]'
+}
+
+@test "an upwind subscript becomes a choice of two loads, of which only one is made" {
+  cd "$BATS_TEST_TMPDIR"
+  cat >k.f90 <<'END'
+program upwind
+  implicit none
+  integer, parameter :: n = 30
+  real(8) :: wind(n, n), c(n, n), f(n, n), slope
+  integer :: i, j, from
+  c = reshape([(mod(i * i, 17), i = 1, n * n)], [n, n])
+  wind = c - 8.5d0
+  wind(1, :) = -1
+  wind(n, :) = 1
+  !$pragma scop
+  do j = 1, n
+    do i = 1, n
+      from = i - 1
+      if (wind(i, j) < 0) from = i + 1
+      slope = 0
+      if (c(from, j) /= c(i, j)) slope = wind(i, j) / (c(from, j) - c(i, j))
+      f(i, j) = slope + c(merge(i - 1, i + 1, wind(i, j) > 0), j)
+    end do
+  end do
+  !$pragma endscop
+  print *, f
+end program
+END
+  polyloom --always k.f90 -o result.f90
+  assert_same_output k.f90 result.f90 -O0 -fcheck=bounds
+  grep -q 'omp simd' result.f90
+  grep -q 'chosen = c(i + 1, j)' result.f90
+  grep -q 'slope.* = wind(i, j) / factor' result.f90
+}

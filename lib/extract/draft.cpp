@@ -149,7 +149,7 @@ private:
     if (!node.hasElse() && !mayHaveEffects(node[0]))
       state_.domain = symbols_.intersection(domain, condition.holds);
     add(node);
-    state_.domain = domain;
+    if (std::exchange(state_.domain, domain) != domain) evaluator_.forget(node);
   }
 
   /// A variable that says whether `test` was reached and held. The statements in the loops of its
@@ -173,6 +173,7 @@ private:
   void visitBranches(const Tree& node, const Condition& condition, const Tree* taken) {
     const State before = state_;
     const Tree* outer = guard_;
+    std::vector ends(2, before);
     for (int branch = 1; branch < count(node.operands); ++branch) {
       evaluator_.enter(condition, branch == 1);
       if (taken != nullptr) {
@@ -181,10 +182,11 @@ private:
         guard_ = &excerpt_.keep(std::move(guard));
       }
       if (!state_.domain.empty()) visit(node[branch]);
-      state_ = before;
+      ends[branch - 1] = std::exchange(state_, before);
     }
     guard_ = outer;
-    evaluator_.forget(node);
+    condition.isExact ? evaluator_.join(node, condition, ends[0], ends[1], {})
+                      : evaluator_.forget(node);
   }
 
   void visitLoop(const Tree& node) {

@@ -30,7 +30,9 @@ std::optional<Value> Evaluator::variable(const Tree& node) {
   const Variable* variable = node.variable;
   if (const auto bound = state.bindings.find(variable); bound != state.bindings.end()) {
     const Value* known = std::get_if<Value>(&bound->second);
-    return known != nullptr ? std::optional(*known) : std::nullopt;
+    if (known == nullptr || (leniency_ == Leniency::None && !symbols.isKnown(known->polynomial)))
+      return std::nullopt;
+    return *known;
   }
   if (node.type.isVolatile || variable->isThreadLocal || !excerpt.sees(variable) ||
       (variable->isAliased && excerpt.mayChange(node)))

@@ -10,8 +10,26 @@ constexpr int mostTerms = 64;
 constexpr int highestDegree = 8;
 constexpr int mostNeeds = 32;
 
-/// `result`, with the needs of both operands.
-std::optional<Value> from(std::optional<Polynomial> result, Value a, const Value& b = {}) {
+std::optional<Value> arithmetic(Op op, const std::optional<Value>& a,
+                                const std::optional<Value>& b) {
+  if (!a || !b) return std::nullopt;
+  const Polynomial& x = a->polynomial;
+  const Polynomial& y = b->polynomial;
+  if (op == Op::Multiply) return withNeeds(x * y, *a, *b);
+  return withNeeds(op == Op::Add ? x + y : x - y, *a, *b);
+}
+
+Value number(const Int& value) {
+  return {Polynomial(value)};
+}
+
+bool isPowerOfTwo(const Int& value) {
+  return value.sign() > 0 && floorMod(Int::powerOfTwo(62), value).isZero();
+}
+
+} // namespace
+
+std::optional<Value> withNeeds(std::optional<Polynomial> result, Value a, const Value& b) {
   if (!result) return std::nullopt;
   a.polynomial = std::move(*result);
   for (const Need& need : b.needs)
@@ -25,25 +43,6 @@ std::optional<Value> from(std::optional<Polynomial> result, Value a, const Value
     return std::nullopt;
   return a;
 }
-
-std::optional<Value> arithmetic(Op op, const std::optional<Value>& a,
-                                const std::optional<Value>& b) {
-  if (!a || !b) return std::nullopt;
-  const Polynomial& x = a->polynomial;
-  const Polynomial& y = b->polynomial;
-  if (op == Op::Multiply) return from(x * y, *a, *b);
-  return from(op == Op::Add ? x + y : x - y, *a, *b);
-}
-
-Value number(const Int& value) {
-  return {Polynomial(value)};
-}
-
-bool isPowerOfTwo(const Int& value) {
-  return value.sign() > 0 && floorMod(Int::powerOfTwo(62), value).isZero();
-}
-
-} // namespace
 
 Op operatorOf(const Tree& node) {
   if (node.intrinsic == Intrinsic::Remainder) return Op::Remainder;
@@ -78,7 +77,7 @@ std::optional<Value> Evaluator::value(const Tree& node) {
   budget_.spend(1 + symbols.size() / 256);
   std::optional<Value> result = compute(node);
   if (!result && callDepth_ == 0) result = invariant(node);
-  if (!result && isLenient_) return Value{Polynomial::of(unknown(node))};
+  if (!result && leniency_ == Leniency::Data) return Value{Polynomial::of(unknown(node))};
   return result;
 }
 
@@ -93,9 +92,9 @@ std::optional<Value> Evaluator::exact(const Tree& node) {
 }
 
 std::optional<Value> Evaluator::strictly(const Tree& node) {
-  const bool wasLenient = std::exchange(isLenient_, false);
+  const Leniency before = std::exchange(leniency_, Leniency::None);
   std::optional<Value> result = exact(node);
-  isLenient_ = wasLenient;
+  leniency_ = before;
   return result;
 }
 
@@ -160,9 +159,9 @@ std::optional<Value> Evaluator::converted(const Tree& node) {
   // What is stored in a byte is likely to wrap around, and that has an exact form.
   if (type.kind == Type::Kind::Unsigned && type.bytes == 1) {
     const std::optional<Value> whole = strictly(node[0]);
-    return whole
-               ? from(symbols.divided(Op::BitAnd, whole->polynomial, greatestOf(type) + 1), *whole)
-               : whole;
+    return whole ? withNeeds(symbols.divided(Op::BitAnd, whole->polynomial, greatestOf(type) + 1),
+                             *whole)
+                 : whole;
   }
   std::optional<Value> operand = value(node[0]);
   if (!operand || type.kind == Type::Kind::Unsigned) return operand;
@@ -201,7 +200,7 @@ std::optional<Value> Evaluator::quotient(const Tree& node) {
       (type.kind == Type::Kind::Unsigned || symbols.provesNonNegative(x, state.domain)))
     for (int turns = 1; turns <= mostTurns; ++turns)
       if (symbols.provesNonNegative(Int(turns) * b->polynomial - x - 1, state.domain))
-        return from(turns == 1 ? x : symbols.wrapped(x, b->polynomial, turns), *a, *b);
+        return withNeeds(turns == 1 ? x : symbols.wrapped(x, b->polynomial, turns), *a, *b);
   const Polynomial y = isInvariant ? b->polynomial : symbols.pinned(b->polynomial);
   if (y.isZero()) return std::nullopt;
   if (y.isConstant()) {
@@ -210,14 +209,14 @@ std::optional<Value> Evaluator::quotient(const Tree& node) {
     const Op flooring = isRemainder ? Op::BitAnd : Op::ShiftRight;
     const bool floors = type.kind == Type::Kind::Unsigned && isPowerOfTwo(divisor);
     const std::optional<Polynomial> result = symbols.divided(floors ? flooring : op, x, divisor);
-    return from(result && !isRemainder ? y.constant().sign() * *result : result, *a, *b);
+    return withNeeds(result && !isRemainder ? y.constant().sign() * *result : result, *a, *b);
   }
   if (!isInvariant) return std::nullopt;
   const Polynomial result = symbols.computed(isRemainder ? "rest" : "quotient",
                                              Spelling(symbols).quotient(op, x, y), {x, y});
-  if (excerpt.rules.skipsOperands) return from(result, *a, *from(y, *b, {{}, {{y - 1}}}));
+  if (excerpt.rules.skipsOperands) return withNeeds(result, *a, *withNeeds(y, *b, {{}, {{y - 1}}}));
   symbols[*result.symbol()].preconditions = {Spelling(symbols).of(y).text + " /= 0"};
-  return from(result, *a, *b);
+  return withNeeds(result, *a, *b);
 }
 
 std::optional<Value> Evaluator::bitwise(const Tree& node) {
@@ -230,21 +229,21 @@ std::optional<Value> Evaluator::bitwise(const Tree& node) {
   const Polynomial y = symbols.levelOf(x) == 0 ? b->polynomial : symbols.pinned(b->polynomial);
   if (operatorOf(node) == Op::BitAnd) {
     if (!y.isConstant() || !isPowerOfTwo(y.constant() + 1)) return std::nullopt;
-    return from(symbols.divided(Op::BitAnd, x, y.constant() + 1), *a, *b);
+    return withNeeds(symbols.divided(Op::BitAnd, x, y.constant() + 1), *a, *b);
   }
   std::optional<Value> result;
   if (y.isConstant()) {
     if (y.constant().sign() < 0 || y.constant() >= widestShift) return std::nullopt;
     const Int scale = Int::powerOfTwo(static_cast<int>(y.constant().small()));
-    result = from(node.op == Op::ShiftLeft ? scale * x : symbols.divided(Op::ShiftRight, x, scale),
-                  *a, *b);
+    result = withNeeds(
+        node.op == Op::ShiftLeft ? scale * x : symbols.divided(Op::ShiftRight, x, scale), *a, *b);
   } else {
     const Spelling spell(symbols);
     const std::string bits = "(" + spell.of(y).within(Precedence::Prefix) + " & 63)";
     if (node.op == Op::ShiftLeft)
-      result = from(x * symbols.computed("scale", "(long)(1UL << " + bits + ")", {y}), *a, *b);
+      result = withNeeds(x * symbols.computed("scale", "(long)(1UL << " + bits + ")", {y}), *a, *b);
     else if (symbols.levelOf(x) == 0)
-      result = from(
+      result = withNeeds(
           symbols.computed(
               "shifted", "(long)" + spell.of(x).within(Precedence::Prefix) + " >> " + bits, {x, y}),
           *a, *b);
@@ -255,40 +254,11 @@ std::optional<Value> Evaluator::bitwise(const Tree& node) {
   return result;
 }
 
-std::optional<Value> Evaluator::selected(const Tree& test, const Tree& a, const Tree& b) {
-  const Condition choice = condition(test);
-  if (!choice.isExact) return std::nullopt;
-  const auto branch = [&](const Tree& node, bool outcome) {
-    const State before = state;
-    enter(choice, outcome);
-    state.isSure = false;
-    std::optional<Value> result = node.isExpression() ? strictly(node) : returned({&node, 1});
-    state = before;
-    if (result)
-      for (Need& need : result->needs)
-        need.when = symbols.intersection(need.when, outcome ? choice.holds : choice.fails);
-    return result;
-  };
-  const std::optional<Value> x = branch(a, true);
-  const std::optional<Value> y = x ? branch(b, false) : x;
-  if (!y) return std::nullopt;
-  std::optional<Polynomial> result;
-  for (const int side : {-1, 1})
-    for (const int margin : {0, 1})
-      if (choice.slacks == std::vector{Int(side) * (x->polynomial - y->polynomial) - margin})
-        result = symbols.extremum(side, x->polynomial, y->polynomial);
-  if (!result)
-    result =
-        symbols.selected(choice.expr, choice.holds, x->polynomial, choice.fails, y->polynomial);
-  const std::optional<Value> both = from(result, *x, *y);
-  return both ? from(result, *both, {{}, choice.needs}) : both;
-}
-
 std::optional<Value> Evaluator::truthOf(const Tree& node) {
   const Condition test = condition(node);
   if (!test.isExact) return std::nullopt;
-  return from(symbols.selected(test.expr, test.holds, Polynomial(Int(1)), test.fails, {}),
-              {{}, test.needs});
+  return withNeeds(symbols.selected(test.expr, test.holds, Polynomial(Int(1)), test.fails, {}),
+                   {{}, test.needs});
 }
 
 /// What `return x;` or `if (c) return x; ...` gives.
@@ -320,13 +290,13 @@ std::optional<Value> Evaluator::intrinsic(const Tree& node) {
   }
   std::optional<Value> result = strictly(node[0]);
   if (result && node.intrinsic == Intrinsic::Absolute)
-    return from(symbols.extremum(1, result->polynomial, -result->polynomial), *result);
+    return withNeeds(symbols.extremum(1, result->polynomial, -result->polynomial), *result);
   const int side = node.intrinsic == Intrinsic::Maximum ? 1 : -1;
   for (int k = 1; result && k < count(node.operands); ++k) {
     const std::optional<Value> next = strictly(node[k]);
-    result =
-        next ? from(symbols.extremum(side, result->polynomial, next->polynomial), *result, *next)
-             : next;
+    result = next ? withNeeds(symbols.extremum(side, result->polynomial, next->polynomial), *result,
+                              *next)
+                  : next;
   }
   return result;
 }
@@ -355,7 +325,12 @@ std::optional<Value> Evaluator::called(const Tree& node) {
 }
 
 std::optional<Value> Evaluator::valueAfter(const Tree& assignment) {
-  if (assignment.is(Op::Assign)) return value(assignment[1]);
+  if (assignment.is(Op::Assign)) {
+    const Leniency before = std::exchange(leniency_, Leniency::Choices);
+    std::optional<Value> result = value(assignment[1]);
+    leniency_ = before;
+    return result;
+  }
   const bool isStep = isIncrement(assignment.op);
   const Op op = arithmeticOf(assignment.op);
   if (!isOneOf(op, {Op::Add, Op::Subtract, Op::Multiply})) return std::nullopt;

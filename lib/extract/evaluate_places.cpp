@@ -65,11 +65,12 @@ Place Evaluator::moved(Place pointer, const Tree& distance, int sign) {
 
 // Addresses wrap around as 64-bit unsigned integers do, so those need no range.
 Polynomial Evaluator::subscript(const Tree& node) {
-  const bool wasLenient = isLenient_;
+  const Leniency before = leniency_;
   std::optional<Polynomial> result;
-  for (const bool isLenient : {false, true}) {
-    if (!node.type.isInteger() || result || (isLenient && mayHaveEffects(node))) break;
-    isLenient_ = isLenient;
+  for (const Leniency leniency : {Leniency::Choices, Leniency::Data}) {
+    if (!node.type.isInteger() || result || (leniency == Leniency::Data && mayHaveEffects(node)))
+      break;
+    leniency_ = leniency;
     const std::optional<Value> found = node.type.number.bytes == 8 ? value(node) : exact(node);
     if (found && found->polynomial.largestCoefficient() < Int::powerOfTwo(48) &&
         assumptions.assume(found->needs, state.domain))
@@ -77,7 +78,7 @@ Polynomial Evaluator::subscript(const Tree& node) {
     // What only depends on data as a whole needs no second try.
     if (unconverted(node).isPlace() && !found) break;
   }
-  isLenient_ = wasLenient;
+  leniency_ = before;
   return result ? *result : Polynomial::of(unknown(node));
 }
 

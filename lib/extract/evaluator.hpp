@@ -15,6 +15,9 @@ struct Value {
   std::vector<Need> needs;
 };
 
+/// `result`, with the needs of two operands. Nothing if it is too large.
+std::optional<Value> withNeeds(std::optional<Polynomial> result, Value a, const Value& b = {});
+
 /// What is known at one point of a region.
 struct State {
   /// A cheap expression of memory that stays as it is. It may be computed again in deeper loops.
@@ -77,6 +80,12 @@ public:
   [[nodiscard]] std::string textOf(const Place& place) const;
   /// An Unknown symbol with the value of `node`.
   int unknown(const Tree& node);
+  /// The same for a `node` that is 1 if a choice takes its first branch, and otherwise 0.
+  int outcome(const Tree& node, bool isSaved);
+  /// After the If `node`, whose branches ended in the states `taken` and `other`, gives a value to
+  /// each variable that has one in both. `outcomeSymbol` is asked unless `choice` is exact.
+  void join(const Tree& node, const Condition& choice, const State& taken, const State& other,
+            const std::function<int()>& outcomeSymbol);
 
   /// Whether assignments to it are followed, so that its value can take its place.
   [[nodiscard]] static bool isTracked(const Tree& variable);
@@ -98,6 +107,8 @@ public:
     const Tree* node = nullptr;
     /// Whether `node` is a variable that was made to hold the value.
     bool isSaved = false;
+    /// Of an `outcome`: the number of affine loops around its choice.
+    int choiceDepth = -1;
   };
 
   Excerpt& excerpt;
@@ -116,6 +127,8 @@ private:
   std::optional<Value> quotient(const Tree& node);
   std::optional<Value> bitwise(const Tree& node);
   std::optional<Value> selected(const Tree& test, const Tree& a, const Tree& b);
+  std::optional<Value> chosen(const Condition& choice, Value x, Value y,
+                              const std::function<int()>& outcomeSymbol);
   std::optional<Value> truthOf(const Tree& node);
   std::optional<Value> intrinsic(const Tree& node);
   std::optional<Value> called(const Tree& node);
@@ -135,8 +148,10 @@ private:
   std::optional<Place> steadyPlace(const Tree& node);
   std::optional<Cases> makeSafeToRead(const Place& place, Symbol& symbol);
 
-  /// Whether a part that depends on data becomes an Unknown.
-  bool isLenient_ = false;
+  /// What may become an Unknown: nothing, the outcome of a choice between known values, or any part
+  /// that depends on data.
+  enum class Leniency : std::uint8_t { None, Choices, Data };
+  Leniency leniency_ = Leniency::None;
   int callDepth_ = 0;
   /// Nested subscripts are evaluated again at every level.
   Budget budget_{300'000};

@@ -67,6 +67,9 @@ private:
     if (isDead(draft, statement)) statement = {};
     for (int k = 0; k < count(statement.operands); ++k)
       if (isStatement(statement, k)) sweep(draft, statement.operands[k]);
+    if (statement.kind == Expr::Kind::If && count(statement.operands) == 3 &&
+        isNothing(statement.operands[2]))
+      statement.operands.pop_back();
     if (statement.kind != Expr::Kind::Block) return;
     std::erase_if(statement.operands, isNothing);
     if (statement.operands.size() == 1) statement = Expr(std::move(statement.operands[0]));

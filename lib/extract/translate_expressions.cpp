@@ -159,7 +159,12 @@ Expr Translator::read(const Tree& node) {
       return result;
     }
   }
-  Expr result = element(evaluator_.place(node), node);
+  return load(evaluator_.place(node), node);
+}
+
+Expr Translator::load(Place place, const Tree& node) {
+  if (std::optional<Expr> chosen = chosenLoad(place, node)) return std::move(*chosen);
+  Expr result = element(std::move(place), node);
   Reference& reference = draft_.references[result.access];
   reference.reads = !contains(assigned_, reference.place);
   return result;
@@ -189,7 +194,9 @@ Expr Translator::call(const Tree& node) {
                   Reason::Call};
   if (!effects.isPure && node.callee->disturbsCaller) throw excerpt_.calls.refusalOf(node);
   Expr result{.kind = Expr::Kind::Call, .type = typeOf(node), .text = node.text};
+  const bool wasSplitting = std::exchange(splitsLoads_, false);
   for (const Tree& operand : node.operands) result.operands.push_back(argument(operand, node));
+  splitsLoads_ = wasSplitting;
   for (const Tree* place : effects.reads) readInCall(*place, node);
   if (!effects.isPure) {
     draft_.references.push_back({.offset = node.begin,

@@ -6,16 +6,12 @@
 #include "extract/trips.hpp"
 #include "support/text.hpp"
 
+#include <array>
+
 namespace polyloom::extract {
 namespace {
 
 constexpr int mostInitialisers = 64;
-
-Expr block(std::vector<Expr> parts = {}) {
-  std::erase_if(parts,
-                [](const Expr& x) { return x.kind == Expr::Kind::Block && x.operands.empty(); });
-  return parts.size() == 1 ? std::move(parts[0]) : Expr{.operands = std::move(parts)};
-}
 
 /// Takes out of `node` the increments of tracked variables that `whole` mentions nowhere else.
 ///
@@ -40,6 +36,12 @@ void hoistIncrements(Tree& node, const Tree& whole, std::vector<Tree>& before,
 }
 
 } // namespace
+
+Expr blockOf(std::vector<Expr> parts) {
+  std::erase_if(parts,
+                [](const Expr& x) { return x.kind == Expr::Kind::Block && x.operands.empty(); });
+  return parts.size() == 1 ? std::move(parts[0]) : Expr{.operands = std::move(parts)};
+}
 
 void Translator::translate(const Tree& node, const Tree* guard) {
   if (guard == nullptr) {
@@ -79,7 +81,7 @@ Expr Translator::statement(const Tree& node) {
   std::vector<Expr> parts;
   parts.reserve(node.operands.size());
   for (const Tree& part : node.operands) parts.push_back(statement(part));
-  return block(std::move(parts));
+  return blockOf(std::move(parts));
 }
 
 Expr Translator::simpleStatement(const Tree& node) {
@@ -99,7 +101,7 @@ Expr Translator::simpleStatement(const Tree& node) {
   std::vector<Expr> parts;
   parts.reserve(steps.size());
   for (Tree& step : steps) parts.push_back(assignment(excerpt_.keep(std::move(step))));
-  return block(std::move(parts));
+  return blockOf(std::move(parts));
 }
 
 /// Whether it sets a real variable to a place or a product with one, and nothing that the value
@@ -136,9 +138,10 @@ Expr Translator::assignment(const Tree& node) {
   if (node[0].variable->type.isPointer()) return pointerAssignment(node);
   std::optional<Value> value = evaluator_.valueAfter(node);
   if (!value) return fullExpression(node);
-  Expr result = expression(node);
+  std::vector<Expr> parts = saveUnknowns(value->polynomial.symbols(), "taken");
+  parts.push_back(expression(node));
   state_.bindings[node[0].variable] = std::move(*value);
-  return result;
+  return blockOf(std::move(parts));
 }
 
 /// The pointer's target takes its place, so all that remains is to keep the data in its subscripts.
@@ -158,20 +161,10 @@ Expr Translator::pointerAssignment(const Tree& node) {
   if (excerpt_.declares(target.root) && count(target.steps) > 1)
     throw Refusal{node.begin, "a pointer into a part of a variable that the loop declares",
                   Reason::Pointer};
-  std::vector<Expr> parts;
-  for (const int symbol : target.symbols()) {
-    const auto data = evaluator_.unknowns.find(symbol);
-    if (data == evaluator_.unknowns.end() || data->second.isSaved) continue;
-    std::vector<Tree> copy;
-    const Tree& use =
-        excerpt_.keep(excerpt_.saved(variable->name + "_offset", *data->second.node, copy));
-    parts.push_back(declaration(excerpt_.keep(std::move(copy[0]))));
-    state_.bindings[use.variable] = {};
-    data->second = {&use, true};
-  }
+  std::vector<Expr> parts = saveUnknowns(target.symbols(), variable->name + "_offset");
   if (!target.steps.empty()) target.steps.back().isConfined = false;
   state_.bindings[variable] = std::move(target);
-  return block(std::move(parts));
+  return blockOf(std::move(parts));
 }
 
 Expr Translator::declaration(const Tree& node) {
@@ -197,7 +190,7 @@ Expr Translator::declaration(const Tree& node) {
     if (!extent || !evaluator_.symbols.pinned(*extent).isConstant())
       throw Refusal{node.begin, "an initialiser of an array whose size may vary"};
   initialise(variableTree(variable, node.begin), node[0], result);
-  return block(std::move(result.operands));
+  return blockOf(std::move(result.operands));
 }
 
 void Translator::initialise(const Tree& target, const Tree& initialiser, Expr& block) {
@@ -223,9 +216,9 @@ void Translator::initialise(const Tree& target, const Tree& initialiser, Expr& b
   }
 }
 
-void Translator::branch(const Tree& condition, const std::function<void()>& taken,
-                        const std::function<void()>& other) {
-  const Condition decided = evaluator_.decided(condition);
+Condition Translator::branch(const Tree& condition, const std::function<void()>& taken,
+                             const std::function<void()>& other) {
+  Condition decided = evaluator_.decided(condition);
   const State before = state_;
   const std::vector<Place> assignedBefore = assigned_;
   evaluator_.enter(decided, true);
@@ -236,17 +229,21 @@ void Translator::branch(const Tree& condition, const std::function<void()>& take
   other();
   state_ = before;
   std::erase_if(assigned_, [&](const Place& place) { return !contains(assignedIfTaken, place); });
+  return decided;
 }
 
 Expr Translator::choice(const Tree& node) {
   evaluator_.forget(node[0]);
   Expr result = Expr{.kind = Expr::Kind::If, .operands = {test(node[0])}};
-  branch(
-      node[0], [&] { result.operands.push_back(statement(node[1])); },
-      [&] {
-        if (node.hasElse()) result.operands.push_back(statement(node[2]));
-      });
-  evaluator_.forget(node);
+  std::array<State, 2> ends;
+  const auto add = [&](int k) {
+    return [&, k] {
+      if (k == 1 || node.hasElse()) result.operands.push_back(statement(node[k]));
+      ends.at(k - 1) = state_;
+    };
+  };
+  const Condition condition = branch(node[0], add(1), add(2));
+  joinBranches(node, condition, ends[0], ends[1], result);
   return result;
 }
 
@@ -256,6 +253,7 @@ Expr Translator::loop(const Tree& node) {
   if (!isFor && !hasContinue)
     throw Refusal{node.begin, "a jump to the end of a loop from within several conditions",
                   Reason::Jump};
+  const bool wasSplitting = std::exchange(splitsLoads_, false);
   const Expr start = isFor ? statement(node[0]) : Expr();
   const std::vector<Place> assignedBefore = assigned_;
   const bool wasSure = std::exchange(state_.isSure, false);
@@ -283,6 +281,7 @@ Expr Translator::loop(const Tree& node) {
     result.operands.push_back(condition());
   restart();
   state_.isSure = wasSure;
+  splitsLoads_ = wasSplitting;
   return result;
 }
 

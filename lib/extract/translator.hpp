@@ -7,6 +7,9 @@ namespace polyloom::extract {
 /// The kind of Expr for a Unary, Binary, Convert, Select or Call.
 Expr::Kind exprKindOf(const Tree& node);
 
+/// A Block of those `parts` that do something, or the only one.
+Expr blockOf(std::vector<Expr> parts);
+
 /// Turns a tree into the body and the references of one statement. Throws a Refusal if it cannot.
 class Translator {
 public:
@@ -40,12 +43,23 @@ private:
   Expr section(const Tree& node, const Tree& call);
   [[nodiscard]] Expr pointerArgument(const Tree& node) const;
   Expr read(const Tree& node);
+  Expr load(Place place, const Tree& node);
+  /// Nothing unless a choice within the innermost loop decides on a subscript of `place`.
+  std::optional<Expr> chosenLoad(const Place& place, const Tree& node);
+  /// A use of a new variable, whose value is never followed.
+  const Tree& newLocal(const std::string& name, const DataType& type, int offset);
+  /// Puts the value of an Unknown into a new variable, which stands for it from then on.
+  Expr save(int symbol, const std::string& name);
+  std::vector<Expr> saveUnknowns(const std::vector<int>& symbols, const std::string& name);
+  /// As `Evaluator::join`. Where that needs the outcome, the branches of `choice` save it.
+  void joinBranches(const Tree& node, const Condition& condition, const State& taken,
+                    const State& other, Expr& choice);
   [[nodiscard]] std::optional<Expr> asIndex(const Value& value, const Tree& variable) const;
   Expr element(Place place, const Tree& node);
   void readInCall(const Tree& node, const Tree& call);
   /// Runs `taken` where `condition` holds and `other` where it fails.
-  void branch(const Tree& condition, const std::function<void()>& taken,
-              const std::function<void()>& other);
+  Condition branch(const Tree& condition, const std::function<void()>& taken,
+                   const std::function<void()>& other);
   void noteWrite(const Expr& target);
 
   Evaluator& evaluator_;
@@ -56,6 +70,8 @@ private:
   /// What every way to this point has written.
   std::vector<Place> assigned_;
   int loops_ = 0;
+  /// Whether a load may become a Select, which Fortran needs a statement for.
+  bool splitsLoads_ = true;
 };
 
 } // namespace polyloom::extract

@@ -48,11 +48,18 @@ constexpr Pass passes[] = {
     {"zero", [](const Lowering& l) { countFromZero(l.kernel); }},
     // It marks the innermost loops of a jammed one as hot, for `carry` and `vectors`.
     {"jam", [](const Lowering& l) { jamLoops(l.kernel); }},
+    // `jam` needs each inner loop whole.
+    {"walls", [](const Lowering& l) { peelWalls(l.kernel); }},
     {"carry", [](const Lowering& l) { carryInScalars(l.kernel, l.region); }},
     // `jam` and `carry` take only loops that count up.
     {"down", [](const Lowering& l) { countDown(l.kernel); }},
     // After it no variable may be substituted, since actions name the one of their lanes.
     {"vectors", [](const Lowering& l) { chooseVectors(l.kernel, l.region, l.plan, l.language); }},
+    // It needs to know which loops are vectorised.
+    {"branches",
+     [](const Lowering& l) {
+       if (l.language == Language::Fortran) spellOutBranches(l.kernel);
+     }},
     {"teams",
      [](const Lowering& l) {
        if (!l.assumeLegal) keepCallsOnCaller(l.kernel, l.region);

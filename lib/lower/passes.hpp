@@ -30,6 +30,15 @@ void jamLoops(Kernel& kernel);
 /// the element.
 void shareLoads(Code& block, Kernel& kernel);
 
+/// Cuts the ends off vector loops whose subscripts are clamped or wrap around, so that the middle
+/// loads adjacent elements.
+///
+///                                       for x in 0 .. 0          S(x), as it was
+///     for x in 0 .. n-1 (simd)     =>   for x in 1 .. n-2 (simd) b[x] = a[x-1] + a[x+1]
+///       b[x] = a[max(x-1, 0)]           for x in n-1 .. n-1      S(x), as it was
+///            + a[(x+1) % n]
+void peelWalls(Kernel& kernel);
+
 /// In the innermost loops of jammed recurrences, passes elements from one statement or iteration to
 /// the next in scalars. Compilers cannot, unless they know that the rows of an array lie apart.
 ///
@@ -54,6 +63,19 @@ void carryInScalars(Kernel& kernel, const Region& region);
 ///     for j = l to u (hot): S(j)     =>    for j = l to u - 7 step 8: for v = 0 to 7: S(j + v)
 ///                                          for the other j: S(j)
 void chooseVectors(Kernel& kernel, const Region& region, const Plan& plan, Language language);
+
+/// Gives the conditional parts of Fortran statements forms that are safe and that gfortran
+/// vectorises.
+///
+/// MERGE may evaluate both its values, so a choice between two loads becomes an IF:
+///
+///     f = w * (up ? c(i-1) : c(i))   =>   if (up) chosen = c(i-1) else chosen = c(i)
+///                                         f = w * chosen
+///
+/// gfortran cannot mask parentheses, so in a vector loop a conditional factor gets a variable:
+///
+///     if (a > 0) s = a / (a + b)     =>   if (a > 0) { factor = a + b; s = a / factor }
+void spellOutBranches(Kernel& kernel);
 
 /// Gives a Cover a version of its body in which each row takes one load, where the body reads
 /// several neighbours in that row. They are shuffled out of the load and the one before it.

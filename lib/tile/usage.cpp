@@ -4,21 +4,32 @@
 #include "model/cost.hpp"
 
 #include <limits>
+#include <span>
 
 namespace polyloom {
 namespace {
 
 using Kind = Expr::Kind;
 
-/// Whether a subscript is the counter plus something that does not depend on it.
+/// Whether a subscript is the counter plus something that does not depend on it, or is so away from
+/// the ends of the loop, where it may be clamped or wrap around.
 bool followsCounter(const Site& site, int s, const Expr& subscript, int counter) {
   if (subscript.kind == Kind::Index) return subscript.index[counter].isUnit();
   const bool isSum = subscript.kind == Kind::Convert ||
                      (subscript.kind != Kind::Assign &&
                       isOneOf(subscript.op, {Op::Add, Op::Subtract, Op::Plus, Op::Negate}));
-  return isSum && std::ranges::all_of(subscript.operands, [&](const Expr& part) {
-           return !variesWith(site, s, part, counter) || followsCounter(site, s, part, counter);
-         });
+  const bool wraps = subscript.op == Op::Remainder && !subscript.operands[1].index.isConstant();
+  const bool hasWalls =
+      (wraps || subscript.kind == Kind::Select || subscript.intrinsic == Intrinsic::Minimum ||
+       subscript.intrinsic == Intrinsic::Maximum) &&
+      !anyExpr(subscript, [](const Expr& part) { return part.kind == Kind::Element; });
+  const auto follows = [&](const Expr& part) {
+    return !variesWith(site, s, part, counter) || followsCounter(site, s, part, counter);
+  };
+  return (isSum || hasWalls) &&
+         std::ranges::all_of(
+             std::span(subscript.operands).subspan(subscript.kind == Kind::Select ? 1 : 0),
+             follows);
 }
 
 /// Whether two references differ, and only by a few iterations of `counter`.

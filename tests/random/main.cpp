@@ -31,6 +31,8 @@ Sources program(int seed, Style style) {
     if (shape.canBeExact || !style.isExact) shapes.insert(shapes.end(), shape.weight, shape);
   if (style.hasDirectives) shapes = {{"directives", writeDirectives, 1}};
   if (style.dependsOnData && !style.isExact) shapes = {{"data", writeDataNests, 1}};
+  // Calls that are added to assignments would take indices out of bounds.
+  style.isPlain = style.isPlain || style.dependsOnData;
   Kernel kernel(seed, style);
   const Shape shape = kernel.dice.among(shapes);
   shape.write(kernel);

@@ -56,14 +56,8 @@ void FortranStatements::statement(const Expr& expr, Lines& lines) const {
   }
 }
 
-/// MERGE may evaluate both of its values, so it stands for a branch only if that is harmless.
 void FortranStatements::assign(const Expr& target, const Expr& value, Lines& lines) const {
   const std::vector<Expr>& parts = value.operands;
-  if (value.kind == Expr::Kind::Select && parts[2] == target && !isSafeAhead(parts[1])) {
-    lines.add("if (" + truth(parts[0]).text + ") " + elementOf(target) + " = " +
-              spelt(parts[1]).text);
-    return;
-  }
   const bool isImplied = value.kind == Expr::Kind::Convert && value.op != Op::Cast;
   const Type& own = (isImplied ? parts[0] : value).type;
   if (own.isInteger() && target.type.isInteger() && own.bytes > target.type.bytes &&
@@ -73,19 +67,6 @@ void FortranStatements::assign(const Expr& target, const Expr& value, Lines& lin
   }
   const bool isZero = value.kind == Expr::Kind::Constant && value.text == "0";
   lines.add(elementOf(target) + " = " + (isZero ? fortranZero(target.type) : spelt(value).text));
-}
-
-bool FortranStatements::isSafeAhead(const Expr& expr) const {
-  // Any other conversion may raise an exception.
-  if (expr.kind == Expr::Kind::Convert) {
-    const Expr& operand = expr.operands[0];
-    return isSafeAhead(operand) &&
-           (operand.kind == Expr::Kind::Constant ||
-            (operand.type.isInteger() && expr.type.isInteger()) || operand.type == expr.type);
-  }
-  if (expr.kind == Expr::Kind::Element)
-    return expr.operands.empty() && places_.contains(expr.access);
-  return expr.kind == Expr::Kind::Constant || expr.kind == Expr::Kind::Index;
 }
 
 Phrase FortranStatements::subscript(const Expr& expr) const {

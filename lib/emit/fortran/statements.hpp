@@ -44,7 +44,6 @@ public:
 private:
   void statement(const Expr& expr, Lines& lines) const;
   void assign(const Expr& target, const Expr& value, Lines& lines) const;
-  [[nodiscard]] bool isSafeAhead(const Expr& expr) const;
 
   [[nodiscard]] Phrase spelt(const Expr& expr) const;
   [[nodiscard]] Phrase truth(const Expr& expr) const;
