@@ -1,5 +1,6 @@
 #include "comm/elements.hpp"
 
+#include "support/ranges.hpp"
 #include "support/text.hpp"
 
 #include <array>
@@ -51,10 +52,7 @@ const ElementType* findElementType(std::string_view name) {
 }
 
 std::string elementTypeNames() {
-  std::vector<std::string_view> names;
-  names.reserve(elementTypes.size());
-  for (const ElementType& type : elementTypes) names.push_back(type.name);
-  return alternatives(names);
+  return alternatives(listOf(elementTypes, &ElementType::name));
 }
 
 const BuiltinOperator* findBuiltinOperator(std::string_view spelling) {

@@ -53,7 +53,7 @@ bool isKeywordOfC(std::string_view name) {
       "else enum extern false float for goto if inline int linux long main nullptr register "
       "restrict return short signed sizeof static static_assert struct switch thread_local true "
       "typedef typeof union unix unsigned void volatile while ";
-  return keywords.find(" " + std::string(name) + " ") != std::string_view::npos;
+  return isListed(keywords, name);
 }
 
 } // namespace

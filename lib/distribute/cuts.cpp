@@ -59,9 +59,7 @@ Cut Cut::whole(const Region& region, const Dependences& dependences, const Plan&
 }
 
 std::vector<const Node*> Cut::steps() const {
-  std::vector<const Node*> loops = nodes;
-  std::erase_if(loops, [](const Node* node) { return node->kind != Node::Kind::Loop; });
-  return loops;
+  return filtered(nodes, [](const Node* node) { return node->kind == Node::Kind::Loop; });
 }
 
 std::optional<std::vector<Cut>> Cut::children() const {
@@ -72,10 +70,7 @@ std::optional<std::vector<Cut>> Cut::children() const {
     if (!canBeStep(nest, below[0])) return std::nullopt;
     nests = {nest.inside(below[0].values)};
   } else if (below[0].kind == Node::Kind::Part) {
-    std::vector<Members> members;
-    members.reserve(below.size());
-    for (const Node& part : below) members.push_back(part.members);
-    Partition partition = nest.partition(members);
+    Partition partition = nest.partition(below);
     if (!partition.leftOut.empty() || !partition.backward.empty() ||
         std::ranges::any_of(partition.forward, isPrivate))
       return std::nullopt;

@@ -39,12 +39,8 @@ void fixBelow(Node& node, Meanings meanings, const FixedSizes& sizes, std::vecto
 void fixSizes(Node& tree, std::vector<Stage>& stages, const Region& region,
               const FixedSizes& sizes) {
   Meanings meanings;
-  for (const Statement& statement : region.statements) {
-    std::vector<Quasi>& own = meanings.emplace_back();
-    for (int v = 0; v < region.parameterCount() + statement.depth(); ++v)
-      own.emplace_back(Affine::variable(v));
-    own.emplace_back(Affine(sizes.b));
-  }
+  for (const Statement& statement : region.statements)
+    meanings.push_back(concatenated(variablesFrom(0, statement.domain.dims()), {Affine(sizes.b)}));
   std::vector<int> path;
   fixBelow(tree, std::move(meanings), sizes, path, stages);
 }

@@ -25,12 +25,6 @@ int degreeOf(const Polyhedron& points, int parameters, const std::vector<Quasi>&
   return degree;
 }
 
-std::vector<Quasi> variablesFrom(int first, int length) {
-  std::vector<Quasi> values;
-  for (const int v : consecutive(first, length)) values.emplace_back(Affine::variable(v));
-  return values;
-}
-
 class Degrees {
 public:
   explicit Degrees(const Region& region) : region_(region), parameters_(region.parameterCount()) {}
@@ -54,9 +48,9 @@ public:
   /// are near each other, since then only the borders of a block cross.
   [[nodiscard]] int ofCrossing(const Dependence& flow, const Piece& from, const Quasi& source,
                                const Piece& to, const Quasi& target) const {
-    Polyhedron pairs = flow.pairs;
-    pairs.intersect(from.domain);
-    pairs.intersect(to.domain.moved(pairs.dims(), targetPlaces(region_, flow)));
+    const Polyhedron pairs =
+        flow.pairs.intersected(from.domain)
+            .intersected(to.domain.moved(flow.pairs.dims(), targetPlaces(region_, flow)));
     const Quasi gap = target.renumbered(targetPlaces(region_, flow)) - source;
     const bool isFar = pairs.allows(gap - cost::shortestDistributedLoop) ||
                        pairs.allows(-gap - cost::shortestDistributedLoop);

@@ -8,16 +8,6 @@
 namespace polyloom {
 namespace {
 
-void insertParameters(Node& node, int parameters, int added) {
-  const auto move = [&](Quasi& value) {
-    value = value.renumbered(placesAfterInserting(value.size(), parameters, added));
-  };
-  for (auto& [s, value] : node.values) move(value);
-  for (auto& [s, condition] : node.members)
-    for (Constraint& constraint : condition) move(constraint.value);
-  for (Node& child : node.children) insertParameters(child, parameters, added);
-}
-
 /// The instances of a statement in the cut; nothing if those are all that it has.
 std::optional<Set> narrowedDomain(const Cut& cut, int statement) {
   const Set& whole = cut.nest.region().statements[statement].domain;
@@ -60,12 +50,11 @@ Node treeThrough(const Cut& cut) {
 
 std::vector<std::string> namesInUse(const Region& region) {
   std::vector<std::string> taken = region.reserved;
-  for (const Array& array : region.arrays) taken.push_back(array.name);
-  for (const Parameter& parameter : region.parameters) taken.push_back(parameter.name);
+  append(taken, listOf(region.arrays, &Array::name));
+  append(taken, listOf(region.parameters, &Parameter::name));
   for (const Statement& statement : region.statements)
-    for (const Counter& counter : statement.counters) taken.push_back(counter.name);
-  for (std::string& name : taken) name = lowerCase(name);
-  return taken;
+    append(taken, listOf(statement.counters, &Counter::name));
+  return listOf(taken, lowerCase);
 }
 
 std::vector<std::string> stepAndBlockNames(const Cut& cut) {
@@ -107,7 +96,9 @@ LocalWork localWork(const Dependences& dependences, const Plan& plan, const Cut&
     temporary.lastValues = afterInserting(temporary.lastValues, parameters, added);
   work.plan.tree = treeThrough(cut);
   work.plan.leastWork = 0;
-  insertParameters(work.plan.tree, parameters, added);
+  changeValues(work.plan.tree, [&](int, Quasi& value) {
+    value = value.renumbered(placesAfterInserting(value.size(), parameters, added));
+  });
   return work;
 }
 

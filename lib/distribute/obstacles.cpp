@@ -98,14 +98,11 @@ Set elementsUsed(const Region& region, int array, bool isCertain) {
   const int parameters = region.parameterCount();
   Set elements(parameters + region.arrays[array].rank);
   for (const Statement& statement : region.statements) {
-    std::vector<int> where = consecutive(0, parameters);
-    where.resize(parameters + statement.depth(), -1);
-    append(where, consecutive(parameters, region.arrays[array].rank));
     for (const Access& access : statement.accesses) {
       if (access.array != array || (isCertain && !access.isCertain)) continue;
       const Set touched = touchedBy(instancesOf(region, statement), access);
       for (const Polyhedron& piece : touched.pieces())
-        elements.add(piece.moved(elements.dims(), where));
+        elements.add(piece.dropped(parameters, statement.depth()));
     }
   }
   return elements;

@@ -80,10 +80,7 @@ private:
     if (!touchesOneElement(region_, statement, statement.accesses[a])) return instances;
     for (const Dependence& flow : dependences_.values) {
       if (flow.target != s || flow.targetAccess != a) continue;
-      std::vector<int> where = consecutive(0, parameters_);
-      where.resize(parameters_ + region_.statements[flow.source].depth(), -1);
-      append(where, consecutive(parameters_, statement.depth()));
-      Polyhedron reached = flow.pairs.moved(instances.dims(), where);
+      Polyhedron reached = flow.pairs.dropped(parameters_, region_.statements[flow.source].depth());
       if (reached.simplify()) instances = instances.minus(reached, budget_);
     }
     return instances.coalesced();
@@ -135,9 +132,7 @@ private:
       const Quasi& place = stages_[k].places.at(s);
       for (const Polyhedron& points : touched.pieces()) {
         const Polyhedron all = points.extended(points.dims() + 2);
-        Polyhedron own = all;
-        own.add(inBlock(place, points.dims()));
-        Polyhedron elements = elementsAt(own, access.array, 2);
+        Polyhedron elements = elementsAt(all.where(inBlock(place, points.dims())), access.array, 2);
         if (drops_ && (sets == &Traffic::scatter || (sets == &Traffic::touched && access.writes())))
           keep(k, access.array, points, inBlock(place, points.dims() + 1));
         // A counter that remains as an existential variable would become a loop that lists the
@@ -156,20 +151,16 @@ private:
   /// more variables: the outermost step, and the first and last place of a block.
   void keep(int k, int array, const Polyhedron& points, const Conjunction& condition) {
     const Polyhedron all = points.extended(points.dims() + 3);
-    Polyhedron own = all;
-    own.add(condition);
-    own = elementsAt(own, array, 3).shadow();
-    own.intersect(elementsAt(all, array, 3));
-    include(traffic_[k].kept, array, std::move(own));
+    const Polyhedron own = elementsAt(all.where(condition), array, 3).shadow();
+    include(traffic_[k].kept, array, own.intersected(elementsAt(all, array, 3)));
   }
 
   void traceFlow(const Dependence& flow, int k, const Polyhedron& from, int l,
                  const Polyhedron& to) {
     const std::vector<int> sources = sourcePlaces(region_, flow);
     std::vector<int> targets = targetPlaces(region_, flow);
-    Polyhedron pairs = flow.pairs;
-    pairs.intersect(from);
-    pairs.intersect(to.moved(pairs.dims(), targets));
+    const Polyhedron pairs =
+        flow.pairs.intersected(from).intersected(to.moved(flow.pairs.dims(), targets));
     const Quasi reader = stages_[l].places.at(flow.target).renumbered(targets);
     const Quasi gap = reader - stages_[k].places.at(flow.source);
     const bool isDealtAlike =
@@ -180,8 +171,7 @@ private:
     const std::vector<int> subscripts = consecutive(pairs.dims(), region_.arrays[write.array].rank);
     const int first = pairs.dims() + count(subscripts);
     const int added = count(cuts_[k].steps()) + 4;
-    std::vector<int> writers = sources;
-    append(writers, subscripts);
+    const std::vector<int> writers = concatenated(sources, subscripts);
     append(targets, subscripts);
     const Set crossing =
         write.relation.moved(first, writers)

@@ -5,13 +5,12 @@
 #include "emit/lines.hpp"
 #include "emit/page.hpp"
 #include "lower/lower.hpp"
+#include "support/text.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
 
 namespace polyloom {
 namespace {
-
-constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
 
 /// Overwrites what `edits` ask for, and returns the text to insert at each byte.
 std::map<std::size_t, std::string> applyEdits(std::vector<Edit> edits, const Program& program,
@@ -45,7 +44,7 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
                    const std::vector<Plan>& plans, bool assumeLegal, bool hasLineDirectives,
                    Extension* extension) {
   const std::string& source = program.source;
-  const std::size_t start = source.starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
+  const std::size_t start = source.size() - withoutByteOrderMark(source).size();
   Runtime runtime(program);
   Page page(program, hasLineDirectives);
   const bool isC = program.language == Language::C;

@@ -2,6 +2,7 @@
 
 #include "emit/page.hpp"
 #include "support/ranges.hpp"
+#include "support/text.hpp"
 
 namespace polyloom {
 namespace {
@@ -23,13 +24,8 @@ int cohesion(std::string_view before, std::string_view after) {
                                          " << >> + - // ",
                                          " * / % "};
   const auto levelOf = [&](std::string_view word) {
-    const std::string padded = " " + std::string(word) + " ";
-    return static_cast<int>(std::ranges::find_if(levels,
-                                                 [&](std::string_view level) {
-                                                   return level.find(padded) !=
-                                                          std::string_view::npos;
-                                                 }) -
-                            std::begin(levels));
+    const auto isIn = [&](std::string_view level) { return isListed(level, word); };
+    return static_cast<int>(std::ranges::find_if(levels, isIn) - std::begin(levels));
   };
   constexpr int none = std::size(levels);
   if (before.ends_with(';')) return -2;

@@ -83,9 +83,7 @@ std::string Variables::extreme(const Limit& limit, const Int& shift, const char*
                                const char* inner) const {
   std::vector<std::string> lists;
   for (const std::vector<Quasi>& list : limit) {
-    std::vector<std::string> texts;
-    texts.reserve(list.size());
-    for (const Quasi& bound : list) texts.push_back(value(bound + shift).text);
+    const auto texts = listOf(list, [&](const Quasi& bound) { return value(bound + shift).text; });
     lists.push_back(texts.size() == 1 ? texts[0] : folded(inner, texts));
   }
   return lists.size() == 1 ? lists[0] : folded(outer, lists);

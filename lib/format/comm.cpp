@@ -83,12 +83,6 @@ std::string stagesText(const Region& region, const Dependences& dependences, con
   return text;
 }
 
-std::string squeezed(std::string_view text) {
-  std::string result(text);
-  std::erase_if(result, [](char c) { return c == ' ' || c == '\t'; });
-  return result;
-}
-
 /// Takes all from the line `word` on out of `section`, and returns what follows that line.
 std::optional<Section> cutOff(Section& section, std::string_view word) {
   Location where = section.location;
@@ -162,7 +156,7 @@ private:
     auto& lines = listed_.emplace_back();
     for (; in_.sees("scatter") || in_.sees("send") || in_.sees("gather"); nextLine()) {
       const Location where = in_.location();
-      lines.emplace_back(squeezed(in_.until("#")), where);
+      lines.emplace_back(withoutBlanks(in_.until("#")), where);
     }
   }
 
@@ -170,11 +164,10 @@ private:
     const Node* node = &plan_.tree;
     do {
       const Location where = in_.location();
-      const std::string given = squeezed(in_.until(",#"));
-      std::vector<std::string> words;
-      words.reserve(node->children.size());
-      for (int k = 0; k < count(node->children); ++k) words.push_back(pathWord(*node, k));
-      const auto found = std::ranges::find(words, given, squeezed);
+      const std::string given = withoutBlanks(in_.until(",#"));
+      std::vector<std::string> words(node->children.size());
+      for (int k = 0; k < count(words); ++k) words[k] = pathWord(*node, k);
+      const auto found = std::ranges::find(words, given, withoutBlanks);
       if (found == words.end())
         throw Error(where, words.empty()
                                ? "the tree ends before this"
@@ -204,11 +197,11 @@ private:
     const auto& listed = listed_[k];
     if (listed.empty()) return;
     for (const auto& [line, where] : listed)
-      if (std::ranges::find(derived, line, squeezed) == derived.end())
+      if (std::ranges::find(derived, line, withoutBlanks) == derived.end())
         throw Error(where, "this set does not follow from the places" + advice);
     for (const std::string& line : derived)
       if (std::ranges::none_of(listed,
-                               [&](const auto& own) { return own.first == squeezed(line); }))
+                               [&](const auto& own) { return own.first == withoutBlanks(line); }))
         throw Error(result_.stages[k].location, "the values '" + line + "' are missing" + advice);
   }
 
@@ -236,10 +229,9 @@ std::string writeComm(const Planned& planned, const Communication& communication
                    communication.regions[r].planOr(planned.plans[r]), communication.regions[r]) +
         "\n";
   }
-  std::vector<Plan> trees;
-  trees.reserve(communication.regions.size());
-  for (const Distribution& own : communication.regions)
-    trees.push_back(own.plan.value_or(Plan{.keepsOriginal = true}));
+  const auto trees = listOf(communication.regions, [&](const Distribution& own) {
+    return own.plan.value_or(Plan{.keepsOriginal = true});
+  });
   if (!std::ranges::all_of(trees, &Plan::keepsOriginal))
     text.append(treesWord) += "\n" + writeTile(program, trees) + "\n";
   return text.append(messengersWord) + "\n" + writeSource(communication.messengers);

@@ -15,10 +15,9 @@ std::string writeIf(const Region& region, const Portion& portion) {
   const Statement& statement = region.statements[portion.statement];
   std::vector<std::string> parts;
   if (!contains(portion.cases, Conjunction())) {
-    std::vector<std::string> cases;
-    cases.reserve(portion.cases.size());
-    for (const Conjunction& condition : portion.cases)
-      cases.push_back(writeCondition(condition, islNames(region, statement)));
+    const auto cases = listOf(portion.cases, [&](const Conjunction& condition) {
+      return writeCondition(condition, islNames(region, statement));
+    });
     const std::string text = cases.empty() ? "false" : join(cases, " or ");
     parts.push_back(count(cases) > 1 && !portion.outcomes.empty() ? "(" + text + ")" : text);
   }

@@ -10,12 +10,6 @@ constexpr int mostDigits = 200;
 /// A modulus doubles the floors of its operand, so nested ones must be stopped early.
 constexpr int mostFloors = 64;
 
-int floorsIn(const Quasi& value) {
-  int total = 0;
-  for (const Quasi::Floor& floor : value.floors) total += 1 + floorsIn(floor.numerator);
-  return total;
-}
-
 ///     sum     = [sign] product {sign product}
 ///     product = factor {("*" | "/") factor} | factor ("mod" | "%") factor
 ///     factor  = number [factor] | name | "(" sum ")" | ("floor" | "ceil") "(" sum ")"
@@ -37,7 +31,7 @@ public:
 
 private:
   void checkSize(const Fraction& value) const {
-    if (floorsIn(value.numerator) > mostFloors)
+    if (value.numerator.floorCount() > mostFloors)
       in_.fail("an expression may have at most " + counted(mostFloors, "floor"));
   }
 

@@ -222,7 +222,7 @@ Polyhedron polyhedronOf(Conjunction condition, int dims, int width) {
     for (int v = dims; v < width; ++v)
       if (std::ranges::any_of(condition, [&](const Constraint& c) { return c.value.uses(v); }))
         places[v] = piece.addLocal();
-    for (Constraint& constraint : condition) constraint.value = constraint.value.renumbered(places);
+    condition = renumbered(std::move(condition), places);
   }
   piece.add(condition);
   return piece;

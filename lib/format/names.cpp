@@ -2,7 +2,7 @@
 
 #include "support/text.hpp"
 
-#include <charconv>
+#include <bit>
 
 namespace polyloom {
 namespace {
@@ -13,12 +13,9 @@ std::optional<int> indexOf(const Region& region, int number) {
   return static_cast<int>(found - region.statements.begin());
 }
 
-std::optional<int> numberIn(std::string_view name) {
+std::optional<int> statementNumberIn(std::string_view name) {
   if (name.size() < 2 || name[0] != 'S' || name[1] == '0') return std::nullopt;
-  int number = 0;
-  const char* end = name.data() + name.size();
-  const auto [last, error] = std::from_chars(name.data() + 1, end, number);
-  return last == end && error == std::errc() ? std::optional(number) : std::nullopt;
+  return numberIn(name.substr(1), 1, INT32_MAX);
 }
 
 std::string rangeText(const Statement* first, const Statement* last) {
@@ -29,15 +26,11 @@ std::string rangeText(const Statement* first, const Statement* last) {
 } // namespace
 
 Space spaceOf(const Region& region, std::vector<Tuple> tuples) {
-  Space space{.tuples = std::move(tuples)};
-  for (const Parameter& parameter : region.parameters) space.parameters.push_back(parameter.name);
-  return space;
+  return {listOf(region.parameters, &Parameter::name), std::move(tuples)};
 }
 
 Tuple tupleOf(const Placed& placed, const std::string& name) {
-  Tuple tuple{name};
-  for (const Counter& counter : placed.counters) tuple.variables.push_back(counter.name);
-  return tuple;
+  return {name, listOf(placed.counters, &Counter::name)};
 }
 
 Tuple tupleOf(const Statement& statement) {
@@ -59,14 +52,14 @@ std::string instanceText(const Region& region, const Statement& statement) {
 }
 
 std::optional<int> nextStatementNumber(const Cursor& in) {
-  return numberIn(in.nextName());
+  return statementNumberIn(in.nextName());
 }
 
 int readStatement(Cursor& in, const Region& region) {
   const std::string_view name = in.nextName();
   const std::vector<Statement>& all = region.statements;
-  int index =
-      indexOf(region, numberIn(name.substr(0, name.find('_'))).value_or(0)).value_or(count(all));
+  int index = indexOf(region, statementNumberIn(name.substr(0, name.find('_'))).value_or(0))
+                  .value_or(count(all));
   while (index < count(all) && all[index].name() != name) ++index;
   if (index == count(all))
     in.expected("a statement of this region (" +
@@ -103,6 +96,14 @@ std::vector<std::string> readCounters(Cursor& in, const Region& region,
 void readRegionNumber(Cursor& in, int index) {
   if (!in.accept(std::to_string(index + 1)))
     in.expected("the region's number, " + std::to_string(index + 1));
+}
+
+int readVectorWidth(Cursor& in) {
+  const Location where = in.location();
+  const auto bits =
+      static_cast<unsigned>(in.number("a width", narrowestVectorBits, widestVectorBits));
+  if (!std::has_single_bit(bits)) throw Error(where, "expected a power of two");
+  return static_cast<int>(bits / 8);
 }
 
 std::optional<StatementPlace> findStatement(const Program& program, int number) {

@@ -35,6 +35,9 @@ std::vector<std::string> readCounters(Cursor& in, const Region& region, const St
 /// Reads the number after `region`, which must be that of the region with this index.
 void readRegionNumber(Cursor& in, int index);
 
+/// Reads a number of bits, and returns the bytes.
+int readVectorWidth(Cursor& in);
+
 /// A statement among those of all regions.
 struct StatementPlace {
   int region = 0;

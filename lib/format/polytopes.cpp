@@ -33,9 +33,8 @@ std::string polytopeText(const Region& region, const Statement& statement,
     graph.push_back(
         {Affine::variable(dims + k, isWhole ? map.denominator : 1) - map.rows[k], true});
   }
-  std::vector<int> places = consecutive(0, parameters);
-  places.resize(dims, -1);
-  append(places, consecutive(parameters, count(map.rows)));
+  std::vector<int> places = consecutive(0, parameters + count(map.rows));
+  places.insert(places.begin() + parameters, statement.depth(), -1);
   const Set image = statement.domain.extended(count(places))
                         .where(graph)
                         .moved(parameters + count(map.rows), places)

@@ -21,31 +21,10 @@ bool hasSubscriptsBelow(std::string_view text, int limit) {
   return true;
 }
 
-/// A polyhedron with points is unbounded if and only if it has a ray: a solution other than zero
-/// of its constraints without their constants and parameters.
-bool hasRay(const Polyhedron& piece, int parameters) {
-  System cone = piece.system();
-  for (std::vector<Affine>* constraints : {&cone.equalities, &cone.inequalities}) {
-    for (Affine& constraint : *constraints) {
-      constraint.setConstant(0);
-      for (int v = 0; v < parameters; ++v) constraint.set(v, 0);
-    }
-  }
-  const Polyhedron rays(piece.dims(), std::move(cone));
-  for (int v = parameters; v < piece.dims(); ++v)
-    if (rays.allows(Affine::variable(v) - 1) || rays.allows(Affine::variable(v, -1) - 1))
-      return true;
-  return false;
-}
-
 bool hasOverlap(const std::vector<Polyhedron>& pieces) {
-  for (int a = 0; a < count(pieces); ++a) {
-    for (int b = 0; b < a; ++b) {
-      Polyhedron both = pieces[a];
-      both.intersect(pieces[b]);
-      if (!both.isIntegerEmpty()) return true;
-    }
-  }
+  for (int a = 0; a < count(pieces); ++a)
+    for (int b = 0; b < a; ++b)
+      if (!pieces[a].intersected(pieces[b]).isIntegerEmpty()) return true;
   return false;
 }
 
@@ -167,7 +146,7 @@ Set checkedDomain(const Region& region, Set domain, const Location& where) {
   if (count(domain.pieces()) > mostDomainPieces)
     throw Error(where, "a domain may have at most " + counted(mostDomainPieces, "piece"));
   for (const Polyhedron& piece : domain.pieces())
-    if (hasRay(piece, region.parameterCount()) &&
+    if (piece.hasRay(region.parameterCount(), region.parameterCount()) &&
         !Set(piece).intersected(region.context).isIntegerEmpty())
       throw Error(where, "expected a lower and an upper bound for every counter");
   if (!hasOverlap(domain.pieces())) return domain;

@@ -190,10 +190,7 @@ std::string Stream::str() const {
 }
 
 std::vector<std::string_view> sectionNames() {
-  std::vector<std::string_view> names;
-  names.reserve(known.size());
-  for (const Known& section : known) names.push_back(section.name);
-  return names;
+  return listOf(known, &Known::name);
 }
 
 } // namespace polyloom

@@ -1,7 +1,6 @@
+#include "format/names.hpp"
 #include "format/sections.hpp"
 #include "support/text.hpp"
-
-#include <bit>
 
 namespace polyloom {
 
@@ -19,11 +18,7 @@ Target readTarget(const Section& section) {
   Target target;
   for (Cursor in = section.cursor(); in.findLine(); in.expectLineEnd()) {
     if (in.accept("vector-bits")) {
-      const Location where = in.location();
-      const auto bits = in.number("a number of bits", narrowestVectorBits, widestVectorBits);
-      if (!std::has_single_bit(static_cast<unsigned>(bits)))
-        throw Error(where, "expected a power of two");
-      target.vectorBytes = static_cast<int>(bits / 8);
+      target.vectorBytes = readVectorWidth(in);
     } else if (in.accept("vector-registers")) {
       target.vectorRegisters = static_cast<int>(
           in.number("a number of registers", fewestVectorRegisters, mostVectorRegisters));

@@ -5,7 +5,6 @@
 #include "support/text.hpp"
 
 #include <array>
-#include <bit>
 
 namespace polyloom {
 namespace {
@@ -140,7 +139,7 @@ private:
     else if (in_.accept("least-parallel-work"))
       plan.leastParallelWork = in_.number("a number of operations", 0, INT64_MAX);
     else if (in_.accept("vector-bits"))
-      plan.vectorBytes = readVectorBits() / 8;
+      plan.vectorBytes = readVectorWidth(in_);
     else if (in_.accept("tile-size"))
       readDefaultSize(plan);
     else
@@ -169,13 +168,6 @@ private:
     in_.expect(sizeName_);
     hasRatio_ = true;
     return {.ratio = first};
-  }
-
-  int readVectorBits() {
-    const auto bits =
-        static_cast<unsigned>(in_.number("a width", narrowestVectorBits, widestVectorBits));
-    if (!std::has_single_bit(bits)) in_.fail("expected a width that is a power of two");
-    return static_cast<int>(bits);
   }
 
   /// The indentation of the next node; -1 if the region has no more.

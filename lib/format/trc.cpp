@@ -92,9 +92,7 @@ std::string writeTrc(const Program& source, const std::vector<Mapping>& mappings
 
 std::vector<Mapping> readTrc(const Section& trc, const Program& source) {
   TrcReader reader(trc, source.language);
-  std::vector<Mapping> mappings;
-  mappings.reserve(source.regions.size());
-  for (const Region& region : source.regions) mappings.push_back(reader.read(region));
+  auto mappings = listOf(source.regions, [&](const Region& region) { return reader.read(region); });
   reader.expectEnd();
   return mappings;
 }

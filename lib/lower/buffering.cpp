@@ -187,10 +187,9 @@ private:
       if ((named < 0 ? &scope_.loops[v]->node : loops_[named])->isPadded)
         padded.push_back(scope_.parameters() + v);
     }
-    std::vector<Polyhedron> pieces;
-    pieces.reserve(images_.size());
-    for (const Polyhedron& image : images_)
-      pieces.push_back(without(image.projected(first() + l + 1), padded));
+    const auto pieces = listOf(images_, [&](const Polyhedron& image) {
+      return without(image.projected(first() + l + 1), padded);
+    });
     const std::optional<Box> box = boxOf(pieces, scope_.sizes);
     if (!box) throw Unscannable("no size is found for " + node_.name);
     return *box;
@@ -258,9 +257,8 @@ private:
 /// be read-only, or another thread's.
 Expr storeBack(const Expr& real, const Expr& held, bool isConditional) {
   if (!isConditional) return assignment(real, held);
-  const bool isReal = real.type.kind == Type::Kind::Real || real.type.kind == Type::Kind::Complex;
-  Expr changed = isReal ? supportCall(Intrinsic::Differs, truthType(), {held, real})
-                        : binaryExpr(Op::NotEqual, truthType(), held, real);
+  Expr changed = real.type.isFloating() ? supportCall(Intrinsic::Differs, truthType(), {held, real})
+                                        : binaryExpr(Op::NotEqual, truthType(), held, real);
   return {.kind = Expr::Kind::If, .operands = {std::move(changed), assignment(real, held)}};
 }
 
@@ -286,9 +284,7 @@ Copies watched(Copies copies, Outline unpadded, const Stager& stager, const Step
 
 bool padsRealArithmetic(const Step& step, const Region& region) {
   if (step.node.kind != Node::Kind::Hold) return false;
-  const auto isReal = [](const Expr& part) {
-    return part.type.kind == Type::Kind::Real || part.type.kind == Type::Kind::Complex;
-  };
+  const auto isReal = [](const Expr& part) { return part.type.isFloating(); };
   const auto isPadded = [&](const Reached& reached) {
     return reached.piece.statement == step.node.statement &&
            std::ranges::any_of(reached.loops, &Node::isPadded);

@@ -90,9 +90,7 @@ private:
     };
     std::vector<std::string> lists;
     for (const std::vector<Quasi>& list : limit) {
-      std::vector<std::string> values;
-      values.reserve(list.size());
-      for (const Quasi& value : list) values.push_back(spelt(value));
+      const auto values = listOf(list, [&](const Quasi& value) { return spelt(value); });
       lists.push_back(folded(side > 0, values));
     }
     return folded(side < 0, lists);

@@ -52,12 +52,9 @@ std::vector<Use> usesOf(const Region& region, const Polyhedron& context) {
              probesOf(region, statement, number, isWritten).value_or(std::vector<Probe>()))
           use.probes.push_back(probingLoops(region, statement, probe, context));
       }
-      std::vector<int> where = consecutive(0, parameters);
-      where.resize(parameters + statement.depth(), -1);
-      append(where, consecutive(parameters, array.rank));
       const Set touched = access.relation.intersected(statement.domain);
       for (const Polyhedron& piece : touched.pieces()) {
-        Touched part{piece.moved(parameters + array.rank, where), {}, Polyhedron()};
+        Touched part{piece.dropped(parameters, statement.depth()), {}, Polyhedron()};
         part.elements.simplify();
         if (piece.locals() > 0) {
           part.subscripts = affineSubscripts(region, access).value_or(std::vector<Affine>());
@@ -152,9 +149,8 @@ std::optional<Quasi> steppedBound(Quasi value, const Polyhedron& domain, int par
 Range tightRangeOf(const std::vector<Polyhedron>& shadows, const Polyhedron& context) {
   constexpr int mostLists = 4;
   Range all = rangeOf(shadows, context);
-  std::vector<Range> parts;
-  parts.reserve(shadows.size());
-  for (const Polyhedron& shadow : shadows) parts.push_back(rangeOf({shadow}, context));
+  auto parts =
+      listOf(shadows, [&](const Polyhedron& shadow) { return rangeOf({shadow}, context); });
   for (const int side : {1, -1}) {
     Limit& shared = side > 0 ? all.lower : all.upper;
     std::vector<Quasi> ends;

@@ -107,12 +107,10 @@ private:
   void prepare(const Outline& outline, const Polyhedron& context) {
     for (const Outline& child : outline.children) prepare(child, context);
     if (outline.kind != Outline::Kind::Leaf) return;
-    Polyhedron shadow = outline.domain;
-    shadow.intersect(context);
-    if (shadow.isIntegerEmpty()) return;
+    if (outline.domain.intersected(context).isIntegerEmpty()) return;
     Shadowed& own = leaves_[&outline];
     own = {&outline, std::vector<Polyhedron>(outline.domain.dims() + 1, Polyhedron(0))};
-    shadow = outline.domain;
+    Polyhedron shadow = outline.domain;
     for (int dims = shadow.dims(); dims > context.dims(); --dims) {
       shadow = Polyhedron(dims, shadow.system()).shadow().gist(context);
       own.shadows[dims] = shadow;
@@ -146,9 +144,7 @@ private:
   Code statement(const Outline& leaf, const CodePoint& place) {
     Leaves own;
     collect(leaf, place.leaves, own);
-    Polyhedron reached = leaf.domain;
-    reached.intersect(place.context);
-    if (own.empty() || reached.isIntegerEmpty()) return {};
+    if (own.empty() || leaf.domain.intersected(place.context).isIntegerEmpty()) return {};
     ++statements_;
     Code code{.kind = Code::Kind::Statement, .action = leaf.action};
     std::vector<Conjunction> tests = remainingTests(leaf.domain, place.context);
@@ -166,8 +162,7 @@ private:
 
   Code versions(const Outline& outline, CodePoint place) {
     place.team.clear();
-    Polyhedron wanted(place.context.dims());
-    wanted.add(outline.condition);
+    const Polyhedron wanted = Polyhedron(place.context.dims()).where(outline.condition);
     CodePoint special = place;
     special.context.intersect(wanted);
     const Outline& general = outline.children.back();
@@ -199,16 +194,9 @@ private:
     return shadow;
   }
 
-  static Polyhedron reachOf(const Shadowed& leaf, const CodePoint& place,
-                            const std::vector<Affine>& cuts) {
-    Polyhedron reach = shadowOf(leaf, place, cuts);
-    reach.intersect(place.context);
-    return reach;
-  }
-
   static Stretch narrowed(Stretch stretch, const CodePoint& place) {
     std::erase_if(stretch.leaves, [&](const Shadowed* leaf) {
-      return reachOf(*leaf, place, stretch.cuts).isIntegerEmpty();
+      return shadowOf(*leaf, place, stretch.cuts).intersected(place.context).isIntegerEmpty();
     });
     return stretch;
   }
@@ -463,19 +451,15 @@ private:
     Code block;
     for (Int residue = 0; residue < period.step; residue += 1) {
       const Quasi start = Affine::variable(code.variable) - residue;
-      Polyhedron known = place.context;
-      known.add({period.on(code.variable, residue)});
+      Polyhedron known = place.context.where({period.on(code.variable, residue)});
       if (code.lower.size() == 1)
         for (const Quasi& first : code.lower[0]) known.addInequality(start - first);
       if (code.upper.size() == 1)
         for (const Quasi& last : code.upper[0]) known.addInequality(last - start);
       CodePoint inside = place;
-      inside.context = known;
-      inside.context.intersect(range);
+      inside.context = known.intersected(range);
       std::erase_if(inside.leaves, [&](const Shadowed* leaf) {
-        Polyhedron reached = leaf->leaf->domain;
-        reached.intersect(inside.context);
-        return reached.isIntegerEmpty();
+        return leaf->leaf->domain.intersected(inside.context).isIntegerEmpty();
       });
       if (inside.leaves.empty()) continue;
       Code part = guarded(remainingTests(range, known).at(0), write(outline, inside));

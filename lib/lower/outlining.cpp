@@ -98,10 +98,9 @@ public:
 
   [[nodiscard]] Outline lower(const Step& step, StepScope scope) const {
     Outline sequence{.note = step.node.note};
-    std::vector<Outline> after;
-    after.reserve(step.temporaries.size());
-    for (const int t : step.temporaries)
-      after.push_back(storeTemporary(dependences_.temporaries[t], step, scope, sequence));
+    auto after = listOf(step.temporaries, [&](int t) {
+      return storeTemporary(dependences_.temporaries[t], step, scope, sequence);
+    });
     if (step.kind == Step::Kind::Leaf) {
       sequence.children.push_back(leaf(step.piece, scope));
     } else if (step.kind == Step::Kind::Sequence) {

@@ -93,10 +93,9 @@ void boundScratch(Kernel& kernel, const Region& region, const Dependences& depen
 
 bool outgrowsArrays(const std::vector<Buffer>& buffers, const Region& region,
                     const Dependences& dependences) {
-  std::vector<Int> typical;
-  typical.reserve(region.parameters.size());
-  for (const Parameter& parameter : region.parameters)
-    typical.push_back(parameter.hint.value_or(typicalSize));
+  const auto typical = listOf(region.parameters, [&](const Parameter& parameter) {
+    return parameter.hint.value_or(typicalSize);
+  });
   std::vector<Volume> room;
   for (int large = -1; large < count(typical); ++large) {
     std::vector<Int> point = typical;

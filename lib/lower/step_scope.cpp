@@ -63,9 +63,7 @@ private:
   }
 
   Expr inBuffer(const Staged& staged, const Type& type) {
-    std::vector<Quasi> variables;
-    for (const int v : consecutive(0, scope_.parameters() + staged.depth))
-      variables.emplace_back(Affine::variable(v));
+    std::vector<Quasi> variables = variablesFrom(0, scope_.parameters() + staged.depth);
     std::vector<Expr> subscripts;
     for (int d = 0; d < count(staged.values); ++d) {
       variables.push_back(express(staged.values[d]));

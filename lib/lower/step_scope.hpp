@@ -58,10 +58,7 @@ std::vector<Reached> piecesBelow(const Step& step);
 /// The items at `places`, in that order.
 template <class Value>
 std::vector<Value> picked(const std::vector<Value>& items, const std::vector<int>& places) {
-  std::vector<Value> result;
-  result.reserve(places.size());
-  for (const int place : places) result.push_back(items[place]);
-  return result;
+  return listOf(places, [&](int place) { return items[place]; });
 }
 
 /// What is in force at one step of a proved tree.

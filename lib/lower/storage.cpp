@@ -27,8 +27,7 @@ std::vector<Touch> touchesOf(const Temporary& temporary, const Step& step, const
     for (const Access& access : statement.accesses) {
       if (access.array != temporary.array) continue;
       Touch touch{s, access.write == Access::Write::Must, Polyhedron(0)};
-      for (const int v : consecutive(parameters, temporary.depth))
-        touch.coordinates.emplace_back(Affine::variable(v));
+      touch.coordinates = variablesFrom(parameters, temporary.depth);
       const std::optional<std::vector<Affine>> subscripts = affineSubscripts(region, access);
       for (int d = 0; d < rank; ++d)
         touch.coordinates.emplace_back(

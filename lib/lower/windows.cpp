@@ -83,10 +83,8 @@ void slideWindows(Code& cover, Kernel& kernel) {
     const Action blank{.lanes = lanes, .laneVariable = cover.variable};
     const auto load = [&](const Expr& vector, int ahead) {
       Action action = blank;
-      std::vector<Expr> subscripts;
-      subscripts.reserve(window.subscripts.size());
-      for (const Quasi& subscript : window.subscripts)
-        subscripts.push_back(action.index(subscript));
+      auto subscripts = listOf(window.subscripts,
+                               [&](const Quasi& subscript) { return action.index(subscript); });
       action.indices.back() = action.indices.back() + ahead;
       action.body = assignment(vector, element(window.memory, window.type, std::move(subscripts)));
       return statementOf(std::move(action));

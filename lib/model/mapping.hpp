@@ -29,6 +29,13 @@ struct StatementMap {
   Int denominator = 1;
   /// One for each row.
   std::vector<Quality> qualities;
+
+  [[nodiscard]] Quality qualityAt(int level) const {
+    return level < count(qualities) ? qualities[level] : Quality::Order;
+  }
+  [[nodiscard]] bool claimsParallel(int level) const {
+    return qualityAt(level) == Quality::Parallel || qualityAt(level) == Quality::Reduction;
+  }
 };
 
 /// The outcome of a pure expression of the source language, which the model does not look into.

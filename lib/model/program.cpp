@@ -12,11 +12,8 @@ int commonDepth(const Placed& a, const Placed& b) {
 }
 
 std::vector<std::string> variableNames(const Region& region, const Placed& statement) {
-  std::vector<std::string> names;
-  names.reserve(region.parameters.size() + statement.counters.size());
-  for (const Parameter& parameter : region.parameters) names.push_back(parameter.name);
-  for (const Counter& counter : statement.counters) names.push_back(counter.name);
-  return names;
+  return concatenated(listOf(region.parameters, &Parameter::name),
+                      listOf(statement.counters, &Counter::name));
 }
 
 Set affineRelation(int dims, const std::vector<Affine>& subscripts) {
@@ -82,6 +79,21 @@ bool isReadInCall(const Region& region, int array) {
       return access.array == array && access.isReadInCall;
     });
   });
+}
+
+std::string valuesText(const std::vector<std::string>& names, const std::vector<Int>& point,
+                       int first) {
+  return join(
+      listOf(names, [&](const std::string& name) { return name + " = " + point[first++].str(); }),
+      ", ");
+}
+
+std::vector<Affine> originalRows(const Region& region, const Placed& placed) {
+  std::vector<Affine> rows = {Affine(placed.position[0])};
+  for (int d = 0; d < placed.depth(); ++d)
+    append(rows, {Affine::variable(region.parameterCount() + d, placed.counters[d].direction),
+                  Affine(placed.position[d + 1])});
+  return rows;
 }
 
 } // namespace polyloom

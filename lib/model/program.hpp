@@ -266,6 +266,13 @@ struct Program {
 int commonDepth(const Placed& a, const Placed& b);
 /// The names of the parameters and then of the counters.
 std::vector<std::string> variableNames(const Region& region, const Placed& statement);
+/// `i = 1, j = 2`, with the values of `point` from `first` on.
+std::string valuesText(const std::vector<std::string>& names, const std::vector<Int>& point,
+                       int first = 0);
+
+/// The original order: the positions, and between them the counters in their directions.
+std::vector<Affine> originalRows(const Region& region, const Placed& placed);
+
 /// The relation of an access whose subscripts are affine in `dims` parameters and counters.
 Set affineRelation(int dims, const std::vector<Affine>& subscripts);
 /// The subscripts of an access, if each is one affine expression for all instances.

@@ -88,6 +88,16 @@ struct Node {
   std::vector<Node> children;
 };
 
+/// Calls `change(statement, value)` for each value and each constraint of `node` and those below
+/// it.
+template <class Change>
+void changeValues(Node& node, const Change& change) {
+  for (auto& [s, value] : node.values) change(s, value);
+  for (auto& [s, condition] : node.members)
+    for (Constraint& constraint : condition) change(s, constraint.value);
+  for (Node& child : node.children) changeValues(child, change);
+}
+
 /// A greater b counts as this.
 inline constexpr int largestTileSize = 1'000'000;
 

@@ -179,10 +179,7 @@ std::vector<Obstacle> Obstacles::ofLoop(int statement, int level) const {
   std::multimap<Hindrance, Obstacle> sorted;
   for (const auto& entry : hardest)
     sorted.emplace(entry.second.hindrance(), entry.second.obstacle());
-  std::vector<Obstacle> obstacles;
-  obstacles.reserve(sorted.size());
-  for (auto& entry : sorted) obstacles.push_back(std::move(entry.second));
-  return obstacles;
+  return valuesIn(std::move(sorted));
 }
 
 } // namespace polyloom

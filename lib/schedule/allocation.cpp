@@ -76,9 +76,7 @@ std::vector<Group> componentsOf(const DependenceGraph& graph, const Group& group
 }
 
 std::vector<int> edgesToCarry(const DependenceGraph& graph, const Group& group) {
-  std::vector<int> edges = group.edges;
-  std::erase_if(edges, [&](int e) { return graph.edge(e).isLocal; });
-  return edges;
+  return filtered(group.edges, [&](int e) { return !graph.edge(e).isLocal; });
 }
 
 } // namespace polyloom

@@ -96,10 +96,7 @@ std::vector<Group> MappingBuilder::splitAsSource(const Group& group, int level) 
   std::map<int, std::vector<int>> byPosition;
   for (const int s : group.statements)
     byPosition[state_.region.statements[s].position[level]].push_back(s);
-  std::vector<std::vector<int>> members;
-  members.reserve(byPosition.size());
-  for (auto& [position, part] : byPosition) members.push_back(std::move(part));
-  std::vector<Group> parts = split(state_.graph, group, members);
+  std::vector<Group> parts = split(state_.graph, group, valuesIn(std::move(byPosition)));
   addPositions(parts);
   return parts;
 }

@@ -72,13 +72,11 @@ std::vector<Row> sharedRows(ScheduleState& state, const Group& first, const Grou
     return std::ranges::any_of(group.statements,
                                [&](int s) { return !state.progress[s].determines(row.at(s)); });
   };
-  std::vector<Row> rows = band.rows;
-  std::erase_if(rows, [&](const Row& row) {
-    return !isLoopOf(first, row) || !isLoopOf(second, row) ||
-           !std::ranges::all_of(between,
-                                [&](int e) { return state.graph.isBounded(e, row, budget); });
+  return filtered(band.rows, [&](const Row& row) {
+    return isLoopOf(first, row) && isLoopOf(second, row) &&
+           std::ranges::all_of(between,
+                               [&](int e) { return state.graph.isBounded(e, row, budget); });
   });
-  return rows;
 }
 
 /// Whether the `shared` rows fix each element that `contraction` writes, so that the statements

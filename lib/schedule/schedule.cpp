@@ -11,14 +11,9 @@ Scheduled identitySchedule(const Region& region) {
   Scheduled result;
   for (const Statement& statement : region.statements) {
     StatementMap& map = result.mapping.statements.emplace_back();
-    for (int level = 0; level <= statement.depth(); ++level) {
-      map.rows.emplace_back(statement.position[level]);
-      map.qualities.push_back(Quality::Order);
-      if (level == statement.depth()) break;
-      map.rows.push_back(
-          Affine::variable(region.parameterCount() + level, statement.counters[level].direction));
-      map.qualities.push_back(Quality::Unknown);
-    }
+    map.rows = originalRows(region, statement);
+    for (const Affine& row : map.rows)
+      map.qualities.push_back(row.isConstant() ? Quality::Order : Quality::Unknown);
   }
   return result;
 }

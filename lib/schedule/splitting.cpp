@@ -71,12 +71,9 @@ bool existsAtLargeSizes(Polyhedron pairs, int parameters) {
 
 /// An upper bound of `value` in the parameters that it never falls far below.
 std::optional<Affine> tightBound(const Polyhedron& pairs, const Affine& value, int parameters) {
-  std::vector<int> places = consecutive(0, parameters);
-  places.resize(pairs.dims(), -1);
-  places.push_back(parameters);
   Polyhedron graph = pairs.extended(pairs.dims() + 1);
   graph.addEquality(value - Affine::variable(pairs.dims()));
-  const Polyhedron range = graph.moved(parameters + 1, places).shadow();
+  const Polyhedron range = graph.dropped(parameters, pairs.dims() - parameters).shadow();
   for (const Affine& row : range.system().inequalities) {
     if (row[parameters] != -1 || !range.implies(-row + greatestSmallBound)) continue;
     return row + Affine::variable(parameters);

@@ -20,9 +20,7 @@ ScheduleState::ScheduleState(const Task& task, bool keepsBodies)
         accesses.back().push_back({access.array, access.writes(), *subscripts, *subscripts});
   }
   for (const Temporary& temporary : task.dependences.temporaries) {
-    std::vector<Affine> copy;
-    for (const int v : consecutive(region.parameterCount(), temporary.depth))
-      copy.push_back(Affine::variable(v));
+    const auto copy = variablesFrom<Affine>(region.parameterCount(), temporary.depth);
     for (const int s : temporary.statements)
       for (AffineAccess& access : accesses[s])
         if (access.array == temporary.array)
@@ -55,9 +53,7 @@ bool Trial::isTied(const Edge& edge) const {
 std::vector<int> deepest(const ScheduleState& state, const std::vector<int>& statements) {
   int most = 0;
   for (const int s : statements) most = std::max(most, state.progress[s].dimsLeft());
-  std::vector<int> result = statements;
-  std::erase_if(result, [&](int s) { return state.progress[s].dimsLeft() < most; });
-  return result;
+  return filtered(statements, [&](int s) { return state.progress[s].dimsLeft() == most; });
 }
 
 bool determinesOutput(const ScheduleState& state, int statement, const Progress& progress) {

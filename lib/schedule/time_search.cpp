@@ -15,8 +15,7 @@ constexpr RowProblem::Freedom freedom{
 /// large: every parameter is 1, and so is every large constant.
 System limitShape(const Polyhedron& piece, int parameters) {
   std::vector<Affine> values(parameters, Affine(1));
-  for (int v = parameters; v < piece.dims(); ++v)
-    values.push_back(Affine::variable(v - parameters));
+  append(values, variablesFrom<Affine>(0, piece.dims() - parameters));
   const auto scale = [&](Affine& row) {
     row.setConstant(abs(row.constant()) > greatestSmallBound ? row.constant().sign() : 0);
     row = row.composed(values);

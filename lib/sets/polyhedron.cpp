@@ -274,4 +274,40 @@ Polyhedron Polyhedron::gist(const Polyhedron& context) const {
   return result;
 }
 
+Polyhedron Polyhedron::where(const Conjunction& condition) const {
+  Polyhedron part = *this;
+  part.add(condition);
+  return part;
+}
+
+Polyhedron Polyhedron::intersected(const Polyhedron& other) const {
+  Polyhedron both = *this;
+  both.intersect(other);
+  return both;
+}
+
+Polyhedron Polyhedron::dropped(int first, int length) const {
+  std::vector<int> where = consecutive(0, dims_ - length);
+  where.insert(where.begin() + first, length, -1);
+  return moved(dims_ - length, where);
+}
+
+// A ray is a solution other than zero of the constraints without their constants and parameters.
+bool Polyhedron::hasRay(int parameters, int first) const {
+  System cone = system_;
+  for (Affine& equality : cone.equalities) equality.setConstant(0);
+  for (Affine& inequality : cone.inequalities) inequality.setConstant(0);
+  for (int p = 0; p < parameters; ++p) cone.substitute(p, Affine());
+  const Polyhedron rays(dims_, std::move(cone));
+  return std::ranges::any_of(consecutive(first, dims_ - first), [&](int v) {
+    return rays.allows(Affine::variable(v) - 1) || rays.allows(Affine::variable(v, -1) - 1);
+  });
+}
+
+std::vector<Affine> Polyhedron::halfSpaces() const {
+  std::vector<Affine> rows = system_.inequalities;
+  for (const Affine& row : system_.equalities) append(rows, {row, -row});
+  return rows;
+}
+
 } // namespace polyloom

@@ -33,6 +33,9 @@ public:
   void add(const Conjunction& condition);
   /// `other` may have fewer dimensions, and then constrains the first ones.
   void intersect(const Polyhedron& other);
+  /// The same two on a copy.
+  [[nodiscard]] Polyhedron where(const Conjunction& condition) const;
+  [[nodiscard]] Polyhedron intersected(const Polyhedron& other) const;
 
   /// The same constraints in a space of `dims` dimensions, where dimension v is `where[v]`.
   /// A dimension whose place is -1 is projected out, exactly, by becoming a local.
@@ -41,11 +44,17 @@ public:
   [[nodiscard]] Polyhedron extended(int dims) const;
   /// The exact projection on the first `dims` dimensions.
   [[nodiscard]] Polyhedron projected(int dims) const;
+  /// The exact projection that leaves out `length` dimensions from `first` on.
+  [[nodiscard]] Polyhedron dropped(int first, int length) const;
   /// A polyhedron without locals that contains this one: its real shadow, tightened.
   [[nodiscard]] Polyhedron shadow() const;
 
   /// True only if there is no integer point. Out of budget, it says false.
   [[nodiscard]] bool isIntegerEmpty() const;
+  /// Whether a dimension from `first` on may lack a bound while the `parameters` stand still.
+  [[nodiscard]] bool hasRay(int parameters, int first) const;
+  /// Its inequalities, and then two for each equality.
+  [[nodiscard]] std::vector<Affine> halfSpaces() const;
   /// Whether `value >= 0` is proved at every point.
   [[nodiscard]] bool implies(const Quasi& value) const;
   [[nodiscard]] bool implies(const Constraint& constraint) const;

@@ -98,9 +98,7 @@ private:
 } // namespace
 
 std::vector<Conjunction> quantifierFree(const Polyhedron& polyhedron, Budget& budget) {
-  std::vector<Quasi> values;
-  values.reserve(polyhedron.dims());
-  for (int v = 0; v < polyhedron.dims(); ++v) values.emplace_back(Affine::variable(v));
+  std::vector<Quasi> values = variablesFrom(0, polyhedron.dims());
   std::vector<Conjunction> result;
   Definer(budget, result).run(polyhedron.system(), values);
   return result;

@@ -26,6 +26,12 @@ int Quasi::size() const {
   return size;
 }
 
+int Quasi::floorCount() const {
+  int total = 0;
+  for (const Floor& floor : floors) total += 1 + floor.numerator.floorCount();
+  return total;
+}
+
 Quasi Quasi::renumbered(const std::vector<int>& where) const {
   Quasi result = affine.renumbered(where);
   for (const Floor& floor : floors)
@@ -138,6 +144,11 @@ std::vector<Conjunction> negated(const Conjunction& condition) {
     before.push_back(constraint);
   }
   return result;
+}
+
+Conjunction renumbered(Conjunction condition, const std::vector<int>& where) {
+  for (Constraint& constraint : condition) constraint.value = constraint.value.renumbered(where);
+  return condition;
 }
 
 } // namespace polyloom

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "arith/affine.hpp"
+#include "support/ranges.hpp"
 
 #include <string>
 #include <vector>
@@ -22,6 +23,8 @@ struct Quasi {
   [[nodiscard]] bool uses(int v) const;
   /// One more than the last variable that occurs.
   [[nodiscard]] int size() const;
+  /// With those in the numerators.
+  [[nodiscard]] int floorCount() const;
   [[nodiscard]] Quasi renumbered(const std::vector<int>& where) const;
   [[nodiscard]] Quasi composed(const std::vector<Quasi>& values) const;
   [[nodiscard]] Int at(const std::vector<Int>& point) const;
@@ -46,6 +49,12 @@ Quasi operator-(Quasi a);
 Quasi floorDiv(const Quasi& numerator, const Int& divisor);
 Quasi floorMod(const Quasi& numerator, const Int& divisor);
 
+/// The variables `first`, `first + 1`, ..., `length` in all.
+template <class Form = Quasi>
+std::vector<Form> variablesFrom(int first, int length) {
+  return listOf(consecutive(first, length), [](int v) { return Form(Affine::variable(v)); });
+}
+
 /// `value >= 0`, or `value = 0`.
 struct Constraint {
   Quasi value;
@@ -55,6 +64,9 @@ struct Constraint {
 
 /// Constraints that all hold. None at all is true.
 using Conjunction = std::vector<Constraint>;
+
+/// Variable v becomes variable `where[v]`.
+Conjunction renumbered(Conjunction condition, const std::vector<int>& where);
 
 /// The disjoint conjunctions whose union is the complement of `condition`.
 std::vector<Conjunction> negated(const Conjunction& condition);

@@ -15,8 +15,7 @@ bool hasPoint(const Polyhedron& piece, Budget& budget) {
 
 /// Adds the points of `piece` that break `condition` to `result`, in disjoint pieces.
 void subtractInto(Set& result, Polyhedron piece, const Conjunction& condition, Budget& budget) {
-  Polyhedron overlap = piece;
-  overlap.add(condition);
+  Polyhedron overlap = piece.where(condition);
   if (!hasPoint(overlap, budget)) {
     result.addUnchecked(std::move(piece));
     return;
@@ -24,8 +23,7 @@ void subtractInto(Set& result, Polyhedron piece, const Conjunction& condition, B
   for (const Constraint& constraint : condition) {
     const std::size_t before = result.pieces().size();
     for (const Conjunction& broken : negated({constraint})) {
-      Polyhedron outside = piece;
-      outside.add(broken);
+      Polyhedron outside = piece.where(broken);
       if (outside.simplify() && hasPoint(outside, budget)) result.addUnchecked(std::move(outside));
     }
     if (result.pieces().size() > before) piece.add({constraint});
@@ -33,11 +31,6 @@ void subtractInto(Set& result, Polyhedron piece, const Conjunction& condition, B
 }
 
 /// Every constraint as inequalities.
-std::vector<Affine> halfSpaces(const Polyhedron& piece) {
-  std::vector<Affine> rows = piece.system().inequalities;
-  for (const Affine& row : piece.system().equalities) append(rows, {row, -row});
-  return rows;
-}
 
 /// The union, if the constraints of each that hold on the other describe it. Locals count as
 /// dimensions: a union that is exact with them is exact without.
@@ -46,7 +39,7 @@ std::optional<Polyhedron> joined(const Polyhedron& a, const Polyhedron& b) {
   Polyhedron hull(a.dims() + a.locals());
   const auto cutting = [&hull](const Polyhedron& piece, const Polyhedron& other) {
     std::vector<Affine> cuts;
-    for (Affine& row : halfSpaces(piece))
+    for (Affine& row : piece.halfSpaces())
       other.implies(row) ? hull.addInequality(row) : cuts.push_back(std::move(row));
     return cuts;
   };
@@ -91,9 +84,7 @@ Set Set::intersected(const Set& other) const {
   Set result(dims_);
   for (const Polyhedron& piece : pieces_) {
     for (const Polyhedron& limit : other.pieces_) {
-      Polyhedron both = piece;
-      both.intersect(limit);
-      result.add(std::move(both));
+      result.add(piece.intersected(limit));
     }
   }
   return result;
@@ -169,7 +160,7 @@ Polyhedron simpleHull(const std::vector<Polyhedron>& pieces) {
   if (pieces.empty()) return {0, System::contradiction()};
   std::vector<Affine> candidates;
   for (const Polyhedron& piece : pieces)
-    for (const Affine& row : halfSpaces(piece.shadow())) addOnce(candidates, row);
+    for (const Affine& row : piece.shadow().halfSpaces()) addOnce(candidates, row);
   Polyhedron hull(pieces[0].dims());
   for (const Affine& row : candidates)
     if (std::ranges::all_of(pieces, [&row](const Polyhedron& piece) { return piece.implies(row); }))

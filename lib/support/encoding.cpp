@@ -9,7 +9,7 @@ std::vector<std::string_view> textLines(const std::string& file, std::string_vie
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") ||
       text.substr(0, 2).find('\0') != std::string_view::npos)
     throw Error({file, 1}, "expected text in UTF-8, but found UTF-16 or binary data");
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  text = withoutByteOrderMark(text);
   if (trimmed(text).find('\r') != std::string_view::npos &&
       trimmed(text).find('\n') == std::string_view::npos)
     throw Error({file, 1}, "expected lines that end in LF or CRLF, but found CR alone");

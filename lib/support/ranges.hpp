@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
 #include <numeric>
 #include <string>
@@ -28,6 +29,39 @@ template <class Value>
 void append(std::vector<Value>& items, std::vector<Value> more) {
   items.insert(items.end(), std::make_move_iterator(more.begin()),
                std::make_move_iterator(more.end()));
+}
+
+/// The results of `make` for each of `items`, in order.
+template <class Items, class Make>
+auto listOf(Items&& items, Make make) {
+  std::vector<std::remove_cvref_t<decltype(std::invoke(make, *std::begin(items)))>> results;
+  results.reserve(std::size(items));
+  for (auto&& item : items) results.push_back(std::invoke(make, item));
+  return results;
+}
+
+/// Those of `items` that pass `test`.
+template <class Value, class Test>
+std::vector<Value> filtered(std::vector<Value> items, Test test) {
+  std::erase_if(items, [&](const Value& item) { return !std::invoke(test, item); });
+  return items;
+}
+
+template <class Map>
+auto keysIn(const Map& map) {
+  return listOf(map, &Map::value_type::first);
+}
+
+template <class Map>
+auto valuesIn(Map map) {
+  return listOf(map, [](auto& entry) { return std::move(entry.second); });
+}
+
+/// `a`, and then `b`.
+template <class Value>
+std::vector<Value> concatenated(std::vector<Value> a, std::vector<Value> b) {
+  append(a, std::move(b));
+  return a;
 }
 
 /// `first`, `first + 1`, ..., `length` numbers in all.

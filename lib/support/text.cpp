@@ -1,5 +1,7 @@
 #include "support/text.hpp"
 
+#include <charconv>
+
 namespace polyloom {
 namespace {
 
@@ -37,6 +39,25 @@ std::string_view trimmed(std::string_view text) {
   const std::size_t first = text.find_first_not_of(blanks);
   if (first == std::string_view::npos) return {};
   return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string withoutBlanks(std::string_view text) {
+  std::string result(text);
+  std::erase_if(result, [](char c) { return c == ' ' || c == '\t'; });
+  return result;
+}
+
+std::string_view withoutByteOrderMark(std::string_view text) {
+  return text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0);
+}
+
+std::optional<std::int64_t> numberIn(std::string_view text, std::int64_t least, std::int64_t most) {
+  std::int64_t value = 0;
+  const char* first = text.data();
+  const char* end = first + text.size();
+  const auto [last, error] = std::from_chars(first, end, value);
+  if (last != end || error != std::errc() || value < least || value > most) return std::nullopt;
+  return value;
 }
 
 std::vector<std::string_view> linesOf(std::string_view text) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,11 @@ bool isListed(std::string_view list, std::string_view name);
 
 std::string lowerCase(std::string_view text);
 std::string_view trimmed(std::string_view text);
+std::string withoutBlanks(std::string_view text);
+std::string_view withoutByteOrderMark(std::string_view text);
+
+/// Nothing unless all of `text` is a number in `least .. most`.
+std::optional<std::int64_t> numberIn(std::string_view text, std::int64_t least, std::int64_t most);
 /// Each line keeps its line feed; the last may have none.
 std::vector<std::string_view> linesOf(std::string_view text);
 

@@ -29,9 +29,7 @@ std::optional<Phrase> Spelling::inFortran(const Expr& expr) const {
   if (expr.op == Op::Parentheses ||
       (!isOperation && expr.op != Op::Cast && expr.kind != Expr::Kind::Select))
     return std::nullopt;
-  std::vector<std::string> parts;
-  parts.reserve(expr.operands.size());
-  for (const Expr& operand : expr.operands) parts.push_back(of(operand));
+  const auto parts = listOf(expr.operands, [&](const Expr& operand) { return of(operand); });
   if (expr.kind == Expr::Kind::Select) return call("merge", {parts[1], parts[2], parts[0]});
   if (expr.op == Op::Cast)
     return call(expr.type.isInteger() ? "int" : "real",
@@ -131,9 +129,7 @@ std::string Spelling::comparison(const Polynomial& value, bool isEquality) const
 }
 
 std::string Spelling::alternatives(const std::vector<Polynomial>& values) const {
-  std::vector<std::string> tests;
-  tests.reserve(values.size());
-  for (const Polynomial& value : values) tests.push_back(comparison(value));
+  const auto tests = listOf(values, [&](const Polynomial& value) { return comparison(value); });
   if (isFortran_) return join(tests, " .or. ");
   return tests.size() > 1 ? "(" + join(tests, " || ") + ")" : tests[0];
 }

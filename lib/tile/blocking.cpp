@@ -82,9 +82,7 @@ Blocking::Blocking(ChosenLoop chosen, std::int64_t factor, int level)
 
 /// The parameters, the outer loops and `loops`, for one statement.
 std::vector<Quasi> Blocking::valuesDownTo(int statement, const std::vector<Node*>& loops) const {
-  std::vector<Quasi> values;
-  values.reserve(variable() + loops.size());
-  for (int v = 0; v < region().parameterCount(); ++v) values.emplace_back(Affine::variable(v));
+  std::vector<Quasi> values = variablesFrom(0, region().parameterCount());
   for (const Node* loop : chosen_.outer) values.push_back(loop->values.at(statement));
   for (const Node* loop : loops) values.push_back(loop->values.at(statement));
   return values;

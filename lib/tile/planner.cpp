@@ -134,10 +134,7 @@ std::optional<Nodes> withGivenSizes(const Site& site) {
 std::vector<std::vector<int>> groupsBy(const Values& row) {
   std::map<Int, std::vector<int>> byValue;
   for (const auto& [s, value] : row) byValue[value.affine.constant()].push_back(s);
-  std::vector<std::vector<int>> groups;
-  groups.reserve(byValue.size());
-  for (auto& entry : byValue) groups.push_back(std::move(entry.second));
-  return groups;
+  return valuesIn(std::move(byValue));
 }
 
 void holdSums(Site& site, const std::vector<std::string>& loops) {

@@ -12,12 +12,6 @@ Vector alongAxes(const RatioTask& task, const Affine& form) {
   return product(indices, inverse({task.axes}).value_or(RationalMatrix()).numerators)[0];
 }
 
-std::vector<Affine> inequalitiesOf(const Polyhedron& piece) {
-  std::vector<Affine> rows = piece.system().inequalities;
-  for (const Affine& row : piece.system().equalities) append(rows, {row, -row});
-  return rows;
-}
-
 /// An affine form as `size · block + local`, where `floor(local / size)` is in `least .. greatest`.
 struct Decomposed {
   Affine size;
@@ -39,7 +33,7 @@ public:
     findSplits();
     for (const Polyhedron& polyhedron : task_.domain.pieces()) {
       std::vector<Piece> pieces = {{ranges()}};
-      for (const Affine& row : inequalitiesOf(polyhedron))
+      for (const Affine& row : polyhedron.halfSpaces())
         pieces = refined(pieces, casesOfConstraint(decomposed(row, sizeOf(row))));
       for (int v = 0; v < count(task_.image); ++v) {
         const Ratio& ratio = task_.imageRatios[v];
@@ -59,7 +53,7 @@ private:
   void findSplits() {
     for (int p = 0; p < task_.parameters; ++p) {
       for (const Polyhedron& polyhedron : task_.domain.pieces())
-        for (const Affine& row : inequalitiesOf(polyhedron))
+        for (const Affine& row : polyhedron.halfSpaces())
           if (row.uses(p)) addOnce(result_.splits, {p, sizeOf(row)});
       for (int v = 0; v < count(task_.image); ++v)
         if (task_.image[v].uses(p)) addOnce(result_.splits, {p, task_.imageRatios[v].size});

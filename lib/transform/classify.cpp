@@ -33,14 +33,11 @@ public:
 
 private:
   [[nodiscard]] Quality qualityAt(int s, int level) const {
-    const std::vector<Quality>& qualities = mapping_.statements[s].qualities;
-    return level < count(qualities) ? qualities[level] : Quality::Order;
+    return mapping_.statements[s].qualityAt(level);
   }
 
   void checkClaims(const Group& group, int level, const std::vector<Live>& pending) const {
-    const auto isOnThreads = [&](int s) {
-      return qualityAt(s, level) == Quality::Parallel || qualityAt(s, level) == Quality::Reduction;
-    };
+    const auto isOnThreads = [&](int s) { return mapping_.statements[s].claimsParallel(level); };
     const bool isProvedLater = std::ranges::all_of(group, isOnThreads);
     for (const Live& live : pending) {
       for (const int s : {live.dependence().source, live.dependence().target}) {
@@ -68,12 +65,10 @@ private:
   }
 
   static std::vector<Live> within(const Group& part, const std::vector<Live>& pending) {
-    std::vector<Live> inside;
-    for (const Live& candidate : pending)
-      if (std::ranges::binary_search(part, candidate.binding.dependence->source) &&
-          std::ranges::binary_search(part, candidate.binding.dependence->target))
-        inside.push_back(candidate);
-    return inside;
+    return filtered(pending, [&](const Live& live) {
+      return std::ranges::binary_search(part, live.dependence().source) &&
+             std::ranges::binary_search(part, live.dependence().target);
+    });
   }
 
   /// A positive multiple of the target's value in the loop less the source's.

@@ -186,9 +186,8 @@ std::string misfit(const LoopEdit& edit) {
 } // namespace
 
 std::vector<Mapping> editedOrder(const Program& program, const std::vector<LoopEdit>& edits) {
-  std::vector<Items> orders;
-  orders.reserve(program.regions.size());
-  for (const Region& region : program.regions) orders.push_back(originalOrder(region));
+  auto orders =
+      listOf(program.regions, [&](const Region& region) { return originalOrder(region); });
   for (const LoopEdit& edit : edits) {
     bool hasFitted = false;
     for (int r = 0; r < count(orders); ++r)

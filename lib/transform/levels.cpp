@@ -26,10 +26,7 @@ std::optional<std::vector<std::vector<int>>> partsAt(const Mapping& mapping,
     const Int common = gcd(row.constant(), denominator);
     byValue[{floorDiv(row.constant(), common), floorDiv(denominator, common)}].push_back(s);
   }
-  std::vector<std::vector<int>> parts;
-  parts.reserve(byValue.size());
-  for (auto& [value, part] : byValue) parts.push_back(std::move(part));
-  return parts;
+  return valuesIn(std::move(byValue));
 }
 
 } // namespace polyloom

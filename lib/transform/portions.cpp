@@ -4,14 +4,6 @@
 #include "support/text.hpp"
 
 namespace polyloom {
-namespace {
-
-Conjunction both(Conjunction a, const Conjunction& b) {
-  append(a, b);
-  return a;
-}
-
-} // namespace
 
 Divider::Divider(const Region& region, int statement)
     : region_(region), statement_(statement), dims_(region.statements[statement].domain.dims()) {}
@@ -58,13 +50,14 @@ std::vector<Portion> Divider::take(const Condition& condition, const Location& w
   const int first = count(taken_);
   for (const Conjunction& wanted : condition) {
     for (const Conjunction& free : std::exchange(left_, {})) {
-      if (!isPossible(both(free, wanted))) {
+      if (!isPossible(concatenated(free, wanted))) {
         left_.push_back(free);
         continue;
       }
-      taken_.push_back(shortened(both(free, wanted)));
+      taken_.push_back(shortened(concatenated(free, wanted)));
       for (const Conjunction& other : negated(shortened(wanted)))
-        if (isPossible(both(free, other))) left_.push_back(shortened(both(free, other)));
+        if (isPossible(concatenated(free, other)))
+          left_.push_back(shortened(concatenated(free, other)));
       if (count(taken_) + count(left_) > mostCases)
         throw Error(where,
                     "the conditions on a statement may make at most " + counted(mostCases, "case"));
@@ -96,7 +89,7 @@ std::string Divider::example(const Conjunction& condition) const {
 std::optional<std::string> Divider::someTaken(const Condition& condition) const {
   for (const Conjunction& wanted : condition)
     for (const Conjunction& gone : taken_)
-      if (isPossible(both(gone, wanted))) return example(both(gone, wanted));
+      if (isPossible(concatenated(gone, wanted))) return example(concatenated(gone, wanted));
   return std::nullopt;
 }
 

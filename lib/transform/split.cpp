@@ -105,13 +105,6 @@ public:
   }
 
 private:
-  static Polyhedron where(Polyhedron pairs, const Conjunction& condition,
-                          const std::vector<int>& places) {
-    for (const auto& [value, isEquality] : condition)
-      pairs.add({{value.renumbered(places), isEquality}});
-    return pairs;
-  }
-
   void addBetween(int source, int target, const Dependence& whole,
                   std::vector<Dependence>& result) const {
     for (const Conjunction& from : portions_[source].cases) {
@@ -119,8 +112,8 @@ private:
         Dependence part = whole;
         part.source = source;
         part.target = target;
-        part.pairs = where(where(whole.pairs, from, sourcePlaces(region_, whole)), to,
-                           targetPlaces(region_, whole));
+        part.pairs = whole.pairs.where(renumbered(from, sourcePlaces(region_, whole)))
+                         .where(renumbered(to, targetPlaces(region_, whole)));
         if (part.pairs.simplify() && !part.pairs.isIntegerEmpty())
           result.push_back(std::move(part));
       }

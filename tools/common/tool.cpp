@@ -5,7 +5,6 @@
 #include "support/ranges.hpp"
 #include "support/text.hpp"
 
-#include <charconv>
 #include <csignal>
 #include <cstdio>
 
@@ -56,15 +55,6 @@ Status run(const Tool& tool, const Invocation& invocation,
 }
 
 } // namespace
-
-std::optional<std::int64_t> numberIn(std::string_view text, std::int64_t least, std::int64_t most) {
-  std::int64_t value = 0;
-  const char* first = text.data();
-  const char* end = first + text.size();
-  const auto [last, error] = std::from_chars(first, end, value);
-  if (last != end || error != std::errc() || value < least || value > most) return std::nullopt;
-  return value;
-}
 
 std::optional<std::string> Invocation::value(const std::string& name) const {
   std::optional<std::string> last;

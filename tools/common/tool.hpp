@@ -1,6 +1,7 @@
 #pragma once
 
 #include "format/stream.hpp"
+#include "support/text.hpp"
 
 #include <functional>
 #include <optional>
@@ -41,9 +42,6 @@ class NegativeAnswer : public std::runtime_error {
 public:
   using std::runtime_error::runtime_error;
 };
-
-/// Nothing unless all of `text` is a number in `least .. most`.
-std::optional<std::int64_t> numberIn(std::string_view text, std::int64_t least, std::int64_t most);
 
 /// One run of a tool.
 struct Invocation {

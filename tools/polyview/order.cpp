@@ -162,11 +162,8 @@ void chooseTargetAxes(const Scene& scene, Figure& figure, const std::vector<Row>
 std::vector<Int> originalTime(const Scene& scene, int instance) {
   const Instance& own = scene.instances[instance];
   const Statement& statement = scene.region->statements[own.statement];
-  std::vector<Int> time = {statement.position[0]};
-  for (int d = 0; d < statement.depth(); ++d)
-    append(time, {own.point[count(scene.parameters) + d] * statement.counters[d].direction,
-                  statement.position[d + 1]});
-  return time;
+  return listOf(originalRows(*scene.region, statement),
+                [&](const Affine& row) { return row.at(own.point); });
 }
 
 void runTree(Scene& scene, const Node& tree) {

@@ -175,12 +175,9 @@ private:
 
   [[nodiscard]] std::string titleOf(const Instance& instance) const {
     const Statement& statement = scene_.region->statements[instance.statement];
-    std::vector<std::string> counters;
-    counters.reserve(statement.counters.size());
-    for (const Counter& counter : statement.counters)
-      counters.push_back(counter.name + " = " + instance.source.at(counter.name).str());
-    return statement.name() + "[" + join(counters, ", ") + "], step " +
-           std::to_string(instance.step + 1) +
+    const std::string counters = valuesText(listOf(statement.counters, &Counter::name),
+                                            instance.point, count(scene_.parameters));
+    return statement.name() + "[" + counters + "], step " + std::to_string(instance.step + 1) +
            (instance.tile < 0 ? "" : ", tile " + std::to_string(instance.tile + 1)) +
            (instance.owner < 0 ? "" : ", rank " + std::to_string(instance.owner));
   }
@@ -196,9 +193,7 @@ private:
 std::vector<Panel> panelsOf(const Scene& scene, const Figure& figure, const Look& look) {
   std::vector<int> statements = figure.statements;
   std::ranges::sort(statements);
-  std::vector<std::string> names;
-  names.reserve(statements.size());
-  for (const int s : statements) names.push_back(scene.region->statements[s].name());
+  const auto names = listOf(statements, [&](int s) { return scene.region->statements[s].name(); });
   std::vector<Panel> panels;
   const auto add = [&](const char* where, const std::vector<Axis>& axes, Place Instance::* space) {
     if (axes.empty()) return;
@@ -237,11 +232,9 @@ Drawing shapeKey(const Scene& scene) {
 }
 
 std::vector<std::string> remarksOn(const Scene& scene) {
-  std::vector<std::string> sizes;
-  sizes.reserve(scene.parameters.size());
-  for (int p = 0; p < count(scene.parameters); ++p)
-    sizes.push_back(scene.region->parameters[p].name + " = " + scene.parameters[p].str());
-  std::vector<std::string> remarks = {(sizes.empty() ? "" : "With " + join(sizes, ", ") + ": ") +
+  const std::string sizes =
+      valuesText(listOf(scene.region->parameters, &Parameter::name), scene.parameters);
+  std::vector<std::string> remarks = {(sizes.empty() ? "" : "With " + sizes + ": ") +
                                       counted(count(scene.instances), "instance") + " in " +
                                       counted(scene.steps, "step") + "."};
   append(remarks, scene.notes);

@@ -48,9 +48,7 @@ private:
 
   /// The other parameters follow these as the context demands.
   [[nodiscard]] Conjunction holding(const Sizes& sizes) const {
-    Conjunction condition;
-    for (const int p : movable_) condition.push_back(equal(p, sizes[p]));
-    return condition;
+    return listOf(movable_, [&](int p) { return equal(p, sizes[p]); });
   }
 
   /// With as many statements running as can.

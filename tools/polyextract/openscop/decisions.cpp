@@ -232,8 +232,8 @@ Document decidedDocument(const Stream& stream, const Analysis& analysis, bool as
     const int k = imported != nullptr ? originOf(document, source, source.statements[0]).first : r;
     std::vector<Routed> entries(document[k].entries.size());
     for (int e = 0; e < count(entries); ++e)
-      for (const int v : consecutive(0, count(document[k].entries[e].iterators)))
-        entries[e].iterators.push_back(Affine::variable(source.parameterCount() + v));
+      entries[e].iterators =
+          variablesFrom<Affine>(source.parameterCount(), count(document[k].entries[e].iterators));
     for (int s = 0; s < count(source.statements); ++s) {
       const Statement& statement = source.statements[s];
       const auto [own, e] =

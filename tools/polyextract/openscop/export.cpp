@@ -44,13 +44,8 @@ private:
   [[nodiscard]] Entry entryOf(const Statement& statement) const {
     const int depth = statement.depth();
     Entry entry{.domain = Relation{Relation::Kind::Domain, 0, depth, statement.domain}};
-    std::vector<Affine> order = {Affine(statement.position[0])};
-    for (int d = 0; d < depth; ++d) {
-      entry.iterators.push_back(statement.counters[d].name);
-      order.push_back(
-          Affine::variable(region_.parameterCount() + d, statement.counters[d].direction));
-      order.emplace_back(statement.position[d + 1]);
-    }
+    entry.iterators = listOf(statement.counters, &Counter::name);
+    const std::vector<Affine> order = originalRows(region_, statement);
     entry.scattering = {Relation::Kind::Scattering, depth, count(order),
                         graphOf(statement.domain.dims(), order)};
 
@@ -75,8 +70,7 @@ private:
     const Array& array = region_.arrays[access.array];
     const int first = statement.domain.dims();
     std::vector<Affine> outputs = {Affine(access.array + 1)};
-    for (const int v : consecutive(region_.parameterCount(), array.scopeDepth))
-      outputs.push_back(Affine::variable(v));
+    append(outputs, variablesFrom<Affine>(region_.parameterCount(), array.scopeDepth));
     const int dims = first + count(outputs) + array.rank;
     const bool isReversed = program_.language == Language::Fortran;
 
@@ -90,11 +84,9 @@ private:
       std::vector<int> places = consecutive(0, first);
       for (int d = 0; d < array.rank; ++d)
         places.push_back(isReversed ? dims - 1 - d : dims - array.rank + d);
-      for (const Polyhedron& piece : access.relation.pieces()) {
-        Polyhedron part = graphOf(first, outputs).extended(dims);
-        part.intersect(piece.moved(dims, places));
-        relation.points.addUnchecked(std::move(part));
-      }
+      for (const Polyhedron& piece : access.relation.pieces())
+        relation.points.addUnchecked(
+            graphOf(first, outputs).extended(dims).intersected(piece.moved(dims, places)));
     }
     const auto add = [&](Relation::Kind kind) {
       relation.kind = kind;

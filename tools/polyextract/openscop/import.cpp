@@ -172,17 +172,14 @@ private:
                   Set(0)};
     const int first = statement.domain.dims();
     const int dims = first + region_.arrays[access.array].rank;
-    std::vector<Affine> values;
-    for (const int p : consecutive(0, region_.parameterCount()))
-      values.push_back(Affine::variable(p));
-    append(values, iterators);
+    auto values = concatenated(variablesFrom<Affine>(0, region_.parameterCount()), iterators);
     values.emplace_back(number);
-    for (const int v : consecutive(first, given.outputs - 1)) values.push_back(Affine::variable(v));
+    append(values, variablesFrom<Affine>(first, given.outputs - 1));
 
     access.relation = Set(dims);
     for (const Polyhedron& part : given.points.pieces()) {
       values.resize(part.dims());
-      for (const int v : consecutive(dims, part.locals())) values.push_back(Affine::variable(v));
+      append(values, variablesFrom<Affine>(dims, part.locals()));
       System system = part.system();
       for (std::vector<Affine>* rows : {&system.equalities, &system.inequalities})
         for (Affine& row : *rows) row = row.composed(values);

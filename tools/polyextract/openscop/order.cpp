@@ -52,9 +52,7 @@ public:
   std::vector<Nested> run() && {
     int position = 0;
     if (!members_.empty()) arrange(consecutive(0, count(members_)), 0, position);
-    std::vector<Nested> result;
-    result.reserve(members_.size());
-    for (Member& member : members_) result.push_back(std::move(member.nested));
+    auto result = listOf(members_, [&](Member& member) { return std::move(member.nested); });
     std::ranges::sort(result, {}, &Nested::position);
     return result;
   }
@@ -87,7 +85,7 @@ private:
     member.nested.entry = e;
     member.scattering =
         (given ? given->points : Set(Polyhedron(first))).extended(first + levels_).where(rest);
-    for (int p = 0; p < parameters_; ++p) member.known.push_back(Affine::variable(p));
+    member.known = variablesFrom<Affine>(0, parameters_);
     return member;
   }
 
@@ -124,8 +122,7 @@ private:
 
   /// The iterator that, times `sign`, is a dimension of the scattering; or -1.
   [[nodiscard]] int iteratorAt(int e, int level, int sign) const {
-    std::vector<Affine> known;
-    for (const int v : consecutive(parameters_, depthOf(e))) known.push_back(Affine::variable(v));
+    const auto known = variablesFrom<Affine>(parameters_, depthOf(e));
     const std::optional<Affine> value =
         functionOf(members_[e].scattering, parameters_ + depthOf(e) + level, known);
     const bool isOne =

@@ -222,8 +222,7 @@ std::vector<std::string> inventedNames(const std::string& stem, int length) {
 }
 
 std::string_view firstContent(std::string_view text) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  Cursor in(text, {});
+  Cursor in(withoutByteOrderMark(text), {});
   findContent(in);
   return in.rest();
 }

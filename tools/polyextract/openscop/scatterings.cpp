@@ -14,12 +14,6 @@ constexpr int mostFloors = 64;
 
 using Rows = std::vector<Quasi>;
 
-int floorsIn(const Quasi& value) {
-  int floors = count(value.floors);
-  for (const Quasi::Floor& floor : value.floors) floors += floorsIn(floor.numerator);
-  return floors;
-}
-
 /// Finds the unknown variables of a system as functions of the known ones, one at a time.
 /// `a·v + r = 0` gives v, and so does `0 <= r - a·v < a`. Where neither is left, an equality takes
 /// one unknown out of all other rows.
@@ -52,7 +46,7 @@ private:
   /// Gives `v`, whose coefficient is negative, the greatest value with `row >= 0`.
   bool defineBy(const Affine& row, int v) {
     Quasi value = floorDiv(Quasi(row - Affine::variable(v, row[v])).composed(values_), -row[v]);
-    if (floorsIn(value) > mostFloors) return false;
+    if (value.floorCount() > mostFloors) return false;
     define(v, std::move(value));
     return true;
   }
