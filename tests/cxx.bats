@@ -269,16 +269,3 @@ END
   ./original >expected
   OMP_NUM_THREADS=1 timeout 120 mpirun --stdin none -np 2 ./result | diff expected -
 }
-
-# For more, set CXX_SEEDS to 'FIRST LAST' and CXX_COMMAND to a compiler with its flags.
-@test "random programs print the same" {
-  local seeds command
-  read -ra seeds <<<"${CXX_SEEDS:-1 12}"
-  read -ra command <<<"${CXX_COMMAND:-g++ -O0}"
-  "$POLYLOOM_BUILD/tests/random-cxx" "${seeds[@]}" >k.cpp
-  "${command[@]}" -ffp-contract=off k.cpp -o original
-  ./original >expected
-  polyloom cc --strict --always --explain "${command[@]}" -ffp-contract=off k.cpp -o result 2>report
-  (($(grep -c 'note: new loops' report) * 2 > seeds[1] - seeds[0]))
-  assert_prints expected ./result
-}

@@ -95,13 +95,6 @@ explain() {
   assert_contains "$output" "compilers disagree whether a parent's IMPLICIT rules hold"
 }
 
-@test "random array statements compute what the original does" {
-  "$POLYLOOM_BUILD/tests/random-programs" --arrays {1..8}
-  polyloom --always -I "$ROOT/tests/fortran" original.f90 -o result.f90
-  [[ $(grep -c '^ *logical :: polyloom_safe' result.f90) -ge 8 ]]
-  assert_same_output original.f90 result.f90 -O0 -I "$ROOT/tests/fortran"
-}
-
 @test "MAXVAL goes on threads" {
   explain 'v(1) = maxval(abs(a - b))'
   assert_contains "$output" 'on threads'

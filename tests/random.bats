@@ -43,6 +43,19 @@ END
   random_run --data --fortran --batch 5 1 20
 }
 
+@test "random programs in C++ print the same, and most are transformed" {
+  run -0 random_run --cxx --batch 8 1 31
+  assert_contains "$output" "31 passed, 0 failed"
+  [[ $output =~ all\ +31\ +([0-9]+)\.[0-9]%\ +([0-9]+) ]]
+  ((BASH_REMATCH[1] >= 70 && BASH_REMATCH[2] >= 50))
+}
+
+@test "random array statements print the same" {
+  run -0 random_run --arrays --batch 4 1 15
+  [[ $output =~ all\ +15\ +([0-9]+)\.[0-9]%\ +([0-9]+) ]]
+  ((BASH_REMATCH[1] >= 70 && BASH_REMATCH[2] >= 50))
+}
+
 @test "a name that only a clause uses keeps its meaning, and flang gets no BLOCK within a team" {
   random_run --directives --fortran --variant 11 --compiler 11 93
   random_run --directives --fortran --variant 1 --compiler 6 177

@@ -81,6 +81,13 @@ bool Symbols::anyPart(const Polynomial& value, const std::function<bool(int)>& t
 }
 
 int Symbols::add(Symbol symbol) {
+  // Texts are computed with, which C++ does not allow for a scoped enumeration.
+  if (symbol.type.isInteger() && symbol.type.spelling.starts_with("::") && !symbol.text.empty()) {
+    const bool isUnsigned = symbol.type.kind == Type::Kind::Unsigned && symbol.type.bytes == 8;
+    symbol.type = isUnsigned ? Type{Type::Kind::Unsigned, 8, "unsigned long"} : wide;
+    symbol.text = "((" + symbol.type.spelling + ")" + symbol.text + ")";
+    symbol.isPlain = false;
+  }
   if (symbol.kind == Kind::Parameter || symbol.kind == Kind::Derived)
     for (int k = 0; k < size(); ++k)
       if (isSame(table_[k], symbol)) return k;

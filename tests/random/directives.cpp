@@ -44,10 +44,15 @@ private:
     Scattered,
     Sum,
     Greatest,
+    Selected,
+    Logical,
     Critical
   };
 
-  void directive(const Text& text) { kernel_.line("#pragma omp " + text); }
+  void directive(const Text& text) {
+    const bool isOperator = !kernel_.style.isFortran && dice_.chance(15);
+    kernel_.line(isOperator ? "_Pragma(\"omp " + text + "\")" : "#pragma omp " + text);
+  }
 
   void open(const Text& name, const Text& clauses = "") {
     directive(name + clauses);
@@ -68,19 +73,27 @@ private:
 
   /// Declares the variable that a sweep of this form sets, and returns its clause.
   Text clauseFor(Form form, const Text& name) {
-    if (form == Form::Sum || form == Form::Greatest) {
+    if (form == Form::Sum || form == Form::Selected || form == Form::Greatest) {
       kernel_.scalar(element(dice_.among({"double", "int"})), name, "1");
-      return filled(" reduction($0 : $1)", {form == Form::Sum ? "+" : "max", name});
+      return filled(" reduction($0 : $1)", {form == Form::Greatest ? "max" : "+", name});
+    }
+    if (form == Form::Logical) {
+      kernel_.scalar(element("int"), name, "3");
+      return " reduction(&& : " + name + ")";
     }
     if (form != Form::Temporary && form != Form::Critical) return "";
     kernel_.scalar(type_, name, "5");
-    return form == Form::Critical ? "" : dice_.among({" private(", " lastprivate("}) + name + ")";
+    return form == Form::Critical
+               ? ""
+               : dice_.among({" private(", " firstprivate(", " lastprivate("}) + name + ")";
   }
 
   void sweep() {
     using enum Form;
-    const Form form = dice_.among({Stencil, Stencil, Stencil, Temporary, Temporary, Product,
-                                   Product, Scattered, Sum, Greatest, Critical});
+    Form form = dice_.among({Selected, Logical, Stencil, Stencil, Stencil, Temporary, Temporary,
+                             Product, Product, Scattered, Sum, Greatest, Critical});
+    // Fortran keeps no truth value in an integer.
+    if (form == Logical && kernel_.style.isFortran) form = Selected;
     const Text name = "v" + std::to_string(++serial_);
     const bool isShared = isInTeam_ || dice_.chance(85);
     const bool isCollapsed = form != Critical && dice_.chance(20);
@@ -100,7 +113,7 @@ private:
     const bool hasLastRow = form != Stencil || kernel_.isUnsigned();
     kernel_.loop("i", form == Stencil ? "1" : "0", hasLastRow ? "n" : "n - 1");
     if (mayBeSimd && !isCollapsed && form != Product && !clause.starts_with(" last") &&
-        dice_.chance(25))
+        !clause.starts_with(" first") && dice_.chance(25))
       directive("simd" + clause);
     kernel_.loop("j", "0", "m");
     writeBody(form, name);
@@ -128,6 +141,13 @@ private:
     case Form::Scattered: return kernel_.line("$0[(i + 3) % n][j] += $1[i][j] / 2;", words);
     case Form::Sum: return kernel_.line("$3 += (i + j) % 4;", words);
     case Form::Greatest: return kernel_.line("$3 = MAX($3, (int)((i * j) % 11));", words);
+    case Form::Logical: return kernel_.line("$3 = $3 && i + j < 30;", words);
+    case Form::Selected:
+      kernel_.open(filled("if ($1[i][j] > 0)", words));
+      kernel_.line("$3 += 2;", words);
+      kernel_.line("$0[i][j] = $1[i][j] / 2;", words);
+      kernel_.close();
+      return kernel_.line("$3 -= j % 2;", words);
     default:
       kernel_.loop("k", "0", "m");
       kernel_.line("$0[i][j] += $1[i][k] * f[k][j] / 64;", words);

@@ -2,6 +2,7 @@
 // what they only declare in `other.*`, and for Fortran their callers in `callers.c`.
 
 #include "array_syntax.hpp"
+#include "cxx.hpp"
 #include "shapes.hpp"
 #include "support/ranges.hpp"
 
@@ -39,7 +40,11 @@ Sources program(int seed, Style style) {
   return style.isFortran ? kernel.fortranSources(shape.name) : kernel.cSources(shape.name);
 }
 
-/// False if a file cannot be written.
+/// These two give false if a file cannot be written.
+bool write(const Text& path, const Text& text) {
+  return text.empty() || (std::ofstream(path) << text << std::flush).good();
+}
+
 bool writeBatch(const Texts& seeds, Style style) {
   Sources all;
   Text list;
@@ -56,16 +61,9 @@ bool writeBatch(const Texts& seeds, Style style) {
             "#define MAX(x, y) ((x) > (y) ? (x) : (y))\n\n" +
             callers + "const struct program programs[] = {\n" + list + "  {0, NULL}};\n";
   if (!style.isFortran && !all.other.empty()) all.other.insert(0, "#include <stddef.h>\n");
-  const auto write = [](const Text& path, const Text& text) {
-    return text.empty() || (std::ofstream(path) << text << std::flush).good();
-  };
   const Text suffix = !style.isFortran ? ".c" : style.isFixedForm ? ".f" : ".f90";
   return write("original" + suffix, all.kernel) && write("other" + suffix, all.other) &&
          write("callers.c", all.caller);
-}
-
-bool writeArrayProgram(const Texts& seeds) {
-  return (std::ofstream("original.f90") << arrayProgram(seeds) << std::flush).good();
 }
 
 bool isSeed(const Text& word) {
@@ -80,6 +78,9 @@ int main(int argc, char** argv) {
   using namespace polyloom::random;
   Texts seeds(argv + 1, argv + argc);
   const bool hasArraySyntax = std::erase(seeds, "--arrays") > 0;
+  int standard = 0;
+  for (const int year : {11, 14, 17, 20})
+    if (std::erase(seeds, "--c++" + std::to_string(year)) > 0) standard = year;
   const Style style{.isMarked = std::erase(seeds, "--unmarked") == 0,
                     .isExact = std::erase(seeds, "--exact") > 0,
                     .isFortran = std::erase(seeds, "--fortran") > 0,
@@ -96,10 +97,13 @@ int main(int argc, char** argv) {
         << "usage: random-programs [--unmarked] [--exact] [--plain] [--no-complex] [--punned]\n"
            "                       [--directives] [--fortran [--fixed] [--real-8] [--integer-8]]\n"
            "                       [--data] SEED...\n"
-           "       random-programs --arrays SEED...\n";
+           "       random-programs --arrays|--c++11|--c++14|--c++17|--c++20 SEED...\n";
     return 2;
   }
-  if (hasArraySyntax ? writeArrayProgram(seeds) : writeBatch(seeds, style)) return 0;
+  if (hasArraySyntax ? write("original.f90", arrayProgram(seeds))
+      : standard > 0 ? write("original.cpp", cxxProgram(seeds, standard))
+                     : writeBatch(seeds, style))
+    return 0;
   std::cerr << "random-programs: error: cannot write in the current folder\n";
   return 1;
 }

@@ -107,10 +107,6 @@ Variable& Source::declaredVariable(CXCursor declaration) {
   variable.isBound = isReference(type) || isBinding(declaration);
   if (variable.isBound && !isReference(type)) variable.type = types.pointerTo(variable.type);
   if (dialect.isCxx && !isLocal(declaration)) variable.spelling = qualifiedName(declaration);
-  // New code takes a bare name for an integer that it may compute with.
-  if (variable.spelling.empty() && variable.type.isInteger() &&
-      variable.type.number.spelling.starts_with("::"))
-    variable.spelling = "(" + variable.name + ")";
   if (variable.isBound) variable.spelling = "(&" + variable.text() + ")";
   if (isIterator(type)) variable.spelling = variable.text() + ".base()";
   variable.isRestrict = variable.isParameter && clang_isRestrictQualifiedType(type) != 0;
