@@ -164,16 +164,17 @@ private:
             : dice_.among(
                   {"#pragma omp parallel for reduction(+ : tally)\n",
                    "  _Pragma(\"omp parallel for reduction(+ : tally) schedule(dynamic)\")\n"});
+    Text indent;
     for (const Text& name : counters_) {
+      text += indent += "  ";
       Texts bounds = {"n", "m"};
       if (name != "i") append(bounds, {"i", "std::min(i, m)"});
       if (name != "i" && storages_[0].ranges == 2) append(bounds, Texts(3, "($1)a[i].size() - 2"));
-      text +=
-          filled("  for ($1 $0 = 1; $0 < " + dice_.among(bounds) + "; ++$0)\n", {name, counter_});
+      text += filled("for ($1 $0 = 1; $0 < " + dice_.among(bounds) + "; ++$0)\n", {name, counter_});
     }
-    text += "  {\n";
-    for (int k = dice_.between(1, 2); k > 0; --k) text += "    " + statement() + "\n";
-    return text + "  }\n";
+    text += indent + "{\n";
+    for (int k = dice_.between(1, 2); k > 0; --k) text += indent + "  " + statement() + "\n";
+    return text + indent + "}\n";
   }
 
   Text caller() {
