@@ -81,6 +81,21 @@ END
   assert_right 'gcc -O1' main.c peek.c
 }
 
+@test "the new code declares a global that only the callee does, unless its name is taken" {
+  c_main 'fill(a[i], i);' <<<'void fill(double *, int);'
+  cat >fill.c <<'END'
+double weights[64] = {1, 2, 3, 4, 5, 6};
+int length = 60;
+void fill(double *row, int i) { for (int j = 0; j < length; j++) row[j] = weights[j] * i; }
+END
+  assert_joined 'gcc -O1' main.c fill.c
+  grep -q 'extern __typeof__(double\[64\]) weights;' result.c
+  for other in 'static int length = 3;' 'typedef int length;' '#define length 3'; do
+    c_main 'fill(a[i], i);' <<<$'void fill(double *, int);\n'"$other"
+    assert_right 'gcc -O1' main.c fill.c
+  done
+}
+
 @test "a structure is one type in two files only if they lay it out alike" {
   echo 'struct view { int n; double *row; }; void fill(const struct view *, int);' >view.h
   c_main 'fill(&all, i);' <<<$'#include "view.h"\nextern double a[64][64];\nstruct view all = {64, a[0]};'
@@ -213,6 +228,12 @@ end module
 END
   assert_right 'gfortran -O1' main.f90 state.f90
   run ! calls_left --compiler gfortran --with state.f90 main.f90
+  fortran_main 'call fill(a(:, j))' <<<'use state, only: fill'
+  sed -i 's/real(8) x/& = 3/; s/real(8) x/real(8) :: x/' state.f90
+  assert_right 'gfortran -O1' main.f90 state.f90
+  grep -q 'use state, only: x' result.f90
+  fortran_main 'x = j; call fill(a(:, j))' <<<'use state, only: fill'
+  assert_right 'gfortran -O1' main.f90 state.f90
   calls_left --compiler gfortran --interface state.f90 main.f90
   [[ $(polyextract --interface state.f90 --emit calls main.f90) == '"fill"' ]]
 }

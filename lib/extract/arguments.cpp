@@ -156,8 +156,8 @@ private:
   Tree declared(Tree bound) {
     const auto isForeign = [this](const Tree& node) {
       const bool isName = node.kind <= Kind::Variable || node.is(Kind::Call);
-      return node.is(Kind::Opaque) ||
-             (isName && !contains(callee_.parameters, node.variable) && !excerpt_.site.sees(node));
+      return node.is(Kind::Opaque) || (isName && !contains(callee_.parameters, node.variable) &&
+                                       !excerpt_.site.mayName(node));
     };
     if (findTree(bound, isForeign) != nullptr) throw Mismatch();
     substitute(bound);

@@ -48,7 +48,8 @@ public:
     rules_.assumeLayout(*this);
     chooseParameters();
     excerpt_.requireInlinedCallees();
-    region.checks = excerpt_.site.checksFor(excerpt_);
+    region.checks = excerpt_.declarations();
+    append(region.checks, excerpt_.site.checksFor(excerpt_));
     for (const std::string& condition : excerpt_.conditions) addCheck(condition);
     addAssumptions();
     nameParameters();

@@ -84,6 +84,20 @@ void Excerpt::requireInlinedCallees() const {
     });
 }
 
+std::vector<BuildCheck> Excerpt::declarations() const {
+  std::vector<BuildCheck> checks;
+  std::set<std::string> names;
+  if (inlined.empty()) return checks;
+  for (const Variable* variable : variables) {
+    const auto text = declares(variable) ? std::nullopt : site.declarationOf(*variable);
+    if (!text) continue;
+    if (!names.insert(rules.ignoresCase ? lowerCase(variable->name) : variable->name).second)
+      throw Refusal{middle(), "the procedures here use two variables " + shown(variable->name)};
+    checks.push_back({BuildCheck::Kind::Declaration, *text});
+  }
+  return checks;
+}
+
 const std::string& Excerpt::spellingOf(const std::string& name) const {
   const auto first = spellings_.find(lowerCase(name));
   return first != spellings_.end() ? first->second : name;

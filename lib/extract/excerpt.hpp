@@ -56,6 +56,8 @@ public:
 
   /// Throws a Refusal if inlining has brought in a call of a procedure that has no name here.
   void requireInlinedCallees() const;
+  /// The declarations of the globals that inlining has brought in, and that have no name here.
+  [[nodiscard]] std::vector<BuildCheck> declarations() const;
 
   /// How the region first spells `name`, in a language that ignores case.
   [[nodiscard]] const std::string& spellingOf(const std::string& name) const;

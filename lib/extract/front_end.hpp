@@ -35,6 +35,14 @@ public:
 
   /// Whether the text of a Variable, a Literal, a Named or a Call means the same here.
   [[nodiscard]] virtual bool sees(const Tree& name) const = 0;
+  /// The statement that gives a region here the name of `variable`, a global that only other code
+  /// declares. Nothing if it has that name already, or cannot get it.
+  [[nodiscard]] virtual std::optional<std::string>
+  declarationOf(const Variable& variable) const = 0;
+  /// Whether `name` means the same here, or will once the region has declared it.
+  [[nodiscard]] bool mayName(const Tree& name) const {
+    return sees(name) || (name.is(Kind::Variable) && declarationOf(*name.variable));
+  }
   /// Whether all the constants, outer variables and procedures that `callee` names do.
   [[nodiscard]] virtual bool sharesNames(const Procedure& callee) const = 0;
   /// Whether nothing else in the text of `callee` keeps its statements from standing here.

@@ -13,8 +13,8 @@ inline constexpr std::array<std::string_view, 5> reachWords = {"local", "hidden"
 inline constexpr std::array<std::string_view, 3> writeWords = {"no-write", "may-write",
                                                                "must-write"};
 inline constexpr std::array<std::string_view, 3> fileEditWords = {"overwrite", "insert", "declare"};
-inline constexpr std::array<std::string_view, 4> checkWords = {"condition", "expansion",
-                                                               "preprocessor", "instance"};
+inline constexpr std::array<std::string_view, 5> checkWords = {
+    "condition", "expansion", "preprocessor", "instance", "declaration"};
 inline constexpr std::array<std::string_view, 2> directionWords = {"up", "down"};
 inline constexpr std::array<std::string_view, 3> sharingWords = {"unshared", "lanes", "threads"};
 

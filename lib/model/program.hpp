@@ -171,6 +171,9 @@ struct BuildCheck {
     /// `text` is a constant condition on the arguments of a C++ template. Where it fails, the new
     /// code is not even instantiated.
     Instance,
+    /// `text` is a statement that gives the new code a variable of an inlined procedure. In Fortran
+    /// it ends with the variable's name.
+    Declaration,
   };
   Kind kind = Kind::Condition;
   std::string text;

@@ -30,6 +30,7 @@ public:
                      : join({runtime_.use("begin"), unsafe, runtime_.own("end")}, " "));
     for (const std::string& condition : conditions) lines_.add("#if " + condition);
     lines_.add(runtime_.use("begin"));
+    for (const std::string& line : textsOf(BuildCheck::Kind::Declaration)) lines_.add(line);
     if (!instance.empty())
       lines_.enter(runtime_.use("in_instance") + " (" + join(instance, " && ") + ") {");
     testSizes(isAlwaysThere ? "int " + safe_ : safe_);

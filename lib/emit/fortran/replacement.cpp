@@ -95,6 +95,8 @@ public:
     addIfBuiltAlike(scalars, lines);
     lines.add(construct + ": if (.true.) then");
     lines.enter("block");
+    for (const BuildCheck& check : region_.checks)
+      if (check.kind == BuildCheck::Kind::Declaration) lines.add(check.text);
     for (const std::string& line : declarations) lines.add(line);
     declare(lines);
     lines.addVerbatim(body.text());
@@ -115,6 +117,11 @@ private:
     for (const Parameter& parameter : region_.parameters) add(parameter.text);
     for (const Array& array : region_.arrays) add(array.element);
     for (const LoopExit& exit : region_.exits) add(exit.variable);
+    for (const BuildCheck& check : region_.checks)
+      std::erase_if(names, [&check](const std::string& name) {
+        return check.kind == BuildCheck::Kind::Declaration &&
+               check.text.ends_with(" " + lowerCase(name));
+      });
     if (names.empty()) return;
     lines.comment("These variables belong outside the block, declared or not.");
     if (!region_.isPure) return lines.add("if (.false.) print *, " + join(names, ", "));

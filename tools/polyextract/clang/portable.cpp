@@ -67,6 +67,25 @@ const Macro* macroOf(const Tree& node) {
   return node.is(Kind::Named) ? static_cast<const Macro*>(node.origin) : nullptr;
 }
 
+std::optional<std::string> externDeclarationOf(Project& project, CXCursor variable, int offset) {
+  const std::string name = nameOf(variable);
+  const bool isForeign = project.isForeign(variable);
+  // The name may be another thing's in the main file, and another build may change a type there.
+  if (clang_getCursorLinkage(variable) != CXLinkage_External ||
+      (isForeign ? project.isDeclaredBefore(name, INT_MAX) : !project.main.dialect.isKnown))
+    return std::nullopt;
+  const CXType type = clang_getCanonicalType(clang_getCursorType(variable));
+  CXType base = type;
+  while (base.kind == CXType_Pointer || clang_getArrayElementType(base).kind != CXType_Invalid)
+    base =
+        base.kind == CXType_Pointer ? clang_getPointeeType(base) : clang_getArrayElementType(base);
+  const DataType element = project.types.of(base);
+  const bool hasName = element.isRecord() ? project.definesBefore(base, offset)
+                                          : element.isNumber() && base.kind != CXType_Enum;
+  if (!hasName) return std::nullopt;
+  return "extern __typeof__(" + take(clang_getTypeSpelling(type)) + ") " + name + ";";
+}
+
 void makePortable(Project& project, Procedure& procedure) {
   changeEachTree(procedure.body, [&](Tree& node) {
     if (node.is(Kind::Named)) spellOutConstant(project, procedure, node);

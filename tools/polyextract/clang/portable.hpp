@@ -12,6 +12,9 @@ namespace polyloom::c {
 /// A macro stays if the main file has the same definition of it.
 void makePortable(Project& project, Procedure& procedure);
 
+/// A declaration of a global that is valid in a block at `offset` of the main file, if one is.
+std::optional<std::string> externDeclarationOf(Project& project, CXCursor variable, int offset);
+
 /// The macro that `node` stands for, or null.
 const Macro* macroOf(const Tree& node);
 

@@ -175,9 +175,10 @@ void Project::addDeclarations(CXCursor scope, int& offset) {
     if (clang_isDeclaration(cursor.kind) == 0) continue;
     offset = std::max(offset, main.unit.offsetOf(clang_getCursorLocation(cursor)));
     const bool isOwn = !isFromSystem(cursor);
-    if (cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_EnumConstantDecl)
+    if (!isClass(cursor) && cursor.kind != CXCursor_EnumDecl && cursor.kind != CXCursor_FieldDecl)
       add(nameOf(cursor), {cursor, offset});
-    if (cursor.kind == CXCursor_VarDecl || (isOwn && isFunction(cursor)))
+    if (cursor.kind == CXCursor_VarDecl || (isOwn && isFunction(cursor)) ||
+        (isOwn && isClass(cursor) && clang_isCursorDefinition(cursor) != 0))
       add(identityOf(cursor), {cursor, offset});
     if (cursor.kind == CXCursor_LinkageSpec || cursor.kind == CXCursor_EnumDecl ||
         (isOwn && (cursor.kind == CXCursor_Namespace || isClass(cursor))))
@@ -199,6 +200,15 @@ bool Project::isDeclaredBefore(CXCursor declaration, int offset) {
 bool Project::isDeclaredBefore(const std::string& name, int offset) {
   const auto found = declarations().find(name);
   return found != declarations().end() && found->second.offset < offset;
+}
+
+bool Project::definesBefore(CXType record, int offset) {
+  const auto own = declarations().find(identityOf(clang_getTypeDeclaration(record)));
+  if (own == declarations().end() || own->second.offset >= offset) return false;
+  // An unnamed structure is spelt with its place in the text.
+  const Shape* shape = types.of(record).shape;
+  return shape == types.of(clang_getCursorType(own->second.cursor)).shape &&
+         shape->spelling.find('(') == std::string::npos;
 }
 
 std::set<std::string> Project::missingCallees(const Procedure& function) {

@@ -29,8 +29,10 @@ public:
 
   /// Whether the main file declares the same thing as `declaration` before the byte `offset`.
   [[nodiscard]] bool isDeclaredBefore(CXCursor declaration, int offset);
-  /// Likewise for a function or an enumerator of this name.
+  /// Likewise for anything of this name, outside its functions.
   [[nodiscard]] bool isDeclaredBefore(const std::string& name, int offset);
+  /// Whether it defines `record`, with the same name and members, before that byte.
+  [[nodiscard]] bool definesBefore(CXType record, int offset);
 
   /// The linker's names of the functions that a loop of `function` calls, directly or not, and
   /// that no file defines which has been read.
@@ -67,7 +69,7 @@ private:
 
   const Readings& readings_;
   std::vector<Other> others_;
-  /// By their Unified Symbol Resolution, which is the same in all files; functions and enumerators
+  /// By their Unified Symbol Resolution, which is the same in all files; those that are no tags
   /// also by their names.
   std::optional<std::map<std::string, Declared>> declarations_;
   std::map<std::string, Variable*> variables_;

@@ -31,6 +31,16 @@ public:
            project_.isDeclaredBefore(name.text, span.begin);
   }
 
+  // In C++, a declaration in a block would name a variable of the namespace around it.
+  [[nodiscard]] std::optional<std::string> declarationOf(const Variable& variable) const override {
+    const CXCursor declaration = cursorOf(variable.origin);
+    if (source_.dialect.isCxx || variable.isAutomatic || variable.isThreadLocal ||
+        variable.mayBeAlias || isHidden(variable.name) || isMacro(variable.name) ||
+        seesVariable(declaration))
+      return std::nullopt;
+    return externDeclarationOf(project_, declaration, span.begin);
+  }
+
   [[nodiscard]] bool sharesNames(const Procedure& callee) const override {
     const bool isOwn = !isForeign(callee);
     if (isOwn && source_.dialect.isCxx)
@@ -39,7 +49,7 @@ public:
     // A call that has no meaning here may yet be inlined. If not, the Excerpt refuses it.
     const auto differs = [&](const Tree& node) {
       if (node.is(Kind::Member)) return !isOwn && !seesMember(node);
-      if (node.is(Kind::Variable)) return !node.variable->isAutomatic && !sees(node);
+      if (node.is(Kind::Variable)) return !node.variable->isAutomatic && !mayName(node);
       if (node.is(Kind::Named)) return !node.operands.empty() || !sees(node);
       return node.is(Kind::Call) && !sees(node) &&
              (node.callee == nullptr || project_.definitionOf(*node.callee) == nullptr);

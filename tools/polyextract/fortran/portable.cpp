@@ -106,6 +106,28 @@ private:
 
 } // namespace
 
+std::optional<std::string> useStatementFor(const Scope& scope, const Entity& entity,
+                                           const std::string& name) {
+  const Scope& module = *entity.scope;
+  const Library& library = *scope.library;
+  const auto access = module.isPrivate.find(entity.name);
+  if (!module.isModule || module.host != nullptr || name != entity.name ||
+      (access == module.isPrivate.end() ? module.isPrivateByDefault : access->second))
+    return std::nullopt;
+  const auto named = std::ranges::find_if(
+      library.modules, [&module](const auto& entry) { return entry.second == &module; });
+  if (named == library.modules.end()) return std::nullopt;
+  const auto holdsCompiled = [&named](const std::filesystem::path& folder) {
+    return std::filesystem::exists(folder / (named->first + ".mod"));
+  };
+  // The compiler must have met the module in this file, or find it on its path.
+  const bool isFound =
+      library.others.contains(&module)
+          ? holdsCompiled(".") || std::ranges::any_of(library.options.includeFolders, holdsCompiled)
+          : module.lines.front().begin < scope.unit->lines.front().begin;
+  return isFound ? std::optional("use " + named->first + ", only: " + name) : std::nullopt;
+}
+
 void makePortable(UnitFrontEnd& front, Tree& tree) {
   // Under such options, the number of a kind does not stand for that kind.
   if (front.unit.library->options.kinds.replaced.empty()) Porter(front).port(tree);

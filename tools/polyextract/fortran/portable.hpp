@@ -12,4 +12,9 @@ namespace polyloom::fortran {
 /// A PARAMETER keeps its name if the unit has an integer one of that name, kind and value.
 void makePortable(UnitFrontEnd& front, Tree& tree);
 
+/// A USE statement that gives a BLOCK in `scope` the module variable `entity` as `name`, if one
+/// does.
+std::optional<std::string> useStatementFor(const Scope& scope, const Entity& entity,
+                                           const std::string& name);
+
 } // namespace polyloom::fortran

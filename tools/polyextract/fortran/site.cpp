@@ -2,6 +2,7 @@
 #include "fortran/checks.hpp"
 #include "fortran/intrinsics.hpp"
 #include "fortran/opening.hpp"
+#include "fortran/portable.hpp"
 #include "support/text.hpp"
 
 namespace polyloom::fortran {
@@ -60,6 +61,19 @@ public:
            });
   }
 
+  [[nodiscard]] std::optional<std::string> declarationOf(const Variable& variable) const override {
+    if (variable.origin == nullptr || variable.isAutomatic) return std::nullopt;
+    const std::string name = lowerCase(variable.name);
+    const Meaning here = meaningOf(scope_, name);
+    if (here.entity != nullptr || !here.doubt.empty() || isSpecial(name)) return std::nullopt;
+    // A name without a declaration may be a variable all the same.
+    for (const Scope* around = scope_.unit; around != nullptr; around = around->host)
+      if (around->name == name ||
+          (implicitType(*around, name) != nullptr && around->mayMention(name)))
+        return std::nullopt;
+    return useStatementFor(scope_, entityOf(variable), name);
+  }
+
   // The guard cannot test the macros of a callee. A call that has no meaning here may yet be
   // inlined; if not, the Excerpt refuses it.
   [[nodiscard]] bool sharesNames(const Procedure& callee) const override {
@@ -74,7 +88,7 @@ public:
       return false;
     return findTree(callee.body, [&](const Tree& node) {
              if (!hasRightsTo(node) || (!isOwn && mayUseVectorMath(node))) return true;
-             if (node.is(Kind::Variable)) return !callee.owns(node.variable) && !sees(node);
+             if (node.is(Kind::Variable)) return !callee.owns(node.variable) && !mayName(node);
              if (node.callee != nullptr)
                return !sees(node) && front_.definitionOf(*node.callee) == nullptr;
              return (node.kind <= Kind::Named || node.is(Kind::Call)) && !sees(node);
