@@ -56,6 +56,14 @@ END
   ((BASH_REMATCH[1] >= 70 && BASH_REMATCH[2] >= 50))
 }
 
+@test "random projects keep their bits across files, also after an edit" {
+  for language in '' --cxx --fortran; do
+    run -0 random_run --files ${language:+"$language"} --batch 4 4 11
+    [[ $output =~ ([0-9]+)\ regions ]]
+    ((BASH_REMATCH[1] >= 16))
+  done
+}
+
 @test "a name that only a clause uses keeps its meaning, and flang gets no BLOCK within a team" {
   random_run --directives --fortran --variant 11 --compiler 11 93
   random_run --directives --fortran --variant 1 --compiler 6 177

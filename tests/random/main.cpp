@@ -3,6 +3,7 @@
 
 #include "array_syntax.hpp"
 #include "cxx.hpp"
+#include "project.hpp"
 #include "shapes.hpp"
 #include "support/ranges.hpp"
 
@@ -66,6 +67,11 @@ bool writeBatch(const Texts& seeds, Style style) {
          write("callers.c", all.caller);
 }
 
+bool writeProject(const Texts& seeds, bool isFortran) {
+  return std::ranges::all_of(projectFiles(seeds, isFortran),
+                             [](const auto& file) { return write(file.first, file.second); });
+}
+
 bool isSeed(const Text& word) {
   return !word.empty() && word.size() < 10 && word[0] != '0' &&
          word.find_first_not_of("0123456789") == Text::npos;
@@ -81,6 +87,7 @@ int main(int argc, char** argv) {
   int standard = 0;
   for (const int year : {11, 14, 17, 20})
     if (std::erase(seeds, "--c++" + std::to_string(year)) > 0) standard = year;
+  const bool isProject = std::erase(seeds, "--project") > 0;
   const Style style{.isMarked = std::erase(seeds, "--unmarked") == 0,
                     .isExact = std::erase(seeds, "--exact") > 0,
                     .isFortran = std::erase(seeds, "--fortran") > 0,
@@ -97,12 +104,14 @@ int main(int argc, char** argv) {
         << "usage: random-programs [--unmarked] [--exact] [--plain] [--no-complex] [--punned]\n"
            "                       [--directives] [--fortran [--fixed] [--real-8] [--integer-8]]\n"
            "                       [--data] SEED...\n"
-           "       random-programs --arrays|--c++11|--c++14|--c++17|--c++20 SEED...\n";
+           "       random-programs --arrays|--c++11|--c++14|--c++17|--c++20 SEED...\n"
+           "       random-programs --project [--fortran] SEED...\n";
     return 2;
   }
-  if (hasArraySyntax ? write("original.f90", arrayProgram(seeds))
-      : standard > 0 ? write("original.cpp", cxxProgram(seeds, standard))
-                     : writeBatch(seeds, style))
+  if (isProject        ? writeProject(seeds, style.isFortran)
+      : hasArraySyntax ? write("original.f90", arrayProgram(seeds))
+      : standard > 0   ? write("original.cpp", cxxProgram(seeds, standard))
+                       : writeBatch(seeds, style))
     return 0;
   std::cerr << "random-programs: error: cannot write in the current folder\n";
   return 1;
