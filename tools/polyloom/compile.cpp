@@ -9,6 +9,7 @@
 #include "rebuild.hpp"
 #include "recipe.hpp"
 #include "remake.hpp"
+#include "vector_calls.hpp"
 
 #include "emit/page.hpp"
 #include "support/ranges.hpp"
@@ -199,13 +200,28 @@ private:
     }
   }
 
+  /// Compiles a result, unless that changes the calls of the vector library. `file` is what
+  /// `target` writes. It holds the source's own code, or is missing if that makes no such calls.
+  std::string compileAlike(const Job& job, Translation& translation, const Words& target,
+                           const fs::path& file) {
+    if (!mustKeepVectorCalls(job)) return compileResult(command_, job, *translation.result, target);
+    const std::map<std::string, int> calls = vectorCallsIn(file);
+    const std::string printed = compileResult(command_, job, *translation.result, target);
+    if (vectorCallsIn(file) == calls) return printed;
+    if (isAsked_ || invocation_.has("--mpi")) report(passingOver(job.path(), otherVectorCalls));
+    translation.result.reset();
+    compileSource(command_, job, target);
+    return "";
+  }
+
   std::string compileResults(const std::string& output) {
     std::string printed;
     for (int at = 0; at < count(translations_); ++at) {
       const Job& job = jobs_.compilations[at];
       current_ = job.path();
-      if (const std::optional<std::string>& result = translations_[at].result)
-        printed += compileResult(command_, job, *result, command_.words(Phase | Output));
+      if (translations_[at].result)
+        printed +=
+            compileAlike(job, translations_[at], command_.words(Phase | Output), outputOf(job));
       if (writesObjects()) addRecipe(outputOf(job), invocation_, command_, job, translations_[at]);
     }
     return printed.empty() ? output : printed;
@@ -225,11 +241,12 @@ private:
         fs::create_directory(folder);
         const std::string object = folder / fs::path(job.path()).filename().replace_extension(".o");
         current_ = sourceOfObject_[object] = job.path();
-        const Translation& translation = translations_[next++];
-        if (translation.result)
-          compileResult(command_, job, *translation.result, {"-c", "-o", object});
-        else
-          compileSource(command_, job, {"-c", "-o", object});
+        Translation& translation = translations_[next++];
+        const bool needsPlain =
+            mustKeepVectorCalls(job) &&
+            (job.has("-static") || namesVectorCall(command_.value(Output).value_or("a.out")));
+        if (!translation.result || needsPlain) compileSource(command_, job, {"-c", "-o", object});
+        if (translation.result) compileAlike(job, translation, {"-c", "-o", object}, object);
         if (needsRecipes) addRecipe(object, invocation_, command_, job, translation);
         inputs_.add(object);
         arguments.push_back({Input, {object}, object});

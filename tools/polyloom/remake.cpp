@@ -3,6 +3,7 @@
 #include "linked_objects.hpp"
 #include "modules.hpp"
 #include "rebuild.hpp"
+#include "vector_calls.hpp"
 #include "workers.hpp"
 
 #include "support/ranges.hpp"
@@ -233,7 +234,13 @@ private:
     try {
       fs::create_directory(folderFor(k));
       compileResult(command, job, *translation.result, {"-c", "-o", newFileOf(k)});
-      return 0;
+      if (!mustKeepVectorCalls(job) ||
+          vectorCallsIn(newFileOf(k)) == vectorCallsIn(objects_[k].file))
+        return 0;
+      if (speaks)
+        report(
+            diagnostic({job.path()}, "note", std::string("linked as it is: ") + otherVectorCalls));
+      return 1;
     } catch (const RebuildFailed& failure) {
       reportFirstError(failure);
       return giveUp("polyloom's result does not compile");
