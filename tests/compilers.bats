@@ -311,6 +311,30 @@ END
   assert_regions 1 k.f90 'gfortran -O3'
 }
 
+@test "a nest whose functions gfortran does not vectorise gets threads, and keeps them scalar" {
+  on_x86
+  local flags=(-O3 -march=native -ffp-contract=off) file=$ROOT/tests/fortran/scalar_math.f90
+  run -0 polyloom cc --explain gfortran "${flags[@]}" "$file" -o result
+  [[ $(grep -c 'on threads' <<<"$output") -ge 2 ]]
+  assert_contains "$output" "scalar_math.f90:33:19: note: left as it is: gfortran may take 'sin'"
+  gfortran "${flags[@]}" "$file" -o original
+  ./original >expected
+  assert_prints expected ./result
+}
+
+@test "loops that are left alone keep their calls of the vector library" {
+  on_x86
+  local flags=(-O3 -march=native -ffp-contract=off) file=$ROOT/tests/fortran/vector_math.f90
+  gfortran "${flags[@]}" "$file" -o original
+  ./original >expected
+  polyloom cc gfortran "${flags[@]}" "$file" -o result
+  assert_prints expected ./result
+  run -0 polyloom cc --explain gfortran "${flags[@]}" -c "$file"
+  assert_contains "$output" 'would change which loops use the vector library'
+  polyloom cc gfortran vector_math.o -o linked
+  assert_prints expected ./linked
+}
+
 @test "products that the vectoriser would fuse keep their bits" {
   on_x86
   local exact='gcc -O3 -march=haswell -ffp-contract=off'

@@ -6,6 +6,7 @@
 #include "extract/directives.hpp"
 #include "extract/equal_parameters.hpp"
 #include "extract/forwarding.hpp"
+#include "extract/fusing.hpp"
 #include "extract/prune.hpp"
 #include "extract/rules.hpp"
 #include "extract/statements.hpp"
@@ -37,6 +38,7 @@ public:
     region.aliasesAnyType = excerpt_.dialect.aliasesAnyType;
     region.isSerial = excerpt_.enclosure.isParallel;
     region.hasMathInCalls = hasMathInCalls(excerpt_);
+    region.hasScalarMath = hasScalarMath(excerpt_.calls, excerpt_.code);
     region.threads = excerpt_.threads.value_or("");
     drafts = draftStatements(evaluator, repeatsFormulas);
     checkTakenOver(excerpt_, drafts);

@@ -1,5 +1,7 @@
 #include "extract/fusing.hpp"
 
+#include "support/text.hpp"
+
 namespace polyloom {
 namespace {
 
@@ -71,6 +73,29 @@ const Statement* fusedByVectoriser(const Region& region) {
     if (std::ranges::any_of(body, adds) && storesSideBySide(region, body)) return &statement;
   }
   return nullptr;
+}
+
+bool hasScalarMath(extract::Calls& calls, const ir::Tree& code) {
+  using ir::Tree;
+  const auto holdsMath = [](const Tree& node) {
+    return findTree(node, [](const Tree& part) { return part.reason == Reason::VectorMath; }) !=
+           nullptr;
+  };
+  bool isFound = holdsMath(code);
+  forEachTree(code, [&](const Tree& call) {
+    if (call.callee == nullptr) return;
+    for (const ir::Procedure* callee : calls.effectsOf(call).procedures) {
+      if (!holdsMath(callee->body)) continue;
+      isFound = true;
+      if (std::ranges::any_of(calls.effectsOf(call).procedures,
+                              [](const ir::Procedure* x) { return loopDepth(x->body) > 0; }))
+        throw Refusal{call.begin,
+                      "gfortran may give the loops of " + shown(call.text) +
+                          " calls of its vector library",
+                      Reason::VectorMath};
+    }
+  });
+  return isFound;
 }
 
 } // namespace polyloom

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "extract/calls.hpp"
 #include "model/program.hpp"
 
 namespace polyloom {
@@ -11,5 +12,10 @@ namespace polyloom {
 ///
 ///     z[2*i] = a*c - b*d;  z[2*i + 1] = a*d + b*c;
 const Statement* fusedByVectoriser(const Region& region);
+
+/// Whether `code`, or a pure function that it calls, has a call such as `exp` that must keep its
+/// scalar form. Throws a Refusal if that lies in a loop of such a function, which no new code
+/// controls.
+bool hasScalarMath(extract::Calls& calls, const ir::Tree& code);
 
 } // namespace polyloom

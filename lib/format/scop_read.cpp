@@ -102,6 +102,7 @@ private:
     region().isPure = region().isSerial && in_.accept("pure");
     region().aliasesAnyType = in_.accept("any-alias");
     region().hasMathInCalls = in_.accept("math-in-calls");
+    region().hasScalarMath = in_.accept("scalar-math");
     if (in_.accept("threads")) region().threads = readText("source text");
 
     while (lines_.accept("edit")) region().edits.push_back(readEdit());

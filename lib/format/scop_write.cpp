@@ -116,6 +116,7 @@ std::string regionText(Language language, const Region& region, int number, Type
                      (region.isSerial ? " serial" : "") + (region.isPure ? " pure" : "") +
                      (region.aliasesAnyType ? " any-alias" : "") +
                      (region.hasMathInCalls ? " math-in-calls" : "") +
+                     (region.hasScalarMath ? " scalar-math" : "") +
                      (region.threads.empty() ? "" : " threads " + inQuotes(region.threads)) + "\n";
   text += editsText(region.edits, "  ");
   for (const Parameter& parameter : region.parameters) text += parameterText(parameter, types);

@@ -18,16 +18,10 @@ int widestElement(const Code& code) {
   return bytes;
 }
 
-/// Whether `code` calls a function of which gfortran knows a vector form that rounds otherwise.
 bool callsRoundedFunction(const Code& code) {
-  const auto isRounded = [](const Expr& expr) {
-    if (expr.kind == Expr::Kind::Binary)
-      return expr.op == Op::Power && !expr.operands[1].type.isInteger();
-    return expr.kind == Expr::Kind::Call &&
-           (expr.intrinsic == Intrinsic::None || !expr.type.isInteger()) &&
-           !isExactlyRounded(expr.intrinsic);
-  };
-  return anyCode(code, [&](const Code& part) { return anyExpr(part.action.body, isRounded); });
+  return anyCode(code, [&](const Code& part) {
+    return anyExpr(part.action.body, mayRoundOtherwiseInVectors);
+  });
 }
 
 /// Signed and unsigned integers share vectors, since only operators that ignore the sign use them.
@@ -103,7 +97,8 @@ public:
     const std::int64_t length = code.fixedLength();
     if (loop.mode == Node::Mode::Unrolled) loop.isUnrolled = isWorthUnrolling(length);
     if (loop.mode != Node::Mode::Vector) return;
-    if (language_ == Language::Fortran && !plan_.reassociate && callsRoundedFunction(code)) {
+    if (language_ == Language::Fortran && (!plan_.reassociate || region_.hasScalarMath) &&
+        callsRoundedFunction(code)) {
       loop.mode = Node::Mode::Serial;
       return;
     }

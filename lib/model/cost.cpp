@@ -24,6 +24,14 @@ int ownCost(const Expr& expr) {
 
 } // namespace
 
+bool mayRoundOtherwiseInVectors(const Expr& expr) {
+  if (expr.kind == Expr::Kind::Binary)
+    return expr.op == Op::Power && !expr.operands[1].type.isInteger();
+  return expr.kind == Expr::Kind::Call &&
+         (expr.intrinsic == Intrinsic::None || !expr.type.isInteger()) &&
+         !isExactlyRounded(expr.intrinsic);
+}
+
 int operationsIn(const Expr& expr) {
   int sum = 0;
   forEachExpr(expr, [&sum](const Expr& part) { sum += ownCost(part); });

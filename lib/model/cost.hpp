@@ -8,6 +8,9 @@ namespace polyloom {
 inline constexpr std::string_view sectionAssignment = "=";
 inline constexpr std::string_view sectionRange = ":";
 
+/// Whether `expr` itself may call a function of which gfortran knows a vector form with other bits.
+bool mayRoundOtherwiseInVectors(const Expr& expr);
+
 /// Roughly how many simple operations one run of `expr` takes; at least 1.
 int operationsIn(const Expr& expr);
 

@@ -215,6 +215,8 @@ struct Region {
   bool aliasesAnyType = false;
   /// Whether a function of the user's that it calls uses the mathematical library.
   bool hasMathInCalls = false;
+  /// Whether the compiler must be kept from the vector forms of `exp` and its kin.
+  bool hasScalarMath = false;
   /// Source text for the number of threads that the user's directives ask for, if they do.
   std::string threads;
   /// They are made if this region gets new code.

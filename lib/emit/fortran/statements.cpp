@@ -17,6 +17,13 @@ std::string FortranStatements::condition(const Action& action) {
 
 void FortranStatements::statement(const Expr& expr, Lines& lines) const {
   const std::vector<Expr>& parts = expr.operands;
+  // GCC vectorises no loop that has a volatile access, also after it has unrolled the inner ones.
+  const Expr& own = expr.kind == Expr::Kind::If ? parts[0] : expr;
+  if (region_.hasScalarMath && own.kind != Expr::Kind::Block &&
+      anyExpr(own, mayRoundOtherwiseInVectors)) {
+    const std::string mark = variables_.own("scalar_math");
+    lines.add("block; logical, volatile :: " + mark + "; " + mark + " = .true.; end block");
+  }
   switch (expr.kind) {
   case Expr::Kind::Block:
     for (const Expr& part : parts) statement(part, lines);

@@ -6,6 +6,7 @@
 #include "fortran/lower.hpp"
 #include "fortran/other_files.hpp"
 #include "fortran/parser.hpp"
+#include "fortran/vector_math.hpp"
 #include "ir/dump.hpp"
 #include "model/cost.hpp"
 #include "support/text.hpp"
@@ -97,6 +98,8 @@ Extraction extractFile(const Readings& readings, bool onlyLowers) {
                      .form = formOf(path, options),
                      .source = contents}};
   Library library(options, dialect);
+  VectorCalls vectorCalls(readings.main);
+  library.vectorCalls = &vectorCalls;
   result.headers = readOtherFiles(readings, library);
   const File& file = library.files.emplace_back(readLines(path, contents, options));
   for (const std::string& header : file.included) addOnce(result.headers, header);

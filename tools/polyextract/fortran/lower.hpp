@@ -147,7 +147,8 @@ private:
   Tree structure(const Term& call, const Entity& type, std::vector<Tree> values);
   void addCopy(const Tree& target, Tree value, std::vector<Tree>& statements);
   [[nodiscard]] const Scope* definitionOf(const Term& name, const Entity* entity) const;
-  void refuseVectorMath(const Tree& call, const std::string& what) const;
+  /// Marks a call that must keep its scalar form. Refuses one that may have a vector form.
+  void settleVectorMath(Tree& call, const std::string& what) const;
 
   UnitFrontEnd& front_;
   /// Where the outermost statement function that is being expanded was called.

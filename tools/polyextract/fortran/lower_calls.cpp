@@ -1,7 +1,10 @@
 #include "fortran/intrinsics.hpp"
 #include "fortran/lower.hpp"
 #include "fortran/records.hpp"
+#include "fortran/vector_math.hpp"
 #include "support/text.hpp"
+
+#include <climits>
 
 namespace polyloom::fortran {
 namespace {
@@ -20,12 +23,28 @@ Refusal functionRefusal(const Term& call) {
 
 /// The compiler folds a call on constants, and only two real types have vector forms. It does not
 /// vectorise a loop around a procedure of another file.
-void ExpressionLowering::refuseVectorMath(const Tree& call, const std::string& what) const {
+void ExpressionLowering::settleVectorMath(Tree& call, const std::string& what) const {
   const Dialect& dialect = front_.dialect;
   const Type& type = call.type.number;
-  if (dialect.hasVectorMath && type.kind == Type::Kind::Real && type.bytes <= 8 &&
-      (holds(call, Kind::Variable) || callsUsers(call)) &&
-      (dialect.optimisesAtLink || contains(front_.units, scope->unit)))
+  if (!dialect.hasVectorMath || type.kind != Type::Kind::Real || type.bytes > 8 ||
+      (!holds(call, Kind::Variable) && !callsUsers(call)) ||
+      (!dialect.optimisesAtLink && !contains(front_.units, scope->unit)))
+    return;
+  call.reason = Reason::VectorMath;
+  const auto linesOf = [this](const Line& first, const Line& last) {
+    return VectorCalls::Lines(front_.lines.locate(first.begin).line,
+                              front_.lines.locate(last.end - 1).line);
+  };
+  const std::span<const Line> all = scope->unit->lines;
+  const auto own = std::ranges::upper_bound(all, call.begin, {}, &Line::end);
+  // Asking takes a compilation, which only a loop is worth. A pure procedure has no way to keep
+  // its calls scalar. The code of a statement function may count as its caller's.
+  const bool isInLoop =
+      !counters.empty() || rankOf(call) > 0 || scope->unit != &front_.unit || expansions_ > 0;
+  if (!isInLoop || front_.unit.isPure || own == all.end() ||
+      !scope->library->vectorCalls->areScalar(linesOf(*own, *own),
+                                              expansions_ > 0 ? VectorCalls::Lines(1, INT_MAX)
+                                                              : linesOf(all.front(), all.back())))
     throw Refusal{call.begin,
                   "gfortran may take " + what +
                       " from its vector library, whose bits depend on the loop",
@@ -185,7 +204,7 @@ Tree ExpressionLowering::intrinsicCall(const Term& call) {
   node.type = {checkIntrinsic(call, types,
                               kindAt < 0 ? std::nullopt : std::optional(constant(call[kindAt])),
                               scope->library->options.kinds)};
-  if (hasVectorForm(call.text)) refuseVectorMath(node, shown(call.spelt));
+  if (hasVectorForm(call.text)) settleVectorMath(node, shown(call.spelt));
   // A kind must stay a constant expression. Only that of `cmplx(x, kind=k)` needs its keyword.
   if (kindAt >= 0)
     node.operands[kindAt] = {.kind = Kind::Literal,

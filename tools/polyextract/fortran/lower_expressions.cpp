@@ -153,7 +153,7 @@ Tree ExpressionLowering::operation(const Term& term) {
     if (term.op != Op::Power || &operand == node.operands.data() || !last.isInteger())
       operand = convertedTree(std::move(operand), common, Op::None);
   if (term.op == Op::Power && !last.isInteger() && mayCallPow(term[1]))
-    refuseVectorMath(node, "this power");
+    settleVectorMath(node, "this power");
   return node;
 }
 

@@ -91,6 +91,7 @@ struct Use {
 };
 
 class Library;
+class VectorCalls;
 
 /// A program unit, a procedure, a construct with names of its own, or a derived type.
 struct Scope {
@@ -179,6 +180,8 @@ public:
 
   const Options& options;
   const Dialect& dialect;
+  /// Of the main file.
+  VectorCalls* vectorCalls = nullptr;
   std::deque<File> files;
   std::map<std::string, const Scope*> modules;
   /// The names of all the procedures that are bound to types, or are their components.
