@@ -19,6 +19,9 @@ compile_by_folder(random-programs)
 target_include_directories(random-programs PRIVATE "${PROJECT_SOURCE_DIR}/lib")
 target_compile_options(random-programs PRIVATE -O0)
 
+add_executable(random-summaries summaries/generate.cpp)
+target_compile_options(random-summaries PRIVATE -O0)
+
 add_executable(check-passes passes/main.cpp passes/interpreter.cpp)
 target_link_libraries(check-passes PRIVATE polyloom)
 target_compile_options(check-passes PRIVATE -O1)

@@ -115,7 +115,7 @@ END
   assert_like_compiler 'gcc -O0' k.c
 }
 
-@test "a function with a large frame stays off the workers' stacks" {
+@test "a function with a large frame runs on threads only if their stacks have room" {
   local size
   for size in 400000 '400000 + i'; do
     c_program 'a[i][j] = outer(i);' <<END
@@ -123,7 +123,8 @@ static double cell(int i) { volatile int k = 0; double w[$size]; w[i] = i; retur
 static double outer(int i) { if (i == 0) return 1; return cell(i); }
 END
     sed -i 's/volatile //' k.c
-    assert_regions 0 k.c
+    polyloom --always k.c >result.c
+    grep -q 'has_stack([0-9]\{7\})' result.c
   done
   sed -i 's/400000 + i/400/' k.c
   assert_regions 1 k.c

@@ -276,7 +276,7 @@ for (int i = 0; i < n; i++) A[i][i] = 0;'
   refuses 'pointer in memory' 'int n, int **x' "$loop x[i] = 0;"
   refuses "'x' is read after" 'int n, int *x' "$loop *x++ = 0;" '' '*x = 1;'
   refuses 'changes its counter' 'int n' "$loop i += n / 2;"
-  refuses "call of 'exit'" 'int n, int *x' "$loop if (x[i]) exit(1);" '#include <stdlib.h>'
+  refuses "call of 'exit'" 'int n, int *x' "$loop exit(x[i]);" '#include <stdlib.h>'
   refuses 'rows' 'int n, int *k, int **x' "$loop if (k[i]) x[i][0] = 0;"
   refuses "may change 'n'" 'int *x' "$loop x[x[i]] = 0;" 'int n;'
   refuses "'#define A'" 'int n, int *x' "$loop {"$'\n#define A 1\nx[i] = A; }'
@@ -358,11 +358,11 @@ END
   refuses 'at most 16 deep' 'int n, int *x' "$(printf 'for (int i = 0; i < n; i++) %.0s' {1..17}) x[i]++;"
   refuses 'more than 800 deep' 'int *x' "*x = 0$(printf ' + *x%.0s' {1..900});"
   refuses 'at most 2048 statements' 'int n, int *x' \
-    "for (int i = 0; i < n; i++) { $(printf 'x[i]++; %.0s' {1..2049}) }"
+    "for (int i = 0; i < n; i++) { $(printf 'x[1]++; %.0s' {1..2049}) }"
   refuses 'at most 30000 pairs' 'int n, int *x' \
-    "for (int i = 0; i < n; i++) { $(printf 'x[i]++; %.0s' {1..200}) }"
+    "for (int i = 0; i < n; i++) { $(printf 'x[1]++; %.0s' {1..200}) }"
   refuses 'too complex' 'int n, int *x, int *y' \
-    "for (int i = 0; i < n; i++) x[i] = $(printf 'y[1 + %.0s' {1..40})*x$(printf ']%.0s' {1..40});"
+    "for (int i = 0; i < n; i++) x[1] = $(printf 'y[1 + %.0s' {1..40})*x$(printf ']%.0s' {1..40});"
   model 'int n, int *x' "$(printf 'for (int i = 0; i < n; i++) x[i]++;\n%.0s' {1..120})"
   occurs 3 '^region'
   occurs 120 '^  statement'

@@ -221,7 +221,7 @@ LOOP=$'do i = 1, n\n a(i) = b(i)\nend do'
   keeps_results "$ROOT/tests/fortran/calls.f90" -fcheck=do
   run -0 --separate-stderr polyextract --verbose --emit scop "$ROOT/tests/fortran/calls.f90"
   has '# c[j][i] = c[j][i] + b[j][k] * a[i][k]' '# a[j][i] = a[i][j]' '# flat[j][i] = shifted(a[j][i])'
-  [[ $(grep -o "a call of '[a-z_]*'" <<<"$stderr" | xargs) == 'a call of twice a call of daxpy a call of run' ]]
+  [[ $(grep -o "a call of '[a-z_]*'" <<<"$stderr" | xargs) == 'a call of daxpy a call of run' ]]
 }
 
 @test "a product that is written as calls of an axpy gets its register block" {

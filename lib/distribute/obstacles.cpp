@@ -23,6 +23,7 @@ bool needsConstantOperand(const Expr& expr) {
 }
 
 std::string obstacleInBody(const Region& region, const Statement& statement, Language language) {
+  if (region.written) return "the body of its loop stays as it is written";
   const bool readsGlobals = std::ranges::any_of(statement.accesses, [&](const Access& access) {
     return access.isReadInCall || region.isOfUnknownCall(access);
   });

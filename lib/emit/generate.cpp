@@ -1,6 +1,8 @@
 #include "emit/generate.hpp"
 
+#include "emit/as_written.hpp"
 #include "emit/c/replacement.hpp"
+#include "emit/edits.hpp"
 #include "emit/fortran/replacement.hpp"
 #include "emit/lines.hpp"
 #include "emit/page.hpp"
@@ -11,25 +13,6 @@
 
 namespace polyloom {
 namespace {
-
-/// Overwrites what `edits` ask for, and returns the text to insert at each byte.
-std::map<std::size_t, std::string> applyEdits(std::vector<Edit> edits, const Program& program,
-                                              Page& page) {
-  std::map<std::size_t, std::string> insertions;
-  std::ranges::stable_partition(edits, [](const Edit& x) { return x.kind == Edit::Kind::Declare; });
-  for (const Edit& edit : edits) {
-    if (edit.kind == Edit::Kind::Overwrite) {
-      page.overwrite(edit.offset, edit.text);
-    } else if (program.language == Language::C) {
-      insertions[edit.offset] += edit.text;
-    } else {
-      FortranLines lines(program.form, program.form.isFixed ? "" : page.indentAt(edit.offset));
-      lines.add(edit.text);
-      insertions[edit.offset] += lines.text();
-    }
-  }
-  return insertions;
-}
 
 /// The parameter that counts the steps of a region without bytes may call these two routines.
 void adoptExtrema(std::string& block, Runtime& runtime) {
@@ -63,6 +46,7 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
     const std::size_t begin = std::max<std::size_t>(region.begin, start);
     try {
       Kernel kernel = lowered(region, dependences[r], plans[r], {program.language, assumeLegal});
+      if (region.written) kernel.written = writtenBody(program, *region.written, page, runtime);
       std::string original = originMark(page.lineAt(begin)) + (isC ? page.indentAt(begin) : "") +
                              source.substr(begin, region.end - begin);
       original += (isC || !original.ends_with('\n') ? "\n" : "") + originMark(0);
@@ -87,22 +71,24 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
     }
   }
   const Additions more = extension != nullptr ? extension->additions(runtime) : Additions();
+  if (blocks.empty()) edits.clear();
+  for (const Edit& edit : edits)
+    if (edit.kind == Edit::Kind::Overwrite) page.overwrite(edit.offset, edit.text);
+  std::map<std::size_t, std::string> insertions = insertionsOf(edits, program, page, runtime);
+  if (const std::size_t at = program.start.value_or(0); !more.start.empty())
+    insertions[at] += isC ? more.start : originMark(0) + more.start + originMark(page.lineAt(at));
   page.copy(0, start);
   if (extension != nullptr ||
       std::ranges::any_of(result.blocks, [](const std::string& block) { return !block.empty(); }))
     page.write(originMark(0) + more.top + runtime.definitions() + originMark(1));
   std::size_t done = start;
-  std::map<std::size_t, std::string> insertions;
-  if (std::ranges::any_of(result.blocks, std::not_fn(&std::string::empty)))
-    insertions = applyEdits(std::move(edits), program, page);
-  if (!more.start.empty()) insertions[program.start.value_or(0)] += more.start;
   auto next = insertions.begin();
   // What is inserted at the end of a region comes after it, even if the region has no bytes.
   const auto copyUpTo = [&](std::size_t end, std::size_t endOfRegion) {
     for (; next != insertions.end() && next->first <= end && next->first < endOfRegion; ++next) {
       const std::size_t at = std::max(next->first, done);
       page.copy(std::exchange(done, at), at);
-      page.write(isC ? next->second : originMark(0) + next->second + originMark(page.lineAt(at)));
+      page.write(next->second);
     }
     page.copy(done, end);
   };
@@ -110,6 +96,8 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
     copyUpTo(std::max(bytes.first, done), bytes.second);
     page.write(block + originMark(page.lineAt(bytes.second)));
     done = bytes.second;
+    // An error exit within a region has no place in its new code.
+    while (next != insertions.end() && next->first > bytes.first && next->first < done) ++next;
   }
   copyUpTo(source.size(), SIZE_MAX);
   // The user's last line may lack its end, and may end in a backslash.

@@ -34,16 +34,13 @@ public:
         lines_(excerpt_.calls.frontEnd.lines) {}
 
   /// Nothing if it repeated a formula whose operands may change after all.
-  std::optional<Region> run(bool repeatsFormulas) {
+  std::optional<Region> run(Drafts given) {
     region.aliasesAnyType = excerpt_.dialect.aliasesAnyType;
     region.isSerial = excerpt_.enclosure.isParallel;
     region.hasMathInCalls = hasMathInCalls(excerpt_);
     region.hasScalarMath = hasScalarMath(excerpt_.calls, excerpt_.code);
     region.threads = excerpt_.threads.value_or("");
-    drafts = draftStatements(evaluator, repeatsFormulas);
-    checkTakenOver(excerpt_, drafts);
-    pruneAssignments(excerpt_, drafts);
-    localiseTemporaries(excerpt_, drafts);
+    drafts = std::move(given);
     std::erase_if(drafts.statements, [](const Draft& draft) { return draft.domain.empty(); });
     pinOffsets();
     bindAll();
@@ -323,6 +320,10 @@ private:
   std::vector<int> parameters_;
 };
 
+Refusal tooComplex(const Excerpt& excerpt) {
+  return {excerpt.middle(), "the bounds and conditions are too complex", Reason::TooLarge};
+}
+
 } // namespace
 
 Region modelRegion(Excerpt& excerpt) try {
@@ -332,11 +333,22 @@ Region modelRegion(Excerpt& excerpt) try {
   });
   for (bool repeatsFormulas = !hasOwnArray;; repeatsFormulas = false) {
     Evaluator evaluator(excerpt);
-    if (std::optional<Region> region = Assembler(evaluator).run(repeatsFormulas))
+    Drafts drafts = draftStatements(evaluator, repeatsFormulas);
+    checkTakenOver(excerpt, drafts);
+    pruneAssignments(excerpt, drafts);
+    localiseTemporaries(excerpt, drafts);
+    if (std::optional<Region> region = Assembler(evaluator).run(std::move(drafts)))
       return std::move(*region);
   }
 } catch (const OutOfBudget&) {
-  throw Refusal{excerpt.middle(), "the bounds and conditions are too complex", Reason::TooLarge};
+  throw tooComplex(excerpt);
+}
+
+Region modelRegion(Excerpt& excerpt, const std::function<Drafts(Evaluator&)>& draft) try {
+  Evaluator evaluator(excerpt);
+  return *Assembler(evaluator).run(draft(evaluator));
+} catch (const OutOfBudget&) {
+  throw tooComplex(excerpt);
 }
 
 } // namespace polyloom::extract

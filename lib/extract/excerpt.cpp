@@ -20,7 +20,7 @@ Path pathOf(const Tree& place) {
 }
 
 Excerpt::Excerpt(Calls& calls, const Site& site, const Procedure& procedure, Run run,
-                 Rewriting rewriting)
+                 Rewriting rewriting, const std::function<void(Excerpt&, Tree&)>& rewrite)
     : calls(calls), site(site), procedure(procedure), rewriting(rewriting),
       opening(rewriting == Rewriting::StepsAhead ? std::optional(site.openingIn(run[0]))
                                                  : std::nullopt),
@@ -33,6 +33,7 @@ Excerpt::Excerpt(Calls& calls, const Site& site, const Procedure& procedure, Run
       continue;
     }
     takeOverDirectives(*this, procedure, statement);
+    if (rewrite) rewrite(*this, statement);
     const bool rewrites = rewriting != Rewriting::None && !enclosure.restrictsNames;
     if (rewrites) inlineCalls(*this, statement);
     simplifyForms(build, statement);

@@ -35,7 +35,9 @@ enum class Rewriting : std::uint8_t {
 /// The statements that are to become a region, and what their trees alone tell.
 class Excerpt {
 public:
-  Excerpt(Calls& calls, const Site& site, const Procedure& procedure, Run run, Rewriting rewriting);
+  /// `rewrite` changes the copy of each statement first.
+  Excerpt(Calls& calls, const Site& site, const Procedure& procedure, Run run, Rewriting rewriting,
+          const std::function<void(Excerpt&, Tree&)>& rewrite = {});
   Excerpt(const Excerpt&) = delete;
   Excerpt& operator=(const Excerpt&) = delete;
 

@@ -14,6 +14,7 @@ using namespace ir;
 using Kind = Tree::Kind;
 
 class Excerpt;
+class LoopText;
 
 /// The end of a loop's body, where new code can run further steps of that loop.
 struct Opening {
@@ -95,6 +96,8 @@ public:
   [[nodiscard]] virtual Location locate(const Procedure& procedure, int offset) const = 0;
   /// Throws a Refusal unless one block can stand in the place of `run`, a part of `procedure`.
   virtual std::unique_ptr<Site> siteOf(const Procedure& procedure, Run run) = 0;
+  /// Throws a Refusal unless the body of `loop` can be copied. That has a Site.
+  virtual std::unique_ptr<LoopText> textOf(const Procedure& procedure, const Tree& loop) = 0;
 
   const Language language;
   const Dialect& dialect;

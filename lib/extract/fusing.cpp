@@ -2,6 +2,8 @@
 
 #include "support/text.hpp"
 
+#include <array>
+
 namespace polyloom {
 namespace {
 
@@ -59,7 +61,67 @@ bool storesSideBySide(const Region& region, const std::vector<const Statement*>&
   });
 }
 
+const ir::Tree& bare(const ir::Tree& node) {
+  return node.is(Op::Parentheses) ? bare(node[0]) : node;
+}
+
+/// Whether `a` subtracts from a product where `b`, which has the same form, adds to one.
+bool alternate(const ir::Tree& a, const ir::Tree& b) {
+  const auto isProduct = [](const ir::Tree& node) {
+    return bare(node).is(Op::Multiply) && node.type.number.kind == Type::Kind::Real;
+  };
+  const ir::Tree& x = bare(a);
+  const ir::Tree& y = bare(b);
+  if (x.is(Op::Subtract) && y.is(Op::Add))
+    return isProduct(x[0]) && std::ranges::any_of(std::array{0, 1}, [&](int k) {
+             const bool isLeaf = bare(x[1]).op == Op::None || bare(y[1 - k]).op == Op::None;
+             return isProduct(y[k]) && (isLeaf || bare(x[1]).op == bare(y[1 - k]).op);
+           });
+  if (x.kind != y.kind || x.op != y.op || x.isPlace() || x.operands.size() != y.operands.size())
+    return false;
+  return std::ranges::any_of(consecutive(0, count(x.operands)),
+                             [&](int k) { return alternate(x[k], y[k]); });
+}
+
+/// Whether `second` may come right after `first` in memory, or both be scalars on their way there.
+bool mayFollow(const ir::Tree& first, const ir::Tree& second) {
+  if (first.kind != second.kind) return false;
+  if (first.is(ir::Tree::Kind::Variable)) return first.variable != second.variable;
+  if (!ir::isSameTree(first[0], second[0])) return false;
+  if (first.is(ir::Tree::Kind::Member)) return first.member != second.member;
+  const std::optional<Int>& x = first[1].value;
+  const std::optional<Int>& y = second[1].value;
+  return x && y ? *x + 1 == *y : !ir::isSameTree(first[1], second[1]);
+}
+
 } // namespace
+
+const ir::Tree* mayBeFused(const ir::Tree& code) {
+  using Kind = ir::Tree::Kind;
+  const auto isComplex = [](const ir::Tree& node) {
+    return node.type.number.kind == Type::Kind::Complex;
+  };
+  const auto storesPair = [](const ir::Tree& block) {
+    const auto isStore = [](const ir::Tree& part) {
+      return part.is(Op::Assign) && part[0].isPlace();
+    };
+    const auto anyPair = [&](const auto& test) {
+      return std::ranges::any_of(block.operands, [&](const ir::Tree& a) {
+        return isStore(a) && std::ranges::any_of(block.operands, [&](const ir::Tree& b) {
+                 return isStore(b) && mayFollow(a[0], b[0]) && test(a, b);
+               });
+      });
+    };
+    return anyPair([](const auto& a, const auto& b) { return alternate(a[1], b[1]); }) &&
+           anyPair([](const auto& a, const auto&) { return !a[0].is(Kind::Variable); });
+  };
+  return ir::findTree(code, [&](const ir::Tree& node) {
+    if (node.is(Kind::Block)) return storesPair(node);
+    if (node.callee != nullptr || node.op == Op::Power) return isComplex(node);
+    return isOneOf(node.op, {Op::Multiply, Op::Divide}) &&
+           std::ranges::all_of(node.operands, isComplex);
+  });
+}
 
 const Statement* fusedByVectoriser(const Region& region) {
   for (const Statement& statement : region.statements) {

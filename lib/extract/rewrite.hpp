@@ -15,6 +15,12 @@ void inlineCalls(Excerpt& excerpt, Tree& statement);
 /// of each member.
 void simplifyForms(const Builder& build, Tree& statement);
 
+/// The expression `statement` in steps, with those increments of tracked variables on their own
+/// that it mentions nowhere else. Empty if it has no increment inside it.
+///
+///     *p++ = a[++k];   =>   ++k; *p = a[k]; p++;
+std::vector<Tree> withoutInnerSteps(const Tree& statement);
+
 /// A loop's body that does the same without `continue`.
 ///
 ///     if (c) { a; continue; } b;   =>   if (c) { a; } else { b; }

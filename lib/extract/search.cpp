@@ -1,5 +1,6 @@
 #include "extract/search.hpp"
 
+#include "extract/as_written.hpp"
 #include "extract/assemble.hpp"
 #include "extract/directives.hpp"
 #include "extract/fusing.hpp"
@@ -8,6 +9,9 @@
 #include "extract/sections.hpp"
 #include "extract/statements.hpp"
 #include "ir/verify.hpp"
+#include "model/cost_constants.hpp"
+
+#include <ranges>
 
 namespace polyloom::extract {
 namespace {
@@ -21,6 +25,9 @@ constexpr std::size_t partOfLongRun = 32;
 /// The assignments and array elements, and the loops, of a region that copies other nests.
 constexpr int mostCopiedUses = 500;
 constexpr int mostCopiedLoops = 48;
+/// A nest with more assignments takes long to model and seldom gains more than its threads. So it
+/// keeps its body as written, if its outermost loop is parallel.
+constexpr int largestExactNest = 40;
 
 bool hasLoop(const Tree& statement) {
   return loopDepth(statement) > 0;
@@ -57,6 +64,29 @@ int assignmentsIn(const Tree& node) {
   int found = static_cast<int>(node.is(Kind::Assign) || node.is(Kind::Declare));
   for (const Tree& part : node.operands) found += assignmentsIn(part);
   return found;
+}
+
+/// Whether `node` holds a sum of products in three loops, in which each factor lacks one of the
+/// counters. The exact model of those loops gains far more than threads around them do.
+bool holdsProduct(const Tree& node, std::vector<const Variable*> counters = {}) {
+  if (node.is(Kind::For) || node.is(Kind::Count)) {
+    const Tree& bound = node.is(Kind::Count) ? node[2] : node[1];
+    const Tree& last = unconverted(isOrdering(bound.op) ? bound[1] : bound);
+    const std::vector<const Variable*> set = variablesWrittenIn(node[node.is(Kind::For) ? 2 : 0]);
+    if (!last.value || *last.value >= cost::shortestHeavyLoop)
+      counters.push_back(node.is(Kind::Count) ? node[0].variable : set.empty() ? nullptr : set[0]);
+  }
+  if (node.is(Op::Multiply) && count(counters) >= 3) {
+    const auto isReused = [&counters](const Tree& factor) {
+      const auto uses = std::ranges::count_if(std::span(counters).last(3), [&](const Variable* x) {
+        return x != nullptr && mentions(factor, x);
+      });
+      return uses == 2 && holds(factor, Kind::Element);
+    };
+    if (node.type.number.isFloating() && std::ranges::all_of(node.operands, isReused)) return true;
+  }
+  return std::ranges::any_of(node.operands,
+                             [&](const Tree& part) { return holdsProduct(part, counters); });
 }
 
 /// Whether each unknown call lies in a loop, and each loop holds one.
@@ -154,6 +184,9 @@ void Search::attempt(Run run) {
   try {
     Region region = regionOf(run);
     checkFusing(region);
+    if (contains(region.arrays | std::views::transform(&Array::reach), Array::Reach::Everything) &&
+        std::ranges::any_of(run, [this](const Tree& x) { return holdsLoopAsWritten(x); }))
+      throw Refusal{run.front().begin, "", Reason::Quiet};
     region.isMarked = isMarked_;
     if (!region.statements.empty()) result_.program.regions.push_back(std::move(region));
   } catch (const Refusal& refusal) {
@@ -163,7 +196,11 @@ void Search::attempt(Run run) {
 
 void Search::split(Run run, const Refusal& refusal) {
   if (run.size() == 1) {
-    omit(refusal);
+    if (takeAsWritten(run[0])) return;
+    // A summary tells what a call does that is in the way.
+    const Refusal* closer = std::get_if<Refusal>(&asWritten(run[0]));
+    const bool isAboutCall = refusal.reason >= Reason::Call && refusal.reason <= Reason::CallOfCxx;
+    omit(isAboutCall && closer->reason == Reason::Summary ? *closer : refusal);
     return within(run[0]);
   }
   std::size_t k = 0;
@@ -171,6 +208,31 @@ void Search::split(Run run, const Refusal& refusal) {
   retry(run.first(k));
   if (isMarked_ || isNest(run[k])) attempt(run.subspan(k, 1));
   retry(run.subspan(k + 1));
+}
+
+const std::variant<Refusal, Region>& Search::asWritten(const Tree& statement) {
+  const auto [entry, isNew] = written_.try_emplace(&statement, Refusal{.reason = Reason::Quiet});
+  if (!isNew || !(statement.is(Kind::For) || statement.is(Kind::Count)) ||
+      holdsProduct(statement.body()))
+    return entry->second;
+  try {
+    checkNotGoverned(frontEnd_, statement);
+    return entry->second = regionAsWritten(calls_, procedure_, statement);
+  } catch (const Refusal& refusal) {
+    return entry->second = refusal;
+  }
+}
+
+bool Search::takeAsWritten(const Tree& statement) {
+  const Region* region = std::get_if<Region>(&asWritten(statement));
+  if (region != nullptr) result_.program.regions.emplace_back(*region).isMarked = isMarked_;
+  return region != nullptr;
+}
+
+bool Search::holdsLoopAsWritten(const Tree& statement) {
+  return findTree(statement, [this](const Tree& node) {
+           return node.isLoop() && std::holds_alternative<Region>(asWritten(node));
+         }) != nullptr;
 }
 
 /// A part of a run. Without a loop it gains nothing from a region.
@@ -216,6 +278,9 @@ const std::optional<Region>& Search::regionAheadIn(const Tree& loop) {
 /// A nest that fails is tried again with less rewriting, as long as that could help.
 Region Search::model(Run run, const Site& site, Rewriting rewriting) {
   Excerpt excerpt(calls_, site, procedure_, run, rewriting);
+  if (run.size() == 1 && !excerpt.opening && assignmentsIn(excerpt.code) > largestExactNest &&
+      std::holds_alternative<Region>(asWritten(run[0])))
+    throw Refusal{run[0].begin, "", Reason::Quiet};
   // If such a region keeps its original code, that must not cost its neighbours theirs.
   if (excerpt.largeCall && run.size() > 1 && !isMarked_)
     throw Refusal{*excerpt.largeCall, "", Reason::Quiet};
@@ -261,7 +326,7 @@ void Search::checkFusing(const Region& region) {
   const Statement* fused = dialect.fusesAlternatingSums ? fusedByVectoriser(region) : nullptr;
   if (fused == nullptr) return;
   const int offset = frontEnd_.lines.starts()[fused->line - 1] + fused->column - 1;
-  const std::string cause = "GCC may fuse these products in one loop and not in another";
+  const std::string cause = fusingCause;
   if (dialect.isKnown || !isMarked_) throw Refusal{offset, cause, Reason::Fusing};
   result_.notes.push_back(
       diagnostic(frontEnd_.lines.locate(offset), "note", cause + "; --compiler finds out"));

@@ -2,6 +2,8 @@
 
 #include "extract/excerpt.hpp"
 
+#include <variant>
+
 namespace polyloom::extract {
 
 /// Finds regions among the statements of one procedure, and adds them to an Extraction. What cannot
@@ -24,6 +26,10 @@ public:
 private:
   void among(Run statements);
   void split(Run run, const Refusal& refusal);
+  /// The region that keeps the body of the loop `statement` as written, or why there is none.
+  const std::variant<Refusal, Region>& asWritten(const Tree& statement);
+  bool takeAsWritten(const Tree& statement);
+  bool holdsLoopAsWritten(const Tree& statement);
   void retry(Run run);
   Region regionOf(Run run);
   Region model(Run run, const Site& site, Rewriting rewriting);
@@ -38,6 +44,7 @@ private:
   Extraction& result_;
   std::set<int> omitted_;
   std::map<const Tree*, std::optional<Region>> regionsAhead_;
+  std::map<const Tree*, std::variant<Refusal, Region>> written_;
 };
 
 } // namespace polyloom::extract

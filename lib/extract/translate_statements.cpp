@@ -13,28 +13,6 @@ namespace {
 
 constexpr int mostInitialisers = 64;
 
-/// Takes out of `node` the increments of tracked variables that `whole` mentions nowhere else.
-///
-///     *p++ = a[++k];   =>   ++k; *p = a[k]; p++;
-void hoistIncrements(Tree& node, const Tree& whole, std::vector<Tree>& before,
-                     std::vector<Tree>& after) {
-  if (node.is(Kind::Named)) return;
-  if (node.is(Kind::Assign) && node.operands.size() == 1 && &node != &whole &&
-      Evaluator::isTracked(node[0])) {
-    int uses = 0;
-    forEachTree(whole,
-                [&](const Tree& part) { uses += part.variable == node[0].variable ? 1 : 0; });
-    if (uses > 1) return;
-    (precedenceOf(node.op) == Precedence::Primary ? after : before).push_back(node);
-    node = Tree(std::move(node.operands[0]));
-    return;
-  }
-  for (Tree& operand : node.operands) {
-    hoistIncrements(operand, whole, before, after);
-    if (node.isConditional()) break;
-  }
-}
-
 } // namespace
 
 Expr blockOf(std::vector<Expr> parts) {
@@ -85,19 +63,11 @@ Expr Translator::statement(const Tree& node) {
 }
 
 Expr Translator::simpleStatement(const Tree& node) {
-  const auto isInnerStep = [&node](const Tree& part) {
-    return part.is(Kind::Assign) && part.operands.size() == 1 && &part != &node;
-  };
   if (!mayHaveEffects(node) &&
       findTree(node, [](const Tree& part) { return part.type.isVolatile; }) == nullptr)
     return {};
-  if (findTree(node, isInnerStep) == nullptr) return assignment(node);
-  Tree rest = node;
-  std::vector<Tree> steps;
-  std::vector<Tree> after;
-  hoistIncrements(rest, rest, steps, after);
-  steps.push_back(std::move(rest));
-  append(steps, std::move(after));
+  std::vector<Tree> steps = withoutInnerSteps(node);
+  if (steps.empty()) return assignment(node);
   std::vector<Expr> parts;
   parts.reserve(steps.size());
   for (Tree& step : steps) parts.push_back(assignment(excerpt_.keep(std::move(step))));

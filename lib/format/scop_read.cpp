@@ -80,6 +80,33 @@ private:
     return edit;
   }
 
+  void readAsWritten() {
+    const std::vector<Statement>& statements = region().statements;
+    const auto isIndex = [](const Expr& operand) { return operand.kind == Expr::Kind::Index; };
+    if (count(statements) != 1 || statements[0].depth() != 1 ||
+        statements[0].body.kind != Expr::Kind::Call ||
+        std::ranges::count_if(statements[0].body.operands, isIndex) != AsWritten::Operands)
+      in_.fail("expected one statement before this, in one loop, that is a call of four indices");
+    AsWritten& written = region().written.emplace();
+    in_.expect("bytes");
+    written.begin = in_.number("an offset", region().begin, region().end);
+    in_.expect("to");
+    written.end = in_.number("an offset", written.begin, region().end);
+    in_.expect("counter");
+    written.counter = readText("a variable");
+    written.declaresCounter = in_.accept("declared");
+    written.isUneven = in_.accept("uneven");
+    written.mayFail = in_.accept("may-fail");
+    while (lines_.accept("private"))
+      written.copies.push_back({readText("a variable"), in_.accept("keeps-last")});
+    while (lines_.accept("edit")) {
+      const Edit& edit = written.edits.emplace_back(readEdit());
+      const int bytes = edit.kind == Edit::Kind::Overwrite ? count(edit.text) : 0;
+      if (edit.offset < written.begin || edit.offset + bytes > written.end)
+        in_.fail("this text lies outside the body");
+    }
+  }
+
   void readRegion() {
     const std::int64_t lastBegin = program_.regions.empty() ? 0 : region().begin;
     const std::int64_t lastEnd = program_.regions.empty() ? 0 : region().end;
@@ -115,6 +142,7 @@ private:
     while (lines_.accept("array")) readArrayDeclaration();
     while (lines_.accept("statement")) readStatementDeclaration();
     while (lines_.accept("exit")) readExit();
+    if (lines_.accept("as-written")) readAsWritten();
   }
 
   std::string readNewName(std::string_view what) {

@@ -12,7 +12,8 @@ inline constexpr std::array<std::string_view, 5> reachWords = {"local", "hidden"
                                                                "shared", "everything"};
 inline constexpr std::array<std::string_view, 3> writeWords = {"no-write", "may-write",
                                                                "must-write"};
-inline constexpr std::array<std::string_view, 3> fileEditWords = {"overwrite", "insert", "declare"};
+inline constexpr std::array<std::string_view, 4> fileEditWords = {"overwrite", "insert", "declare",
+                                                                  "splice"};
 inline constexpr std::array<std::string_view, 5> checkWords = {
     "condition", "expansion", "preprocessor", "instance", "declaration"};
 inline constexpr std::array<std::string_view, 2> directionWords = {"up", "down"};

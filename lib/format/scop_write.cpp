@@ -109,6 +109,16 @@ std::string statementText(Language language, const Region& region, const Stateme
   return text + "    body\n" + writeBody(language, region, statement, types, 6);
 }
 
+std::string writtenText(const AsWritten& written) {
+  std::string text = "\n  as-written bytes " + to_string(written.begin) + " to " +
+                     to_string(written.end) + " counter " + inQuotes(written.counter) +
+                     (written.declaresCounter ? " declared" : "") +
+                     (written.isUneven ? " uneven" : "") + (written.mayFail ? " may-fail\n" : "\n");
+  for (const AsWritten::Copy& copy : written.copies)
+    text += "    private " + inQuotes(copy.name) + (copy.keepsLast ? " keeps-last\n" : "\n");
+  return text + editsText(written.edits, "    ");
+}
+
 std::string regionText(Language language, const Region& region, int number, TypeTable& types) {
   std::string text = "\nregion " + to_string(number) + " at " + to_string(region.location.line) +
                      ":" + to_string(region.location.column) + " bytes " + to_string(region.begin) +
@@ -129,7 +139,7 @@ std::string regionText(Language language, const Region& region, int number, Type
   for (const LoopExit& exit : region.exits)
     text += "\n  exit " + inQuotes(exit.variable) + " " + types.nameOf(exit.type) + "\n" +
             placedText(region, exit, "");
-  return text;
+  return region.written ? text + writtenText(*region.written) : text;
 }
 
 std::string languageText(const Program& program) {

@@ -18,6 +18,8 @@ std::string remedyFor(Reason reason) {
   case Reason::CallOfCxx:
     return "use operator[], an accessor that only returns an element, or a pointer that is set "
            "before the loop";
+  case Reason::Summary:
+    return "let each iteration write elements of its own, and set its scratch before it reads it";
   case Reason::UnknownName:
     return "name the source of each module with --module, and the folder of each included file "
            "with -I";

@@ -18,6 +18,8 @@ enum class Reason : std::uint8_t {
   Call,
   CallOfC,
   CallOfCxx,
+  /// What the calls of a loop do is known, and ties its iterations together.
+  Summary,
   UnknownName,
   TooLarge,
   Jump,

@@ -203,6 +203,8 @@ struct Tree {
   bool mayAllocate = false;
   /// Of an If: whether it hardly ever holds, so that its loops are not worth modelling.
   bool isRare = false;
+  /// Of a Call or an Opaque: whether it ends the program, as `abort` and STOP do.
+  bool endsProgram = false;
   /// Of a statement: whether a Goto may lead to its start or its end.
   bool isJumpTarget = false;
 

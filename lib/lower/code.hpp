@@ -226,6 +226,9 @@ struct Kernel {
   /// Each parameter's magnitude must also be below 2 to this power.
   int parameterBits = 0;
   Work work;
+  /// If the body stays as it is written: its copy, and the bytes of stack that a thread needs.
+  std::string written;
+  Quasi stack;
   /// The variables that get their values before the code runs: b, or else -1, and the shared sizes.
   int tileSize = -1;
   std::vector<SharedSize> sharedSizes;

@@ -115,9 +115,10 @@ Kernel lowered(const Region& region, const Dependences& dependences, const Plan&
     kernel.footprints = footprintsOf(lowering.region, context);
     findTwins(kernel, region, dependences);
     if (plan.leastWork > 0) {
-      kernel.work = netWorkOf(lowering.proof.root, lowering.outermost);
+      if (!region.written) kernel.work = netWorkOf(lowering.proof.root, lowering.outermost);
       for (const Footprint& footprint : kernel.footprints) append(kernel.work, footprint.listing);
     }
+    if (region.written) shareOutAsWritten(kernel, region, plan);
     boundScratch(kernel, region, dependences);
     kernel.parameterBits = safeParameterBits(kernel, region.parameterCount());
   });

@@ -123,4 +123,9 @@ void placeBuffers(Kernel& kernel);
 /// The first `parameters` variables have values everywhere.
 std::optional<std::string> flawIn(const Kernel& kernel, const Region& region, int parameters);
 
+/// Completes the kernel of a region whose body stays as it is written. Its loop must be one loop on
+/// threads, in the original direction, or the last iteration would not leave the last values.
+/// Throws Unscannable otherwise.
+void shareOutAsWritten(Kernel& kernel, const Region& region, const Plan& plan);
+
 } // namespace polyloom

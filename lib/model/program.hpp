@@ -180,7 +180,7 @@ struct BuildCheck {
   std::string expected;
 };
 
-/// A change to the file outside its regions.
+/// A change to the user's text.
 struct Edit {
   enum class Kind : std::uint8_t {
     /// `text` takes the place of as many bytes.
@@ -189,12 +189,45 @@ struct Edit {
     Insert,
     /// `text` is a new declaration, which stands before the statements inserted at that byte.
     Declare,
+    /// `text` is put in as it is, with a `$` for the routine that makes an error exit wait its
+    /// turn.
+    Splice,
   };
   Kind kind = Kind::Overwrite;
   std::int64_t offset = 0;
   std::string text;
 
   friend bool operator==(const Edit&, const Edit&) = default;
+};
+
+/// The body of a loop that is summarised and not modelled, so that the new code holds a copy of its
+/// text. The region then has one statement in one loop: a Call that makes all the accesses.
+struct AsWritten {
+  /// Those of the Call: the counter's value, the operations of one iteration, and the bytes that a
+  /// thread needs on its stack and that it copies.
+  enum Operand : std::uint8_t { Counter, Work, Stack, Copied, Operands };
+
+  /// A variable of which each thread has its own. It is among the region's arrays only to keep
+  /// pointers away from it.
+  struct Copy {
+    std::string name;
+    /// Whether it starts with the variable's value, and that of the last iteration is copied back.
+    bool keepsLast = false;
+  };
+
+  /// Bytes `begin .. end - 1` of the source.
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+  /// The user's name for the counter, and whether the head of the loop declares it.
+  std::string counter;
+  bool declaresCounter = false;
+  /// Whether the work differs between the iterations.
+  bool isUneven = false;
+  /// Whether an iteration may take an error exit.
+  bool mayFail = false;
+  std::vector<Copy> copies;
+  /// They change the copy of the body.
+  std::vector<Edit> edits;
 };
 
 /// A run of whole statements of one block, which generated code replaces by one block.
@@ -230,6 +263,7 @@ struct Region {
   std::vector<Array> arrays;
   std::vector<Statement> statements;
   std::vector<LoopExit> exits;
+  std::optional<AsWritten> written;
   /// Names that a new variable must not take: those of functions and constants that the region
   /// uses, those in the source text of its parameters and arrays, and macros. Names without a
   /// lower-case letter, or that start with `_`, are never generated and need not be listed.

@@ -28,7 +28,10 @@ public:
     std::map<int, std::vector<int>> nests;
     for (int s = 0; s < count(region_.statements); ++s)
       if (region_.statements[s].depth() > 0) nests[region_.statements[s].position[0]].push_back(s);
-    for (const auto& entry : nests) explainNest(entry.second);
+    if (region_.written && isReplaced())
+      explainAsWritten();
+    else
+      for (const auto& entry : nests) explainNest(entry.second);
     if (isReplaced()) explainGuard();
     return text_;
   }
@@ -44,6 +47,8 @@ private:
 
   [[nodiscard]] std::string headline() const {
     const std::string note = plan_.tree.note.empty() ? "" : ": " + plan_.tree.note;
+    if (isReplaced() && region_.written)
+      return "loop " + region_.written->counter + " goes on threads, with its body as written";
     if (isReplaced())
       return "new loops for " + counted(count(region_.statements), "statement") + note;
     if (!plan_.keepsOriginal) return "kept as it was, since its new loops cannot be written";
@@ -59,6 +64,13 @@ private:
     const std::string_view own = trimmed(lines[line - firstLine_]);
     if (own.size() <= longest) return label + ": " + onOneLine(own);
     return label + ": " + onOneLine(own.substr(0, own.rfind(' ', longest) + 1)) + "...";
+  }
+
+  void explainAsWritten() {
+    std::vector<std::string> names;
+    for (const AsWritten::Copy& copy : region_.written->copies) names.push_back(copy.name);
+    if (!names.empty()) say(1, "threads get copies of their own of " + join(names, ", "));
+    if (region_.written->mayFail) say(1, "an error exit waits for the iterations before it");
   }
 
   void explainNest(const std::vector<int>& statements) {

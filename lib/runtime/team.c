@@ -81,6 +81,7 @@ polyloom_routine int polyloom_threads(int enough_) {
 }
 #else
 #define polyloom_most_threads() 1
+#define polyloom_team_size() 1
 #define polyloom_thread() 0
 #define polyloom_set_threads(threads_) (void)(threads_)
 #define polyloom_threads(enough_) 1

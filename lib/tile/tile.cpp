@@ -99,6 +99,22 @@ Plan fitted(const Region& region, const Dependences& dependences, const Mapping&
   return withoutTileParameters(wide);
 }
 
+/// A body that stays as it is written has one loop, and gains only from threads.
+Plan planAsWritten(const Region& region, const Dependences& dependences,
+                   const TileOptions& options) {
+  const TileParameters parameters{.first = region.parameterCount()};
+  const Mapping original{.statements = std::vector<StatementMap>(1)};
+  const Job job{region, dependences, options, orderOf(region, original, parameters),
+                false,  parameters};
+  Site site(job, Nest(region, dependences, false));
+  const Values row = job.order[1];
+  Plan plan{.keepsOriginal = region.isSerial || !site.hasThreads() || !site.nest().isParallel(row)};
+  site.loop(row, plan.keepsOriginal ? Node::Mode::Serial : Node::Mode::Parallel);
+  plan.tree.children = site.above({});
+  if (!options.always) plan.leastWork = plan.leastParallelWork = cost::leastParallelWork;
+  return plan;
+}
+
 /// Whether the plan keeps so many copies of a temporary alive that its guard would turn it down.
 bool needsTooMuchScratch(const Region& region, const Dependences& dependences, const Plan& plan) {
   const auto hasCopies = [](const Temporary& temporary) { return temporary.depth > 0; };
@@ -116,6 +132,7 @@ bool needsTooMuchScratch(const Region& region, const Dependences& dependences, c
 
 Plan tile(const Region& region, const Dependences& dependences, const Mapping& mapping,
           const TileOptions& options) {
+  if (region.written) return planAsWritten(region, dependences, options);
   Plan plan = fitted(region, dependences, mapping, options);
   if (!needsTooMuchScratch(region, dependences, plan)) return plan;
 

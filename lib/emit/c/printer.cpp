@@ -1,5 +1,6 @@
 #include "emit/c/printer.hpp"
 
+#include "emit/as_written.hpp"
 #include "emit/c/statements.hpp"
 #include "emit/spelling.hpp"
 
@@ -60,7 +61,7 @@ std::string Printer::scratchExtent(int k, int d) const {
 
 bool Printer::isOneStatement(const Code& code) const {
   if (code.kind == Code::Kind::Statement)
-    return code.action.body.kind < Expr::Kind::Block || writer_ != nullptr;
+    return (code.action.body.kind < Expr::Kind::Block && !region_.written) || writer_ != nullptr;
   return code.kind == Code::Kind::Loop && code.children.size() == 1 && code.loop.collapsed == 0 &&
          isOneStatement(code.children[0]);
 }
@@ -98,11 +99,29 @@ void Printer::statement(const Action& action, Lines& lines) {
   lines.comesFrom(action.line);
   if (writer_ != nullptr)
     (*writer_)(action, lines);
+  else if (region_.written)
+    asWritten(action, lines);
   else if (action.lanes > 0)
     lines.add(vectorStatement(action, kernel_, statements_, runtime_));
   else
     for (const std::string& line : statements_.lines(action)) lines.add(line);
   lines.comesFrom(0);
+}
+
+/// The call may have a note on `errno` after it, which a `continue` must not skip.
+void Printer::asWritten(Action action, Lines& lines) {
+  std::vector<Expr> parts = {action.body};
+  if (action.body.kind == Expr::Kind::Block) parts = action.body.operands;
+  const Expr& counter = parts[0].operands[AsWritten::Counter];
+  const AsWritten& written = *region_.written;
+  lines.add((written.declaresCounter ? counter.type.spelling + " " : "") + written.counter + " = " +
+            phrase(counter, statements_.speller(action)).text + ";");
+  if (parts.size() > 1) lines.add("do {");
+  lines.addVerbatim(kernel_.written);
+  if (parts.size() == 1) return;
+  lines.add("} while (0);");
+  action.body = parts[1];
+  for (const std::string& line : statements_.lines(action)) lines.add(line);
 }
 
 /// Scalars of one type share a line.
@@ -220,6 +239,10 @@ void Printer::team(const Code& code, const std::string& head, Lines& lines) {
     lines.add("struct " + runtime_.use("pipe") + " " + runtime_.own("line") + ";");
     lines.add(runtime_.use("open") + "(&" + runtime_.own("line") + ");");
   }
+  const bool mayFail = region_.written && region_.written->mayFail;
+  const std::string failures = runtime_.own("failed");
+  if (mayFail)
+    lines.add("struct " + runtime_.use("failures") + " " + failures + " = {0, __INT_MAX__};");
   directive("parallel num_threads(" + size + ")", lines);
   lines.enter("{");
   lines.add("struct " + runtime_.use("visit") + " " + runtime_.own("own") + ";");
@@ -230,10 +253,14 @@ void Printer::team(const Code& code, const std::string& head, Lines& lines) {
                                    [this](int b) { return kernel_.buffers[b].scratch >= 0; });
       }))
     lines.add("const int " + runtime_.own("me") + " = " + runtime_.use("thread") + "();");
-  directive("for" + clauses(code.loop) + " nowait", lines);
+  if (mayFail)
+    lines.add(runtime_.use("may_fail") + "(&" + failures + ", " + runtime_.use("thread") + "(), " +
+              runtime_.use("team_size") + "());");
+  directive("for" + clauses(code.loop) + copyClauses(region_) + " nowait", lines);
   statements_.isInTeam = true;
   body(head, code.children[0], lines);
   statements_.isInTeam = false;
+  if (mayFail) lines.add(runtime_.use("succeed") + "(&" + failures + ");");
   lines.add(runtime_.use("leave") + visits);
   lines.leave("}");
 }

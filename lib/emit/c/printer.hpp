@@ -29,6 +29,7 @@ public:
 
 private:
   void body(const std::string& head, const Code& code, Lines& lines);
+  void asWritten(Action action, Lines& lines);
   void statement(const Action& action, Lines& lines);
   void branch(const Code& code, Lines& lines);
   void loop(const Code& code, Lines& lines);

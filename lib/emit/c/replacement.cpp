@@ -1,4 +1,5 @@
 #include "emit/c/replacement.hpp"
+#include "emit/as_written.hpp"
 
 #include "emit/c/overlap.hpp"
 #include "emit/spelling.hpp"
@@ -97,6 +98,9 @@ private:
     if (!contains(kernel_.context, Conjunction()))
       tests.push_back(variables_.condition(kernel_.context).within(Precedence::LogicalAnd));
     if (plan_.leastWork > 0) tests.push_back(variables_.reaches(kernel_.work, plan_.leastWork));
+    if (region_.written) tests.push_back(runtime_.use("threads") + "(1) > 1");
+    if (testsStack(kernel_))
+      tests.push_back(runtime_.use("has_stack") + "(" + variables_.value(kernel_.stack).text + ")");
     lines_.comment("The new loops run if the sizes suit them; otherwise the original ones do.");
     lines_.add(outcome + " = " + join(tests, " && ") + ";");
   }

@@ -1,5 +1,6 @@
 #include "emit/fortran/printer.hpp"
 
+#include "emit/as_written.hpp"
 #include "emit/spelling.hpp"
 #include "support/text.hpp"
 
@@ -129,14 +130,23 @@ void FortranPrinter::team(const Code& code, const std::string& control, FortranL
     introduce(FortranVariables::type, variables_.own("line"), "8, 256");
     lines.add("call " + variables_.support("", "open", {variables_.own("line")}));
   }
+  const bool mayFail = region_.written && region_.written->mayFail;
+  const std::string failures = variables_.own("failed");
+  const auto noteBlock = [&](const char* action) {
+    if (mayFail) lines.add("call " + variables_.support("", "failures", {action, failures}));
+  };
+  if (mayFail) introduce(FortranVariables::type, failures);
+  noteBlock("0");
   const auto [inner, privates] = privately(control, code.children[0], lines);
   directive("parallel num_threads(" + size + ") private(" + visit[1] + ", " + visit[2] +
                 (privates.empty() ? "" : ", " + privates) + ")",
             lines);
   lines.add("call " + variables_.support("", "join", visit));
-  directive("do" + clauses(code.loop), lines);
+  noteBlock("1");
+  directive("do" + clauses(code.loop) + copyClauses(region_), lines);
   lines.addVerbatim(inner.text());
   directive("end do nowait", lines);
+  noteBlock("2");
   lines.add("call " + variables_.support("", "leave", visit));
   directive("end parallel", lines);
 }

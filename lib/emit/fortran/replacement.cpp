@@ -1,5 +1,6 @@
 #include "emit/fortran/replacement.hpp"
 
+#include "emit/as_written.hpp"
 #include "emit/fortran/printer.hpp"
 #include "emit/spelling.hpp"
 #include "support/text.hpp"
@@ -53,8 +54,8 @@ public:
     FortranLines code = lines.nested(2);
     if (hasTeams_) code.add("call " + variables_.support("", "enter", {caller_}));
     printer_.print(
-        kernel_.code,
-        [this](const Action& action, Lines& into) { statements_.write(action, into); }, code);
+        kernel_.code, [this](const Action& action, Lines& into) { writeStatement(action, into); },
+        code);
     if (hasTeams_) code.add("call " + variables_.support("", "exit", {caller_}));
     writeExits(code);
 
@@ -62,6 +63,11 @@ public:
     test(guard);
     if (isCut_) testLineLength(guard);
     narrow(".not. " + variables_.support("logical", "traps", {}), guard);
+    if (region_.written)
+      narrow(variables_.support(FortranVariables::type, "threads", {".true."}) + " > 1", guard);
+    if (testsStack(kernel_))
+      narrow(variables_.support("logical", "has_stack", {variables_.wideValue(kernel_.stack).text}),
+             guard);
     setThreads(statements_.copied(region_.threads), guard);
     chooseSizes(guard);
     if (!kernel_.room.empty()) {
@@ -107,6 +113,14 @@ public:
   }
 
 private:
+  void writeStatement(const Action& action, Lines& lines) {
+    if (!region_.written) return statements_.write(action, lines);
+    const Expr& counter = action.body.operands[AsWritten::Counter];
+    lines.add(region_.written->counter + " = " +
+              statements_.integer(action.indices[counter.access], counter.type).text);
+    lines.addVerbatim(kernel_.written);
+  }
+
   /// gfortran takes an implicitly typed variable that first occurs in a BLOCK for the block's own.
   void nameScalars(FortranLines& lines) const {
     std::vector<std::string> names;
@@ -122,6 +136,10 @@ private:
         return check.kind == BuildCheck::Kind::Declaration &&
                check.text.ends_with(" " + lowerCase(name));
       });
+    if (region_.written) {
+      add(region_.written->counter);
+      for (const AsWritten::Copy& copy : region_.written->copies) add(copy.name);
+    }
     if (names.empty()) return;
     lines.comment("These variables belong outside the block, declared or not.");
     if (!region_.isPure) return lines.add("if (.false.) print *, " + join(names, ", "));

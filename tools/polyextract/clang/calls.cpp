@@ -35,6 +35,12 @@ bool isLibraryCall(const Source& source, CXCursor declaration, const std::string
          (name.ends_with("abs") || call.type.number.spelling == "double");
 }
 
+bool namesExit(const std::string& name) {
+  return isListed(" abort exit _Exit _exit quick_exit __assert_fail __builtin_abort __builtin_trap"
+                  " err errx ",
+                  name);
+}
+
 const Procedure& calleeOf(Source& source, CXCursor declaration) {
   const auto [entry, isNew] = source.callees.try_emplace(declaration);
   // In C++ a function that is not seen may throw.
@@ -60,6 +66,7 @@ void resolveCall(Source& source, CXCursor declaration, Tree& call) {
     return;
   }
   call.callee = &calleeOf(source, declaration);
+  call.endsProgram = namesExit(name) && isLibraryCall(source, declaration, name, call);
 }
 
 bool isExported(CXCursor function) {

@@ -20,4 +20,7 @@ const Procedure* definitionOf(Source& source, const Procedure& callee);
 /// Whether a shared library that defines `function` lets the dynamic linker replace it.
 bool isExported(CXCursor function);
 
+/// Whether the library's function of this name ends the program.
+bool namesExit(const std::string& name);
+
 } // namespace polyloom::c

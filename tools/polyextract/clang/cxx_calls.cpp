@@ -50,12 +50,7 @@ public:
     if (std::optional<Tree> copy = assignment()) return std::move(*copy);
     if (clang_CXXMethod_isVirtual(callee) != 0)
       return refused("a call of the virtual function " + name);
-    if (isFromSystem(callee)) {
-      const Transfer transfer = swaps() ? Transfer::Swap : Transfer::None;
-      Tree node = refused("a call of " + name + ", which may throw or have other effects");
-      node.transfer = transfer;
-      return node;
-    }
+    if (isFromSystem(callee)) return ofSystem(name);
     if (!sharesCaptures(reader_, callee))
       return refused("a lambda whose captures are copies, or have other names here");
     Tree call{.kind = Kind::Call, .text = nameOf(callee), .type = call_.type, .begin = begin_};
@@ -227,6 +222,18 @@ private:
   [[nodiscard]] Tree placed(Tree& value) const {
     changeEachTree(value, [this](Tree& part) { part.begin = begin_; });
     return std::move(value);
+  }
+
+  Tree ofSystem(const std::string& name) {
+    const Transfer transfer = swaps() ? Transfer::Swap : Transfer::None;
+    // A function such as `printf` gets copies of numbers, so their variables do not escape.
+    for (Tree& operand : call_.operands)
+      if (operand.type.isNumber() && clang_Cursor_isVariadic(call_.callee) != 0)
+        operand = treeOf(Kind::Unary, Op::Plus, operand.type, operand);
+    Tree node = refused("a call of " + name + ", which may throw or have other effects");
+    node.transfer = transfer;
+    node.endsProgram = !hasObject(call_.callee) && namesExit(nameOf(call_.callee));
+    return node;
   }
 
   Tree refused(const std::string& what) {

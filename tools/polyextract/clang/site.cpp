@@ -7,6 +7,7 @@
 #include "clang/cxx_names.hpp"
 #include "clang/cxx_reader.hpp"
 #include "clang/cxx_templates.hpp"
+#include "clang/loop_text.hpp"
 #include "clang/portable.hpp"
 #include "clang/pragmas.hpp"
 #include "clang/variability.hpp"
@@ -206,6 +207,10 @@ Location CFrontEnd::locate(const Procedure& procedure, int offset) const {
 
 std::unique_ptr<Site> CFrontEnd::siteOf(const Procedure& procedure, Run run) {
   return std::make_unique<CSite>(source_, procedure, replaceableSpan(source_, run));
+}
+
+std::unique_ptr<LoopText> CFrontEnd::textOf(const Procedure& procedure, const Tree& loop) {
+  return loopText(source_, procedure, loop);
 }
 
 } // namespace polyloom::c

@@ -13,6 +13,7 @@ public:
   const Procedure* definitionOf(const Procedure& callee) override;
   [[nodiscard]] Location locate(const Procedure& procedure, int offset) const override;
   std::unique_ptr<Site> siteOf(const Procedure& procedure, Run run) override;
+  std::unique_ptr<LoopText> textOf(const Procedure& procedure, const Tree& loop) override;
 
 private:
   Source& source_;

@@ -275,7 +275,8 @@ private:
     for (const Macro* macro : used) {
       checkUndefined(macro->body);
       if (macro->name.starts_with("CHAR_M") && !source_.dialect.isKnown) checkCharSign();
-      if (macro->name == "assert") add(BuildCheck::Kind::Preprocessor, "defined(NDEBUG)");
+      if (macro->name == "assert" && !macro->has("__assert_fail"))
+        add(BuildCheck::Kind::Preprocessor, "defined(NDEBUG)");
       const auto isSpeltOut = [macro](const std::string& literal) {
         return std::ranges::any_of(macro->body, [&](const Token& token) {
           return token.kind == CXToken_Literal && literal.starts_with(token.text);

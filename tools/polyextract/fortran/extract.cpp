@@ -76,6 +76,7 @@ int startOf(const Scope& unit, const File& file, std::string_view source) {
 }
 
 void noteCalls(const Region& region, Extraction& result) {
+  if (region.written) return;
   for (const Statement& statement : region.statements)
     forEachExpr(statement.body, [&](const Expr& part) {
       if (part.kind == Expr::Kind::Call && part.type.kind == Type::Kind::Void &&

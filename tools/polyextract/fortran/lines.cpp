@@ -289,7 +289,7 @@ bool Line::mayMention(const std::string& name) const {
 }
 
 File readLines(const std::string& path, const std::string& contents, const Options& options) {
-  File file;
+  File file{contents};
   std::vector<Row> rows = rowsOf(contents);
   if (const SourceForm form = formOf(path, options); form.isPreprocessed) {
     Preprocessed result = preprocess(path, rows, options, form.isFixed);

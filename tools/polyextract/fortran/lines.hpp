@@ -46,6 +46,8 @@ struct Line {
 };
 
 struct File {
+  /// Its bytes, without those of the files that it includes.
+  std::string contents;
   std::vector<Line> lines;
   std::vector<Marker> markers;
   Macros macros;

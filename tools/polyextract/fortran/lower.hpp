@@ -42,6 +42,7 @@ public:
   const Procedure* definitionOf(const Procedure& callee) override;
   [[nodiscard]] Location locate(const Procedure& procedure, int offset) const override;
   std::unique_ptr<Site> siteOf(const Procedure& procedure, Run run) override;
+  std::unique_ptr<LoopText> textOf(const Procedure& procedure, const Tree& loop) override;
 
   /// Its `obstacle` is set if no region may use it. `name` is how the mention is spelt.
   const Variable* variableOf(const Entity& entity, const std::string& name);
@@ -63,6 +64,8 @@ public:
   const std::vector<const Scope*>& units;
   const Scope& unit;
   Procedure procedure;
+  /// The labels that copies of its statements have taken.
+  std::set<int> newLabels;
 
 private:
   DataType dataTypeOf(const Entity& entity);

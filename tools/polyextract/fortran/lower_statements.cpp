@@ -100,6 +100,7 @@ private:
     if (!node.is(Kind::Opaque)) node.begin = construct.offset;
     node.end = construct.last->offsetOf(INT_MAX) + 1;
     node.directive = construct.directive;
+    node.endsProgram = construct.stops;
     node.origin = front_.provenance(construct);
     // An EXIT or a CYCLE with the name of an outer construct is a Goto that has no label.
     const auto isTarget = [this](const Line* line) {

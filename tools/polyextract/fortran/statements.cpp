@@ -131,6 +131,7 @@ void readKeywordStatement(Phrases& in, const Scope& scope, const std::vector<Ope
        "unlock",    "event",   "namelist", "type",   "encode",   "decode",     "accept"});
   if (word.empty()) refuseUnknown(in, scope);
   node.text = "the statement " + shown(word);
+  node.stops = word == "stop" || word == "errorstop";
   if (word == "call" && in.seesName()) readCall(in, node);
   if (word == "return" && in.atEnd()) node.kind = Construct::Kind::Return;
   if (word == "return" || word == "exit" || word == "cycle") node.reason = Reason::Jump;

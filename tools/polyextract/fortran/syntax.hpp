@@ -111,6 +111,8 @@ struct Construct {
   bool isConcurrent = false;
   /// Whether a construct around it ends on the same statement.
   bool sharesEnd = false;
+  /// Whether it is a STOP or an ERROR STOP.
+  bool stops = false;
   std::shared_ptr<ir::Directive> directive;
 
   [[nodiscard]] bool is(Kind other) const { return kind == other; }

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "emit/page.hpp"
+#include "emit/runtime.hpp"
+
+namespace polyloom {
+
+/// The text that `edits` insert at each byte, with the marks that keep the user's line numbers.
+std::map<std::size_t, std::string> insertionsOf(std::vector<Edit> edits, const Program& program,
+                                                const Page& page, Runtime& runtime);
+
+} // namespace polyloom
