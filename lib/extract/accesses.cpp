@@ -1,5 +1,6 @@
 #include "extract/accesses.hpp"
 
+#include "extract/accessors.hpp"
 #include "extract/prune.hpp"
 #include "support/text.hpp"
 
@@ -163,7 +164,9 @@ void checkRows(Symbols& symbols, const Objects& objects, const std::vector<int>&
   constexpr std::int64_t work = 2'000'000;
   for (const Object& object : objects.all) {
     const int rank = object.tableDims();
-    if (rank == 0 || std::ranges::all_of(object.references, &Reference::isSure)) continue;
+    if (rank == 0 || std::ranges::all_of(object.references, &Reference::isSure) ||
+        !sizedTablesIn(object.place).empty())
+      continue;
     Cases all;
     Cases sure;
     bool isExact = true;

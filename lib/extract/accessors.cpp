@@ -11,6 +11,13 @@ bool callsAccessor(const Place& place) {
   });
 }
 
+bool callsAccessor(const Evaluator& evaluator, int symbol) {
+  const auto constant = evaluator.constants.find(symbol);
+  return (constant != evaluator.constants.end() && callsAccessor(constant->second.place)) ||
+         std::ranges::any_of(evaluator.symbols[symbol].parts,
+                             [&](int part) { return callsAccessor(evaluator, part); });
+}
+
 } // namespace
 
 void protectAccessors(Assembly& assembly) {
@@ -30,12 +37,25 @@ void protectAccessors(Assembly& assembly) {
   const std::string isUsed = join(tests, " && ");
   Region& region = assembly.region;
   region.checks.insert(region.checks.begin(), {BuildCheck::Kind::Condition, isUsed});
-  for (const auto& [symbol, name] : assembly.parameterNames)
-    if (const auto constant = evaluator.constants.find(symbol);
-        constant != evaluator.constants.end() && callsAccessor(constant->second.place)) {
-      std::string& text = std::ranges::find(region.parameters, name, &Parameter::name)->text;
-      text = join({"(", isUsed, " ? ", text, " : 0)"}, "");
-    }
+  for (const auto& [symbol, name] : assembly.parameterNames) {
+    std::string& text = std::ranges::find(region.parameters, name, &Parameter::name)->text;
+    if (callsAccessor(evaluator, symbol)) text = join({"(", isUsed, " ? ", text, " : 0)"}, "");
+  }
+}
+
+std::vector<int> sizedTablesIn(const Place& place) {
+  std::vector<int> steps;
+  for (int k = 0; k < place.lastPointer(); ++k) {
+    const Variable* holder = k > 0 ? place.steps[k - 1].member : place.root;
+    if (place.steps[k].kind != Step::Kind::Follow || (holder != nullptr && holder->isBound))
+      continue;
+    if (holder == nullptr || holder->spelling != "$.data()") return {};
+    steps.push_back(k);
+  }
+  const auto isSubscript = [](const Step& step) { return step.kind == Step::Kind::Subscript; };
+  return std::ranges::any_of(place.prefix(std::max(place.lastPointer(), 0)).steps, isSubscript)
+             ? std::vector<int>()
+             : steps;
 }
 
 } // namespace polyloom::extract

@@ -10,4 +10,8 @@ namespace polyloom::extract {
 /// object.
 void protectAccessors(Assembly& assembly);
 
+/// The steps of `place` that select a row of a vector or a span, so that the guard can test their
+/// subscripts against its size. None unless all the steps that lead to its last pointer are such.
+std::vector<int> sizedTablesIn(const Place& place);
+
 } // namespace polyloom::extract

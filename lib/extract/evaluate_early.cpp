@@ -68,9 +68,12 @@ std::optional<Place> Evaluator::steadyPlace(const Tree& node) {
 
 std::optional<Cases> Evaluator::whereValid(const Place& place, const Cases& domain) const {
   const Place element = elementAround(place);
-  if (element.steps.empty() ||
-      (element.root->isBound && count(element.steps) == 1 && element.steps[0].index.isZero()))
-    return always();
+  if (element.steps.empty()) return always();
+  // What a C++ reference names exists wherever the reference does.
+  const Place holder = element.prefix(count(element.steps) - 1);
+  const Variable* last = holder.steps.empty() ? holder.root : holder.steps.back().member;
+  if (last != nullptr && last->isBound && element.steps.back().index.isZero())
+    if (std::optional<Cases> valid = whereValid(holder, domain)) return valid;
   for (const auto& [known, cases] : valid_)
     if (known == element && symbols.isSubset(domain, cases)) return cases;
   return std::nullopt;

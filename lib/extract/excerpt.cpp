@@ -37,6 +37,7 @@ Excerpt::Excerpt(Calls& calls, const Site& site, const Procedure& procedure, Run
     const bool rewrites = rewriting != Rewriting::None && !enclosure.restrictsNames;
     if (rewrites) inlineCalls(*this, statement);
     simplifyForms(build, statement);
+    if (rewrites) assumeEvenRows(*this, statement);
     if (rewrites && hoistInvariants(*this, statement)) hasHoisted = true;
   }
   link(code);
@@ -161,8 +162,10 @@ std::pair<Tree, Tree> Excerpt::boundsOf(const Tree& array, int dimension) const 
           inquiryTree(Kind::UpperBound, wide, array, dimension)};
 }
 
-const Variable* Excerpt::newVariable(const std::string& name, DataType type) {
+const Variable* Excerpt::newVariable(std::string name, DataType type) {
   type.isConst = false;
+  // It may be named after a function such as `::grid::norm` or `operator*`.
+  std::erase_if(name, std::not_fn(isNameCharacter));
   return newVariable({.name = name, .type = std::move(type), .isAutomatic = true});
 }
 

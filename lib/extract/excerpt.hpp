@@ -76,7 +76,7 @@ public:
   /// Keeps a tree that is not in `code` alive.
   const Tree& keep(Tree node) { return trees_.emplace_back(std::move(node)); }
   /// A variable of the region's own.
-  const Variable* newVariable(const std::string& name, DataType type);
+  const Variable* newVariable(std::string name, DataType type);
   const Variable* newVariable(Variable model);
   /// A 64-bit integer that an edit of the `opening` declares.
   const Variable* outerVariable(const std::string& name);

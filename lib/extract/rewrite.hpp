@@ -11,6 +11,11 @@ namespace polyloom::extract {
 ///                                    c[i] = result;
 void inlineCalls(Excerpt& excerpt, Tree& statement);
 
+/// Takes the rows of a C++ vector of vectors to have one length, and lets the guard test that.
+///
+///     for i { for j < a[i].size() ... }   =>   for i { for j < a[0].size() ... }
+void assumeEvenRows(Excerpt& excerpt, Tree& nest);
+
 /// A `switch` that never falls through becomes a chain of `if`s, and the copy of a structure a copy
 /// of each member.
 void simplifyForms(const Builder& build, Tree& statement);

@@ -1,6 +1,7 @@
 // In C any pointer may reach any memory whose address is taken, so the guard compares addresses.
 
 #include "deps/aliasing.hpp"
+#include "extract/accessors.hpp"
 #include "extract/rules.hpp"
 #include "support/text.hpp"
 
@@ -99,6 +100,19 @@ std::string addressText(const Object& object, const Spelling& spell) {
                       (isElement ? "" : "&") + textInC(place.prefix(length), subscript), spell);
 }
 
+/// A row of a vector that only a condition on data uses need not exist. It then has no address.
+std::string addressOfAnyRow(const Object& object, const Spelling& spell) {
+  const auto subscript = [&](int k) { return object.subscriptText(k, spell); };
+  std::vector<std::string> tests;
+  if (object.tableDims() > 0 && !std::ranges::all_of(object.references, &Reference::isSure))
+    for (const int k : sizedTablesIn(object.place))
+      tests.push_back(join({"(unsigned long)(", subscript(k).empty() ? "0" : subscript(k), ") < ",
+                            textInC(object.place.prefix(k - 1), subscript), ".size()"},
+                           ""));
+  const std::string address = addressText(object, spell);
+  return tests.empty() ? address : join({"(", join(tests, " && "), " ? ", address, " : 0)"}, "");
+}
+
 /// The size of the declared array that holds all of `object`, if there is one. A subscript that is
 /// not known may leave a delinearised row, though not such an array.
 std::string wholeSizeText(const Object& object) {
@@ -117,7 +131,7 @@ void describeInC(const Assembly& assembly, const Object& object, Array& array) {
   array.reach = reachOf(assembly.evaluator.excerpt.site, object);
   array.element = textInC(place, [&](int k) { return object.subscriptText(k, spell); });
   array.tableDims = object.tableDims();
-  if (array.reach != Reach::Hidden) array.address = addressText(object, spell);
+  if (array.reach != Reach::Hidden) array.address = addressOfAnyRow(object, spell);
   for (int d = array.tableDims; d < array.rank; ++d) {
     const Object::Dimension& dimension = object.dimensions[d];
     if (dimension.stride != Polynomial(Int(1)))

@@ -1,6 +1,7 @@
 // The standard library's containers.
 #include "common.h"
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <valarray>
@@ -86,7 +87,31 @@ Rows rowsOf(int n) {
   return rows;
 }
 
+using Rows = std::vector<std::vector<double>>;
+
+void rowLengths(Rows& a, const Rows& b, Rows& few) {
+  for (std::size_t i = 0; i < a.size(); i++) // taken
+    for (std::size_t j = 0; j < a[i].size(); j++) {
+      a[i][j] = std::clamp(a[i][j] + b[i][0], 2.0, 9.0) + std::max({a[i][j], 1.0, b[i][0]});
+      if (b[i][0] < 0) few[i][j] += 1;
+    }
+  show("rows", a[299].data(), a[299].size());
+  for (auto& row : a) // taken
+    for (auto& x : row) x = x / 3 + 1;
+  show("rows", a[299].data(), a[299].size());
+}
+
+void evenAndRagged() {
+  Rows a(300, std::vector<double>(300, 2)), b(300, {1.5}), few(1, std::vector<double>(300));
+  b[0][0] = -1;
+  rowLengths(a, b, few);
+  a[299].resize(400, 3);
+  rowLengths(a, b, few);
+  show("few", few[0].data(), 300);
+}
+
 int main() {
+  evenAndRagged();
   const int n = 50000;
   Rows a = rowsOf(110), b = rowsOf(110), c = rowsOf(110);
   product(a, b, c);

@@ -82,16 +82,40 @@ std::optional<Tree> iteratorCall(const CxxCall& call) {
   return std::nullopt;
 }
 
-/// As the standard defines them: the first operand wins unless the other is strictly better.
-std::optional<Tree> extremum(const CxxCall& call, bool isMinimum) {
-  if (count(call.operands) != 2 || !call.type.isNumber() ||
-      call.type.number.kind == Type::Kind::Complex ||
-      !std::ranges::all_of(call.operands, isRepeatable))
+/// As the standard defines them: an operand wins over those before it only if it is strictly
+/// better.
+std::optional<Tree> extremum(const CxxCall& call, const std::string& name) {
+  std::vector<Tree> values = call.operands;
+  if (count(values) == 1 && name != "clamp") {
+    const Tree* list = findTree(values[0], [](const Tree& x) { return x.is(Kind::List); });
+    if (list == nullptr || !list->type.isArray() || call.operands[0].is(Kind::Opaque) ||
+        count(list->operands) > 4)
+      return std::nullopt;
+    values = std::vector(list->operands);
+  } else if (count(values) != (name == "clamp" ? 3 : 2)) {
     return std::nullopt;
-  const Tree a = castTo(call.type, call.operands[0]);
-  const Tree b = castTo(call.type, call.operands[1]);
-  return treeOf(Kind::Select, Op::None, {call.type.number},
-                build.test(b, isMinimum ? Op::Less : Op::Greater, a), b, a);
+  }
+  const auto isReal = [](const Tree& x) {
+    return x.type.isNumber() && isRepeatable(x) && x.type.number.kind != Type::Kind::Complex;
+  };
+  if (values.empty() || !call.type.isNumber() || !std::ranges::all_of(values, isReal))
+    return std::nullopt;
+  Tree best = castTo(call.type, values[0]);
+  for (int k = 1; k < count(values); ++k) {
+    const Tree next = castTo(call.type, values[k]);
+    const bool isLess = name == "min" || (name == "clamp" && k == 2);
+    best = treeOf(Kind::Select, Op::None, {call.type.number},
+                  build.test(next, isLess ? Op::Less : Op::Greater, best), next, best);
+  }
+  return best;
+}
+
+/// `std::numeric_limits<double>::max()` and its kin.
+std::optional<Tree> limit(const CxxCall& call) {
+  if (!call.operands.empty() || !call.type.isNumber()) return std::nullopt;
+  // The parentheses keep a macro `max` from applying.
+  return Tree{
+      .kind = Kind::Named, .text = "(" + qualifiedName(call.callee) + ")()", .type = call.type};
 }
 
 /// The built-in function that an overload of <cmath> or <cstdlib> stands for. Such a name has no
@@ -167,6 +191,7 @@ std::optional<Tree> lowerLibraryCall(Source& source, const CxxCall& call) {
   const CXCursor scope = clang_getCursorSemanticParent(call.callee);
   if (isClass(scope)) {
     if (isIterator(clang_getCursorType(scope))) return iteratorCall(call);
+    if (libraryName(scope) == "numeric_limits" && source.dialect.isKnown) return limit(call);
     return hasObject(call.callee) && call.callee.kind == CXCursor_CXXMethod
                ? containerCall(source, call)
                : std::nullopt;
@@ -179,7 +204,7 @@ std::optional<Tree> lowerLibraryCall(Source& source, const CxxCall& call) {
   if (!libraryName(call.callee, "__gnu_cxx").empty() && parameterIsIterator(0))
     return iteratorCall(call);
   const std::string name = libraryName(call.callee);
-  if (name == "min" || name == "max") return extremum(call, name == "min");
+  if (isListed(" min max clamp ", name)) return extremum(call, name);
   if (name.empty() && qualifiedName(call.callee) != "::" + nameOf(call.callee)) return std::nullopt;
   return mathematicalCall(source, call);
 }

@@ -1,7 +1,7 @@
 #include "clang/cxx_bindings.hpp"
 #include "clang/cxx_library.hpp"
 #include "clang/cxx_names.hpp"
-#include "clang/cxx_reader.hpp"
+#include "clang/cxx_values.hpp"
 #include "clang/escapes.hpp"
 #include "clang/lower.hpp"
 
@@ -51,6 +51,7 @@ public:
     if (node_.is(Kind::If)) asCondition(node_.operands[0]);
     if (node_.isLoop()) asCondition(node_.operands[1]);
     if (node_.is(Kind::For)) countPointerLoop();
+    if (node_.is(Kind::Declarations)) nameRepeatedValue(reader_, node_.operands, cursor_);
   }
 
 private:

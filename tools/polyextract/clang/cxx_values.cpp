@@ -4,6 +4,24 @@
 
 namespace polyloom::c {
 
+namespace {
+
+/// The largest part of `node` that is always evaluated, divides or calls, and recurs in `list`.
+const Tree* repeatedIn(const Tree& node, const Tree& list) {
+  const auto isCostly = [](const Tree& x) {
+    return x.is(Kind::Call) || (x.is(Op::Divide) && x.type.number.isFloating());
+  };
+  if (findTree(node, isCostly) == nullptr) return nullptr;
+  const auto isCopy = [&node](const Tree& x) { return &x != &node && isSameTree(x, node); };
+  if (node.type.isNumber() && findTree(list, isCopy) != nullptr) return &node;
+  for (const Tree& operand : node.operands)
+    if (const Tree* found = repeatedIn(operand, list); found != nullptr || node.isConditional())
+      return found;
+  return nullptr;
+}
+
+} // namespace
+
 Tree memberOf(Tree whole, const Variable* member) {
   const auto isNumber = [](const auto& part) { return part.type.isNumber(); };
   if (whole.is(Kind::List) && whole.type.isRecord() && isRepeatable(whole) && !callsUsers(whole)) {
@@ -52,6 +70,30 @@ void nameTemporary(FunctionReader& reader, Tree& statement, CXCursor cursor) {
   Tree declaration =
       declarationTree(variable, std::exchange(*value, variableTree(variable, begin)), begin);
   statement = blockTree({std::move(declaration), std::move(statement)}, begin);
+  nameRepeatedValue(reader, statement.operands, cursor);
+}
+
+void nameRepeatedValue(FunctionReader& reader, std::vector<Tree>& declarations,
+                       CXCursor statement) {
+  if (declarations.empty() || !declarations[0].is(Kind::Declare) ||
+      !declarations[0][0].is(Kind::List))
+    return;
+  Tree& list = declarations[0].operands[0];
+  const Tree* repeated = isRepeatable(list) && !callsUsers(list) ? repeatedIn(list, list) : nullptr;
+  if (repeated == nullptr) return;
+  const Tree value = *repeated;
+  const int begin = declarations[0].begin;
+  CXCursor key = statement;
+  forEachCursor(statement, [&key](CXCursor part) {
+    if (clang_isExpression(part.kind) != 0) key = part;
+  });
+  const Variable* variable =
+      &reader.source.invented(key, {.name = "factor", .type = {value.type.number}});
+  reader.declared.push_back(variable);
+  changeEachTree(list, [&](Tree& part) {
+    if (isSameTree(part, value)) part = variableTree(variable, begin);
+  });
+  declarations.insert(declarations.begin(), declarationTree(variable, value, begin));
 }
 
 } // namespace polyloom::c

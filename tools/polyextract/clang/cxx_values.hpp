@@ -19,4 +19,11 @@ std::optional<Tree> constructedBy(Source& source, CXCursor definition, const Pro
 /// in a variable first.
 void nameTemporary(FunctionReader& reader, Tree& statement, CXCursor cursor);
 
+/// The operators of a small class repeat a scalar operand for each member. If the first of these
+/// `declarations` repeats a costly one, this declares a variable for it before.
+///
+///     Point p = {sqrt(s) * a.x, sqrt(s) * a.y};   =>   double f = sqrt(s); Point p = {f * a.x, f *
+///     a.y};
+void nameRepeatedValue(FunctionReader& reader, std::vector<Tree>& declarations, CXCursor statement);
+
 } // namespace polyloom::c
