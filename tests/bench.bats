@@ -18,6 +18,11 @@ check_kernel() {
   done
 }
 
+# kernel_in_c TWIN: the path of the kernel whose place it takes.
+kernel_in_c() {
+  find "$ROOT"/tests/bench/{classical,applied} -name "${1%.*}.c"
+}
+
 check_group() {
   local kernel failures=()
   for kernel in "$ROOT/tests/bench/$1"/*.c; do
@@ -48,9 +53,25 @@ bench_with() {
   for kernel in "$ROOT"/tests/bench/fortran/*; do
     name=${kernel##*/}
     polyloom --strict --always "$kernel" -o "$name"
-    build_exactly "$ROOT"/tests/bench/*/"${name%.*}.c" caller.o -DFORTRAN -c
+    build_exactly "$(kernel_in_c "$name")" caller.o -DTWIN -c
     build_exactly caller.o original "$BATS_FILE_TMPDIR/harness.o"
     build_exactly "$name" result -O0 -fcheck=all caller.o "$BATS_FILE_TMPDIR/harness.o"
+    ./original small check >expected
+    assert_prints expected ./result small check
+  done
+}
+
+@test "the kernels in C++ and with directives get new loops, and compute the bits of those in C" {
+  local kernel name compiler
+  cd "$BATS_TEST_TMPDIR"
+  for kernel in "$ROOT"/tests/bench/cxx/*.cc "$ROOT"/tests/bench/directives/*.c; do
+    name=${kernel##*/} compiler=(gcc -fopenmp)
+    [[ $name != *.cc ]] || compiler=(g++ -std=c++20 -I "${kernel%/*}")
+    polyloom --compiler "${compiler[*]@Q}" "$kernel" -o "$name"
+    grep -q polyloom_safe "$name" || fail "$kernel gets no new loops"
+    build_exactly "$(kernel_in_c "$name")" caller.o -O0 -DTWIN -c
+    build_exactly caller.o original "$BATS_FILE_TMPDIR/harness.o"
+    CC=${compiler[0]} build_exactly "$name" result "${compiler[@]:1}" -O0 caller.o "$BATS_FILE_TMPDIR/harness.o"
     ./original small check >expected
     assert_prints expected ./result small check
   done

@@ -7,8 +7,8 @@
 #include <cblas.h>
 #endif
 
-// A kernel in Fortran takes the place of the one in C.
-#ifdef FORTRAN
+// A twin in Fortran, in C++ or with directives takes the place of the kernel in C.
+#ifdef TWIN
 #define KERNEL __attribute__((noinline, weak))
 #else
 #define KERNEL __attribute__((noinline))

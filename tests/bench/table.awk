@@ -29,7 +29,7 @@ BEGIN {
   columns = split(contenders, names, " ")
   printf "%-20s", "kernel"
   for (k = 1; k <= columns; k++) cell(names[k])
-  plain = names[1] == "gfortran" ? "gfortran" : "gcc"
+  plain = names[1] ~ /^(gfortran|g\+\+|openmp)$/ ? names[1] : "gcc"
   cell("x " plain); cell("x peer"); cell("x openblas")
   print ""
 }
@@ -51,7 +51,7 @@ $1 != group {
       continue
     }
     cell(duration(time[names[k]] = result + 0))
-    if (names[k] !~ /^(polyloom|openblas|gfortran)$/ && (!peer || result + 0 < peer)) peer = result + 0
+    if (names[k] !~ /^(polyloom|openblas|gfortran|g\+\+|openmp)$/ && (!peer || result + 0 < peer)) peer = result + 0
   }
   ratio(1, time[plain], time["polyloom"])
   ratio(2, peer, time["polyloom"])
