@@ -4,7 +4,8 @@ find_library(PPL_LIBRARY ppl REQUIRED)
 
 # The support code of generated programs, with each file after those that it uses.
 foreach(suffix c f90)
-  foreach(name basics memory environment team pipeline stack failures vectors mpi_ranks mpi_messages mpi_regions)
+  foreach(name basics memory environment team pipeline stack failures vectors report
+               mpi_ranks mpi_messages mpi_regions)
     if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/runtime/${name}.${suffix}")
       file(READ runtime/${name}.${suffix} text)
       string(APPEND runtime_${suffix} "${text}\n")

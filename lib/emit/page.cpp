@@ -12,23 +12,6 @@ namespace {
 /// Outside a comment, no line of a valid program is this character and a number.
 constexpr char markCharacter = '\x01';
 
-/// Fortran compilers do not agree on escapes, so there a name loses what would need one.
-std::string stringLiteral(const std::string& text, Language language) {
-  std::string literal = "\"";
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (byte >= ' ' && c != '"' && c != '\\' && (c != '?' || language != Language::C)) {
-      literal += c;
-    } else if (language != Language::C) {
-      literal += '_';
-    } else {
-      literal += '\\';
-      for (const int place : {64, 8, 1}) literal += static_cast<char>('0' + byte / place % 8);
-    }
-  }
-  return literal + "\"";
-}
-
 /// Takes the number that `text` starts with, and the blanks around it.
 std::optional<int> takeLineNumber(std::string_view& text) {
   constexpr int greatest = 1'000'000'000;
@@ -55,6 +38,22 @@ bool onlyCloses(std::string_view line) {
 }
 
 } // namespace
+
+std::string stringLiteral(const std::string& text, Language language) {
+  std::string literal = "\"";
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte >= ' ' && c != '"' && c != '\\' && (c != '?' || language != Language::C)) {
+      literal += c;
+    } else if (language != Language::C) {
+      literal += '_';
+    } else {
+      literal += '\\';
+      for (const int place : {64, 8, 1}) literal += static_cast<char>('0' + byte / place % 8);
+    }
+  }
+  return literal + "\"";
+}
 
 std::string originMark(int line) {
   return markCharacter + std::to_string(line) + "\n";

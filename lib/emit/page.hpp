@@ -11,6 +11,9 @@ namespace polyloom {
 /// numbers in the output. `polyloom cc` takes any OpenMP directive outside it for the user's.
 constexpr std::string_view generatedFile = "\"<polyloom>\"";
 
+/// Fortran compilers do not agree on escapes, so there a text loses what would need one.
+std::string stringLiteral(const std::string& text, Language language);
+
 /// A line of its own in new text, which says that the next lines stand for the user's from `line`
 /// on; or, with 0, for none of them. `Page` turns it into a line directive.
 std::string originMark(int line);

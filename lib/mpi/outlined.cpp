@@ -79,6 +79,8 @@ private:
     kernel.context = {{}};
     kernel.footprints.clear();
     kernel.room.clear();
+    // The report counts only what a single rank runs.
+    work.region.location = {};
     result_.workers.push_back({nameOf("work", k), "one step of " + titleOf(k),
                                std::move(work.region), std::move(work.plan), std::move(kernel)});
   }

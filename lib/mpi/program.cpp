@@ -70,6 +70,7 @@ private:
     const Outlined parts = outlined(region, dependences_[r], distribution.planOr(plans_[r]), kernel,
                                     distribution, naming, r + 1, assumeLegal_);
     Region guarded = region;
+    guarded.location = {};
     guarded.checks.push_back({BuildCheck::Kind::Condition, naming.support("ready") + "()"});
     return program_.language == Language::C
                ? printedInC(guarded, launch, parts, block, indent, naming)

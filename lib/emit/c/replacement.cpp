@@ -2,6 +2,7 @@
 #include "emit/as_written.hpp"
 
 #include "emit/c/overlap.hpp"
+#include "emit/report.hpp"
 #include "emit/spelling.hpp"
 #include "support/text.hpp"
 
@@ -14,7 +15,7 @@ public:
            Runtime& runtime)
       : region_(region), plan_(plan), kernel_(kernel), runtime_(runtime),
         variables_(region, runtime), printer_(region, plan, kernel, variables_, runtime),
-        lines_(indent + "  "), safe_(runtime.own("safe")) {}
+        lines_(indent + "  "), safe_(runtime.own("safe")), report_(region, runtime) {}
 
   std::string write(const std::string& original, const std::string& exit) {
     const std::string caller = runtime_.own("caller");
@@ -24,7 +25,7 @@ public:
     const std::vector<std::string> instance = textsOf(BuildCheck::Kind::Instance);
     const bool isAlwaysThere = conditions.empty() && instance.empty();
     // In a template it may hide that of another instance, which is not to draw a warning.
-    const std::string unsafe = "int " + safe_ + " = 0;";
+    const std::string unsafe = "int " + safe_ + " = 0; " + report_.declaration();
     if (!isAlwaysThere)
       lines_.add(instance.empty()
                      ? unsafe
@@ -34,11 +35,15 @@ public:
     for (const std::string& line : textsOf(BuildCheck::Kind::Declaration)) lines_.add(line);
     if (!instance.empty())
       lines_.enter(runtime_.use("in_instance") + " (" + join(instance, " && ") + ") {");
+    if (const std::string line = report_.declaration(); isAlwaysThere && !line.empty())
+      lines_.add(line);
     testSizes(isAlwaysThere ? "int " + safe_ : safe_);
     lines_.add("struct " + runtime_.use("visit") + " " + caller + ";");
     lines_.add("const int " + entered + " = " + safe_ + " = " + safe_ + " && " +
                runtime_.use("enter") + "(&" + caller + ");");
+    report_.start(lines_);
     testOverlap({region_, plan_, kernel_, variables_, printer_, safe_}, lines_);
+    report_.testedOverlap(kernel_, lines_);
     const std::string restoration = setThreads();
     chooseSizes();
     allocate();
@@ -82,7 +87,7 @@ private:
         }))
       tests.emplace_back("sizeof 1.0 == 8");
     for (const BuildCheck& check : region_.checks) {
-      if (check.kind == BuildCheck::Kind::Condition) tests.push_back("(" + check.text + ")");
+      if (check.kind == BuildCheck::Kind::Condition) tests.push_back(report_.quoted(check.text));
       if (check.kind == BuildCheck::Kind::Expansion)
         tests.push_back(runtime_.use("same") + "((" + check.text + "), (" + check.expected + "))");
     }
@@ -92,15 +97,19 @@ private:
         lines_.add(runtime_.own("size") + " " + variables_.name(p) + " = (long)(" + parameter.text +
                    ");");
       if (8 * parameter.type.bytes > kernel_.parameterBits)
-        tests.push_back("__builtin_fabs((double)(" + parameter.text + ")) < 0x1p" +
-                        std::to_string(kernel_.parameterBits));
+        tests.push_back(report_.quoted("__builtin_fabs((double)(" + parameter.text + ")) < 0x1p" +
+                                       std::to_string(kernel_.parameterBits)));
     }
     if (!contains(kernel_.context, Conjunction()))
-      tests.push_back(variables_.condition(kernel_.context).within(Precedence::LogicalAnd));
-    if (plan_.leastWork > 0) tests.push_back(variables_.reaches(kernel_.work, plan_.leastWork));
-    if (region_.written) tests.push_back(runtime_.use("threads") + "(1) > 1");
+      tests.push_back(report_.quoted(variables_.condition(kernel_.context).text));
+    if (plan_.leastWork > 0)
+      tests.push_back(report_.quoted(variables_.reaches(kernel_.work, plan_.leastWork)));
+    if (region_.written)
+      tests.push_back(report_.quoted(runtime_.use("threads") + "(1) > 1", threadsRequirement));
     if (testsStack(kernel_))
-      tests.push_back(runtime_.use("has_stack") + "(" + variables_.value(kernel_.stack).text + ")");
+      tests.push_back(report_.quoted(runtime_.use("has_stack") + "(" +
+                                         variables_.value(kernel_.stack).text + ")",
+                                     stackRequirement));
     lines_.comment("The new loops run if the sizes suit them; otherwise the original ones do.");
     lines_.add(outcome + " = " + join(tests, " && ") + ";");
   }
@@ -156,6 +165,8 @@ private:
                  runtime_.use("allocate") + "(&" + safe_ + ", " + bytes + ", " +
                  (block.isPerThread ? mostThreads() : "1") + ");");
     }
+    if (!kernel_.scratch.empty() || !kernel_.room.empty())
+      report_.tested(memoryRequirement, lines_);
   }
 
   void writeExits(Lines& code) {
@@ -178,6 +189,7 @@ private:
   Printer printer_;
   CLines lines_;
   std::string safe_;
+  CReport report_;
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "emit/as_written.hpp"
 #include "emit/fortran/printer.hpp"
+#include "emit/report.hpp"
 #include "emit/spelling.hpp"
 #include "support/text.hpp"
 
@@ -42,7 +43,7 @@ public:
         line_(1 +
               std::ranges::count(std::string_view(program.source).substr(0, region.begin), '\n')),
         variables_(region, runtime), statements_(region, form_, variables_),
-        storage_(kernel, variables_),
+        storage_(kernel, variables_), report_(region, form_, variables_),
         printer_(region, plan, kernel, variables_, statements_, storage_),
         safe_(variables_.own("safe")), threads_(variables_.own("threads")),
         caller_(variables_.own("caller")),
@@ -62,17 +63,20 @@ public:
     FortranLines guard = lines.nested(1);
     test(guard);
     if (isCut_) testLineLength(guard);
-    narrow(".not. " + variables_.support("logical", "traps", {}), guard);
+    narrow(".not. " + variables_.support("logical", "traps", {}), guard, "no exception traps");
     if (region_.written)
-      narrow(variables_.support(FortranVariables::type, "threads", {".true."}) + " > 1", guard);
+      narrow(variables_.support(FortranVariables::type, "threads", {".true."}) + " > 1", guard,
+             threadsRequirement);
     if (testsStack(kernel_))
       narrow(variables_.support("logical", "has_stack", {variables_.wideValue(kernel_.stack).text}),
-             guard);
+             guard, stackRequirement);
     setThreads(statements_.copied(region_.threads), guard);
     chooseSizes(guard);
+    if (!kernel_.room.empty() || !kernel_.scratch.empty())
+      report_.testing(memoryRequirement, ifSafe(), guard);
     if (!kernel_.room.empty()) {
       guard.comment(roomComment);
-      narrow(variables_.hasRoom(kernel_, threads_), guard);
+      guard.add(ifSafe() + safe_ + " = " + variables_.hasRoom(kernel_, threads_));
     }
     storage_.allocate(safe_, threads_, guard);
     FortranLines branch = lines.nested(2);
@@ -81,9 +85,12 @@ public:
 
     FortranLines body = lines.nested(1);
     body.comment("The new loops run if the sizes suit them; otherwise the original ones do.");
-    if (std::ranges::count(region_.checks, BuildCheck::Kind::Preprocessor, &BuildCheck::kind) > 0)
+    if (std::ranges::count(region_.checks, BuildCheck::Kind::Preprocessor, &BuildCheck::kind) > 0) {
       body.add(safe_ + " = .false.");
+      report_.reset(body);
+    }
     addIfBuiltAlike(guard, body);
+    report_.start(safe_, body);
     body.enter("if (" + safe_ + ") then");
     addIfBuiltAlike(branch, body);
     body.leave("end if");
@@ -109,6 +116,7 @@ public:
     lines.leave("end block");
     lines.addVerbatim(original.ends_with('\n') ? original : original + "\n");
     lines.add("end if " + construct);
+    report_.stop(lines);
     return lines.text();
   }
 
@@ -170,6 +178,7 @@ private:
     if (hasTeams_) sizes.push_back(caller_ + "(8)");
     lines.declare(FortranVariables::type, sizes);
     lines.declare("logical", {safe_});
+    report_.declare(lines);
   }
 
   /// The support that a pure procedure calls has no arguments.
@@ -195,7 +204,7 @@ private:
   }
 
   /// Each test is a statement of its own, since it may only be defined where the earlier ones hold.
-  void test(FortranLines& lines) const {
+  void test(FortranLines& lines) {
     std::vector<std::string> checks;
     for (const BuildCheck& check : region_.checks) {
       if (check.kind == BuildCheck::Kind::Expansion)
@@ -248,20 +257,26 @@ private:
   }
 
   /// A compiler that reads longer lines sees another program, and here the number 10.
-  void testLineLength(FortranLines& lines) const {
+  void testLineLength(FortranLines& lines) {
+    report_.testing("long lines are cut", ifSafe(), lines);
     lines.comment("The text past column " + std::to_string(form_.lineLength) + " must be ignored.");
     std::string line = "      if (" + safe_ + ") " + safe_ + " = 1 == 1";
     line.resize(form_.lineLength, ' ');
     lines.addVerbatim(line + "0\n");
   }
 
-  void require(const std::vector<std::string>& tests, FortranLines& lines) const {
+  void require(const std::vector<std::string>& tests, FortranLines& lines) {
+    if (!tests.empty()) report_.testing(tests[0], "", lines);
     lines.add(safe_ + " = " + (tests.empty() ? ".true." : tests[0]));
     for (int t = 1; t < count(tests); ++t) narrow(tests[t], lines);
   }
 
-  void narrow(const std::string& test, FortranLines& lines) const {
-    lines.add("if (" + safe_ + ") " + safe_ + " = " + test);
+  [[nodiscard]] std::string ifSafe() const { return "if (" + safe_ + ") "; }
+
+  /// The report quotes the test, unless there is a `requirement` in words.
+  void narrow(const std::string& test, FortranLines& lines, const std::string& requirement = "") {
+    report_.testing(requirement.empty() ? test : requirement, ifSafe(), lines);
+    lines.add(ifSafe() + safe_ + " = " + test);
   }
 
   [[nodiscard]] std::vector<std::string> sizeTests() const {
@@ -305,6 +320,7 @@ private:
   FortranVariables variables_;
   FortranStatements statements_;
   FortranStorage storage_;
+  FortranReport report_;
   FortranPrinter printer_;
   std::string safe_;
   std::string threads_;
