@@ -243,6 +243,17 @@ END
   assert_contains "$output" 'k.cpp:4:1: note: left as it is: the loops of a constexpr function'
 }
 
+@test "a template gets no new code for a type that is declared after it" {
+  cat >k.cpp <<'END'
+template <class A> void clear(A& a, int n) { for (int i = 0; i < n; i++) a[i] = 0; }
+#include <vector>
+void use(std::vector<double>& a, double* b) { clear(a, 9), clear(b, 9); }
+END
+  polyloom k.cpp -o result.cpp
+  [[ $(grep -c 'polyloom_in_instance (' result.cpp) == 1 ]]
+  g++ -fsyntax-only result.cpp
+}
+
 @test "a nest whose loops are always short gets no new code" {
   echo 'void f(double* a, double* b) { for (int i = 0; i < 8; i++) for (int j = 0; j < 4; j++) a[i] += b[j]; }' >k.cpp
   run -0 polyloom --explain k.cpp -o result.cpp

@@ -283,8 +283,7 @@ bool isPortable(Source& source, const Procedure& definition, int offset) {
   // What a later function names may not be declared yet.
   const auto isLater = [&](CXCursor declaration) {
     return !isClass(clang_getCursorSemanticParent(declaration)) &&
-           source.unit.offsetOf(clang_getCursorLocation(clang_getCanonicalCursor(declaration))) >
-               offset;
+           source.unit.firstOffsetOf(declaration) > offset;
   };
   return (isOnlyBuild ||
           source.text.implies(std::min(offset, source.text.whole().end), span.begin)) &&

@@ -35,8 +35,7 @@ bool isNameable(const Unit& unit, CXType type, CXCursor function) {
   return nameOfType(type).find('(') == std::string::npos && !isLocal(record) &&
          isAccessible(record, function) &&
          (!isClass(scope) || isNameable(unit, clang_getCursorType(scope), function)) &&
-         unit.offsetOf(clang_getCursorLocation(clang_getCanonicalCursor(patternOf(record)))) <
-             unit.offsetOf(clang_getCursorLocation(function));
+         unit.firstOffsetOf(patternOf(record)) < unit.offsetOf(clang_getCursorLocation(function));
 }
 
 bool isInInstance(CXCursor scope) {

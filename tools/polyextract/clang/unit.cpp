@@ -136,10 +136,16 @@ void Unit::listErrors(const std::string& path) {
 
 void Unit::listFiles(const std::string& ownPath) {
   std::vector<CXFile> all = {file_};
-  const auto collect = [](CXFile file, CXSourceLocation*, unsigned, CXClientData list) {
-    addOnce(*static_cast<std::vector<CXFile>*>(list), file);
+  std::function<void(CXFile, std::span<CXSourceLocation>)> note =
+      [&](CXFile file, std::span<CXSourceLocation> stack) {
+        addOnce(all, file);
+        if (!stack.empty()) inclusions_.emplace(file, offsetOf(stack.back()));
+      };
+  const auto call = [](CXFile file, CXSourceLocation* stack, unsigned depth,
+                       CXClientData function) {
+    (*static_cast<decltype(note)*>(function))(file, {stack, depth});
   };
-  clang_getInclusions(unit_.get(), collect, &all);
+  clang_getInclusions(unit_.get(), call, &note);
   for (CXFile file : all) {
     const std::string path = take(clang_getFileName(file));
     if (path == predefinedPath) continue;
@@ -187,6 +193,14 @@ int Unit::offsetOf(CXSourceLocation location) const {
   CXFile file = nullptr;
   const int offset = fileOffset(location, &file);
   return file != nullptr && clang_File_isEqual(file, file_) != 0 ? offset : -1;
+}
+
+int Unit::firstOffsetOf(CXCursor declaration) const {
+  const CXSourceLocation location = clang_getCursorLocation(clang_getCanonicalCursor(declaration));
+  CXFile file = nullptr;
+  fileOffset(location, &file);
+  const auto inclusion = inclusions_.find(file);
+  return inclusion != inclusions_.end() ? inclusion->second : offsetOf(location);
 }
 
 std::vector<std::pair<int, int>> Unit::skippedRanges(const File& file) const {

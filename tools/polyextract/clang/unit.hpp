@@ -82,6 +82,9 @@ public:
   [[nodiscard]] Token tokenAt(CXSourceLocation location) const;
   /// Where in the file `location`, or the macro that yields it, stands; -1 in another file.
   [[nodiscard]] int offsetOf(CXSourceLocation location) const;
+  /// Where in the file the first declaration of this name stands, or the `#include` that leads to
+  /// it.
+  [[nodiscard]] int firstOffsetOf(CXCursor declaration) const;
   /// The bytes of `file` that conditional directives leave out.
   [[nodiscard]] std::vector<std::pair<int, int>> skippedRanges(const File& file) const;
   [[nodiscard]] std::vector<std::string> includedFiles(bool ofSystem) const;
@@ -104,6 +107,8 @@ private:
   std::unique_ptr<void, decltype(&clang_disposeIndex)> index_;
   std::unique_ptr<CXTranslationUnitImpl, decltype(&clang_disposeTranslationUnit)> unit_;
   CXFile file_ = nullptr;
+  /// For each header, the first `#include` of the file that leads to it.
+  std::map<CXFile, int> inclusions_;
 };
 
 } // namespace polyloom::c
