@@ -88,3 +88,10 @@ END
     polyloom --always --no-line-directives "$source" | diff - expected
   done
 }
+
+@test "a Fortran result starts with the user's text, unless it is preprocessed" {
+  cp "$ROOT/tests/report/relax.f90" k.f90
+  cp k.f90 k.F90
+  [[ $(polyloom --no-line-directives k.f90 | sed -n 1p) == 'subroutine relax('* ]]
+  [[ $(polyloom --no-line-directives k.F90 | sed -n 1p) == '! Support for'* ]]
+}

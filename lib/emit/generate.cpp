@@ -70,7 +70,7 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
       keep("its loops are too intricate to write");
     }
   }
-  const Additions more = extension != nullptr ? extension->additions(runtime) : Additions();
+  Additions more = extension != nullptr ? extension->additions(runtime) : Additions();
   if (blocks.empty()) edits.clear();
   for (const Edit& edit : edits)
     if (edit.kind == Edit::Kind::Overwrite) page.overwrite(edit.offset, edit.text);
@@ -78,9 +78,14 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
   if (const std::size_t at = program.start.value_or(0); !more.start.empty())
     insertions[at] += isC ? more.start : originMark(0) + more.start + originMark(page.lineAt(at));
   page.copy(0, start);
+  // The user's text comes first, unless its macros could reach the support, it uses the support's
+  // modules, or it ends in the Ctrl-Z of DOS.
+  const bool isSupportLast =
+      !isC && !program.form.isPreprocessed && extension == nullptr && !contains(source, '\x1A');
+  (isSupportLast ? more.bottom : more.top) += runtime.definitions();
   if (extension != nullptr ||
       std::ranges::any_of(result.blocks, [](const std::string& block) { return !block.empty(); }))
-    page.write(originMark(0) + more.top + runtime.definitions() + originMark(1));
+    page.write((isSupportLast ? "" : originMark(0)) + more.top + originMark(1));
   std::size_t done = start;
   auto next = insertions.begin();
   // What is inserted at the end of a region comes after it, even if the region has no bytes.
