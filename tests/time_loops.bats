@@ -76,3 +76,28 @@ END
   assert_contains "$output" 'keep.c:2:3: note: new loops'
   assert_contains "$output" 'keep.c:6:3: note: kept as it was'
 }
+
+@test "lines that a procedure solves with work arrays become vector lanes" {
+  for source in "$ROOT"/tests/time_loops/lines.{c,f90}; do
+    polyloom --explain "$source" 2>&1 >/dev/null | grep -A 5 -E ': (call solve|smooth)\(' >explanation
+    grep -q 'independent iterations, as vector lanes' explanation
+    assert_preserved "$source" --always
+  done
+}
+
+# check_random SUFFIX PARTS [OPTION]: the parts stand in the file, so that they can be inlined.
+check_random() {
+  "$POLYLOOM_BUILD/tests/random-programs" --time-loops "${@:3}" {1..30}
+  tail -n +2 "original.$1" | cat "$ROOT/tests/time_loops/$2" - >"whole.$1"
+  polyloom --always "whole.$1" -o "result.$1"
+  (($(grep -c 'rounds[_0-9]* =' "result.$1") >= 10))
+  assert_same_output "whole.$1" "result.$1" -O0
+}
+
+@test "random time loops in C keep their bits" {
+  check_random c parts.h
+}
+
+@test "random time loops in Fortran keep their bits" {
+  check_random f90 parts.inc --fortran
+}

@@ -1,5 +1,7 @@
 #include "extract/arguments.hpp"
 
+#include "extract/rewrite.hpp"
+
 namespace polyloom::extract {
 namespace {
 
@@ -25,6 +27,8 @@ struct View {
   std::vector<Dimension> dimensions;
   /// Whether the parameter sees the array as one sequence, which does not end with a column.
   bool isSequence = false;
+  /// Whether it gives several dimensions to an array that has one.
+  bool isReshaped = false;
 };
 
 class ArgumentBinder {
@@ -123,13 +127,17 @@ private:
          (type.isRecord() ? !argument.type.isRecord() || !argument.isPlace()
                           : !type.isNumber() || !type.number.isLike(argument.type.number))))
       throw Mismatch();
-    if (parameter->isReference && argument.isPlace())
+    if (parameter->isReference && argument.isPlace()) {
       scalars_[parameter] = fixedPlace(argument);
-    else
-      statements_.push_back(declarationTree(
-          ownCopyOf(parameter),
-          type.isNumber() ? convertedTree(argument, type.number, Op::Cast) : argument,
-          call_.begin));
+      return;
+    }
+    Tree declaration = declarationTree(
+        ownCopyOf(parameter),
+        type.isNumber() ? convertedTree(argument, type.number, Op::Cast) : argument, call_.begin);
+    if (argument.is(Kind::Convert))
+      for (const Tree& extent : parameter->extents)
+        declaration.operands.push_back(declared(extent));
+    statements_.push_back(std::move(declaration));
   }
 
   /// `value` as it is when the call starts.
@@ -191,7 +199,10 @@ private:
     const std::vector<Tree> given = subscriptsOf(argument);
     const bool isPlane = isSection && rank > 1 && count(view.dimensions) == rank &&
                          std::all_of(given.begin(), given.begin() + rank, isWhole);
-    if (!takesShape && (!isSection || rank > 1))
+    if (!takesShape && rank > 1 && array.type.rank() == 1 && !isSection) {
+      view.dimensions.assign(rank, {});
+      view.isSequence = view.isReshaped = true;
+    } else if (!takesShape && (!isSection || rank > 1))
       takeAsSequence(view, rank, isSection && !isPlane, isPlane);
     if (count(view.dimensions) != rank) throw Mismatch();
     for (int d = 0; d < rank; ++d) {
@@ -204,7 +215,16 @@ private:
       dimension.isSize = false;
       if (shape.upper)
         dimension.length = build_.lengthOf(rangeTree(dimension.lower, declared(*shape.upper)));
-      if (d + 1 < rank) assumeSameLength(view, d);
+      if (d + 1 == rank) continue;
+      if (!view.isReshaped) {
+        assumeSameLength(view, d);
+        continue;
+      }
+      if (!dimension.length) throw Mismatch();
+      assume(*dimension.length);
+      view.dimensions[d + 1].stride =
+          d == 0 ? *dimension.length
+                 : build_.arithmetic(dimension.stride, Op::Multiply, *dimension.length);
     }
     views_[parameter] = std::move(view);
   }
@@ -252,8 +272,7 @@ private:
     const auto [lower, upper] = excerpt_.boundsOf(view.array, d);
     const Tree actual = build_.lengthOf(rangeTree(lower, upper));
     if (!view.dimensions[d].length) throw Mismatch();
-    assume(build_.arithmetic(actual, Op::Subtract, *view.dimensions[d].length));
-    assume(build_.arithmetic(*view.dimensions[d].length, Op::Subtract, actual));
+    append(statements_, assumedEqual(build_, actual, *view.dimensions[d].length));
   }
 
   [[nodiscard]] Tree lastOf(const View::Dimension& dimension) const {
@@ -263,7 +282,7 @@ private:
   }
 
   /// The subscript of the array for a subscript or a Range of the parameter.
-  [[nodiscard]] Tree mapped(const View& view, const View::Dimension& dimension,
+  [[nodiscard]] Tree mapped(const Tree& origin, const View::Dimension& dimension,
                             const Tree& subscript) const {
     const auto scaled = [&](Tree steps) {
       return dimension.stride.is(Kind::Empty)
@@ -271,11 +290,11 @@ private:
                  : build_.arithmetic(std::move(steps), Op::Multiply, dimension.stride);
     };
     if (!subscript.is(Kind::Range))
-      return build_.arithmetic(view.origin[dimension.along], Op::Add,
+      return build_.arithmetic(origin, Op::Add,
                                scaled(build_.arithmetic(subscript, Op::Subtract, dimension.lower)));
     return rangeTree(
-        mapped(view, dimension, subscript[0].is(Kind::Empty) ? dimension.lower : subscript[0]),
-        mapped(view, dimension, subscript[1].is(Kind::Empty) ? lastOf(dimension) : subscript[1]),
+        mapped(origin, dimension, subscript[0].is(Kind::Empty) ? dimension.lower : subscript[0]),
+        mapped(origin, dimension, subscript[1].is(Kind::Empty) ? lastOf(dimension) : subscript[1]),
         subscript[2].is(Kind::Empty) ? dimension.stride : scaled(subscript[2]));
   }
 
@@ -288,8 +307,12 @@ private:
         given.push_back(view.dimensions.back().length && !view.isSequence ? rangeTree()
                                                                           : dimension.lower);
     std::vector<Tree> subscripts = view.origin;
-    for (int d = 0; d < count(given); ++d)
-      subscripts[view.dimensions[d].along] = mapped(view, view.dimensions[d], given[d]);
+    for (int d = count(given) - 1; d >= 0; --d) {
+      Tree& subscript = subscripts[view.dimensions[d].along];
+      if (rankOf(subscript) > 0 || (view.isReshaped && d > 0 && rankOf(given[d]) > 0))
+        throw Mismatch();
+      subscript = mapped(subscript, view.dimensions[d], given[d]);
+    }
     Tree element = elementTree(view.array, std::move(subscripts));
     element.mayOverrun = view.isSequence || node.mayOverrun;
     return element;

@@ -10,6 +10,7 @@
 #include "extract/prune.hpp"
 #include "extract/rules.hpp"
 #include "extract/statements.hpp"
+#include "extract/sweep_shapes.hpp"
 #include "extract/temporaries.hpp"
 
 namespace polyloom::extract {
@@ -42,6 +43,8 @@ public:
     region.threads = excerpt_.threads.value_or("");
     drafts = std::move(given);
     std::erase_if(drafts.statements, [](const Draft& draft) { return draft.domain.empty(); });
+    assumeLinesFilled(evaluator, drafts);
+    nameFixedPoints(evaluator.symbols, drafts);
     pinOffsets();
     bindAll();
     rules_.assumeLayout(*this);

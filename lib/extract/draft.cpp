@@ -5,6 +5,7 @@
 #include "extract/rules.hpp"
 #include "extract/sections.hpp"
 #include "extract/statements.hpp"
+#include "extract/sweep_shapes.hpp"
 #include "extract/translator.hpp"
 #include "extract/trips.hpp"
 
@@ -40,7 +41,13 @@ public:
         drafts_{.repeatsFormulas = repeatsFormulas} {}
 
   Drafts run() {
+    const Checkpoint start = checkpoint();
     visit(excerpt_.code);
+    if (flatLoops_.findRows(drafts_)) {
+      goBackTo(start);
+      position_ = {0};
+      visit(excerpt_.code);
+    }
     return std::move(drafts_);
   }
 
@@ -190,6 +197,9 @@ private:
   }
 
   void visitLoop(const Tree& node) {
+    if (loops_.size() == 1)
+      if (std::optional<Tree> rows = flatLoops_.inRows(node, position_[0]))
+        return visit(excerpt_.keep(std::move(*rows)));
     CountedLoop loop;
     const std::optional<Refusal> refusal = visitAffine(node, loop);
     if (refusal && (refusal->reason != Reason::Step || !visitTrips(node, loop)))
@@ -298,6 +308,7 @@ private:
   Symbols& symbols_;
   State& state_;
   Drafts drafts_;
+  FlatLoops flatLoops_{evaluator_};
   std::vector<Draft::Loop> loops_;
   std::vector<int> position_{0};
   /// The condition on data under which the statements run, or null.

@@ -133,8 +133,19 @@ std::optional<Value> Evaluator::loaded(const Tree& node, bool isPointerTest) {
   return Value{Polynomial::of(number)};
 }
 
+/// A parameter for one dimension of the rows that the C pointer `rows` leads to.
+std::optional<Value> Evaluator::extentOfRows(const Tree& rows, int dimension) {
+  const Place first = pointer(rows);
+  if (!excerpt.sees(first.root) || first.lastPointer() > 0) return std::nullopt;
+  std::string row = excerpt.rules.textOf(first, [](int) { return ""; });
+  for (int d = rows.type.target().rank() - 1; d > dimension; --d) row += "[0]";
+  return Value{symbols.computed(first.name() + "_extent",
+                                "(long)(sizeof " + row + " / sizeof " + row + "[0])", {})};
+}
+
 std::optional<Value> Evaluator::inquired(const Tree& node) {
   const int dimension = static_cast<int>(node.value->small());
+  if (excerpt.build.language == Language::C) return extentOfRows(node[0][0], dimension);
   const std::optional<Tree>& lower = dimensionOf(node[0], dimension).lower;
   std::string name = node.is(Kind::Size) ? "size" : node.is(Kind::LowerBound) ? "lbound" : "ubound";
   if (lower && lower->is(Kind::Literal) && lower->value == Int(1)) {

@@ -142,6 +142,7 @@ private:
   /// These make parameters, for values that are computed at the start of the region.
   std::optional<Value> variable(const Tree& node);
   std::optional<Value> loaded(const Tree& node, bool isPointerTest = false);
+  std::optional<Value> extentOfRows(const Tree& rows, int dimension);
   std::optional<Value> inquired(const Tree& node);
   std::optional<Value> invariant(const Tree& node);
   std::optional<Expr> earlyExpr(const Tree& node, std::vector<int>& parts);

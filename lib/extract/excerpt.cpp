@@ -36,6 +36,7 @@ Excerpt::Excerpt(Calls& calls, const Site& site, const Procedure& procedure, Run
     if (rewrite) rewrite(*this, statement);
     const bool rewrites = rewriting != Rewriting::None && !enclosure.restrictsNames;
     if (rewrites) inlineCalls(*this, statement);
+    simplifyRowPointers(*this, statement);
     simplifyForms(build, statement);
     if (rewrites) assumeEvenRows(*this, statement);
     if (rewrites && hoistInvariants(*this, statement)) hasHoisted = true;

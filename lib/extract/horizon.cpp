@@ -221,6 +221,13 @@ std::optional<Tree> Horizon::stepsWith(const Tree& given, bool outcome) const {
   if (isSteady(test)) return foreverIf(test, outcome);
   if (test.is(Op::Not)) return stepsWith(test[0], !outcome);
   if (isShortCircuit(test.op)) {
+    // An operand whose value is not needed may still have to run.
+    const auto acts = [](const Tree& node) {
+      return node.is(Kind::Assign) || node.is(Kind::Opaque) || node.callee != nullptr ||
+             node.type.isVolatile;
+    };
+    if (findTree(build_.language == Language::Fortran ? test : test[0], acts) != nullptr)
+      return std::nullopt;
     const std::optional<Tree> a = stepsWith(test[0], outcome);
     // The second operand may be valid only where the first lets it be evaluated.
     const auto followsPointer = [&test](const Tree& node) {

@@ -35,11 +35,59 @@ Tree withoutReturn(Tree body, const Variable* result) {
   return withoutContinue(body);
 }
 
+/// `size` without a factor `sizeof` of the value `bytes`, which goes to `factor`.
+std::optional<Tree> withoutSizeof(const Tree& size, int bytes, Tree& factor) {
+  const Tree& product = unconverted(size);
+  if (!product.is(Op::Multiply)) return std::nullopt;
+  for (const int k : {0, 1}) {
+    const Tree& part = unconverted(product[k]);
+    if (part.is(Kind::Named) && part.text.starts_with("(sizeof") && part.value == Int(bytes)) {
+      factor = part;
+      return product[1 - k];
+    }
+    if (std::optional<Tree> rest = withoutSizeof(part, bytes, factor))
+      return treeOf(Kind::Binary, Op::Multiply, product.type,
+                    convertedTree(std::move(*rest), product.type.number, Op::None), product[1 - k]);
+  }
+  return std::nullopt;
+}
+
+/// `memcpy(a, b, n * sizeof *a)` as a loop over the elements, which must be numbers.
+std::optional<Tree> copyLoop(Excerpt& excerpt, const Tree& call) {
+  if (count(call.operands) != 3 || std::ranges::any_of(call.operands, mayHaveEffects))
+    return std::nullopt;
+  const Tree& to = unconverted(call[0]);
+  const Tree& from = unconverted(call[1]);
+  if (!to.type.isPointerOrArray() || !from.type.isPointerOrArray() ||
+      !to.type.target().isNumber() || !to.type.target().isSameAs(from.type.target()) ||
+      to.type.target().number.bytes > 8)
+    return std::nullopt;
+  const Builder& build = excerpt.build;
+  const int bytes = to.type.target().number.bytes;
+  Tree factor;
+  const std::optional<Tree> length = withoutSizeof(call[2], bytes, factor);
+  if (!length) return std::nullopt;
+  std::vector<Tree> steps;
+  // Another build may give the type another size. That of an element is tested anyway.
+  if (factor.operands.empty() && !excerpt.dialect.isKnown)
+    append(steps, assumedEqual(build, factor, build.number(bytes)));
+  const Variable* counter = excerpt.newVariable("k", build.number(0).type);
+  const Tree k = variableTree(counter, call.begin);
+  steps.push_back(
+      statementTree(Kind::Count, declarationTree(counter, {}, call.begin), build.number(0),
+                    build.arithmetic(*length, Op::Subtract, build.number(1)), build.number(1),
+                    assignmentTree(elementTree(to, k), elementTree(from, k))));
+  Tree block = blockTree(std::move(steps), call.begin);
+  changeEachTree(block, [&call](Tree& part) { part.begin = call.begin; });
+  return block;
+}
+
 class Inliner {
 public:
   explicit Inliner(Excerpt& excerpt) : excerpt_(excerpt), calls_(excerpt.calls) {}
 
   void statement(Tree& node) {
+    if (node.copiesBytes) return copyInLoop(node);
     if (node.isExpression() || node.is(Kind::Declarations)) return simpleStatement(node);
     if (node.is(Kind::Opaque)) return;
     for (int k = 0; k < count(node.operands); ++k)
@@ -53,6 +101,15 @@ public:
   }
 
 private:
+  /// The library copies well enough, so such a loop counts as no gain by itself.
+  void copyInLoop(Tree& call) {
+    std::optional<Tree> loop = takesLarge() ? copyLoop(excerpt_, call) : std::nullopt;
+    if (!loop) return;
+    excerpt_.largeCall = excerpt_.largeCall.value_or(call.begin);
+    excerpt_.callsWithLoops.insert(call.begin);
+    call = std::move(*loop);
+  }
+
   bool hasEffects(const Tree& node) {
     return holds(node, Kind::Assign) || calls_.unknownCallIn(node) != nullptr;
   }
@@ -71,6 +128,7 @@ private:
   [[nodiscard]] bool isMovable(const Procedure& callee) const {
     // Steps that run ahead leave out what only some steps do, and what passes buffers round.
     const auto isObstacle = [this](const Tree& node) {
+      if (node.copiesBytes && takesLarge()) return false;
       return node.is(Kind::Goto) || (node.directive && !takesLarge()) ||
              (node.kind >= Kind::Construct && excerpt_.rewriting != Rewriting::StepsAhead);
     };
@@ -289,7 +347,8 @@ private:
 } // namespace
 
 void inlineCalls(Excerpt& excerpt, Tree& statement) {
-  if (holds(statement, Kind::Call)) Inliner(excerpt).statement(statement);
+  if (holds(statement, Kind::Call) || holds(statement, Kind::Opaque))
+    Inliner(excerpt).statement(statement);
 }
 
 } // namespace polyloom::extract

@@ -16,6 +16,13 @@ void inlineCalls(Excerpt& excerpt, Tree& statement);
 ///     for i { for j < a[i].size() ... }   =>   for i { for j < a[0].size() ... }
 void assumeEvenRows(Excerpt& excerpt, Tree& nest);
 
+/// Takes away C's conversions to pointers to rows of variable length.
+///
+///     double (*x)[m] = a;              =>   assume that the rows of a have m elements; x = a;
+///     double (*x)[m] = (void *)p;
+///     x[i][j] = 0;                     =>   p[i * m + j] = 0;
+void simplifyRowPointers(Excerpt& excerpt, Tree& statement);
+
 /// A `switch` that never falls through becomes a chain of `if`s, and the copy of a structure a copy
 /// of each member.
 void simplifyForms(const Builder& build, Tree& statement);
@@ -25,6 +32,9 @@ void simplifyForms(const Builder& build, Tree& statement);
 ///
 ///     *p++ = a[++k];   =>   ++k; *p = a[k]; p++;
 std::vector<Tree> withoutInnerSteps(const Tree& statement);
+
+/// The statements that have the guard test that two integers are equal.
+std::vector<Tree> assumedEqual(const Builder& build, const Tree& a, const Tree& b);
 
 /// A loop's body that does the same without `continue`.
 ///

@@ -1,14 +1,21 @@
 #include "extract/rotation.hpp"
 
 #include "extract/evaluator.hpp"
+#include "extract/rewrite.hpp"
 #include "extract/rules.hpp"
 
 namespace polyloom::extract {
 namespace {
 
+/// The mentions of a C parameter that is declared as an array may have that type.
+const DataType& heldBy(const Tree& place) {
+  return place.variable != nullptr ? place.variable->type : place.type;
+}
+
 /// Without the casts that only add or drop `const`.
 const Tree& bare(const Tree& node) {
-  const bool isSame = node.is(Kind::Convert) && node.type.isPointer() && node[0].type.isPointer() &&
+  const bool isSame = node.is(Kind::Convert) && node.type.isPointerOrArray() &&
+                      heldBy(node[0]).isPointer() &&
                       node.type.target().isSameAs(node[0].type.target());
   return isSame ? bare(node[0]) : node;
 }
@@ -189,7 +196,7 @@ bool Rotation::isPhase(const Tree& place) const {
 bool Rotation::isCopy(const Tree& target, const Tree& value) const {
   const Tree& source = bare(value);
   const auto isUnsteady = [this](const Tree& node) { return unsteady_.contains(node.variable); };
-  return (target.type.isPointer() || target.type.isRecord()) && isFixedPlace(target) &&
+  return (heldBy(target).isPointer() || target.type.isRecord()) && isFixedPlace(target) &&
          isFixedPlace(source.is(Op::AddressOf) ? source[0] : source) &&
          findTree(target, isUnsteady) == nullptr && findTree(source, isUnsteady) == nullptr;
 }
@@ -286,7 +293,10 @@ void Rotation::renameAddress(Tree& place) {
 }
 
 void Rotation::rename(Tree& node) {
-  if (node.is(Kind::Named)) return;
+  // In C the extents of rows belong to a pointer's type, and not to its value.
+  const bool isOfType = node.isInquiry() && excerpt_.build.language == Language::C &&
+                        node[0][0].is(Kind::Variable) && !declared_.contains(node[0][0].variable);
+  if (node.is(Kind::Named) || isOfType) return;
   if (node.is(Kind::Declare) && node.type.isPointer() && follows(node)) {
     node = {};
     return;
@@ -335,7 +345,7 @@ void Rotation::checkTemporary(const Handle& handle, int steps) const {
 /// A store must leave the handles alone, and the records that stand for their copies.
 void Rotation::checkStore(const Tree& target) const {
   for (const Handle& handle : handles_)
-    if (handle.isSet && isSamePlace(handle.place, target) && !target.type.isArray()) giveUp();
+    if (handle.isSet && isSamePlace(handle.place, target) && !target.isArrayPlace()) giveUp();
   const Tree* part = &target;
   while (part->is(Kind::Member) || (part->is(Kind::Element) && (*part)[0].isArrayPlace())) {
     part = part->operands.data();
@@ -354,7 +364,8 @@ void Rotation::keepApart(const Tree& handle, const Tree& other) {
   if (other.member != nullptr && other.member->origin != nullptr &&
       !other.member->spelling.empty() && !handle.is(Kind::Variable))
     giveUp();
-  if (!handle.type.isSameAs(other.type) || isSamePlace(handle, other) || areApart(handle, other))
+  if (!heldBy(handle).isSameAs(heldBy(other)) || isSamePlace(handle, other) ||
+      areApart(handle, other))
     return;
   std::vector<std::string> texts;
   for (const Tree* node : {&handle, &other}) {
@@ -384,10 +395,8 @@ void Rotation::finish(std::vector<Tree>& code, int steps) {
     });
     if (isOwn(handle)) continue;
     if (folded(handle.start)) {
-      for (const auto& [a, b] :
-           {std::pair(handle.place, handle.start), {handle.start, handle.place}})
-        code.insert(code.begin(),
-                    statementTree(Kind::Assume, build.arithmetic(a, Op::Subtract, b)));
+      code.insert(code.begin(),
+                  blockTree(assumedEqual(build, handle.place, handle.start), loop_.begin));
     } else if (isPhase(handle.place)) {
       code.push_back(assignmentTree(handle.place, handle.value));
     } else if (handle.start.is(Kind::Empty)) {

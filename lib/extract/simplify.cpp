@@ -127,6 +127,11 @@ Tree runOnce(std::vector<Tree> statements, int begin) {
 
 } // namespace
 
+std::vector<Tree> assumedEqual(const Builder& build, const Tree& a, const Tree& b) {
+  return {statementTree(Kind::Assume, build.arithmetic(a, Op::Subtract, b)),
+          statementTree(Kind::Assume, build.arithmetic(b, Op::Subtract, a))};
+}
+
 Tree withoutContinue(const Tree& body) {
   std::vector<Tree> done = statementsOf(body);
   const auto first = std::ranges::find_if(

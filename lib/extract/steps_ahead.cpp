@@ -72,7 +72,7 @@ public:
     Tree body = roundOfSteps(round);
     if (!isCalledFor(body, round) || excerpt_.calls.unknownCallIn(body) != nullptr) giveUp();
 
-    std::vector<Tree> code;
+    std::vector<Tree> code = std::move(assumptions_);
     const Tree rounds = countRounds(body, code);
     Tree loop =
         statementTree(Kind::Count, declarationTree(round, {}, loop_.begin), build_.number(0),
@@ -131,6 +131,7 @@ private:
     takeOverDirectives(excerpt_, excerpt_.procedure, body);
     body = withoutContinue(body);
     inlineCalls(excerpt_, body);
+    simplifyRowPointers(excerpt_, body);
     parts.push_back(std::move(body));
     Tree step = blockTree(std::move(parts), loop_.begin);
     changeEachTree(step, [this](Tree& node) { joinTests(build_, node); });
@@ -212,7 +213,19 @@ private:
   }
 
   void addLimit(Limit limit) {
-    const auto isSame = [&limit](const Limit& other) { return isSameTree(other.test, limit.test); };
+    // A rising counter that is not negative keeps its value as an unsigned number.
+    changeEachTree(limit.test, [this](Tree& node) {
+      if (!node.is(Kind::Convert) || node.type.number.kind != Type::Kind::Unsigned || node.fits ||
+          !node[0].type.isInteger() || node[0].type.number.bytes > node.type.number.bytes ||
+          strideOf(node[0], strides_) <= Int(0))
+        return;
+      node.fits = true;
+      assume(node[0], assumptions_);
+    });
+    const auto isSame = [&limit](const Limit& other) {
+      return isSameTree(other.test, limit.test) && other.outcome == limit.outcome &&
+             other.isOfLoop == limit.isOfLoop;
+    };
     if (std::ranges::none_of(limits_, isSame)) limits_.push_back(std::move(limit));
   }
 
@@ -377,6 +390,7 @@ private:
   std::map<const Variable*, Tree> definitions_;
   std::vector<Kept> kept_;
   std::vector<Limit> limits_;
+  std::vector<Tree> assumptions_;
   /// The steps so far.
   int length_ = 0;
   /// The counter that must be a multiple of `modulus_` at the start.

@@ -201,6 +201,8 @@ struct Tree {
   bool mayOverrun = false;
   /// Of an Assign: whether it gives its target new storage if the shapes differ.
   bool mayAllocate = false;
+  /// Of a Call or an Opaque: whether it is the library's `memcpy`, with its three arguments.
+  bool copiesBytes = false;
   /// Of an If: whether it hardly ever holds, so that its loops are not worth modelling.
   bool isRare = false;
   /// Of a Call or an Opaque: whether it ends the program, as `abort` and STOP do.
@@ -283,6 +285,8 @@ struct Variable {
   /// Its value when the file was read, if it is a constant integer.
   std::optional<Int> value;
   bool isParameter = false;
+  /// Of a C parameter that points to rows of variable length: their extents, outermost first.
+  std::vector<Tree> extents;
   /// Of a parameter: whether it stands for its argument, and is not a copy.
   bool isReference = false;
   /// Of a pointer: whether it is `this` or a C++ reference, and so always leads to the same object.

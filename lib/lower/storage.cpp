@@ -62,6 +62,16 @@ Polyhedron imageWith(const Touch& touch, std::vector<Quasi> more, const StepScop
   return imageOf(touch.points, scope.parameters(), values);
 }
 
+/// Only the context may tell that `line[n - 1]` does not lie before `line[0]`.
+std::vector<Polyhedron> withinContext(const std::vector<Polyhedron>& pieces, const Region& region) {
+  std::vector<Polyhedron> result;
+  for (const Polyhedron& piece : pieces) {
+    const Set context = region.context.moved(piece.dims(), consecutive(0, region.context.dims()));
+    append(result, context.intersected(piece).pieces());
+  }
+  return result;
+}
+
 /// The coordinates in the order of the buffer's dimensions: one that follows vector lanes is last.
 std::vector<int> layoutOf(const std::vector<Touch>& touches, int coordinates) {
   std::vector<int> order = consecutive(0, coordinates);
@@ -136,7 +146,8 @@ Outline storeTemporary(const Temporary& temporary, const Step& step, StepScope& 
     std::vector<Polyhedron> pieces;
     for (const Touch& touch : touches)
       addOnce(pieces, imageWith(touch, {touch.coordinates[coordinate]}, scope));
-    const std::optional<Box> box = boxOf(pieces, scope.sizes);
+    std::optional<Box> box = boxOf(pieces, scope.sizes);
+    if (!box) box = boxOf(withinContext(pieces, *scope.region), scope.sizes);
     if (!box) throw Unscannable("no size is found for the copies of " + array.name);
     if (constantOf(box->extent) == Int(1)) continue;
     stored.coordinates.push_back(coordinate);

@@ -78,6 +78,19 @@ bool streams(const Site& site, const Values& row) {
   return walksColumns;
 }
 
+/// Whether a statement waits for another element that it has just stored. Its latency then takes
+/// more vectors to hide.
+bool hasRecurrence(const Site& site) {
+  return std::ranges::any_of(site.deepest(), [&](int s) {
+    const std::vector<Access>& accesses = site.statement(s).accesses;
+    return std::ranges::any_of(accesses, [&](const Access& store) {
+      return store.writes() && std::ranges::any_of(accesses, [&](const Access& load) {
+               return load.array == store.array && !load.writes();
+             });
+    });
+  });
+}
+
 /// Elements that the lanes would gather again in each iteration of a loop below are gathered once.
 void packOperands(Site& site, const Values& row, const Nodes& below) {
   for (const int s : site.deepest()) {
@@ -102,10 +115,11 @@ Nodes lanes(Site site, const Values& row, int width) {
   const int bytes = std::max(elementBytes(site), cost::narrowestLane);
   const bool isNarrow = width > 0 || !streams(site, row);
   const int operations = operationsOf(site);
-  const int vectors = operations <= cost::lightLaneBody ? cost::vectorsOfLightBody
-                      : operations >= cost::heavyLaneBody && bytes == sizeof(double)
-                          ? cost::vectorsOfHeavyBody
-                          : cost::vectorsOfOtherBody;
+  const int vectors =
+      operations <= cost::lightLaneBody ? cost::vectorsOfLightBody
+      : (operations >= cost::heavyLaneBody && bytes == sizeof(double)) || hasRecurrence(site)
+          ? cost::vectorsOfHeavyBody
+          : cost::vectorsOfOtherBody;
   const int stream =
       operations <= cost::lightStreamBody ? cost::streamBytes : cost::streamBytes / 2;
   if (width == 0)

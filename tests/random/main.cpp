@@ -6,6 +6,7 @@
 #include "project.hpp"
 #include "shapes.hpp"
 #include "support/ranges.hpp"
+#include "time_loops.hpp"
 
 #include <fstream>
 #include <iostream>
@@ -84,6 +85,7 @@ int main(int argc, char** argv) {
   using namespace polyloom::random;
   Texts seeds(argv + 1, argv + argc);
   const bool hasArraySyntax = std::erase(seeds, "--arrays") > 0;
+  const bool hasTimeLoops = std::erase(seeds, "--time-loops") > 0;
   int standard = 0;
   for (const int year : {11, 14, 17, 20})
     if (std::erase(seeds, "--c++" + std::to_string(year)) > 0) standard = year;
@@ -105,10 +107,12 @@ int main(int argc, char** argv) {
            "                       [--directives] [--fortran [--fixed] [--real-8] [--integer-8]]\n"
            "                       [--data] SEED...\n"
            "       random-programs --arrays|--c++11|--c++14|--c++17|--c++20 SEED...\n"
-           "       random-programs --project [--fortran] SEED...\n";
+           "       random-programs --project|--time-loops [--fortran] SEED...\n";
     return 2;
   }
-  if (isProject        ? writeProject(seeds, style.isFortran)
+  if (isProject      ? writeProject(seeds, style.isFortran)
+      : hasTimeLoops ? write(style.isFortran ? "original.f90" : "original.c",
+                             timeLoopProgram(seeds, style.isFortran))
       : hasArraySyntax ? write("original.f90", arrayProgram(seeds))
       : standard > 0   ? write("original.cpp", cxxProgram(seeds, standard))
                        : writeBatch(seeds, style))

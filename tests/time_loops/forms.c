@@ -1,7 +1,7 @@
 // Time loops as people write them. A loop that is marked "tiled" must get tiles of several steps,
 // and one that is marked "left" must not.
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
 enum { size = 150 };
 typedef struct {
@@ -150,6 +150,45 @@ static void wave(int n, unsigned steps, double* old, double* now, double* next) 
   show(now, 0);
 }
 
+static void sweep_rows(int n, int m, double from[n][m], double (*to)[m]) {
+  for (int i = 1; i < n - 1; i++)
+    for (int j = 1; j < m - 1; j++)
+      to[i][j] = 0.25 * (from[i][j - 1] + from[i][j + 1] + from[i - 1][j] + from[i + 1][j]);
+}
+
+static void sweep_flat(int n, const double* first, double* second) {
+  const double(*from)[n] = (const double(*)[n])first;
+  double(*to)[n] = (void*)second;
+  for (int i = 1; i < n - 1; i++)
+    for (int j = 1; j < n - 1; j++)
+      to[i][j] = 0.25 * (from[i][j - 1] + from[i][j + 1] + from[i - 1][j] + from[i + 1][j]);
+}
+
+// The procedure may take the rows to be shorter than they are here.
+static void rows(int n, int length, int steps, double a[n][n], double b[n][n]) {
+  for (int t = 0; t < steps; t++) { // tiled
+    sweep_rows(n, length, a, b);
+    double(*kept)[n] = a;
+    a = b;
+    b = kept;
+  }
+}
+
+static void rows_by_casts(int n, int steps, double* a, double* b) {
+  for (int t = 0; t < steps; t++) { // tiled
+    sweep_flat(n, a, b);
+    sweep_rows(n, n, (double(*)[n])b, (double(*)[n])a);
+  }
+}
+
+static void copying_back(int n, int steps, double* a, double* b) {
+  for (int t = 0; t < steps; t++) { // tiled
+    memcpy(b, a, sizeof(double) * n * n);
+    sweep(n, 0.25, b, a);
+    a[n / 2 * n + n / 3] += 0.5 * t;
+  }
+}
+
 static void tested_each_step(int n, int steps, double* a, double* b) {
   double change = 1;
   for (int t = 0; t < steps && change > 0.05; t++) { // left
@@ -198,6 +237,9 @@ int main(void) {
     planes(size, steps, a, b);
     parity(size, -run, steps, a, b);
     wave(size, steps, a, b, c);
+    rows(size, size - run % 2, steps, (void*)a, (void*)b);
+    rows_by_casts(size, steps, a, b);
+    copying_back(size, steps, a, b);
     tested_each_step(size, steps, a, b);
     seen_through_another(&grid, &other, steps);
     seen_through_another(&grid, &grid, steps);

@@ -73,6 +73,17 @@ subroutine planes(m, steps, w)
   print '(2i4)', t, old
 end subroutine
 
+subroutine flat(m, steps, a, b)
+  integer :: m, steps, t, k
+  real(8) :: a(m*m), b(m*m)
+  do t = 1, steps ! tiled
+    call explicit_sweep(m, a, b)
+    do k = 1, m*m
+      a(k) = 0.5d0*(a(k) + b(k))
+    end do
+  end do
+end subroutine
+
 subroutine pointers(m, steps, a, b)
   integer :: m, steps, t
   real(8) :: a(m, m), b(m, m)
@@ -134,6 +145,7 @@ program forms
     w(:, :, 1) = u
     w(:, :, 2) = v
     call planes(n, steps, w)
+    call flat(n, steps, u, v)
     call pointers(n, steps, u, v)
     print '(3z17)', sum(u), sum(v), sum(w)
   end do

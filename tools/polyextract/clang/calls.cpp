@@ -67,6 +67,7 @@ void resolveCall(Source& source, CXCursor declaration, Tree& call) {
   }
   call.callee = &calleeOf(source, declaration);
   call.endsProgram = namesExit(name) && isLibraryCall(source, declaration, name, call);
+  call.copiesBytes = name == "memcpy" && isLibraryCall(source, declaration, name, call);
 }
 
 bool isExported(CXCursor function) {

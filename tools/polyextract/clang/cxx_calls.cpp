@@ -232,6 +232,8 @@ private:
         operand = treeOf(Kind::Unary, Op::Plus, operand.type, operand);
     Tree node = refused("a call of " + name + ", which may throw or have other effects");
     node.transfer = transfer;
+    node.copiesBytes =
+        nameOf(call_.callee) == "memcpy" && isLibraryCall(source_, call_.callee, "memcpy", {});
     node.endsProgram = !hasObject(call_.callee) && namesExit(nameOf(call_.callee));
     return node;
   }

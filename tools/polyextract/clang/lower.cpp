@@ -386,6 +386,22 @@ private:
   int depth_ = 0;
 };
 
+/// Notes the extents of the rows that `parameter` points to, if its declaration spells them all.
+void readExtents(Reader& reader, const Variable& parameter) {
+  const int rank = parameter.type.isPointer() ? parameter.type.target().rank() : 0;
+  if (rank == 0 || reader.source.dialect.isCxx) return;
+  const CXCursor cursor = cursorOf(parameter.origin);
+  const auto namesArray = [&reader](CXCursor child) {
+    return child.kind == CXCursor_TypeRef &&
+           !reader.source.types.of(clang_getCursorType(child)).isNumber();
+  };
+  const std::vector<CXCursor> innermostFirst = expressionsIn(cursor);
+  if (count(innermostFirst) < rank || std::ranges::any_of(childrenOf(cursor), namesArray)) return;
+  std::vector<Tree> extents;
+  for (int d = rank - 1; d >= 0; --d) extents.push_back(reader.read(innermostFirst[d]));
+  reader.source.variable(cursor).extents = std::move(extents);
+}
+
 } // namespace
 
 std::optional<Int> integerValue(CXCursor cursor) {
@@ -405,6 +421,7 @@ Procedure lowerFunction(Source& source, CXCursor definition, Span span) {
   Reader reader(source, definition, span);
   reader.declared = function.parameters;
   try {
+    for (const Variable* parameter : function.parameters) readExtents(reader, *parameter);
     const bool constructs = definition.kind == CXCursor_Constructor;
     CursorMap<Tree> initialisers;
     CXCursor field = clang_getNullCursor();
