@@ -134,6 +134,7 @@ std::string obstacleToDistributing(const Region& region, const Dependences& depe
   if (region.isSerial) return "it has to stay on the thread that calls it";
   if (!region.threads.empty()) return "its directives name a number of threads";
   for (const Statement& statement : region.statements) {
+    if (mayLeave(statement)) return "it may stop early";
     if (statement.guard) return statement.name() + " has an opaque condition";
     if (std::string why = obstacleInBody(region, statement, language); !why.empty()) return why;
   }

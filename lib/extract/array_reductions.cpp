@@ -204,6 +204,10 @@ private:
     std::vector<Tree> noting;
     for (const Tree& step : loops_.steps) {
       results.push_back(started("place", call_.type.number, small(0)));
+      // Without a mask the first element is the answer until another beats it.
+      if (!mask_)
+        before_.back() = maker_.choice(hasElements(), {maker_.assignment(results.back(), small(1))},
+                                       {before_.back()});
       noting.push_back(
           maker_.assignment(results.back(), build_.arithmetic(step, Op::Add, build_.number(1))));
     }

@@ -3,6 +3,7 @@
 #include "deps/aliasing.hpp"
 #include "extract/accesses.hpp"
 #include "extract/accessors.hpp"
+#include "extract/delayed_updates.hpp"
 #include "extract/directives.hpp"
 #include "extract/equal_parameters.hpp"
 #include "extract/forwarding.hpp"
@@ -61,6 +62,7 @@ public:
     for (const Draft& draft : drafts.statements)
       if (draft.exitOf != nullptr)
         region.exits.push_back({placed(draft), draft.exitOf->text(), draft.body.type});
+    formPanels(*this);
     rules_.protectConstants(*this);
     if (mayChangeFormula()) return std::nullopt;
     region.begin = excerpt_.site.span.begin;

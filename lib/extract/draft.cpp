@@ -87,10 +87,12 @@ private:
 
   void visitAll(Run statements) {
     for (std::size_t k = 0; k < statements.size(); ++k) {
-      if (!loops_.empty() && flags_ < mostFlags && decidesOrigin(statements, k) &&
+      if (!loops_.empty() && flags_ < mostFlags && !excerpt_.pivoting.obstacle &&
+          decidesOrigin(statements, k) &&
           visitForEachOutcome(statements[k], statements.subspan(k + 1)))
         return;
       visit(statements[k]);
+      if (holds(statements[k], Kind::Leave)) state_.isSure = false;
     }
   }
 
@@ -128,7 +130,7 @@ private:
 
   void add(const Tree& node) {
     Draft draft = translated(node, node.begin);
-    if (!draft.references.empty() || callsUsers(node))
+    if (!draft.references.empty() || callsUsers(node) || node.is(Kind::Leave))
       drafts_.statements.push_back(std::move(draft));
   }
 

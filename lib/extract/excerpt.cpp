@@ -41,6 +41,8 @@ Excerpt::Excerpt(Calls& calls, const Site& site, const Procedure& procedure, Run
     if (rewrites) assumeEvenRows(*this, statement);
     if (rewrites && hoistInvariants(*this, statement)) hasHoisted = true;
   }
+  if (run.size() == 1 && !opening && !rewrite)
+    pivoting = markPivoting(*this, procedure, code.operands[0]);
   link(code);
   forEachTree(code, [this](const Tree& node) {
     if (node.variable != nullptr) addOnce(variables, node.variable);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "extract/calls.hpp"
+#include "extract/pivoting.hpp"
 
 #include <deque>
 
@@ -105,6 +106,7 @@ public:
   /// A linked Block with copies of the statements, in simpler forms.
   Tree code;
   bool hasUnknownCall = false;
+  Pivoting pivoting;
   /// The procedures whose statements stand in `code`.
   std::vector<const Procedure*> inlined;
   /// Where those are called that hold loops, and the first that only `AllCalls` inlines.

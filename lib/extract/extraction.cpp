@@ -4,7 +4,8 @@
 
 namespace polyloom {
 
-LineTable::LineTable(std::string path, const std::string& source) : path_(std::move(path)) {
+LineTable::LineTable(std::string path, const std::string& source)
+    : path_(std::move(path)), source_(source) {
   for (int k = 0; k < count(source); ++k)
     if (source[k] == '\n' || (source[k] == '\r' && source[k + 1] != '\n')) starts_.push_back(k + 1);
 }

@@ -38,10 +38,14 @@ public:
   LineTable(std::string path, const std::string& source);
 
   [[nodiscard]] Location locate(int offset) const;
+  [[nodiscard]] std::string_view textOf(int begin, int end) const {
+    return std::string_view(source_).substr(begin, end - begin);
+  }
   [[nodiscard]] const std::vector<int>& starts() const { return starts_; }
 
 private:
   std::string path_;
+  std::string source_;
   std::vector<int> starts_{0};
 };
 

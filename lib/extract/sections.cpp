@@ -95,7 +95,10 @@ private:
     bool isSame = harmless != Harmless::None;
     for (int d = 0; d < count(set); ++d) {
       if (isBelow(*read[d], *set[d]) || isBelow(*set[d], *read[d])) return false;
-      isSame = isSame && isSameTree(*read[d], *set[d]);
+      // Two rows of one array are either the same or apart.
+      const bool picksRow =
+          harmless == Harmless::SameElement && rankOf(*read[d]) == 0 && rankOf(*set[d]) == 0;
+      isSame = isSame && (picksRow || isSameTree(*read[d], *set[d]));
     }
     return !isSame;
   }

@@ -47,6 +47,7 @@ Expr Translator::statement(const Tree& node) {
       throw Refusal{node.begin, "an argument whose shape may not be that of its parameter",
                     Reason::Call};
     return {};
+  case Kind::Leave: return leave(node);
   case Kind::For:
   case Kind::DoWhile: return loop(node);
   case Kind::Break:
@@ -60,6 +61,16 @@ Expr Translator::statement(const Tree& node) {
   parts.reserve(node.operands.size());
   for (const Tree& part : node.operands) parts.push_back(statement(part));
   return blockOf(std::move(parts));
+}
+
+Expr Translator::leave(const Tree& node) {
+  Expr result{.kind = Expr::Kind::Leave, .text = node.text};
+  for (const Tree& kept : node.operands) {
+    const Type& type = kept.type.number;
+    const std::string declarer = excerpt_.declares(kept.variable) ? type.spelling + " " : "";
+    append(result.operands, {constantExpr(declarer + kept.variable->text(), type), read(kept)});
+  }
+  return result;
 }
 
 Expr Translator::simpleStatement(const Tree& node) {

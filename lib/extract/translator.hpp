@@ -22,6 +22,7 @@ public:
 
 private:
   Expr statement(const Tree& node);
+  Expr leave(const Tree& node);
   Expr simpleStatement(const Tree& node);
   Expr declaration(const Tree& node);
   void initialise(const Tree& target, const Tree& initialiser, Expr& block);

@@ -15,9 +15,9 @@ constexpr int widestType = 64;
 constexpr int mostTypes = 1000;
 constexpr std::array<std::string_view, 6> typeWords = {"void",     "bool", "signed",
                                                        "unsigned", "real", "complex"};
-constexpr std::array<std::string_view, 15> kindWords = {
-    "constant", "index", "element", "unary", "binary",   "select", "convert", "call",
-    "assign",   "block", "if",      "for",   "do-while", "break",  "continue"};
+constexpr std::array<std::string_view, 16> kindWords = {
+    "constant", "index", "element", "unary", "binary",   "select", "convert",  "call",
+    "assign",   "block", "if",      "for",   "do-while", "break",  "continue", "leave"};
 
 /// Follows the name of a user's function that the language would take for one of its own.
 constexpr std::string_view ownFunction = "own";
@@ -64,7 +64,8 @@ private:
              std::to_string(expr.access);
     if (expr.kind == Kind::Assign) return text + " " + inQuotes(assignmentSpelling(expr.op));
     if (expr.op != Op::None) return text + " " + inQuotes(spellingOf(expr.op));
-    if (expr.kind == Kind::Constant || expr.kind == Kind::Call) text += " " + inQuotes(expr.text);
+    if (expr.kind == Kind::Constant || expr.kind == Kind::Call || expr.kind == Kind::Leave)
+      text += " " + inQuotes(expr.text);
     if (expr.kind == Kind::Call && expr.intrinsic != usualMeaning(language_, expr))
       text.append(" ").append(ownFunction);
     return text;
@@ -118,6 +119,7 @@ private:
 
   Expr head() {
     Expr expr{.kind = static_cast<Kind>(in_.expectOneOf(kindWords))};
+    if (expr.kind == Kind::Leave) expr.text = in_.string("a text");
     if (!hasValue(expr.kind)) return expr;
     expr.type = types_.readName(in_);
     if (expr.kind == Kind::Index) {
@@ -178,6 +180,7 @@ private:
     case Kind::For: return 4;
     case Kind::Assign: return isIncrement(expr.op) ? 1 : 2;
     case Kind::If: return std::clamp(count(expr.operands), 2, 3);
+    case Kind::Leave: return count(expr.operands) / 2 * 2;
     case Kind::Call:
     case Kind::Block: return count(expr.operands);
     default: return 0;
@@ -187,7 +190,7 @@ private:
   static bool needsValue(const Expr& expr, int k) {
     const Expr& operand = expr.operands[k];
     const bool isMissing = operand.kind == Kind::Block && operand.operands.empty();
-    return hasValue(expr.kind) || (expr.kind == Kind::If && k == 0) ||
+    return hasValue(expr.kind) || expr.kind == Kind::Leave || (expr.kind == Kind::If && k == 0) ||
            (expr.kind == Kind::DoWhile && k == 1) ||
            (expr.kind == Kind::For && k == 1 && !isMissing);
   }

@@ -45,6 +45,9 @@ struct Expr {
     /// Leaves or continues the nearest For or DoWhile of the same statement.
     Break,
     Continue,
+    /// Ends the region's new code. Then each pair of operands is assigned, a value to what a
+    /// Constant spells, and the source `text` runs.
+    Leave,
   };
 
   Kind kind = Kind::Block;

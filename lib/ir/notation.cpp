@@ -127,6 +127,7 @@ std::vector<std::string> statementLines(const Expr& expr, const Speller& speller
     return lines;
   case Kind::Break: return {"break;"};
   case Kind::Continue: return {"continue;"};
+  case Kind::Leave: return {speller(expr).value_or(Phrase{"leave"}).text + ";"};
   default: return {phrase(expr, speller).text + ";"};
   }
 }

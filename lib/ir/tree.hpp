@@ -163,6 +163,9 @@ struct Tree {
     /// The jumps and labels say in `text` what their language calls them: `an EXIT`.
     Break,
     Continue,
+    /// Ends the region, after which the source `text` runs. Its operands are the variables whose
+    /// values that needs. No front end makes it.
+    Leave,
     Return,
     Goto,
     /// The last operand of these three is the statement. A Case has its values before that.

@@ -141,8 +141,8 @@ bool needsCallersThread(const Region& region, const Statement& statement) {
   const auto isShared = [](const Counter& counter) {
     return counter.isPromised && counter.sharing == Counter::Sharing::Threads;
   };
-  return std::ranges::any_of(statement.accesses, isOfCall) &&
-         std::ranges::none_of(statement.counters, isShared);
+  return mayLeave(statement) || (std::ranges::any_of(statement.accesses, isOfCall) &&
+                                 std::ranges::none_of(statement.counters, isShared));
 }
 
 } // namespace

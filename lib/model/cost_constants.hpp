@@ -184,6 +184,8 @@ inline constexpr int gather = 5;
 /// Bytes of a strip of columns, whose elements are also the steps of a panel. Judged, from a trial
 /// in which 16 to 24 columns of doubles were good for an orthogonalisation.
 inline constexpr int panelStripBytes = 256;
+/// Steps in a panel of an elimination that exchanges rows. Trial, at 1500 rows.
+inline constexpr int stepsInPanel = 32;
 
 // ---- Fused sweeps. ----
 

@@ -62,6 +62,19 @@ std::string describe(const Region& region, const Statement& statement, const Exp
   return join(lines, " ");
 }
 
+const Expr* leaveIn(const Statement& statement) {
+  const Expr* found = nullptr;
+  forEachExpr(statement.body, [&found](const Expr& part) {
+    if (part.kind == Expr::Kind::Leave) found = &part;
+  });
+  return found;
+}
+
+const Statement* stopOf(const Region& region) {
+  const auto stop = std::ranges::find_if(region.statements, mayLeave);
+  return stop != region.statements.end() ? &*stop : nullptr;
+}
+
 bool callsUsersFunction(const Expr& expr) {
   return anyExpr(expr, [](const Expr& part) {
     return part.kind == Expr::Kind::Call && part.intrinsic == Intrinsic::None;

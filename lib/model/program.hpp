@@ -316,6 +316,13 @@ std::vector<Affine> originalRows(const Region& region, const Placed& placed);
 Set affineRelation(int dims, const std::vector<Affine>& subscripts);
 /// The subscripts of an access, if each is one affine expression for all instances.
 std::optional<std::vector<Affine>> affineSubscripts(const Region& region, const Access& access);
+/// The Leave in the body of `statement`, or null. A region has at most one.
+const Expr* leaveIn(const Statement& statement);
+inline bool mayLeave(const Statement& statement) {
+  return leaveIn(statement) != nullptr;
+}
+/// The statement that has it, or null.
+const Statement* stopOf(const Region& region);
 /// Whether `expr` calls a function that is not the language's own.
 bool callsUsersFunction(const Expr& expr);
 /// Whether a function that `statement` calls has a name for the memory that `access` reads.

@@ -30,6 +30,8 @@ public:
       lines_.add(instance.empty()
                      ? unsafe
                      : join({runtime_.use("begin"), unsafe, runtime_.own("end")}, " "));
+    const Statement* stop = stopOf(region_);
+    if (stop != nullptr) declareKept(*leaveIn(*stop));
     for (const std::string& condition : conditions) lines_.add("#if " + condition);
     lines_.add(runtime_.use("begin"));
     for (const std::string& line : textsOf(BuildCheck::Kind::Declaration)) lines_.add(line);
@@ -54,6 +56,7 @@ public:
                             : printer_.print(kernel_.code, lines_);
     writeExits(lines_);
     lines_.leave("}");
+    if (stop != nullptr) lines_.add(leaveLabel(region_, runtime_) + ":;");
     for (int k = 0; k < count(kernel_.scratch); ++k)
       lines_.add("__builtin_free(" + printer_.scratchName(k) + ".memory_);");
     if (!restoration.empty()) lines_.add(restoration);
@@ -61,6 +64,7 @@ public:
     if (!instance.empty()) lines_.leave("}");
     lines_.add(runtime_.own("end"));
     for (int k = 0; k < count(conditions); ++k) lines_.add("#endif");
+    if (stop != nullptr) runStop(*stop);
     lines_.add("if (!" + safe_ + ") {");
     lines_.addVerbatim(original);
     lines_.add("}");
@@ -74,6 +78,29 @@ private:
     for (const BuildCheck& check : region_.checks)
       if (check.kind == kind) conditions.push_back(check.text);
     return conditions;
+  }
+
+  [[nodiscard]] std::string kept(int k) const {
+    return runtime_.own("kept" + std::to_string(k / 2));
+  }
+
+  void declareKept(const Expr& leave) {
+    lines_.add("int " + runtime_.own("stops") + " = 0;");
+    for (int k = 0; k < count(leave.operands); k += 2)
+      lines_.add(leave.operands[k].type.spelling + " " + kept(k) + " = 0;");
+  }
+
+  /// The loop around the user's text takes its `break`.
+  void runStop(const Statement& stop) {
+    const Expr& leave = *leaveIn(stop);
+    lines_.enter("while (" + runtime_.own("stops") + ") {");
+    for (int k = 0; k < count(leave.operands); k += 2)
+      lines_.add(leave.operands[k].text + " = " + kept(k) + ";");
+    lines_.comesFrom(stop.line);
+    lines_.addVerbatim(lines_.indent() + leave.text + "\n");
+    lines_.comesFrom(0);
+    lines_.add("break;");
+    lines_.leave("}");
   }
 
   void testSizes(const std::string& outcome) {

@@ -9,6 +9,7 @@ using Kind = Expr::Kind;
 Speller Statements::speller(const Action& action) const {
   return [this, &action](const Expr& expr) -> std::optional<Phrase> {
     if (expr.kind == Kind::Element) return elementOf(expr, action);
+    if (expr.kind == Kind::Leave) return jumpFor(expr, action);
     if (isSupport(expr.intrinsic)) return supportCallOf(expr, action);
     if (expr.kind != Kind::Index) return std::nullopt;
     const Quasi& value = action.indices[expr.access];
@@ -44,6 +45,19 @@ Phrase Statements::elementOf(const Expr& expr, const Action& action) const {
 
 std::vector<std::string> Statements::lines(const Action& action) const {
   return statementLines(action.body, speller(action));
+}
+
+std::string leaveLabel(const Region& region, const Runtime& runtime) {
+  return runtime.own("left" + std::to_string(region.statements[0].number));
+}
+
+Phrase Statements::jumpFor(const Expr& leave, const Action& action) const {
+  const Runtime& runtime = variables_.runtime();
+  std::string text = runtime.own("stops") + " = 1";
+  for (int k = 1; k < count(leave.operands); k += 2)
+    text += ", " + runtime.own("kept" + std::to_string(k / 2)) + " = " +
+            phrase(leave.operands[k], speller(action)).within(Precedence::Conditional);
+  return {text + "; goto " + leaveLabel(region_, runtime)};
 }
 
 Phrase Statements::supportCallOf(const Expr& call, const Action& action) const {

@@ -27,6 +27,7 @@ public:
   bool isInTeam = false;
 
 private:
+  [[nodiscard]] Phrase jumpFor(const Expr& leave, const Action& action) const;
   [[nodiscard]] Phrase supportCallOf(const Expr& call, const Action& action) const;
 
   const Region& region_;
@@ -42,5 +43,8 @@ std::string vectorName(const Type& type, int lanes, Runtime& runtime);
 /// An action with lanes, in the vector extension of GCC and Clang.
 std::string vectorStatement(const Action& action, const Kernel& kernel,
                             const Statements& statements, Runtime& runtime);
+
+/// Where a Leave goes.
+std::string leaveLabel(const Region& region, const Runtime& runtime);
 
 } // namespace polyloom

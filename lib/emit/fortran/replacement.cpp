@@ -46,7 +46,7 @@ public:
         storage_(kernel, variables_), report_(region, form_, variables_),
         printer_(region, plan, kernel, variables_, statements_, storage_),
         safe_(variables_.own("safe")), threads_(variables_.own("threads")),
-        caller_(variables_.own("caller")),
+        caller_(variables_.own("caller")), stops_(variables_.own("stops")), stop_(stopOf(region)),
         hasTeams_(anyCode(kernel.code, [](const Code& code) { return code.loop.collapsed > 0; })) {}
 
   std::string write(const std::string& original, const std::vector<std::string>& declarations) {
@@ -54,10 +54,17 @@ public:
     sizes_ = chosenSizes(kernel_, variables_, threads_);
     FortranLines code = lines.nested(2);
     if (hasTeams_) code.add("call " + variables_.support("", "enter", {caller_}));
+    const std::string loops = variables_.own("loops" + std::to_string(region_.begin));
+    if (stop_ != nullptr) {
+      code.add(stops_ + " = .false.");
+      code.enter(loops + ": if (.true.) then");
+    }
     printer_.print(
         kernel_.code, [this](const Action& action, Lines& into) { writeStatement(action, into); },
         code);
+    if (stop_ != nullptr) code.leave("end if " + loops);
     if (hasTeams_) code.add("call " + variables_.support("", "exit", {caller_}));
+    if (stop_ != nullptr) goToStop(code);
     writeExits(code);
 
     FortranLines guard = lines.nested(1);
@@ -107,6 +114,7 @@ public:
     nameScalars(scalars);
     addIfBuiltAlike(scalars, lines);
     lines.add(construct + ": if (.true.) then");
+    if (stop_ != nullptr) lines.add(beforeStop() + ": if (.true.) then");
     lines.enter("block");
     for (const BuildCheck& check : region_.checks)
       if (check.kind == BuildCheck::Kind::Declaration) lines.add(check.text);
@@ -115,6 +123,7 @@ public:
     lines.addVerbatim(body.text());
     lines.leave("end block");
     lines.addVerbatim(original.ends_with('\n') ? original : original + "\n");
+    if (stop_ != nullptr) runStop(construct, lines);
     lines.add("end if " + construct);
     report_.stop(lines);
     return lines.text();
@@ -129,6 +138,33 @@ private:
     lines.addVerbatim(kernel_.written);
   }
 
+  [[nodiscard]] std::string kept(int k) const {
+    return variables_.own("kept" + std::to_string(k / 2));
+  }
+  [[nodiscard]] std::string beforeStop() const {
+    return variables_.own("steps" + std::to_string(line_));
+  }
+
+  void goToStop(FortranLines& lines) const {
+    const std::vector<Expr>& pairs = leaveIn(*stop_)->operands;
+    lines.enter("if (" + stops_ + ") then");
+    for (int k = 0; k < count(pairs); k += 2) lines.add(pairs[k].text + " = " + kept(k));
+    lines.add("exit " + beforeStop());
+    lines.leave("end if");
+  }
+
+  /// The loop around the user's text takes its EXIT.
+  void runStop(const std::string& construct, FortranLines& lines) const {
+    lines.add("exit " + construct);
+    lines.add("end if " + beforeStop());
+    lines.add("do");
+    lines.comesFrom(stop_->line);
+    lines.addVerbatim(leaveIn(*stop_)->text);
+    lines.comesFrom(0);
+    lines.add("exit");
+    lines.add("end do");
+  }
+
   /// gfortran takes an implicitly typed variable that first occurs in a BLOCK for the block's own.
   void nameScalars(FortranLines& lines) const {
     std::vector<std::string> names;
@@ -139,6 +175,8 @@ private:
     for (const Parameter& parameter : region_.parameters) add(parameter.text);
     for (const Array& array : region_.arrays) add(array.element);
     for (const LoopExit& exit : region_.exits) add(exit.variable);
+    if (stop_ != nullptr)
+      for (const Expr& operand : leaveIn(*stop_)->operands) add(operand.text);
     for (const BuildCheck& check : region_.checks)
       std::erase_if(names, [&check](const std::string& name) {
         return check.kind == BuildCheck::Kind::Declaration &&
@@ -179,6 +217,10 @@ private:
     lines.declare(FortranVariables::type, sizes);
     lines.declare("logical", {safe_});
     report_.declare(lines);
+    if (stop_ == nullptr) return;
+    lines.declare("logical", {stops_});
+    const std::vector<Expr>& pairs = leaveIn(*stop_)->operands;
+    for (int k = 0; k < count(pairs); k += 2) lines.declare(fortranType(pairs[k].type), {kept(k)});
   }
 
   /// The support that a pure procedure calls has no arguments.
@@ -325,6 +367,8 @@ private:
   std::string safe_;
   std::string threads_;
   std::string caller_;
+  std::string stops_;
+  const Statement* stop_;
   bool hasTeams_;
   std::vector<ChosenSize> sizes_;
 };

@@ -56,6 +56,12 @@ void FortranStatements::statement(const Expr& expr, Lines& lines) const {
     return;
   case Expr::Kind::Break: lines.add("exit"); return;
   case Expr::Kind::Continue: lines.add("cycle"); return;
+  case Expr::Kind::Leave:
+    for (int k = 1; k < count(parts); k += 2)
+      lines.add(variables_.own("kept" + std::to_string(k / 2)) + " = " + spelt(parts[k]).text);
+    lines.add(variables_.own("stops") + " = .true.");
+    lines.add("exit " + variables_.own("loops" + std::to_string(region_.begin)));
+    return;
   default:
     if (expr.kind != Expr::Kind::Assign || expr.op != Op::Assign)
       throw Unscannable("a statement has no form in Fortran");

@@ -65,6 +65,20 @@ void addResult(Tree& body, const Variable* result) {
   body.operands.erase(body.operands.begin());
 }
 
+/// Whether `variable` is an array that each call of `procedure` sizes anew, and whose address no
+/// other procedure ever gets.
+bool isUnsharedArray(const Procedure& procedure, const Variable& variable) {
+  const auto handsItOver = [&variable](const Tree& node) {
+    return (node.is(Kind::Reference) || node.is(Kind::Opaque) || node.is(Kind::Construct)) &&
+           mentions(node, &variable);
+  };
+  if (variable.origin == nullptr || !variable.type.isArray() || variable.isParameter ||
+      variable.outlives || variable.isMovable || isSeenElsewhere(entityOf(variable)))
+    return false;
+  const std::optional<Tree>& upper = variable.type.shape->upper;
+  return upper && holds(*upper, Kind::Variable) && findTree(procedure.body, handsItOver) == nullptr;
+}
+
 } // namespace
 
 UnitFrontEnd::UnitFrontEnd(const File& file, const LineTable& lines,
@@ -284,6 +298,8 @@ void UnitFrontEnd::lower(const Scope& scope, Procedure& result, bool isCallee) {
     kept.isAutomatic = false;
     kept.outlives = true;
   }
+  for (const Variable* variable : result.variables)
+    if (isUnsharedArray(result, *variable)) variables_.at(&entityOf(*variable)).isShared = false;
   result.isReentrant = isReentrant(scope, result);
 }
 
