@@ -73,9 +73,8 @@ LocalWork localWork(const Dependences& dependences, const Plan& plan, const Cut&
   names.resize(names.size() - 2);
   const int parameters = region.parameterCount();
   const int added = count(names);
-  std::vector<Parameter> more;
-  more.reserve(added);
-  for (const std::string& name : names) more.push_back({name, name, indexType()});
+  const auto more =
+      listOf(names, [](const std::string& x) { return Parameter{x, x, indexType()}; });
 
   LocalWork work{withParameters(region, more), {}, plan};
   work.region.checks.clear();

@@ -43,10 +43,7 @@ private:
       return;
     }
     std::vector<Cluster> clusters = clustersOf(group);
-    std::vector<Group> parts;
-    parts.reserve(clusters.size());
-    for (const Cluster& cluster : clusters) parts.push_back({cluster.group.statements, {}});
-    builder_.addPositions(parts);
+    builder_.addPositions(listOf(clusters, &Cluster::group));
     for (Cluster& cluster : clusters) {
       if (cluster.band.rows.empty())
         followSource(cluster.group, deferred);

@@ -85,9 +85,7 @@ bool hasCorner(const Site& site, const Core& core, const Values& row) {
 std::vector<Phase> cutCorners(const Site& site, const std::vector<Core>& cores,
                               const std::vector<Tiled>& tiles) {
   const std::vector<Atom> atoms = atomsOf(site, cores, tiles);
-  std::vector<Members> members;
-  members.reserve(atoms.size());
-  for (const Atom& atom : atoms) members.push_back({{atom.statement, atom.condition}});
+  auto members = listOf(atoms, [](const Atom& x) { return Members{{x.statement, x.condition}}; });
   Partition partition = site.nest().partition(members);
 
   std::vector<Phase> phases;
@@ -113,8 +111,7 @@ std::vector<Phase> cutCorners(const Site& site, const std::vector<Core>& cores,
   }
   if (std::ranges::none_of(phases, &Phase::isBulk)) return {};
 
-  members.clear();
-  for (const Phase& phase : phases) members.push_back(phase.members);
+  members = listOf(phases, &Phase::members);
   partition = site.nest().partition(members);
   for (int p = 0; p < count(phases); ++p) phases[p].site = site.at(std::move(partition.parts[p]));
   return phases;

@@ -19,9 +19,7 @@ struct Axis {
 Nodes inParts(const Site& site, const std::vector<Conjunction>& conditions,
               const std::function<Nodes(Site, int)>& plan) {
   const int s = site.nest().statements()[0];
-  std::vector<Members> members;
-  members.reserve(conditions.size());
-  for (const Conjunction& condition : conditions) members.push_back({{s, condition}});
+  const auto members = listOf(conditions, [&](const Conjunction& x) { return Members{{s, x}}; });
   const Partition partition = site.nest().partition(members);
   Nodes parts;
   for (int p = 0; p < count(members); ++p)

@@ -140,7 +140,7 @@ private:
   };
 
   void sift(std::string_view text, const std::string& path) {
-    if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+    text = withoutByteOrderMark(text);
     open_.push_back(path);
     const Lines lines = linesOf(text);
     Place place{std::string(trimmed(lineMarker(1, path).substr(4)))};

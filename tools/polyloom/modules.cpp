@@ -13,8 +13,7 @@ namespace {
 
 ModuleNames moduleNamesOf(std::string_view source) {
   ModuleNames names;
-  std::string text = lowerCase(source);
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  std::string text = lowerCase(withoutByteOrderMark(source));
   std::ranges::replace(text, ';', '\n');
   for (std::string_view line : linesOf(text)) {
     line = trimmed(line.substr(0, line.find('!')));

@@ -125,8 +125,7 @@ void WholeSource::write(const Inclusion& inclusion, const Inclusion& whole) {
       return file == other || file == "<" + other.string();
     });
   };
-  std::string_view text = *inclusion.text;
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  const std::string_view text = withoutByteOrderMark(*inclusion.text);
   resume();
   for (const std::string_view line : linesOf(text)) {
     ++number;

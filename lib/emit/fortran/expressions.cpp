@@ -263,9 +263,7 @@ Phrase FortranStatements::spelt(const Expr& expr) const {
   }
   case Expr::Kind::Call: {
     if (isSupport(expr.intrinsic)) return supportCallOf(expr);
-    std::vector<std::string> arguments;
-    arguments.reserve(expr.operands.size());
-    for (const Expr& operand : expr.operands) arguments.push_back(spelt(operand).text);
+    const auto arguments = listOf(expr.operands, [this](const Expr& x) { return spelt(x).text; });
     if (expr.text == sectionAssignment) return {join(arguments, " = ")};
     if (expr.text == sectionRange) return {join(arguments, ":")};
     return {expr.text + "(" + join(arguments, ", ") + ")"};

@@ -55,9 +55,7 @@ std::string FortranPrinter::declare(int b, FortranLines& lines) {
 
 void FortranPrinter::contents(const Code& code, FortranLines& lines) {
   if (!code.note.empty()) lines.comment(code.note);
-  std::vector<std::string> names;
-  names.reserve(code.buffers.size() + 1);
-  for (const int b : code.buffers) names.push_back(declare(b, lines));
+  auto names = listOf(code.buffers, [&](int b) { return declare(b, lines); });
   if (code.variable >= 0) names.push_back(variables_.bind(code.variable, code.loop.name));
   if (code.variable >= 0) introduce(FortranVariables::type, names.back());
   switch (code.kind) {

@@ -264,9 +264,7 @@ Tree ExpressionLowering::designator(const Term& term, const Entity& root) {
                    : memberTree(asSection(std::move(place)), variable);
     if (isRoot && lowerCase(variable->name) == part.text) place.text = part.spelt;
     const int outerRank = rankOf(place);
-    std::vector<Tree> subscripts;
-    subscripts.reserve(part.operands.size());
-    for (const Term& operand : part.operands) subscripts.push_back(subscript(operand));
+    auto subscripts = listOf(part.operands, [this](const Term& x) { return subscript(x); });
     place = elementTree(std::move(place), std::move(subscripts));
     if (outerRank > 0 && (rankOf(place) > outerRank || place.type.isArray()))
       throw Fault{part.offset, "only one part of a variable may be an array"};

@@ -56,10 +56,8 @@ public:
       : front_(front), unit_(unit), expressions_(front, unit) {}
 
   Tree block(const Constructs& constructs, int begin) {
-    std::vector<Tree> statements;
-    statements.reserve(constructs.size());
-    for (const Construct& construct : constructs) statements.push_back(statement(construct));
-    return blockTree(std::move(statements), begin);
+    return blockTree(listOf(constructs, [this](const Construct& x) { return statement(x); }),
+                     begin);
   }
 
   /// What gives the records that a call creates their default values.

@@ -18,9 +18,8 @@ int Row::offsetOf(int column) const {
 }
 
 std::vector<Row> rowsOf(const std::string& contents) {
-  constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
   std::vector<int> starts = LineTable("", contents).starts();
-  if (contents.starts_with(byteOrderMark)) starts[0] = count(byteOrderMark);
+  starts[0] = count(contents) - count(withoutByteOrderMark(contents));
   if (starts.back() < count(contents)) starts.push_back(count(contents));
   std::vector<Row> rows;
   for (int k = 0; k + 1 < count(starts); ++k) {
