@@ -4,7 +4,7 @@ find_library(PPL_LIBRARY ppl REQUIRED)
 
 # The support code of generated programs, with each file after those that it uses.
 foreach(suffix c f90)
-  foreach(name basics memory environment team pipeline stack failures vectors report
+  foreach(name basics memory journal environment team pipeline stack failures vectors report
                mpi_ranks mpi_messages mpi_regions)
     if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/runtime/${name}.${suffix}")
       file(READ runtime/${name}.${suffix} text)

@@ -277,7 +277,7 @@ for (int i = 0; i < n; i++) A[i][i] = 0;'
   refuses "'x' is read after" 'int n, int *x' "$loop *x++ = 0;" '' '*x = 1;'
   refuses 'changes its counter' 'int n' "$loop i += n / 2;"
   refuses "call of 'exit'" 'int n, int *x' "$loop exit(x[i]);" '#include <stdlib.h>'
-  refuses 'rows' 'int n, int *k, int **x' "$loop if (k[i]) x[i][0] = 0;"
+  refuses 'rows' 'int n, int *k, int **x' "$loop if (k[i]++) x[i][0] = 0;"
   refuses "may change 'n'" 'int *x' "$loop x[x[i]] = 0;" 'int n;'
   refuses "'#define A'" 'int n, int *x' "$loop {"$'\n#define A 1\nx[i] = A; }'
   refuses 'whole statements' 'int n, int *x' "$loop {" '' 'x[i] = 0; }'

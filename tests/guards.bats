@@ -109,3 +109,63 @@ END
     t[6] = m + 1; kernel(10, t, rows(500, 0, 10));'
   [[ $output == 'new new old old new old' ]]
 }
+
+@test "sparse rows run on threads, and are undone if they read what they write" {
+  branches 'int n, const int *first, const int *at, double *entry, double *x, double *y' '
+    for (int r = 0; r < n; r++)
+      for (int k = first[r]; k < first[r + 1]; k++) y[r] += entry[k] * x[at[k]] / 64;' <<<'
+    static int first[1001], at[3000];
+    for (int k = 0; k < 3000; k++) first[k / 3 + 1] = k + 1, at[k] = k * 7 % 1000;
+    kernel(1000, first, at, m, m + 3000, m + 4000); kernel(1000, first, at, m, m + 4000, m + 3000);
+    kernel(1000, first, at, m, m + 3000, m + 3999); kernel(1000, first, at, m, m + 4000, m + 2999);
+    at[2900] = -1; kernel(1000, first, at, m, m + 4000, m + 3000); kernel(0, 0, 0, 0, 0, 0);'
+  [[ $output == 'new new old old old new' ]]
+  grep -q 'omp parallel' "$BATS_TEST_TMPDIR/result.c"
+}
+
+@test "a read that is never made abandons nothing, and a scalar gets its first value back" {
+  branches 'int n, const int *at, double **entry, double *x, double *y' '
+    int total = 5;
+#pragma endscop
+#pragma scop
+    for (int r = 0; r < n; r++) {
+      double s = 0;
+      int k = 0;
+      for (; entry[r][k] > 3; k++) s += at[k] >= 0 ? x[at[k]] : 1;
+      y[r] = s;
+      total += k;
+    }
+#pragma endscop
+    m[8999] = total;
+#pragma scop' <<<'
+    static int at[40] = {-1, 2};
+    kernel(900, at, rows(0, 1, 900), m + 2900, m + 2000);
+    at[3] = 902; kernel(900, at, rows(0, 1, 900), m + 1900, m + 2000);'
+  [[ $output == 'new old' ]]
+}
+
+@test "the guard follows a subscript through scalars, and then needs no checks in the loops" {
+  branches 'int n, const int *at, double *table, double *out' '
+    for (int i = 0; i < n; i++) {
+      int row = at[i];
+      double *from = table + row * 8;
+      for (int j = 0; j < 8; j++) out[i * 8 + j] = from[j];
+    }' <<<'
+    static int at[] = {3, 0, 9, 1};
+    kernel(4, at, m, m + 80); kernel(4, at, m, m + 79);'
+  [[ $output == 'new old' ]]
+  run -1 grep polyloom_hits "$BATS_TEST_TMPDIR/result.c"
+}
+
+@test "of a table whose rows are used under a condition, the guard reads no more than the original" {
+  export ASAN_OPTIONS=detect_leaks=0
+  branches 'int n, double **mask, double **out' '
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < n; j++)
+        if (mask[i][j] > 27) out[i][j] = j;' <<<'
+    double **mask = rows(0, 0, 20), **out = rows(100, 20, 7);
+    mask[2] = mask[6] = m + 10, out[3] = out[4] = 0;
+    kernel(9, mask, out); out[6] = out[2] + 1; kernel(9, mask, out); kernel(2, mask, 0);'
+  [[ $output == 'new old new' ]]
+  assert_same_output "$BATS_TEST_TMPDIR"/{k,result}.c "${SANITIZE[@]}"
+}

@@ -25,6 +25,8 @@ public:
   std::string use(const std::string& word);
   /// A name for a variable that no user's name equals.
   [[nodiscard]] std::string own(const std::string& word) const { return prefix_ + word; }
+  /// A label that differs from all others in the file.
+  std::string newLabel() { return own("stop" + std::to_string(++labels_)); }
   /// Adds whole lines, once, after the paragraphs.
   void define(const std::string& lines) { additions_.insert(lines); }
 
@@ -35,6 +37,7 @@ private:
   Language language_;
   SourceForm form_;
   std::string prefix_;
+  int labels_ = 0;
   std::set<std::string> used_;
   std::set<std::string> additions_;
 };

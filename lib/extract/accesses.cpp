@@ -160,9 +160,9 @@ BoundDraft bindAccesses(Symbols& symbols, const Objects& objects, const Draft& d
   return Binder(symbols, objects, draft, coordinates).run();
 }
 
-void checkRows(Symbols& symbols, const Objects& objects, const std::vector<int>& coordinates) {
+void markConditionalRows(Symbols& symbols, Objects& objects, const std::vector<int>& coordinates) {
   constexpr std::int64_t work = 2'000'000;
-  for (const Object& object : objects.all) {
+  for (Object& object : objects.all) {
     const int rank = object.tableDims();
     if (rank == 0 || std::ranges::all_of(object.references, &Reference::isSure) ||
         !sizedTablesIn(object.place).empty())
@@ -183,11 +183,8 @@ void checkRows(Symbols& symbols, const Objects& objects, const std::vector<int>&
         if (symbols[v].kind == Symbol::Kind::Parameter && !symbols[v].isPinned)
           addOnce(dimensions, v);
     Budget budget(work);
-    if (!symbols.toSet(all, dimensions).isSubsetOf(symbols.toSet(sure, dimensions), budget))
-      throw Refusal{(*std::ranges::find(object.references, false, &Reference::isSure))->offset,
-                    "some rows of " + shown(object.place.name()) +
-                        " are used only under a condition on data",
-                    Reason::ConditionalPointer};
+    object.hasConditionalRows =
+        !symbols.toSet(all, dimensions).isSubsetOf(symbols.toSet(sure, dimensions), budget);
   }
 }
 

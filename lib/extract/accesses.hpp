@@ -19,7 +19,8 @@ struct BoundDraft {
 BoundDraft bindAccesses(Symbols& symbols, const Objects& objects, const Draft& draft,
                         const std::vector<int>& coordinates);
 
-/// Throws a Refusal if the guard would read a pointer of a table that the original code may not.
-void checkRows(Symbols& symbols, const Objects& objects, const std::vector<int>& coordinates);
+/// Finds the tables of which the original code may not read all the pointers that its subscripts
+/// name.
+void markConditionalRows(Symbols& symbols, Objects& objects, const std::vector<int>& coordinates);
 
 } // namespace polyloom::extract

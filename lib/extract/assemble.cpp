@@ -104,7 +104,7 @@ private:
     for (const Object& object : objects.all)
       while (coordinates_.size() < object.dimensions.size())
         coordinates_.push_back(symbols_.add({.kind = Symbol::Kind::Counter, .level = 1}));
-    checkRows(symbols_, objects, coordinates_);
+    markConditionalRows(symbols_, objects, coordinates_);
     SizeCheck size(excerpt_.statements().size() > 1);
     for (const Draft& draft : drafts.statements) {
       if (draft.exitOf != nullptr) continue;

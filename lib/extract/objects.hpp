@@ -27,6 +27,7 @@ struct Object {
   std::vector<Dimension> dimensions;
   /// For which parameters its address may be formed.
   Cases valid = always();
+  bool hasConditionalRows = false;
 
   [[nodiscard]] bool isWritten() const;
   /// The leading dimensions that lead to a pointer.

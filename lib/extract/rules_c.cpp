@@ -131,6 +131,7 @@ void describeInC(const Assembly& assembly, const Object& object, Array& array) {
   array.reach = reachOf(assembly.evaluator.excerpt.site, object);
   array.element = textInC(place, [&](int k) { return object.subscriptText(k, spell); });
   array.tableDims = object.tableDims();
+  array.hasConditionalRows = object.hasConditionalRows;
   if (array.reach != Reach::Hidden) array.address = addressOfAnyRow(object, spell);
   for (int d = array.tableDims; d < array.rank; ++d) {
     const Object::Dimension& dimension = object.dimensions[d];
@@ -181,6 +182,7 @@ public:
       }
     if (firstConstant_ < count(region_.arrays)) checkUnknownStores();
     for (const Tree* counter : assembly_.drafts.aliasedCounters) checkCounter(*counter);
+    checkBounds();
   }
 
 private:
@@ -244,6 +246,18 @@ private:
                         "a store with unknown subscripts may change " +
                             shown(region_.arrays[a].element),
                         Reason::ChangedValue};
+  }
+
+  /// Where an array's memory stays unknown, a smaller region may do better.
+  void checkBounds() const {
+    if (shouldWatchApart(region_)) throw Refusal{evaluator_.excerpt.middle(), "", Reason::Quiet};
+    for (int k = 0; k < count(objects_); ++k)
+      if (const Object& object = objects_[k];
+          object.hasConditionalRows && Aliasing(region_).isMixed(assembly_.arrayOf[k]))
+        throw Refusal{(*std::ranges::find(object.references, false, &Reference::isSure))->offset,
+                      "some rows of " + shown(object.place.name()) +
+                          " are used only under a condition on data",
+                      Reason::ConditionalPointer};
   }
 
   /// The memory of a counter is not kept up to date.

@@ -15,9 +15,9 @@ constexpr int widestType = 64;
 constexpr int mostTypes = 1000;
 constexpr std::array<std::string_view, 6> typeWords = {"void",     "bool", "signed",
                                                        "unsigned", "real", "complex"};
-constexpr std::array<std::string_view, 16> kindWords = {
-    "constant", "index", "element", "unary", "binary",   "select", "convert",  "call",
-    "assign",   "block", "if",      "for",   "do-while", "break",  "continue", "leave"};
+constexpr std::array<std::string_view, 17> kindWords = {
+    "constant", "index", "element", "unary",    "binary", "select",   "convert", "call",   "assign",
+    "block",    "if",    "for",     "do-while", "break",  "continue", "leave",   "abandon"};
 
 /// Follows the name of a user's function that the language would take for one of its own.
 constexpr std::string_view ownFunction = "own";

@@ -192,6 +192,7 @@ private:
     array.reach = static_cast<Array::Reach>(in_.expectOneOf(reachWords));
     if (in_.accept("scope")) array.scopeDepth = in_.natural("a depth", deepestLoopNest);
     if (in_.accept("tables")) array.tableDims = in_.natural("a number of tables", array.rank);
+    array.hasConditionalRows = array.tableDims > 0 && in_.accept("conditional");
     array.isLiveOut = !in_.accept("dead-after");
 
     array.element = optionalText("element");

@@ -51,6 +51,7 @@ std::string arrayText(const Array& array, TypeTable& types) {
                      to_string(array.rank) + " " + wordFor(reachWords, array.reach);
   if (array.scopeDepth > 0) text += " scope " + to_string(array.scopeDepth);
   if (array.tableDims > 0) text += " tables " + to_string(array.tableDims);
+  if (array.hasConditionalRows) text += " conditional";
   text += array.isLiveOut ? "\n" : " dead-after\n";
   text += textLine("element", array.element) + textLine("address", array.address);
   if (std::ranges::any_of(array.strides, [](const std::string& s) { return !s.empty(); })) {

@@ -54,4 +54,15 @@ bool anyExpr(const Expr& expr, const std::function<bool(const Expr&)>& test) {
          });
 }
 
+bool isLoop(const Expr& expr) {
+  return expr.kind == Expr::Kind::For ||
+         (expr.kind == Expr::Kind::DoWhile && expr.operands[1].kind != Expr::Kind::Constant);
+}
+
+int loopDepthOf(const Expr& expr) {
+  int depth = 0;
+  for (const Expr& operand : expr.operands) depth = std::max(depth, loopDepthOf(operand));
+  return depth + (isLoop(expr) ? 1 : 0);
+}
+
 } // namespace polyloom

@@ -48,6 +48,8 @@ struct Expr {
     /// Ends the region's new code. Then each pair of operands is assigned, a value to what a
     /// Constant spells, and the source `text` runs.
     Leave,
+    /// Gives up the new loops. Their stores are undone, and the original runs from the start.
+    Abandon,
   };
 
   Kind kind = Kind::Block;
@@ -74,5 +76,9 @@ bool isOneInstruction(const Expr& call);
 /// Calls `visit` on `expr` and all that is below it, parents first.
 void forEachExpr(const Expr& expr, const std::function<void(const Expr&)>& visit);
 bool anyExpr(const Expr& expr, const std::function<bool(const Expr&)>& test);
+/// A DoWhile on a constant is none: it only lets a `continue` skip statements.
+bool isLoop(const Expr& expr);
+/// How deeply loops nest in `expr`.
+int loopDepthOf(const Expr& expr);
 
 } // namespace polyloom

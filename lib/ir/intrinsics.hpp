@@ -49,6 +49,13 @@ enum class Intrinsic : std::uint8_t {
   Undo,
   /// Records where in the original order the statement before it set `errno`, if it did.
   OrderError,
+  /// After the number of a watched array: whether a subscript of it may reach a written one.
+  MayHit,
+  /// After the number of a written array: whether an element, or one between two, lies in that
+  /// array; and keeping the old value of one of its elements.
+  Hits,
+  HitsRange,
+  Keep,
   /// A stage of a pipeline waits for a step of the one before it, reports a step, or ends.
   Wait,
   Post,

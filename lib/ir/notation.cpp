@@ -85,6 +85,7 @@ Phrase phrase(const Expr& expr, const Speller& speller) {
     if (expr.op != Op::Cast) return parts[0];
     return prefixed("(" + (expr.type.spelling.empty() ? "void" : expr.type.spelling) + ")",
                     parts[0]);
+  case Kind::Abandon: return {"abandon"};
   case Kind::Call: {
     std::vector<std::string> arguments;
     arguments.reserve(parts.size());

@@ -192,10 +192,10 @@ struct Footprint {
   /// Has Statements for the rows in use. Their `indices` are the subscripts of a first row, and
   /// then the value up to which the last of those goes.
   Code rows;
-  /// What it costs the guard to list them, as a negative amount.
-  Work listing;
-  /// As from `probingLoops`. They reach further subscripts; there are no limits if they reach all.
-  std::vector<Code> probes;
+  /// For each subscript, the buffers in which the kernel's `probes` leave further least values,
+  /// each followed by the greatest. There are no limits if these cover all. Of a table, they have
+  /// just the range of its rows, in place of `rows`.
+  std::vector<std::vector<int>> probed;
 };
 
 /// A tile size that gives each thread its share of a team of parallel loops.
@@ -223,6 +223,15 @@ struct Kernel {
   /// The code is right if one of these holds and the footprints lie apart.
   std::vector<Conjunction> context;
   std::vector<Footprint> footprints;
+  /// A Block of loops that the guard runs to find the ranges of subscripts.
+  Code probes;
+  /// Whether the code may be abandoned. The stores to some arrays are then undone from journals,
+  /// and some scalars get back their first values.
+  bool isTentative = false;
+  std::vector<int> journalled;
+  std::vector<int> restored;
+  /// The watched arrays for which the guard finds the first subscript that may reach a written one.
+  std::vector<int> fenced;
   /// Each parameter's magnitude must also be below 2 to this power.
   int parameterBits = 0;
   Work work;

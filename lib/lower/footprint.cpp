@@ -27,12 +27,12 @@ struct Use {
   std::vector<Touched> bounded;
   /// Those that `probes` stand for.
   std::vector<Polyhedron> probed;
-  std::vector<Code> probes;
+  std::vector<std::pair<const Statement*, Probe>> probes;
   bool isAccessed = false;
   bool isWritten = false;
 };
 
-std::vector<Use> usesOf(const Region& region, const Polyhedron& context) {
+std::vector<Use> usesOf(const Region& region) {
   const std::vector<bool> isProbed = probedArrays(region);
   const std::vector<bool> isWritten = writtenArrays(region);
   std::vector<Use> uses(region.arrays.size());
@@ -44,13 +44,13 @@ std::vector<Use> usesOf(const Region& region, const Polyhedron& context) {
       use.isWritten = use.isWritten || access.writes();
       const Array& array = region.arrays[access.array];
       if (array.reach == Array::Reach::Local) continue;
-      const bool probes =
-          isProbed[access.array] && !hasBoundedSubscripts(region, statement, access);
-      if (probes) {
+      const bool isBounded = hasBoundedSubscripts(region, statement, access);
+      const bool probes = isProbed[access.array] && !isBounded;
+      if (probes || (isProbed[access.array] && array.hasConditionalRows)) {
         const int number = static_cast<int>(&access - statement.accesses.data());
-        for (const Probe& probe :
+        for (Probe& probe :
              probesOf(region, statement, number, isWritten).value_or(std::vector<Probe>()))
-          use.probes.push_back(probingLoops(region, statement, probe, context));
+          use.probes.emplace_back(&statement, std::move(probe));
       }
       const Set touched = access.relation.intersected(statement.domain);
       for (const Polyhedron& piece : touched.pieces()) {
@@ -87,11 +87,12 @@ void listInRanges(Code& code, int free) {
 }
 
 /// Visits the rows in use. Reading a pointer is safe only where the original reads it too.
-void findRows(Footprint& footprint, const Array& array, const Use& use, const Polyhedron& context) {
+/// Returns the cost.
+Work findRows(Footprint& footprint, const Array& array, const Use& use, const Polyhedron& context) {
   const bool readsPointer = array.tableDims > 0 || array.address.find("->") != std::string::npos ||
                             array.address.find_first_of("[*") != std::string::npos;
   footprint.rows = {.kind = Code::Kind::Statement};
-  if (!readsPointer || !use.isAccessed) return;
+  if (!readsPointer || !use.isAccessed) return {};
   const std::vector<int> subscripts = consecutive(context.dims(), array.tableDims);
   Action action;
   for (const int v : subscripts) action.index(Affine::variable(v));
@@ -116,9 +117,9 @@ void findRows(Footprint& footprint, const Array& array, const Use& use, const Po
   footprint.rows = writeLoops(all, context);
   if (array.tableDims > 0)
     listInRanges(footprint.rows, std::max(rows.dims(), firstFreeVariable(footprint.rows)));
-  if (most.empty()) return;
+  if (most.empty()) return {};
   most.insert(most.begin(), constant(-cost::listedRow));
-  footprint.listing = {std::move(most)};
+  return {std::move(most)};
 }
 
 /// The nearest value of `lattice` at or above (`side` 1) or below (-1) `bound`.
@@ -226,8 +227,9 @@ bool areCompared(const Region& region, int a, int b) {
 
 } // namespace
 
-std::vector<Footprint> footprintsOf(const Region& region, const Polyhedron& context) {
-  std::vector<Use> uses = usesOf(region, context);
+Work findFootprints(Kernel& kernel, const Region& region, const Plan& plan,
+                    const Polyhedron& context) {
+  std::vector<Use> uses = usesOf(region);
   for (Use& use : uses)
     std::erase_if(use.bounded, [&](Touched part) {
       part.elements.intersect(context);
@@ -239,7 +241,8 @@ std::vector<Footprint> footprintsOf(const Region& region, const Polyhedron& cont
     return !region.arrays[a].address.empty() && !isUnbounded[a] &&
            (!uses[a].isAccessed || !uses[a].bounded.empty() || !uses[a].probes.empty());
   };
-  std::vector<Footprint> footprints;
+  Prober prober(kernel, region);
+  Work cost;
   for (int a = 0; a < count(region.arrays); ++a) {
     const Array& array = region.arrays[a];
     if (!uses[a].isAccessed && !array.address.empty() && aliasing.isMixed(a))
@@ -250,14 +253,20 @@ std::vector<Footprint> footprintsOf(const Region& region, const Polyhedron& cont
       if (areCompared(region, a, b) && isMeasured(b) && (uses[a].isWritten || uses[b].isWritten))
         footprint.apart.push_back(b);
     const bool mayFold = array.rank > 1 || (array.rank == 1 && !isDense(array));
-    if (footprint.apart.empty() && !(footprint.isWritten && mayFold)) continue;
+    if (footprint.apart.empty() && !(footprint.isWritten && (mayFold || kernel.isTentative)))
+      continue;
     if (uses[a].probes.empty() || !uses[a].bounded.empty())
       findLimits(footprint, array, uses[a], context);
-    footprint.probes = uses[a].probes;
-    findRows(footprint, array, uses[a], context);
-    footprints.push_back(std::move(footprint));
+    for (const auto& [statement, probe] : uses[a].probes) {
+      const std::vector<int> buffers = prober.add(*statement, probe);
+      footprint.probed.resize(buffers.size());
+      for (int d = 0; d < count(buffers); ++d) addOnce(footprint.probed[d], buffers[d]);
+    }
+    append(cost, findRows(footprint, array, uses[a], context));
+    kernel.footprints.push_back(std::move(footprint));
   }
-  return footprints;
+  append(cost, prober.finish(context, plan));
+  return cost;
 }
 
 } // namespace polyloom

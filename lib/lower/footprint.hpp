@@ -4,8 +4,10 @@
 
 namespace polyloom {
 
-/// The footprints that a guard must test for the dependence analysis to hold: those of arrays that
-/// it took to lie apart, and of written arrays whose rows it took to lie apart.
-std::vector<Footprint> footprintsOf(const Region& region, const Polyhedron& context);
+/// Gives `kernel` the footprints that its guard must test for the dependence analysis to hold:
+/// those of arrays that it took to lie apart, and of written arrays whose rows it took to lie
+/// apart. Returns what the test costs, as a negative amount.
+Work findFootprints(Kernel& kernel, const Region& region, const Plan& plan,
+                    const Polyhedron& context);
 
 } // namespace polyloom

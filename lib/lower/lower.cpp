@@ -53,6 +53,8 @@ constexpr Pass passes[] = {
     {"carry", [](const Lowering& l) { carryInScalars(l.kernel, l.region); }},
     // `jam` and `carry` take only loops that count up.
     {"down", [](const Lowering& l) { countDown(l.kernel); }},
+    // No later pass moves a load or a store, and `vectors` leaves the loops that it changes.
+    {"tentative", [](const Lowering& l) { makeTentative(l.kernel, l.region); }},
     // After it no variable may be substituted, since actions name the one of their lanes.
     {"vectors", [](const Lowering& l) { chooseVectors(l.kernel, l.region, l.plan, l.language); }},
     // It needs to know which loops are vectorised.
@@ -112,11 +114,14 @@ Kernel lowered(const Region& region, const Dependences& dependences, const Plan&
       append(kernel.context, quantifierFree(piece, budget));
     const Polyhedron context = lowering.context();
     kernel.exits = writeLoops(exitValues(lowering.region), context);
-    kernel.footprints = footprintsOf(lowering.region, context);
+    const Work guard = findFootprints(kernel, lowering.region, plan, context);
     findTwins(kernel, region, dependences);
     if (plan.leastWork > 0) {
       if (!region.written) kernel.work = netWorkOf(lowering.proof.root, lowering.outermost);
-      for (const Footprint& footprint : kernel.footprints) append(kernel.work, footprint.listing);
+      append(kernel.work, guard);
+      // Tentative loops gain only from threads.
+      if (kernel.isTentative && plan.leastParallelWork > plan.leastWork)
+        kernel.work.push_back({constant(plan.leastWork - plan.leastParallelWork)});
     }
     if (region.written) shareOutAsWritten(kernel, region, plan);
     boundScratch(kernel, region, dependences);

@@ -71,6 +71,7 @@ bool fits(const Kernel& kernel, Magnitudes magnitudes) {
   magnitudes.visit(kernel.context);
   magnitudes.visit(kernel.code);
   magnitudes.visit(kernel.exits);
+  magnitudes.visit(kernel.probes);
   magnitudes.of(kernel.work);
   for (const Buffer& buffer : kernel.buffers)
     for (const Limit& extent : buffer.extents) magnitudes.of(extent);

@@ -46,6 +46,17 @@ void peelWalls(Kernel& kernel);
 ///       a[j] = f(a[j-1])        =>      for j: now = f(last); a[j] = now; last = now
 void carryInScalars(Kernel& kernel, const Region& region);
 
+/// If `isTentative`, checks each read of a watched array, and keeps the old value before each
+/// store.
+///
+///     for k = a to b                  if (entry[a .. b] lies in y) abandon
+///       s += entry[k] * x[at[k]]  =>  for k = a to b: if (x[at[k]] lies in y) abandon; s += ...
+///     y[i] = s                        keep y[i]; y[i] = s
+///
+/// Until a check fails, every instance computes what it does in the original. So it touches no
+/// other memory, and raises no other exception.
+void makeTentative(Kernel& kernel, const Region& region);
+
 /// Settles how each Vector and Unrolled loop is written. Most get a directive. In C, a body of
 /// straight arithmetic on adjacent elements becomes operations on whole vectors where that pays:
 /// compilers keep blocks in registers and share loads more reliably so.

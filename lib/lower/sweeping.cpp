@@ -15,9 +15,12 @@ bool isBox(const Polyhedron& domain, int first) {
          std::ranges::all_of(domain.system().equalities, isSimple);
 }
 
+/// The lengths of loops that merely count, as through the rows of a sparse matrix, even out.
 bool takesVaryingTime(const Expr& body) {
   return callsUsersFunction(body) || anyExpr(body, [](const Expr& part) {
-           return part.kind == Expr::Kind::For || part.kind == Expr::Kind::DoWhile;
+           const bool counts = part.kind == Expr::Kind::For && isOrdering(part.operands[1].op) &&
+                               part.operands[1].operands[0].type.isInteger();
+           return part.kind == Expr::Kind::Break || (isLoop(part) && !counts);
          });
 }
 

@@ -113,7 +113,9 @@ void findTwins(Kernel& kernel, const Region& region, const Dependences& dependen
   const auto mayRunTwice = [](const Code& code) {
     return code.kind == Code::Kind::Cover || code.kind == Code::Kind::Test;
   };
-  if (count(region.arrays) > mostArrays || anyCode(kernel.code, mayRunTwice)) return;
+  if (count(region.arrays) > mostArrays || !kernel.probes.isEmpty() ||
+      anyCode(kernel.code, mayRunTwice))
+    return;
   const TwinSearch search(region, dependences);
   for (Footprint& footprint : kernel.footprints)
     for (const int other : footprint.apart) try {

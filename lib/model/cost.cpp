@@ -16,10 +16,14 @@ int ownCost(const Expr& expr) {
   case Expr::Kind::Select:
   case Expr::Kind::If: return 1;
   case Expr::Kind::Call: return isOneInstruction(expr) ? 1 : cost::call;
-  case Expr::Kind::For:
-  case Expr::Kind::DoWhile: return cost::unknownLoop;
   default: return 0;
   }
+}
+
+std::int64_t totalCost(const Expr& expr) {
+  std::int64_t sum = ownCost(expr);
+  for (const Expr& operand : expr.operands) sum += totalCost(operand);
+  return isLoop(expr) ? std::min<std::int64_t>(sum, cost::taskOperations) * cost::usualRow : sum;
 }
 
 } // namespace
@@ -33,9 +37,7 @@ bool mayRoundOtherwiseInVectors(const Expr& expr) {
 }
 
 int operationsIn(const Expr& expr) {
-  int sum = 0;
-  forEachExpr(expr, [&sum](const Expr& part) { sum += ownCost(part); });
-  return std::max(sum, 1);
+  return static_cast<int>(std::clamp<std::int64_t>(totalCost(expr), 1, cost::taskOperations));
 }
 
 std::optional<Int> constantLength(const Polyhedron& domain, int counter) {

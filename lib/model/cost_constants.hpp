@@ -21,8 +21,9 @@ namespace polyloom::cost {
 /// Operations. Judged, from their usual throughput.
 inline constexpr int division = 6;
 inline constexpr int call = 12;
-/// Operations for a loop inside a statement, whose length is not known. Judged.
-inline constexpr int unknownLoop = 40;
+/// Iterations of a loop inside a statement, whose length is not known. Judged, from the rows of
+/// sparse matrices.
+inline constexpr int usualRow = 16;
 
 // ---- When new code pays at all. ----
 
@@ -37,6 +38,10 @@ inline constexpr int lightestJoinedSweep = 32;
 /// Derived: from 2 and 250 cycles, for loops that do 8 operations in a cycle and gain a half.
 inline constexpr int listedRow = 32;
 inline constexpr int sortedRow = 1000;
+/// Operations for each subscript that a guard works out ahead. Judged.
+inline constexpr int probe = 2;
+/// Operations for each store that pay for keeping its old value. Judged.
+inline constexpr int journalledStore = 20;
 
 // ---- The lengths of loops, in iterations. "Short" always means a constant length below the value.
 // ----

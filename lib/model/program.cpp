@@ -81,6 +81,12 @@ bool callsUsersFunction(const Expr& expr) {
   });
 }
 
+bool mayAbandon(const Region& region) {
+  return std::ranges::any_of(region.statements, [](const Statement& statement) {
+    return anyExpr(statement.body, [](const Expr& x) { return x.kind == Expr::Kind::Abandon; });
+  });
+}
+
 bool isWithinReachOfCall(const Region& region, const Statement& statement, const Access& access) {
   return access.reads && region.arrays[access.array].reach == Array::Reach::Exclusive &&
          callsUsersFunction(statement.body);

@@ -55,6 +55,8 @@ struct Array {
   std::string element;
   /// The leading dimensions that go through a table of pointers: 1 for `double **a`.
   int tableDims = 0;
+  /// Whether data decide which of its rows are used, so that the others may not exist.
+  bool hasConditionalRows = false;
   /// Source text for the address of the element whose subscripts are all zero, formed without
   /// reading it. It may use the subscripts of the table dimensions: `a[$0]`.
   /// Empty for Local, Hidden and Everything.
@@ -325,6 +327,8 @@ inline bool mayLeave(const Statement& statement) {
 const Statement* stopOf(const Region& region);
 /// Whether `expr` calls a function that is not the language's own.
 bool callsUsersFunction(const Expr& expr);
+/// Whether a statement holds an Abandon.
+bool mayAbandon(const Region& region);
 /// Whether a function that `statement` calls has a name for the memory that `access` reads.
 bool isWithinReachOfCall(const Region& region, const Statement& statement, const Access& access);
 /// Whether a function that one of the statements calls reads `array`.

@@ -78,6 +78,7 @@ private:
     bits_ = std::min(bits_, std::exchange(kernel.parameterBits, allBits));
     kernel.context = {{}};
     kernel.footprints.clear();
+    kernel.probes = {};
     kernel.room.clear();
     // The report counts only what a single rank runs.
     work.region.location = {};

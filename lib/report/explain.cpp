@@ -141,6 +141,8 @@ private:
           addOnce(tested, region_.arrays[a].name);
     if (!tested.empty())
       say(1, "the original runs if another array overlaps " + join(tested, " or "));
+    if (kernel_->isTentative)
+      say(1, "the loops check some reads as they go, and are undone if one meets such an overlap");
     if (!kernel_->room.empty()) say(1, "the original runs if the copies would outgrow the arrays");
     if (plan_.leastWork > 0)
       say(1, "the original runs with fewer than " + counted(plan_.leastWork, "operation") +

@@ -85,7 +85,8 @@ polyloom_large_routine void polyloom_cut(struct polyloom_spans* list_, unsigned 
   }
 }
 
-/* Adds rows of the array that was described last, from the address first_ on. */
+/* Adds rows of the array that was described last, from the address first_ on. Null pointers
+   stand for rows that are not in use. */
 polyloom_large_routine void polyloom_note(
     struct polyloom_spans* list_, const volatile void* first_, long step_, long rows_) {
   struct polyloom_shape* shape_ = list_->shape_;
@@ -93,7 +94,7 @@ polyloom_large_routine void polyloom_note(
   const long lowest_ = shape_->start_ + (step_ < 0 ? (rows_ - 1) * step_ : 0);
   const struct polyloom_span span_ = {(unsigned long)first_ + (unsigned long)lowest_,
       (unsigned long)(step_ < 0 ? -step_ : step_), (unsigned long)rows_, shape_};
-  if (!length_) return;
+  if (!length_ || (!first_ && (rows_ == 1 || !step_))) return;
   if (rows_ > 1 && span_.step_ < length_ && (shape_->self_ & shape_->apart_)) list_->bad_ = 1;
   if (span_.low_ < shape_->high_) shape_->are_ascending_ = 0;
   if (span_.low_ < shape_->low_) shape_->low_ = span_.low_;

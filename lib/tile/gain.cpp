@@ -1,5 +1,7 @@
 #include "tile/gain.hpp"
 
+#include "deps/aliasing.hpp"
+
 #include <functional>
 
 namespace polyloom {
@@ -9,7 +11,9 @@ namespace {
 /// time.
 std::vector<int> heaviestOf(const Site& site, const std::vector<int>& statements) {
   std::map<int, std::vector<int>> byDegree;
-  for (const int s : statements) byDegree[site.longLoops(s, cost::shortestHeavyLoop)].push_back(s);
+  for (const int s : statements)
+    byDegree[site.longLoops(s, cost::shortestHeavyLoop) + loopDepthOf(site.statement(s).body)]
+        .push_back(s);
   return byDegree.empty() ? std::vector<int>() : byDegree.rbegin()->second;
 }
 
@@ -36,13 +40,15 @@ class GainJudge {
 public:
   GainJudge(const Site& whole, const Node& tree)
       : whole_(whole), region_(whole.region()), tree_(tree),
-        heaviest_(heaviestOf(whole, whole.nest().statements())) {}
+        heaviest_(heaviestOf(whole, whole.nest().statements())),
+        isTentative_(isTentative(region_)) {}
 
   [[nodiscard]] bool gains() const {
     return keepsAuthorsThreads() && std::ranges::any_of(heaviest_, [this](int s) {
              const bool needsMore =
                  region_.isSerial || levelWith(whole_.statement(s), Counter::Sharing::Threads) >= 0;
              return anyNodeOf(tree_, s, [&](const Node& node) {
+               if (isTentative_) return node.mode == Node::Mode::Parallel;
                return (needsMore ? givesMoreThanThreads(node, s) : speedsUp(node, s)) &&
                       isBeyondCopies(node, s);
              });
@@ -142,6 +148,8 @@ private:
   const Region& region_;
   const Node& tree_;
   const std::vector<int> heaviest_;
+  /// Then only threads make up for the checks.
+  const bool isTentative_;
 };
 
 } // namespace

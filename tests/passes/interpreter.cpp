@@ -269,6 +269,9 @@ private:
     case Intrinsic::Lowest: return INT64_MIN;
     case Intrinsic::Highest: return INT64_MAX;
     case Intrinsic::NotANumber: return missing;
+    case Intrinsic::MayHit:
+    case Intrinsic::Hits:
+    case Intrinsic::HitsRange:
     case Intrinsic::IsNaN: return 0;
     case Intrinsic::IsNaNOrMinusZero: return static_cast<Value>(values[0] % 16 == 0);
     case Intrinsic::Differs: return static_cast<Value>(values[0] != values[1]);

@@ -25,15 +25,21 @@ class OverlapTest {
 public:
   OverlapTest(const Guard& guard, Lines& lines)
       : region_(guard.region), plan_(guard.plan), kernel_(guard.kernel),
-        variables_(guard.variables), runtime_(variables_.runtime()), printer_(guard.printer),
+        variables_(guard.variables), runtime_(guard.variables.runtime()), printer_(guard.printer),
         lines_(lines), safe_(guard.safe), list_("&" + runtime_.own("used")),
         shapes_(runtime_.own("shapes")) {}
 
   void write() {
     const std::string arrays = std::to_string(kernel_.footprints.size());
-    lines_.enter("if (" + safe_ + ") {");
-    lines_.comment("What is written must overlap nothing else, and rows not each other.");
     lines_.add("struct " + runtime_.use("shape") + " " + shapes_ + "[" + arrays + "];");
+    lines_.enter("if (" + safe_ + ") {");
+    std::vector<std::string> names;
+    if (!kernel_.probes.isEmpty()) {
+      lines_.comment("the range of the subscripts that depend on data");
+      printer_.declare(kernel_.probes, names, lines_);
+      for (const Code& part : kernel_.probes.children) printer_.print(part, lines_);
+    }
+    lines_.comment("What is written must overlap nothing else, and rows not each other.");
     lines_.add("struct " + runtime_.use("spans") + " " + runtime_.own("used") +
                " = {0, 0, 0, 0, 0};");
     for (const Footprint& footprint : kernel_.footprints) measure(footprint);
@@ -41,6 +47,45 @@ public:
       for (const int twin : footprint.twins) allowSame(footprint.array, twin);
     lines_.add(safe_ + " = " + call("apart", {list_, shapes_, arrays, mostSorted()}));
     lines_.leave("}");
+    for (const std::string& name : names) variables_.release(name);
+  }
+
+  void openJournals() {
+    lines_.comment("Some reads are checked in the loops. If one fails, the stores are undone.");
+    for (const int a : kernel_.journalled) {
+      // An array that no instance touches has no footprint.
+      const bool isUsed = std::ranges::count(kernel_.footprints, a, &Footprint::array) > 0;
+      lines_.add("const struct " + runtime_.use("journal") + " " + journalName(runtime_, a) +
+                 " = " +
+                 (isUsed ? call("open_journal", {"&" + safe_, "&" + shapeOf(a),
+                                                 "sizeof(" + region_.arrays[a].type.spelling + ")"})
+                         : "{0, 0, 0, 0, 0};"));
+    }
+    for (const int a : kernel_.fenced) {
+      const Array& array = region_.arrays[a];
+      std::string fence = "-1UL / 2";
+      for (const int written : kernel_.journalled)
+        fence =
+            runtime_.use("fence") + "(" +
+            join({journalName(runtime_, written), array.address, array.strides[0], fence}, ", ") +
+            ")";
+      lines_.add(join({"const unsigned long", runtime_.own("fence" + std::to_string(a)), "=", safe_,
+                       "?", fence, ": 0;"},
+                      " "));
+    }
+    for (const int a : kernel_.restored) {
+      const std::string& scalar = region_.arrays[a].element;
+      lines_.add(join(
+          {"__typeof__(", scalar, ") const ", journalName(runtime_, a), " = ", scalar, ";"}, ""));
+    }
+  }
+
+  void closeJournals() {
+    for (const int a : kernel_.journalled)
+      lines_.add(call("close_journal", {safe_, journalName(runtime_, a)}));
+    for (const int a : kernel_.restored)
+      lines_.add("if (!" + safe_ + ") " + region_.arrays[a].element + " = " +
+                 journalName(runtime_, a) + ";");
   }
 
 private:
@@ -56,16 +101,22 @@ private:
 
   void measure(const Footprint& footprint) {
     const Array& array = region_.arrays[footprint.array];
-    probe(footprint);
     lines_.add(call("describe", {list_, "&" + shapeOf(footprint.array), boxOf(footprint)}));
-    const Printer::StatementWriter note = [&](const Action& row, Lines& lines) {
-      const int last = array.tableDims - 1;
-      const std::string address = filledIn(array.address, array.tableDims, [&](int k, bool) {
+    const int last = array.tableDims - 1;
+    const auto addressOf = [&](const Action& row) {
+      return filledIn(array.address, array.tableDims, [&](int k, bool) {
         return k == last ? Phrase{runtime_.own("row")} : variables_.wideValue(row.indices[k]);
       });
-      lines.add(last < 0 ? call("note", {list_, address, "0", "1"})
-                         : call("note_rows", {list_, variables_.value(row.indices[last]).text,
-                                              variables_.value(row.indices.back()).text, address}));
+    };
+    // The pointers between two that the original reads are in the same table.
+    if (last >= 0 && !footprint.probed.empty())
+      return lines_.add(call(
+          "note_rows", {list_, found(footprint, 0, 0), found(footprint, 0, 1), addressOf({})}));
+    const Printer::StatementWriter note = [&](const Action& row, Lines& lines) {
+      lines.add(last < 0 ? call("note", {list_, addressOf(row), "0", "1"})
+                         : call("note_rows",
+                                {list_, variables_.value(row.indices[last]).text,
+                                 variables_.value(row.indices.back()).text, addressOf(row)}));
     };
     printer_.printWith(note, footprint.rows, lines_);
   }
@@ -94,45 +145,14 @@ private:
     return "(" + variables_.operations(kernel_.work) + ") / " + std::to_string(cost::sortedRow);
   }
 
-  /// The variable for the least or greatest value of a subscript that the probes find.
-  [[nodiscard]] std::string found(const Footprint& footprint, int d, bool isGreatest) const {
-    return runtime_.own((isGreatest ? "last" : "first") + std::to_string(footprint.array + 1) +
-                        "_" + std::to_string(d));
-  }
-
-  void probe(const Footprint& footprint) {
-    if (footprint.probes.empty()) return;
-    const Array& array = region_.arrays[footprint.array];
-    lines_.comment("the range of the subscripts of " + array.name);
-    for (int d = 0; d < array.rank; ++d) {
-      const bool hasLimits = !footprint.lower.empty();
-      if (hasLimits && (footprint.lower[d].empty() || footprint.upper[d].empty()))
-        throw Unscannable("no bound is found for " + array.name);
-      lines_.add("long " + found(footprint, d, false) + " = " +
-                 (hasLimits ? variables_.lower(footprint.lower[d]) : "__LONG_MAX__") + ", " +
-                 found(footprint, d, true) + " = " +
-                 (hasLimits ? variables_.upper(footprint.upper[d]) : "-__LONG_MAX__") + ";");
-    }
-    const Statements statements(region_, variables_);
-    const Printer::StatementWriter widen = [&](const Action& action, Lines& lines) {
-      const auto spelt = [&](int k) {
-        return phrase(action.body.operands[k], statements.speller(action));
-      };
-      std::vector<std::string> tests;
-      for (int k = array.rank; k < count(action.body.operands); ++k)
-        tests.push_back(spelt(k).within(Precedence::LogicalAnd));
-      lines.enter(tests.empty() ? "{" : "if (" + join(tests, " && ") + ") {");
-      for (int d = 0; d < array.rank; ++d) {
-        for (const bool isGreatest : {false, true}) {
-          const std::string name = found(footprint, d, isGreatest);
-          lines.add(join({name, " = ", runtime_.use(isGreatest ? "max" : "min"), "(", name, ", ",
-                          spelt(d).within(Precedence::LogicalOr), ");"},
-                         ""));
-        }
-      }
-      lines.leave("}");
-    };
-    for (const Code& loops : footprint.probes) printer_.printWith(widen, loops, lines_);
+  /// The least (`side` 0) or greatest (1) of `limit` and of what the probes found for subscript
+  /// `d`.
+  [[nodiscard]] std::string found(const Footprint& footprint, int d, int side,
+                                  const std::string& limit = "") const {
+    std::vector<std::string> values;
+    for (const int buffer : footprint.probed[d]) values.push_back(printer_.nameOf(buffer + side));
+    if (!limit.empty()) values.push_back(limit);
+    return values.size() == 1 ? values[0] : variables_.folded(side == 0 ? "min" : "max", values);
   }
 
   /// The arguments of the routine `describe`, from the size on. An array with a subscript that is
@@ -145,9 +165,16 @@ private:
     const auto add = [&box](const std::vector<std::string>& dimension) {
       box.push_back(join(dimension, ", "));
     };
-    for (int d = 0; d < array.rank && !footprint.probes.empty(); ++d)
-      add({array.strides[d], found(footprint, d, false), found(footprint, d, true), "1"});
-    for (int d = 0; d < count(footprint.lower) && footprint.probes.empty(); ++d) {
+    const bool isProbed = !footprint.probed.empty() && array.tableDims == 0;
+    for (int d = 0; d < array.rank && isProbed; ++d) {
+      const bool hasLimits = !footprint.lower.empty();
+      if (hasLimits && (footprint.lower[d].empty() || footprint.upper[d].empty()))
+        throw Unscannable("no bound is found for " + array.name);
+      add({array.strides[d],
+           found(footprint, d, 0, hasLimits ? variables_.lower(footprint.lower[d]) : ""),
+           found(footprint, d, 1, hasLimits ? variables_.upper(footprint.upper[d]) : ""), "1"});
+    }
+    for (int d = 0; d < count(footprint.lower) && !isProbed; ++d) {
       const std::string& stride = array.strides[array.tableDims + d];
       const Limit& lower = footprint.lower[d];
       const Limit& upper = footprint.upper[d];
@@ -172,7 +199,7 @@ private:
   const Region& region_;
   const Plan& plan_;
   const Kernel& kernel_;
-  CVariables& variables_;
+  Variables& variables_;
   Runtime& runtime_;
   Printer& printer_;
   Lines& lines_;
@@ -185,6 +212,11 @@ private:
 
 void testOverlap(const Guard& guard, Lines& lines) {
   if (!guard.kernel.footprints.empty()) OverlapTest(guard, lines).write();
+  if (guard.kernel.isTentative) OverlapTest(guard, lines).openJournals();
+}
+
+void undoIfAbandoned(const Guard& guard, Lines& lines) {
+  OverlapTest(guard, lines).closeJournals();
 }
 
 } // namespace polyloom

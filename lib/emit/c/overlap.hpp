@@ -15,7 +15,9 @@ struct Guard {
   const std::string& safe;
 };
 
-/// Writes the part of the guard that compares the footprints of the kernel.
+/// Writes the part of the guard that compares the footprints of the kernel, and opens its journals.
 void testOverlap(const Guard& guard, Lines& lines);
+/// Writes what follows the new loops, and closes those journals.
+void undoIfAbandoned(const Guard& guard, Lines& lines);
 
 } // namespace polyloom

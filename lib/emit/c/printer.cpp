@@ -50,6 +50,11 @@ void Printer::holdPointers(Lines& lines) {
   }
 }
 
+void Printer::endTask(Lines& lines) {
+  if (!statements_.ends.back().empty()) lines.add(statements_.ends.back() + ":;");
+  statements_.ends.pop_back();
+}
+
 std::string Printer::scratchName(int k) const {
   return runtime_.own("memory" + std::to_string(k + 1));
 }
@@ -67,6 +72,15 @@ bool Printer::isOneStatement(const Code& code) const {
 }
 
 void Printer::body(const std::string& head, const Code& code, Lines& lines) {
+  if (task_ != nullptr && &code == task_->children.data()) {
+    startTask();
+    lines.enter(head + " {");
+    lines.enter("{");
+    contents(code, lines);
+    lines.leave("}");
+    endTask(lines);
+    return lines.leave("}");
+  }
   const bool isBare = isOneStatement(code);
   lines.enter(isBare ? head : head + " {");
   contents(code, lines);
@@ -258,11 +272,18 @@ void Printer::team(const Code& code, const std::string& head, Lines& lines) {
               runtime_.use("team_size") + "());");
   directive("for" + clauses(code.loop) + copyClauses(region_) + " nowait", lines);
   statements_.isInTeam = true;
+  const bool mayAbandon = anyCode(code, [](const Code& part) {
+    return anyExpr(part.action.body, [](const Expr& x) { return x.kind == Expr::Kind::Abandon; });
+  });
+  task_ = mayAbandon ? &code : nullptr;
+  for (int k = 1; mayAbandon && k < code.loop.collapsed; ++k) task_ = task_->children.data();
   body(head, code.children[0], lines);
   statements_.isInTeam = false;
   if (mayFail) lines.add(runtime_.use("succeed") + "(&" + failures + ");");
   lines.add(runtime_.use("leave") + visits);
   lines.leave("}");
+  if (mayAbandon)
+    lines.add("if (!" + runtime_.own("safe") + ") goto " + statements_.endOfTask() + ";");
 }
 
 void Printer::cover(const Code& code, Lines& lines) {

@@ -22,6 +22,13 @@ public:
   /// spells the elements with these from now on.
   void holdPointers(Lines& lines);
 
+  /// Declares the buffers of `code`, and adds their names, which the caller releases.
+  void declare(const Code& code, std::vector<std::string>& names, Lines& lines);
+  [[nodiscard]] const std::string& nameOf(int memory) const { return statements_.nameOf(memory); }
+  /// These two enclose the code that an Abandon jumps out of. They may be nested.
+  void startTask() { statements_.ends.emplace_back(); }
+  void endTask(Lines& lines);
+
   /// The variables for block `k` of the kernel's scratch, and for its extent in dimension `d`
   /// unless that is a constant. They must exist before the code runs.
   [[nodiscard]] std::string scratchName(int k) const;
@@ -40,7 +47,6 @@ private:
   [[nodiscard]] std::string header(const Code& code, const std::string& name) const;
   [[nodiscard]] std::string test(const Code& code, const std::string& name, const Int& room) const;
   [[nodiscard]] bool isOneStatement(const Code& code) const;
-  void declare(const Code& code, std::vector<std::string>& names, Lines& lines);
   [[nodiscard]] std::string declarator(const Buffer& buffer, const std::string& name) const;
 
   const Region& region_;
@@ -50,6 +56,8 @@ private:
   Runtime& runtime_;
   Statements statements_;
   const StatementWriter* writer_ = nullptr;
+  /// The loop whose iterations are the tasks of the team at hand, if those may be abandoned.
+  const Code* task_ = nullptr;
   /// The heads of unrolled loops that wait to share a line with the next.
   std::string heads_;
 };

@@ -44,11 +44,13 @@ public:
     lines_.add("const int " + entered + " = " + safe_ + " = " + safe_ + " && " +
                runtime_.use("enter") + "(&" + caller + ");");
     report_.start(lines_);
-    testOverlap({region_, plan_, kernel_, variables_, printer_, safe_}, lines_);
-    report_.testedOverlap(kernel_, lines_);
+    const Guard guard{region_, plan_, kernel_, variables_, printer_, safe_};
+    testOverlap(guard, lines_);
+    if (!kernel_.isTentative) report_.testedOverlap(kernel_, lines_);
     const std::string restoration = setThreads();
     chooseSizes();
     allocate();
+    printer_.startTask();
     lines_.enter("if (" + safe_ + ") {");
     printer_.holdPointers(lines_);
     // The exits name the user's counters, which a buffer may hide.
@@ -57,6 +59,9 @@ public:
     writeExits(lines_);
     lines_.leave("}");
     if (stop != nullptr) lines_.add(leaveLabel(region_, runtime_) + ":;");
+    printer_.endTask(lines_);
+    undoIfAbandoned(guard, lines_);
+    if (kernel_.isTentative) report_.testedOverlap(kernel_, lines_);
     for (int k = 0; k < count(kernel_.scratch); ++k)
       lines_.add("__builtin_free(" + printer_.scratchName(k) + ".memory_);");
     if (!restoration.empty()) lines_.add(restoration);
@@ -131,7 +136,7 @@ private:
       tests.push_back(report_.quoted(variables_.condition(kernel_.context).text));
     if (plan_.leastWork > 0)
       tests.push_back(report_.quoted(variables_.reaches(kernel_.work, plan_.leastWork)));
-    if (region_.written)
+    if (region_.written || (plan_.leastWork > 0 && kernel_.isTentative))
       tests.push_back(report_.quoted(runtime_.use("threads") + "(1) > 1", threadsRequirement));
     if (testsStack(kernel_))
       tests.push_back(report_.quoted(runtime_.use("has_stack") + "(" +

@@ -6,11 +6,22 @@ namespace polyloom {
 
 using Kind = Expr::Kind;
 
+std::string journalName(const Runtime& runtime, int array) {
+  return runtime.own("old" + std::to_string(array));
+}
+
+const std::string& Statements::endOfTask() const {
+  if (ends.back().empty()) ends.back() = variables_.runtime().newLabel();
+  return ends.back();
+}
+
 Speller Statements::speller(const Action& action) const {
   return [this, &action](const Expr& expr) -> std::optional<Phrase> {
     if (expr.kind == Kind::Element) return elementOf(expr, action);
     if (expr.kind == Kind::Leave) return jumpFor(expr, action);
     if (isSupport(expr.intrinsic)) return supportCallOf(expr, action);
+    if (Runtime& runtime = variables_.runtime(); expr.kind == Kind::Abandon)
+      return Phrase{runtime.use("abandon") + "(" + runtime.own("safe") + ", " + endOfTask() + ")"};
     if (expr.kind != Kind::Index) return std::nullopt;
     const Quasi& value = action.indices[expr.access];
     if (expr.type == indexType()) return variables_.wideValue(value);
@@ -68,6 +79,9 @@ Phrase Statements::supportCallOf(const Expr& call, const Action& action) const {
   if (call.intrinsic >= Intrinsic::Wait) arguments.push_back("&" + runtime.own("line"));
   for (const Expr& operand : call.operands)
     arguments.push_back(phrase(operand, speller(action)).text);
+  if (call.intrinsic == Intrinsic::MayHit) arguments[0] = runtime.own("fence" + arguments[0]);
+  if (call.intrinsic >= Intrinsic::Hits && call.intrinsic <= Intrinsic::Keep)
+    arguments[0] = journalName(runtime, std::stoi(arguments[0]));
   // Those that look at the bits of a number have a form for each size.
   const bool isBySize = call.intrinsic < Intrinsic::Shuffle && !call.operands.empty() &&
                         call.operands[0].type.bytes <= 8;

@@ -6,6 +6,9 @@
 
 namespace polyloom {
 
+/// The variable that keeps the old values of `array`.
+std::string journalName(const Runtime& runtime, int array);
+
 /// Spells the statements of a kernel in C.
 class Statements {
 public:
@@ -25,6 +28,9 @@ public:
 
   /// Whether the statements run within a team, where each thread has its own record of errors.
   bool isInTeam = false;
+  /// The labels that end the tasks around the statements; empty for one that no jump leads to yet.
+  mutable std::vector<std::string> ends;
+  [[nodiscard]] const std::string& endOfTask() const;
 
 private:
   [[nodiscard]] Phrase jumpFor(const Expr& leave, const Action& action) const;
