@@ -72,9 +72,10 @@ void FortranReport::testing(const std::string& requirement, const std::string& c
   lines.add(condition + number_ + " = " + std::to_string(requirements_.size()));
 }
 
-// The preprocessor would expand macros in a literal that goes on from the line before.
+// In pieces that each fit a line. The preprocessor would expand macros in a literal that goes on
+// from the line before.
 std::string FortranReport::literal(const std::string& text) const {
-  const std::size_t most = form_.isPreprocessed ? 28 : text.size();
+  const std::size_t most = form_.isPreprocessed ? 28 : 56;
   std::vector<std::string> pieces;
   for (std::size_t at = 0; at < text.size(); at += most)
     pieces.push_back(stringLiteral(text.substr(at, most), Language::Fortran));

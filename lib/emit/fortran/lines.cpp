@@ -32,16 +32,20 @@ void FortranLines::add(const std::string& line) {
   std::string rest = sentinel.empty() ? line : line.substr(sentinel.size() + 1);
   const std::string ending = form_.isFixed ? "" : " &";
   std::string head = margin(sentinel, false, true);
+  // The quotation mark of the character constant that `rest` starts in, if it does.
+  std::string quote;
   while (true) {
     const int room = width() - count(head);
     const int forced = static_cast<int>(std::min(rest.find('\n'), rest.size()));
     if (forced == count(rest) && forced <= room) break;
     const int most = room - count(ending);
-    const int at = forced <= most ? forced : breakIn(rest, most);
+    const int at =
+        forced <= most ? forced : breakIn(quote + rest, most + count(quote)) - count(quote);
     if (at >= 0 && at <= most) {
       if (at > 0) addVerbatim(head + std::string(trimmed(rest.substr(0, at))) + ending + "\n");
       head = margin(sentinel, true, at != forced);
       rest.erase(0, at + 1);
+      quote.clear();
       continue;
     }
     // Both forms can split a token, or a character constant, if the next line goes on at once.
@@ -50,6 +54,9 @@ void FortranLines::add(const std::string& line) {
     addVerbatim(head + rest.substr(0, split) + (form_.isFixed ? "\n" : "&\n"));
     head = form_.isFixed ? margin(sentinel, true, false)
                          : indent().substr(0, labelField) + sentinel + "&";
+    for (const char c : rest.substr(0, split))
+      if (quote.empty() ? c == '"' || c == '\'' : c == quote[0])
+        quote = quote.empty() ? std::string(1, c) : "";
     rest.erase(0, split);
   }
   if (!rest.empty()) addVerbatim(head + rest + "\n");
