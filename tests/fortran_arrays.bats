@@ -41,6 +41,8 @@ explain() {
 @test "arrays that are computed where they are read, and fused reductions, keep their bits" {
   assert_modelled array_fusion
   run -0 polyextract "$ROOT/tests/fortran/array_fusion.f90"
+  assert_contains "$output" 'array later real_8_ rank 2 hidden'
+  [[ $output != *'array flux real_8_ rank 2'* ]]
   assert_contains "$output" "check condition \"lbound(c, 2, 8) == -1\""
   [[ $(sed -n '/^region 1 /,/^region 2 /{/^region 2 /q;p}' <<<"$output" | grep -c 'rank 2 local') == 0 ]]
 }

@@ -235,7 +235,8 @@ private:
     } else {
       const std::string& root = place.root->name;
       array.name = names.forModel(place.name().replace(0, root.size(), excerpt_.spellingOf(root)));
-      array.isLiveOut = place.lastPointer() >= 0 || excerpt_.isLiveOut(place.root);
+      array.isLiveOut = place.lastPointer() >= 0 ||
+                        (excerpt_.isLiveOut(place.root) && !excerpt_.isWorkArray(place.root));
       rules_.describe(*this, object, array);
     }
     return array;

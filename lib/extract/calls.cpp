@@ -74,7 +74,10 @@ const Tree* Calls::unknownCallIn(const Tree& node) {
 }
 
 Refusal Calls::refusalOf(const Tree& unknownCall) const {
-  return {unknownCall.begin, "a call of " + shown(unknownCall.text) + ", which may have effects",
+  return {unknownCall.begin,
+          "a call of " + shown(unknownCall.text) +
+              (unknownCall.returnsArray() ? ", which returns an array and is not inlined"
+                                          : ", which may have effects"),
           frontEnd.language == Language::C ? Reason::CallOfC : Reason::Call};
 }
 

@@ -118,6 +118,17 @@ bool Excerpt::isReadAfter(const Tree& statement, const Variable* variable) const
          Liveness(variable, isLiveOut(variable)).after(*statement.original);
 }
 
+bool Excerpt::mayRunAgain() const {
+  for (const Tree* outer = run_[0].parent; outer != nullptr; outer = outer->parent)
+    if (outer->isLoop()) return true;
+  return holds(procedure.body, Kind::Goto);
+}
+
+bool Excerpt::isWorkArray(const Variable* variable) const {
+  return variable->type.isArray() && !opening && !hasUnknownCall && !enclosure.isParallel &&
+         !mayRunAgain() && site.isOnlyUser(*variable);
+}
+
 bool Excerpt::isLiveOut(const Variable* variable) const {
   if (declares(variable) || !variable->isPrivate()) return !declares(variable);
   const auto [entry, isNew] = isLiveOut_.try_emplace(variable);
@@ -132,10 +143,7 @@ bool Excerpt::isLiveOut(const Variable* variable) const {
                            Liveness(variable, procedure).before(loop.body());
   }
   const auto mayFollow = [this](int offset) {
-    if (offset >= site.span.begin) return offset >= site.span.end;
-    for (const Tree* outer = run_[0].parent; outer != nullptr; outer = outer->parent)
-      if (outer->isLoop()) return true;
-    return holds(procedure.body, Kind::Goto);
+    return offset >= site.span.begin ? offset >= site.span.end : mayRunAgain();
   };
   return entry->second = std::ranges::any_of(variable->unseenUses, mayFollow) ||
                          Liveness(variable, procedure).after(run_.back());

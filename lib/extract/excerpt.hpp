@@ -69,6 +69,8 @@ public:
   [[nodiscard]] bool isReadFrom(const Tree& statement, const Variable* variable) const;
   [[nodiscard]] bool isReadAfter(const Tree& statement, const Variable* variable) const;
   [[nodiscard]] bool isLiveOut(const Variable* variable) const;
+  /// Whether `variable` is a local array that only these statements use, and they run only once.
+  [[nodiscard]] bool isWorkArray(const Variable* variable) const;
 
   /// The first and last subscript in one dimension of an array whose Shape has bounds. For an
   /// empty array they may be any that hold nothing.
@@ -118,6 +120,8 @@ public:
   std::vector<const Variable*> variables;
 
 private:
+  [[nodiscard]] bool mayRunAgain() const;
+
   Run run_;
   std::set<const Variable*> declared_;
   std::set<const Variable*> written_;

@@ -52,6 +52,8 @@ public:
   [[nodiscard]] virtual bool hides(const std::string& /*name*/) const { return false; }
   /// Whether another build may declare `variable` with another type.
   [[nodiscard]] virtual bool typeMayVary(const Variable& /*variable*/) const { return false; }
+  /// Whether `array` is a local one that no statement of the procedure uses but those here.
+  [[nodiscard]] virtual bool isOnlyUser(const Variable& /*array*/) const { return false; }
   /// The first subscript that a dimension of an allocatable array is likely to have, if one is.
   [[nodiscard]] virtual std::optional<Int> likelyLowerBound(const Variable& /*array*/,
                                                             int /*dimension*/) const {

@@ -18,10 +18,7 @@ Tree Scalariser::withBounds(Tree node) {
   changeEachTree(node, [this](Tree& part) {
     if (isMatrixProduct(part))
       throw Refusal{part.begin, "'matmul' in a reduction, a WHERE or a FORALL", Reason::Construct};
-    if (part.returnsArray())
-      throw Refusal{part.begin,
-                    "a call of " + shown(part.text) + ", whose array could not be computed inline",
-                    Reason::Call};
+    if (part.returnsArray()) throw excerpt.calls.refusalOf(part);
     if (!part.is(Kind::Element) || !part[1].is(Kind::Range)) return;
     std::vector<Tree>& ends = part.operands[1].operands;
     auto [lower, upper] = excerpt.boundsOf(wholeArrayOf(part), part.type.rank());

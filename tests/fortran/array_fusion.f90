@@ -36,6 +36,25 @@ contains
     end do
     !$pragma endscop
   end subroutine
+  ! Only the first work array is dead after the nests.
+  subroutine work_arrays(n, m, a, b, v, w, s)
+    integer :: n, m, i, j
+    real(8) :: a(:, :), b(n, m), v(:), w(m), s(6), flux(n, m), later(n, m)
+    !$pragma scop
+    do j = 1, m
+      do i = 1, n
+        flux(i, j) = a(i, j)*v(i)
+        later(i, j) = a(i, j) + 1
+      end do
+    end do
+    do j = 2, m
+      do i = 1, n
+        b(i, j) = flux(i, j) - flux(i, j - 1) + later(i, j)
+      end do
+    end do
+    !$pragma endscop
+    a = later
+  end subroutine
   subroutine converging(n, m, a, b, v, w, s)
     integer :: n, m
     real(8) :: a(:, :), b(n, m), v(:), w(m), s(6)
@@ -82,6 +101,7 @@ program main
   implicit none
   call try('forwarded', forwarded)
   call try('kept', kept)
+  call try('work_arrays', work_arrays)
   call try('converging', converging)
   call try('least_of_sweep', least_of_sweep)
   call try('with_bounds', with_bounds, 1)

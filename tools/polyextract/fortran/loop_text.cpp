@@ -64,16 +64,7 @@ public:
   }
 
   [[nodiscard]] bool isLocal(const Variable& variable) const override {
-    const Entity& entity = entityOf(variable);
-    const auto mayUse = [&](const Line& line) {
-      const bool isOutside = &line < loop_.first || &line > loop_.last;
-      const bool onlyAllocates =
-          line.text.starts_with("allocate(") || line.text.starts_with("deallocate(");
-      return isOutside && line.mayMention(entity.name) &&
-             !(onlyAllocates && line.text.find('=') == std::string::npos);
-    };
-    return front_.procedure.owns(&variable) && !variable.outlives && !isSeenElsewhere(entity) &&
-           std::ranges::none_of(front_.unit.executableLines, mayUse);
+    return isUsedOnlyIn(front_, variable, {loop_.first, loop_.last + 1});
   }
 
   [[nodiscard]] std::vector<Edit> splicesFor(const ErrorExit& exit) const override {

@@ -160,6 +160,9 @@ private:
   int expandedTerms_ = 0;
 };
 
+/// Whether `variable` is a local one of the unit that no statement outside `lines` reads or sets.
+bool isUsedOnlyIn(const UnitFrontEnd& front, const Variable& variable, std::span<const Line> lines);
+
 /// Throws unless the sections among the operands have one rank.
 void checkConformance(const Tree& operation);
 Tree parenthesised(Tree value);

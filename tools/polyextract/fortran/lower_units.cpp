@@ -81,6 +81,20 @@ bool isUnsharedArray(const Procedure& procedure, const Variable& variable) {
 
 } // namespace
 
+bool isUsedOnlyIn(const UnitFrontEnd& front, const Variable& variable,
+                  std::span<const Line> lines) {
+  const Entity& entity = entityOf(variable);
+  const auto mayUse = [&](const Line& line) {
+    const bool isOutside = &line < &lines.front() || &line > &lines.back();
+    const bool onlyAllocates =
+        line.text.starts_with("allocate(") || line.text.starts_with("deallocate(");
+    return isOutside && line.mayMention(entity.name) &&
+           !(onlyAllocates && line.text.find('=') == std::string::npos);
+  };
+  return front.procedure.owns(&variable) && !variable.outlives && !isSeenElsewhere(entity) &&
+         std::ranges::none_of(front.unit.executableLines, mayUse);
+}
+
 UnitFrontEnd::UnitFrontEnd(const File& file, const LineTable& lines,
                            const std::vector<const Scope*>& units, const Scope& unit)
     : FrontEnd(Language::Fortran, unit.library->dialect, lines), file(file), units(units),

@@ -121,6 +121,17 @@ public:
     return entry->second;
   }
 
+  // gfortran keeps large arrays of a fixed size from one call to the next, which old programs use.
+  [[nodiscard]] bool isOnlyUser(const Variable& array) const override {
+    constexpr double mostOnStack = 2048;
+    double elements = 1;
+    for (const DataType* type = &array.type; type->isArray(); type = &type->target())
+      elements *= static_cast<double>(type->shape->extent);
+    return array.origin != nullptr && !array.isAliased && !lines_.empty() &&
+           (elements <= mostOnStack || scope_.unit->isMain || scope_.isPure) &&
+           isUsedOnlyIn(front_, array, lines_);
+  }
+
   [[nodiscard]] std::optional<Int> likelyLowerBound(const Variable& array,
                                                     int dimension) const override {
     if (array.origin == nullptr) return std::nullopt;
