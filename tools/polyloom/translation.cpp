@@ -47,7 +47,7 @@ private:
       // The operand may lie in a temporary folder.
       translation.model = checksum(
           {boost::algorithm::erase_all_copy(stream.find("scop")->text, reading.operands[0])});
-      if (translation.model == request_.knownModel) return {};
+      if (translation.model == request_.knownModel) return translation;
       if (std::string result = pipeline.result(); result != text)
         translation.result = std::move(result);
     } catch (const StageFailed& failure) {
