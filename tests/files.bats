@@ -195,6 +195,23 @@ END
   [[ $(polyextract --emit calls main.f90) == '"fill"' ]]
 }
 
+@test "the macros of a Fortran procedure have the values of its own file" {
+  fortran_main 'call fill(a(1, j), j)' </dev/null
+  { printf '#define LENGTH 3\n#define HALF 9\n' && cat main.f90; } >main.F90
+  cat >fill.F90 <<'END'
+#define LENGTH 60
+#define HALF 0.5d0
+#define WIDE 8
+subroutine fill(column, j)
+  real(WIDE) column(LENGTH)
+  do i = 1, LENGTH
+    column(i) = HALF * real(i - j, WIDE)
+  end do
+end
+END
+  assert_joined 'gfortran -O1' main.F90 fill.F90
+}
+
 @test "members of a COMMON block are one variable if they have the same bytes" {
   fortran_main 'x = j; call fill(a(1, j))' <<<$'real(8) w, x\ncommon /state/ w, x'
   cat >fill.f90 <<'END'

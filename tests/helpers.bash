@@ -5,6 +5,7 @@ bats_require_minimum_version 1.5.0
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 export POLYLOOM_BUILD=${POLYLOOM_BUILD:-$ROOT/build}
+export XDG_CACHE_HOME=${BATS_TEST_TMPDIR:-$BATS_RUN_TMPDIR}/caches
 PATH=$POLYLOOM_BUILD/bin:$PATH
 # shellcheck source=compile.bash
 source "$ROOT/tests/compile.bash"

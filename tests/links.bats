@@ -76,6 +76,33 @@ older() {
   assert_threaded app '2 126'
 }
 
+@test "a second link takes the new object from the cache, unless an object has changed" {
+  polyloom cc gcc -c main.c fill.c
+  polyloom cc gcc main.o fill.o -o app
+  mv main.c ..
+  polyloom cc gcc main.o fill.o -o again
+  assert_threaded again '2 126'
+  write_fill 7
+  polyloom cc gcc -c fill.c
+  polyloom cc gcc main.o fill.o -o again
+  assert_serial again '7 7'
+  mv ../main.c .
+  XDG_CACHE_HOME=$PWD/main.c polyloom cc gcc main.o fill.o -o again
+  assert_threaded again '7 7'
+}
+
+@test "link-time optimisation, and a library that is built as libtool does" {
+  polyloom cc gcc -O1 -flto -c main.c fill.c
+  polyloom cc gcc -flto main.o fill.o -o app
+  assert_threaded app '2 126'
+  mkdir .libs
+  polyloom cc gcc -MT fill.lo -MD -MP -MF fill.Tpo -c fill.c -fPIC -DPIC -o .libs/fill.o
+  polyloom cc gcc -c main.c fill.c
+  ar cr .libs/libfill.a .libs/fill.o && ranlib .libs/libfill.a
+  polyloom cc gcc -o app main.o ./.libs/libfill.a
+  assert_threaded app '2 126'
+}
+
 @test "each object has its own folder and macros" {
   mkdir -p 'the lib/include' && mv fill.c 'the lib'
   echo '#define STEP (BASE + 1)' >'the lib/include/step.h'
@@ -181,7 +208,7 @@ END
   polyloom cc gfortran -c grid.f90
   polyloom cc gfortran grid.o main.o fill.o -o app
   assert_threaded app '128 63'
-  sed -i s/2/3/ step.inc
+  sed -i s/2/3/ step.inc && rm -r "$XDG_CACHE_HOME"
   polyloom cc gfortran grid.o main.o fill.o -o app
   assert_serial app '128 63'
   polyloom cc gfortran grid.f90 main.f90 fill.f -o app

@@ -11,10 +11,11 @@ std::string remedyFor(Reason reason) {
   case Reason::DependsOnOpenMp: return "name the compiler and its options, as 'polyloom cc' does";
   case Reason::Markers: return "put both markers around whole statements of one block";
   case Reason::Call:
-    return "define the procedure in this file and keep it small, or call it in a loop of its own";
+    return "give the procedure's source with --with, or link through polyloom cc; or call it in a "
+           "loop of its own";
   case Reason::CallOfC:
-    return "if the function has none, define it in this file or declare it "
-           "__attribute__((const)); otherwise call it in a loop of its own";
+    return "give the function's source with --with, or link through polyloom cc; if it has no "
+           "effects, declare it __attribute__((const)); or call it in a loop of its own";
   case Reason::CallOfCxx:
     return "use operator[], an accessor that only returns an element, or a pointer that is set "
            "before the loop";

@@ -42,6 +42,7 @@ LinkedObjects::LinkedObjects(const CompilerCommand& command, const Words& argume
       all_.push_back({file, "", std::move(*recipe)});
   if (!members_.empty()) findLinkedMembers(command, arguments);
   readSymbols();
+  for (LinkedObject& object : all_) object.checksum = checksum({readFile(object.file).contents});
 }
 
 void LinkedObjects::addMembers(const std::string& archive) {

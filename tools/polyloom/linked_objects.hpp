@@ -18,6 +18,8 @@ struct LinkedObject {
   /// The functions that it defines and no other object can, and the symbols that it needs.
   Words defined;
   Words undefined;
+  /// Of its bytes.
+  std::string checksum;
 };
 
 /// The objects with recipes that a link reads.

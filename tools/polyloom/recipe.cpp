@@ -29,19 +29,11 @@ Words readRecipeLine(Cursor& in, const std::string& key) {
 
 // With a map of prefixes, the user has asked for objects that do not tell where they were made.
 bool canBeRemade(const Job& job) {
-  static constexpr std::string_view obstacles[] = {"-flto",
-                                                   "-emit-llvm",
-                                                   "-fprofile-",
-                                                   "-ftest-coverage",
-                                                   "-coverage",
-                                                   "-fcoverage-mapping",
-                                                   "-fbranch-probabilities",
-                                                   "-gsplit-dwarf",
-                                                   "-split-dwarf",
-                                                   "-ffile-prefix-map",
-                                                   "-fdebug-prefix-map",
-                                                   "-fmacro-prefix-map",
-                                                   "-finstrument-functions"};
+  static constexpr std::string_view obstacles[] = {
+      "-fprofile-",         "-ftest-coverage",        "-coverage",
+      "-fcoverage-mapping", "-fbranch-probabilities", "-gsplit-dwarf",
+      "-split-dwarf",       "-ffile-prefix-map",      "-fdebug-prefix-map",
+      "-fmacro-prefix-map", "-finstrument-functions"};
   return job.kind != Job::Kind::Other &&
          std::ranges::none_of(obstacles, [&job](std::string_view flag) { return job.has(flag); });
 }
@@ -94,6 +86,10 @@ std::string fingerprintOf(const CompilerCommand& command, const Job& job,
   if (!preprocessed) preprocessed = preprocessedText(command, job, job.path());
   if (preprocessed->empty()) return "";
   std::string fingerprint = checksum({job.words[0], *preprocessed});
+  // What -march=native stands for on this machine.
+  for (const std::string& word : job.words)
+    if (word.starts_with("-m") || word.starts_with('+'))
+      fingerprint = checksum({fingerprint, word});
   if (isFortran)
     for (const std::string& file : filesReadBy(job, *preprocessed))
       fingerprint = checksum({fingerprint, readFile(file).contents});

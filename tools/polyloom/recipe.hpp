@@ -20,16 +20,18 @@ struct Recipe {
   Words options;
   /// The compiler's command for this source alone, with -c and without -o.
   Words command;
-  /// A checksum of all the text that the compiler read.
+  /// A checksum of all the text that the compiler read, and of its target.
   std::string fingerprint;
   /// As in the Translation that gave the object.
   std::string model;
   Words calls;
   bool isFortran = false;
+
+  [[nodiscard]] fs::path source() const { return folder / command.back(); }
 };
 
 /// Whether another compilation of the job gives an object that can take the place of the first. It
-/// cannot if files beside the object belong to it, or if the linker compiles it.
+/// cannot if files beside the object belong to it.
 bool canBeRemade(const Job& job);
 
 /// Adds a recipe to `object`, which the job has just made, if that is an ELF file.

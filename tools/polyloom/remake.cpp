@@ -1,8 +1,8 @@
 #include "remake.hpp"
 
-#include "linked_objects.hpp"
-#include "modules.hpp"
+#include "object_graph.hpp"
 #include "rebuild.hpp"
+#include "remade_cache.hpp"
 #include "vector_calls.hpp"
 #include "workers.hpp"
 
@@ -13,10 +13,6 @@
 
 namespace polyloom::driver {
 namespace {
-
-/// An object is made with the sources of at most this many others that it calls, nearest first, so
-/// that a link's time grows only with the number of its objects.
-constexpr int mostCalledFiles = 48;
 
 /// Whether the linker may bind a call to something else than the one definition of its name.
 bool redirectsCalls(const Words& link) {
@@ -32,127 +28,59 @@ bool redirectsCalls(const Words& link) {
   });
 }
 
-/// The name in the source of a Fortran procedure: `sweep` for `sweep_`, for gfortran's
-/// `__grid_MOD_sweep`, and for flang's `_QMgridPsweep`.
-std::string fortranNameOf(const std::string& symbol) {
-  const std::size_t capital = symbol.find_last_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ");
-  if (capital != std::string::npos)
-    return symbol.substr(symbol.find_first_not_of('_', capital + 1));
-  return symbol.substr(0, symbol.size() - (symbol.ends_with('_') ? 1 : 0));
-}
-
-/// The source of an object, as its recipe compiles it.
-struct Compilation {
-  fs::path source;
-  bool isFortran = false;
-  ModuleNames modules;
-  /// Its --with-compiler. Empty unless the source is known to be what the object was made of.
-  std::string compiler;
-};
-
 class Remaker {
 public:
   Remaker(const LinkedObjects& linked, bool isProgram, fs::path scratch)
-      : objects_(linked.all()), isProgram_(isProgram), scratch_(std::move(scratch)) {
-    for (int k = 0; k < count(objects_); ++k) add(k);
-  }
+      : objects_(linked.all()), graph_(objects_), isProgram_(isProgram),
+        scratch_(std::move(scratch)) {}
 
   /// The new objects, by the numbers of the old ones.
   std::map<int, fs::path> operator()(bool& isRefused) {
-    std::set<int> involved;
-    for (const int caller : callers()) {
-      const std::vector<int> needed = neededBy(caller);
-      involved.insert(needed.begin(), needed.end());
-      involved.insert(caller);
-    }
-    checkSources({involved.begin(), involved.end()});
-    areChecked_ = true;
+    std::set<int> pending;
+    for (const int caller : graph_.callers())
+      if (!takeFromCache(caller)) pending.insert(caller);
+    checkSourcesFor(pending);
     // The longest sources go first, so that no core waits for the last.
-    std::vector<int> chosen = callers();
+    std::vector<int> chosen = graph_.callers();
+    std::erase_if(chosen, [&](int k) { return !pending.contains(k) || takeFromCache(k); });
     std::ranges::stable_sort(chosen, std::greater(),
-                             [this](int k) { return fs::file_size(compilations_[k].source); });
+                             [this](int k) { return fs::file_size(objects_[k].recipe.source()); });
     const std::vector<int> statuses =
         inParallel(count(chosen), [&](int k) { return remake(chosen[k]); });
-    std::map<int, fs::path> remade;
-    for (int k = 0; k < count(chosen); ++k) {
-      const int object = chosen[k];
-      if (statuses[k] == 0 && isFile(newFileOf(object))) remade[object] = newFileOf(object);
-      isRefused =
-          isRefused || (statuses[k] != 0 && contains(objects_[object].recipe.options, "--strict"));
+    for (int at = 0; at < count(chosen); ++at) {
+      const int k = chosen[at];
+      if (statuses[at] != 0) {
+        isRefused = isRefused || contains(objects_[k].recipe.options, "--strict");
+        continue;
+      }
+      if (isFile(newFileOf(k))) remade_[k] = newFileOf(k);
+      cache_.store(keyOf(k), remade_.contains(k) ? readFile(newFileOf(k)).contents : "");
     }
-    return remade;
+    if (!chosen.empty()) cache_.prune();
+    return remade_;
   }
 
 private:
-  void add(int k) {
-    const Recipe& recipe = objects_[k].recipe;
-    Compilation& own =
-        compilations_.emplace_back(Compilation{recipe.folder / recipe.command.back()});
-    own.isFortran = recipe.isFortran;
-    if (own.isFortran && isFile(own.source)) own.modules = moduleNamesIn(own.source);
-    for (const std::string& module : own.modules.defined) definersOfModules_[module].insert(k);
-    for (const std::string& symbol : objects_[k].defined) {
-      definers_.emplace(symbol, k);
-      if (own.isFortran) definersInFortran_.emplace(fortranNameOf(symbol), k);
-    }
+  /// All that the new object for `caller` depends on. An object's recipe stands for its source.
+  [[nodiscard]] std::string keyOf(int caller) const {
+    std::string key = isProgram_ ? "program " : "library ";
+    key += objects_[caller].checksum;
+    for (const int k : graph_.neededBy(caller))
+      key += (objects_[k].isLinked ? " linked " : " unlinked ") + objects_[k].checksum;
+    return key;
   }
 
-  [[nodiscard]] bool isUsable(int k) const {
-    return !areChecked_ || !compilations_[k].compiler.empty();
-  }
-
-  /// The usable objects in the language of `caller` that define these names.
-  [[nodiscard]] std::vector<int> definersOf(const std::multimap<std::string, int>& definers,
-                                            const Words& names, int caller) const {
-    std::vector<int> found;
-    for (const std::string& name : names)
-      for (auto [entry, end] = definers.equal_range(name); entry != end; ++entry)
-        if (const int k = entry->second;
-            k != caller && isUsable(k) &&
-            compilations_[k].isFortran == compilations_[caller].isFortran)
-          addOnce(found, k);
-    return found;
-  }
-
-  [[nodiscard]] std::vector<int> calledByLoopsOf(int caller) const {
-    return definersOf(compilations_[caller].isFortran ? definersInFortran_ : definers_,
-                      objects_[caller].recipe.calls, caller);
-  }
-
-  [[nodiscard]] std::vector<int> callers() const {
-    std::vector<int> all = consecutive(0, count(objects_));
-    std::erase_if(all, [this](int k) {
-      return !objects_[k].isLinked || !isUsable(k) || calledByLoopsOf(k).empty();
-    });
-    return all;
-  }
-
-  /// The one object that defines `module`, if it is usable.
-  [[nodiscard]] std::optional<int> definerOfModule(const std::string& module) const {
-    const auto found = definersOfModules_.find(module);
-    if (found == definersOfModules_.end() || count(found->second) > 1) return std::nullopt;
-    const int k = *found->second.begin();
-    return isUsable(k) ? std::optional(k) : std::nullopt;
-  }
-
-  /// The objects whose sources `caller` is read with, each after those whose modules it uses.
-  [[nodiscard]] std::vector<int> neededBy(int caller) const {
-    std::vector<int> called = calledByLoopsOf(caller);
-    for (int next = 0; next < count(called) && count(called) < mostCalledFiles; ++next)
-      for (const int k : definersOf(definers_, objects_[called[next]].undefined, caller))
-        addOnce(called, k);
-    called.resize(std::min(count(called), mostCalledFiles));
-    std::vector<int> needed;
-    std::set<int> visited;
-    const std::function<void(int)> visit = [&](int k) {
-      if (!visited.insert(k).second) return;
-      for (const std::string& module : compilations_[k].modules.used)
-        if (const std::optional<int> definer = definerOfModule(module)) visit(*definer);
-      if (k != caller) needed.push_back(k);
+  /// An empty entry says that nothing is gained. Reports and kept files need a new run.
+  bool takeFromCache(int k) {
+    const auto hasOutput = [](const std::string& option) {
+      return option == "--explain" || option.starts_with("--keep");
     };
-    visit(caller);
-    for (const int k : called) visit(k);
-    return needed;
+    if (std::ranges::any_of(objects_[k].recipe.options, hasOutput)) return false;
+    const std::optional<std::string> bytes = cache_.find(keyOf(k));
+    if (!bytes || bytes->empty()) return bytes.has_value();
+    fs::create_directory(folderFor(k));
+    writeFile(remade_[k] = newFileOf(k), *bytes);
+    return true;
   }
 
   [[nodiscard]] fs::path folderFor(int k) const {
@@ -162,20 +90,30 @@ private:
     return folderFor(k) / objects_[k].file.filename();
   }
 
-  /// Sets `compiler` for those of these objects whose sources are unchanged.
-  void checkSources(const std::vector<int>& numbers) {
+  /// Excludes the objects whose sources have changed, among `callers` and those that they need.
+  void checkSourcesFor(const std::set<int>& callers) {
     const auto noteOf = [this](int k) { return scratch_ / ("compiler" + std::to_string(k)); };
-    inParallel(count(numbers), [&](int at) {
-      const int k = numbers[at];
-      if (isFile(compilations_[k].source))
-        writeFile(noteOf(k), checkedCompiler(objects_[k].recipe));
-      return 0;
-    });
-    for (const int k : numbers)
-      if (isFile(noteOf(k))) compilations_[k].compiler = readFile(noteOf(k)).contents;
+    std::set<int> unchecked = callers;
+    // Where one object is excluded, a more distant one may take its place.
+    do {
+      const std::vector<int> numbers(unchecked.begin(), unchecked.end());
+      inParallel(count(numbers), [&](int at) {
+        const Recipe& recipe = objects_[numbers[at]].recipe;
+        if (isFile(recipe.source())) writeFile(noteOf(numbers[at]), checkedCompiler(recipe));
+        return 0;
+      });
+      for (const int k : std::exchange(unchecked, {})) {
+        compilers_[k] = isFile(noteOf(k)) ? readFile(noteOf(k)).contents : "";
+        if (compilers_[k].empty()) graph_.exclude(k);
+      }
+      for (const int caller : callers)
+        for (const int k :
+             compilers_[caller].empty() ? std::vector<int>() : graph_.neededBy(caller))
+          if (!compilers_.contains(k)) unchecked.insert(k);
+    } while (!unchecked.empty());
   }
 
-  /// Changes the current directory.
+  /// The --with-compiler of a source, or nothing if it is of no use. Changes the current directory.
   [[nodiscard]] std::string checkedCompiler(const Recipe& recipe) const {
     fs::current_path(recipe.folder);
     const CompilerCommand command(recipe.command);
@@ -196,11 +134,11 @@ private:
 
   /// The options that name the sources which `caller` needs.
   void addSources(Invocation& invocation, int caller) const {
-    for (const int k : neededBy(caller)) {
+    for (const int k : graph_.neededBy(caller)) {
       const Recipe& recipe = objects_[k].recipe;
       append(invocation.options, {{"--with", recipe.command.back()},
                                   {"--with-folder", recipe.folder},
-                                  {"--with-compiler", compilations_[k].compiler},
+                                  {"--with-compiler", compilers_.at(k)},
                                   {"--with-symbols", join(objects_[k].defined, " ") + " "}});
     }
   }
@@ -216,8 +154,8 @@ private:
     addSources(invocation, k);
     const bool speaks = invocation.has("--explain");
     const bool knowsModules =
-        std::ranges::all_of(compilations_[k].modules.used, [&](const std::string& module) {
-          return definerOfModule(module) || !compiledModuleOf(job, module);
+        std::ranges::none_of(graph_.modulesLackedBy(k), [&job](const std::string& module) {
+          return compiledModuleOf(job, module).has_value();
         });
     const Translation translation =
         translationOf(invocation, command, jobs, job, {speaks, knowsModules, recipe.model});
@@ -240,7 +178,8 @@ private:
       if (speaks)
         report(
             diagnostic({job.path()}, "note", std::string("linked as it is: ") + otherVectorCalls));
-      return 1;
+      fs::remove(newFileOf(k));
+      return 0;
     } catch (const RebuildFailed& failure) {
       reportFirstError(failure);
       return giveUp("polyloom's result does not compile");
@@ -248,16 +187,14 @@ private:
   }
 
   const std::vector<LinkedObject>& objects_;
+  ObjectGraph graph_;
   /// Whether the link makes an executable, in which no definition can be replaced.
   const bool isProgram_;
   const fs::path scratch_;
-  std::vector<Compilation> compilations_;
-  /// By the linker's name, and by that in a Fortran source.
-  std::multimap<std::string, int> definers_;
-  std::multimap<std::string, int> definersInFortran_;
-  std::map<std::string, std::set<int>> definersOfModules_;
-  /// Until the sources are checked, all count as usable.
-  bool areChecked_ = false;
+  const RemadeCache cache_;
+  /// What `checkedCompiler` gave for each object.
+  std::map<int, std::string> compilers_;
+  std::map<int, fs::path> remade_;
 };
 
 } // namespace

@@ -14,7 +14,7 @@ struct Remade {
 };
 
 /// Makes those objects of a link again whose loops call into other objects, now with the sources of
-/// these. The new objects lie in `scratch` and serve this link alone, so none can go stale. A
+/// these. The new objects lie in `scratch` and replace none on disk, so none can go stale. A
 /// source counts only while the compiler would read the same text as when it made the object.
 ///
 /// `arguments` are those of a link without sources, and without -o.

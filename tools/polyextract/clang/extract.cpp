@@ -78,10 +78,10 @@ Extraction extractFile(const Readings& readings, bool onlyLowers) {
     const Procedure& function = *source.function(definition.cursor);
     Search finder(calls, function, marked != nullptr, result);
     if (function.obstacle) return finder.omit(*function.obstacle);
-    result.missingCallees.merge(project.missingCallees(function));
     if (marked == nullptr) omitUnreadLoops(finder, source, function);
     marked != nullptr ? searchBetween(finder, source.text, function.body, *marked)
                       : finder.within(function.body);
+    result.missingCallees.merge(project.missingCallees(function));
   };
   const std::vector<Span> marked = source.text.markedSpans();
   // Markers speak for their own file, which line directives may name.

@@ -218,11 +218,14 @@ std::set<std::string> Project::missingCallees(const Procedure& function) {
     for (const Tree& operand : node.operands) visit(operand, isInLoop || node.isLoop());
     if (!isInLoop || node.callee == nullptr || !visited.insert(node.callee).second) return;
     const CXCursor declaration = cursorOf(node.callee->origin);
-    if (const Procedure* definition = definitionOf(*node.callee))
-      visit(definition->body, true);
-    else if (!isFromSystem(declaration) && hasExternalLinkage(declaration) &&
-             clang_Cursor_isNull(clang_getCursorDefinition(declaration)) != 0)
-      missing.insert(symbolOf(declaration));
+    if (clang_Cursor_isNull(clang_getCursorDefinition(declaration)) == 0) {
+      if (const Procedure* definition = definitionOf(*node.callee)) visit(definition->body, true);
+    } else if (!isFromSystem(declaration) && hasExternalLinkage(declaration)) {
+      // No file is parsed just for this list.
+      const auto asked = definitions_.find(node.callee);
+      if (asked == definitions_.end() ? others_.empty() : asked->second == nullptr)
+        missing.insert(symbolOf(declaration));
+    }
   };
   visit(function.body, false);
   return missing;

@@ -36,7 +36,6 @@ void searchBetween(UnitFrontEnd& front, Span marked, Extraction& result) {
   const auto after = std::ranges::find_if(inside, unit.lines.end(),
                                           [&](const Line& x) { return x.begin >= marked.end; });
   if (inside == after) return;
-  result.missingCallees.merge(front.missingCallees());
   Calls calls(front);
   Search search(calls, front.procedure, true, result);
   const Run run = runOf(front.procedure.body, &*inside, &*std::prev(after));
@@ -54,7 +53,6 @@ void searchEverywhere(UnitFrontEnd& front, Extraction& result) {
   Search search(calls, front.procedure, false, result);
   if (front.unit.fault) search.omit(*front.unit.fault);
   search.within(front.procedure.body);
-  result.missingCallees.merge(front.missingCallees());
 }
 
 /// The byte after the declarations of a unit, with those that only some builds see. It
@@ -112,8 +110,11 @@ Extraction extractFile(const Readings& readings, bool onlyLowers) {
     return result;
   }
   std::optional<UnitFrontEnd> front;
+  std::set<const Scope*> followed;
   const auto lowered = [&](const Scope& unit) -> UnitFrontEnd& {
-    return front && &front->unit == &unit ? *front : front.emplace(file, lines, units, unit);
+    if (front && &front->unit == &unit) return *front;
+    result.missingCallees.merge(front.emplace(file, lines, units, unit).missingCallees(followed));
+    return *front;
   };
   for (const auto& [begin, end] : betweenMarkers(file.markers, lines, "!$pragma")) {
     const auto around = std::ranges::find_if(units, [from = begin, to = end](const Scope* unit) {

@@ -55,10 +55,13 @@ public:
   const Procedure* calleeOf(const Scope* definition, bool isFunction, bool isNamed = true);
   const Provenance* provenance(const Construct& construct, const Term* term = nullptr);
 
+  /// Whether the constants and macros of `callee` are spelt out where the unit lacks them.
+  [[nodiscard]] bool needsPorting(const Scope& callee) const;
   /// Notes that the call at `offset` of `caller` runs `name`, whose statements are not known.
   void noteMissing(const Scope& caller, int offset, const std::string& name);
-  /// The names of such procedures that the unit's loops call, directly or not.
-  std::set<std::string> missingCallees();
+  /// The names of such procedures that the unit's loops call, directly or through the file's other
+  /// procedures. Those in `followed` are passed over, and the others are added to it.
+  std::set<std::string> missingCallees(std::set<const Scope*>& followed);
 
   const File& file;
   const std::vector<const Scope*>& units;
@@ -69,7 +72,6 @@ public:
 
 private:
   DataType dataTypeOf(const Entity& entity);
-  [[nodiscard]] bool needsPorting(const Scope& callee) const;
   [[nodiscard]] std::string nameInUnit(const Entity& entity, const std::string& mention) const;
   void lower(const Scope& scope, Procedure& result, bool isCallee);
   void addMentions(Procedure& result);

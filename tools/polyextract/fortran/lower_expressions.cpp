@@ -106,14 +106,15 @@ Tree ExpressionLowering::anyValue(const Term& term) {
 }
 
 Tree ExpressionLowering::literal(const Term& term) {
+  const bool isMacro = term.isMacro && !front_.needsPorting(*scope->unit);
   Tree node{.kind = Kind::Literal,
-            .text = term.spelt,
+            .text = term.isMacro && !isMacro ? term.text : term.spelt,
             .type = {typeOfLiteral(term, *scope)},
             .begin = term.offset,
             .origin = scope};
   if (!node.type.isInteger()) return node;
   node.value = Int::parse(term.text.substr(0, term.text.find('_')));
-  if (!term.isMacro) return node;
+  if (!isMacro) return node;
   // Another build may define it as a sum.
   node.kind = Kind::Named;
   node.text = "(" + node.text + ")";

@@ -164,7 +164,9 @@ DataType UnitFrontEnd::dataTypeOf(const Entity& entity) {
 
 /// In another build of the main file, its constants may have other values.
 bool UnitFrontEnd::needsPorting(const Scope& callee) const {
+  // Where options replace kinds, the number of a kind does not stand for that kind.
   return &callee != &unit && &callee != unit.host && !callee.isModule &&
+         unit.library->options.kinds.replaced.empty() &&
          (dialect.isKnown || unit.library->others.contains(&callee));
 }
 
@@ -247,18 +249,17 @@ void UnitFrontEnd::noteMissing(const Scope& caller, int offset, const std::strin
   missing_.emplace(&caller, std::pair(offset, name));
 }
 
-std::set<std::string> UnitFrontEnd::missingCallees() {
+std::set<std::string> UnitFrontEnd::missingCallees(std::set<const Scope*>& followed) {
   std::set<std::string> names;
-  std::set<const Procedure*> visited;
   const std::function<void(const Tree&, const Scope*)> visit = [&](const Tree& code,
                                                                    const Scope* scope) {
     for (auto [call, end] = missing_.equal_range(scope); call != end; ++call)
       if (scope != &unit || Span{code.begin, code.end}.holds(call->second.first))
         names.insert(call->second.second);
     forEachTree(code, [&](const Tree& node) {
-      const Procedure* callee = node.callee != nullptr ? definitionOf(*node.callee) : nullptr;
-      if (callee != nullptr && visited.insert(callee).second)
-        visit(callee->body, static_cast<const Scope*>(callee->origin));
+      const auto* inner = node.callee != nullptr ? static_cast<const Scope*>(node.callee->origin) : nullptr;
+      if (!contains(units, inner) || inner == &unit || !followed.insert(inner).second) return;
+      if (const Procedure* callee = definitionOf(*node.callee)) visit(callee->body, inner);
     });
   };
   forEachTree(procedure.body, [&](const Tree& node) {

@@ -129,8 +129,7 @@ std::optional<std::string> useStatementFor(const Scope& scope, const Entity& ent
 }
 
 void makePortable(UnitFrontEnd& front, Tree& tree) {
-  // Under such options, the number of a kind does not stand for that kind.
-  if (front.unit.library->options.kinds.replaced.empty()) Porter(front).port(tree);
+  Porter(front).port(tree);
 }
 
 } // namespace polyloom::fortran

@@ -84,7 +84,8 @@ public:
     if (unit.library->usageOf(unit) != Usage::Copied ||
         (front_.dialect.interposes && isOwn && !isInternal) ||
         (!front_.dialect.isKnown && std::ranges::any_of(front_.file.lines, isDirective)) ||
-        std::ranges::any_of(unit.lines, [](const Line& line) { return !line.macros.empty(); }))
+        (!front_.needsPorting(unit) &&
+         std::ranges::any_of(unit.lines, [](const Line& line) { return !line.macros.empty(); })))
       return false;
     return findTree(callee.body, [&](const Tree& node) {
              if (!hasRightsTo(node) || (!isOwn && mayUseVectorMath(node))) return true;
