@@ -19,7 +19,7 @@ assert_joined() {
   local compiler file with=() result=result.${2##*.}
   read -ra compiler <<<"$1"
   for file in "${@:3}"; do with+=(--with "$file"); done
-  calls_left --compiler "$1" "$2" || fail "$2 needs no other file" || return
+  calls_left --compiler "$1" "$2" || grep -q 'name its source' notes || fail "$2 needs no other file" || return
   ! calls_left --compiler "$1" "${with[@]}" "$2" || fail "$(<notes)" || return
   assert_right "$@"
 }
@@ -210,6 +210,52 @@ subroutine fill(column, j)
 end
 END
   assert_joined 'gfortran -O1' main.F90 fill.F90
+}
+
+@test "Fortran finds functions without EXTERNAL, and the procedures behind a module's interfaces" {
+  fortran_main 'a(1, j) = half(a(2, j)); call inner(a(3, j)); call outer(a(4, j))' <<<$'use api\nreal(8) half'
+  cat >api.f90 <<'END'
+module api
+  interface
+    module subroutine inner(x)
+      real(8) x
+    end subroutine
+    subroutine outer(x)
+      real(8) x
+    end subroutine
+  end interface
+end module
+END
+  cat >parts.f90 <<'END'
+submodule (api) parts
+contains
+  module procedure inner
+    x = x + 1
+  end procedure
+end submodule
+subroutine inner(x)
+  real(8) x
+  x = 7
+end
+subroutine outer(x)
+  real(8) x
+  x = x * 3
+end
+real(8) function half(x)
+  real(8) x
+  half = x / 2
+end
+real(8) function cotan(x)
+  real(8) x
+  cotan = x / 2
+end
+END
+  gfortran -c api.f90
+  assert_joined 'gfortran -O1' main.f90 api.f90 parts.f90
+  [[ $(polyextract --interface api.f90 --emit calls main.f90 | xargs) == 'half inner outer' ]]
+  # Without EXTERNAL, this name is an intrinsic function of gfortran.
+  sed -i s/half/cotan/ main.f90
+  assert_right 'gfortran -O1' main.f90 api.f90 parts.f90
 }
 
 @test "members of a COMMON block are one variable if they have the same bytes" {

@@ -188,7 +188,7 @@ private:
       if (callee.file == 0 && routine.file != 0)
         uses += "use part0, only: " + callee.name + "\n";
       else if (callee.file != 0 && callee.kind == Routine::Kind::Cell)
-        names += "real(8), external :: " + callee.name + "\n";
+        names += (seed_ % 2 == 0 ? "real(8) " : "real(8), external :: ") + callee.name + "\n";
     if (hasWord(body, "OWN")) names += "real(8), save :: OWN = 2\n";
     if (hasWord(body, "work")) names += "real(8) work(0:nn - 1)\n";
     const Texts heads = {

@@ -34,8 +34,8 @@ public:
   /// Whether it defines `record`, with the same name and members, before that byte.
   [[nodiscard]] bool definesBefore(CXType record, int offset);
 
-  /// The linker's names of the functions that a loop of `function` calls, directly or through the main
-  /// file's other functions, and whose definitions are not known.
+  /// The linker's names of the functions that a loop of `function` calls, directly or through the
+  /// main file's other functions, and whose definitions are not known.
   std::set<std::string> missingCallees(const Procedure& function);
   /// The other files, and those of their headers that have been read.
   [[nodiscard]] std::vector<std::string> otherPaths() const;

@@ -103,6 +103,7 @@ Extraction extractFile(const Readings& readings, bool onlyLowers) {
   const File& file = library.files.emplace_back(readLines(path, contents, options));
   for (const std::string& header : file.included) addOnce(result.headers, header);
   const std::vector<const Scope*> units = parseUnits(file, library);
+  for (const Scope* unit : units) library.link(*unit);
   const LineTable lines(path, contents);
   if (onlyLowers) {
     for (const Scope* unit : units)

@@ -146,6 +146,30 @@ bool isIntrinsic(const std::string& name, const Options& options) {
   return !isListed(extensions, name) && (*options.standard >= 2008 || !isListed(since2008, name));
 }
 
+bool mayBeIntrinsicFunction(const std::string& name) {
+  constexpr std::string_view ofStandard =
+      " achar acosd acospi adjustl adjustr all amax0 amin0 any asind asinpi atan2d atan2pi atand"
+      " atanpi bessel_jn bessel_yn bge bgt ble blt char command_argument_count cosd coshape"
+      " cospi count cshift dot_product dshiftl dshiftr eoshift extends_type_of failed_images"
+      " findloc get_team iachar iall iany ichar image_index image_status index iparity"
+      " is_contiguous is_iostat_end is_iostat_eor lbound lcobound len len_trim lge lgt lle llt"
+      " maskl maskr matmul max1 maxloc maxval merge_bits min1 minloc minval new_line norm2 null"
+      " num_images out_of_range pack parity product rank reduce repeat reshape same_type_as scan"
+      " selected_char_kind selected_int_kind selected_logical_kind selected_real_kind shape sind"
+      " sinpi size spread stopped_images storage_size sum tand tanpi team_number this_image"
+      " transfer transpose trim ubound ucobound unpack verify ";
+  constexpr std::string_view ofCompilers =
+      " access algama and besj0 besj1 besjn besy0 besy1 besyn ccotan cdcos cdlog cdsin complex"
+      " cotan cotand dacosd dacosh dasind dasinh datan2d datand datanh dbesj0 dbesj1 dbesjn"
+      " dbesy0 dbesy1 dbesyn dcosd dcotan dcotand dgamma dlgama dsind dtand fnum getgid getpid"
+      " getuid iargc ierrno imag imagpart int2 int8 irand isatty lgamma lnblnk loc long lshift"
+      " malloc mclock mclock8 or ran rand realpart rshift secnds short sizeof time time8 xor"
+      " zcos zcotan zsin ";
+  // Many of gfortran's subroutines are functions too.
+  return familyOf(name) != nullptr || isListed(ofStandard, name) || isListed(ofCompilers, name) ||
+         isIntrinsicSubroutine(name);
+}
+
 bool isIntrinsicSubroutine(const std::string& name) {
   return name.starts_with("atomic_") || name.starts_with("co_") ||
          isListed(" abort alarm backtrace chdir chmod cpu_time ctime date_and_time dtime etime "

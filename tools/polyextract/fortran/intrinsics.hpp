@@ -19,6 +19,9 @@ int kindArgument(const std::string& name, const std::vector<Term>& arguments);
 
 /// Whether `name` is one of those two kinds, and in the standard that the compiler follows.
 bool isIntrinsic(const std::string& name, const Options& options);
+/// Whether the standard or a compiler has a function of this name, modelled or not. Any other
+/// function that is not declared is external.
+bool mayBeIntrinsicFunction(const std::string& name);
 /// Whether the standard or a compiler has a subroutine of this name, which a CALL then means.
 bool isIntrinsicSubroutine(const std::string& name);
 /// Whether the C library may have a vector form of it. Its bits are not those of the scalar form,

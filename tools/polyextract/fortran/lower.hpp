@@ -129,6 +129,7 @@ private:
   Tree designator(const Term& term, const Entity& root);
   Tree subscript(const Term& term);
   Tree called(const Term& call, const Entity* entity);
+  Tree undeclaredCall(const Term& call, const Entity* entity);
   Tree intrinsicCall(const Term& call);
   Tree arrayCall(const Term& call);
   Tree matrixProduct(const Term& call);

@@ -66,10 +66,7 @@ const Scope* ExpressionLowering::definitionOf(const Term& name, const Entity* en
   const Library& library = *scope->library;
   const std::string& own = entity != nullptr ? entity->name : name.text;
   const Scope* definition = entity != nullptr ? entity->definition : nullptr;
-  for (const Scope* unit : front_.units)
-    if (definition == nullptr && unit->isExternal && unit->name == own) definition = unit;
-  if (definition == nullptr && library.externals.contains(own))
-    definition = library.externals.at(own);
+  if (definition == nullptr) definition = library.definitionOf(own, entity);
   if (definition == nullptr || library.usageOf(*definition) == Usage::Declared)
     front_.noteMissing(*scope->unit, name.offset, own);
   return definition;
@@ -112,7 +109,7 @@ Tree ExpressionLowering::specificCall(const Term& use, const Scope& definition,
   const Entity* record = result != nullptr ? derivedTypeOf(*result) : nullptr;
   if (definition.arguments.size() != arguments.size() || (result != nullptr && result->isPointer))
     throw functionRefusal(use);
-  if (!isNamed && scope->library->usageOf(definition) == Usage::Declared)
+  if (scope->library->usageOf(definition) == Usage::Declared)
     front_.noteMissing(*scope->unit, use.offset, definition.name);
   const auto isRecord = [](const Tree& argument) { return argument.type.isRecord(); };
   isNamed = isNamed && record == nullptr && std::ranges::none_of(arguments, isRecord);
@@ -176,6 +173,9 @@ Tree ExpressionLowering::called(const Term& call, const Entity* entity) {
   const bool mayBeIntrinsic =
       entity == nullptr || entity->role == Role::Intrinsic ||
       (entity->role == Role::Variable && !entity->isDummy && !entity->outlasts);
+  if (mayBeIntrinsic && (entity == nullptr || entity->role == Role::Variable) &&
+      !mayBeIntrinsicFunction(call.text))
+    return undeclaredCall(call, entity);
   if (mayBeIntrinsic && isListed(" size lbound ubound ", call.text)) return inquiry(call);
   if (mayBeIntrinsic && isArrayIntrinsic(call.text)) return arrayCall(call);
   if (mayBeIntrinsic && call.text == "matmul") return matrixProduct(call);
@@ -186,6 +186,19 @@ Tree ExpressionLowering::called(const Term& call, const Entity* entity) {
   if (!mayBeIntrinsic || !isIntrinsic(call.text, scope->library->options))
     throw functionRefusal(call);
   return intrinsicCall(call);
+}
+
+/// An external function that has no EXTERNAL statement, and perhaps no `entity` for its type
+/// either.
+Tree ExpressionLowering::undeclaredCall(const Term& call, const Entity* entity) {
+  const Scope* function = definitionOf(call, nullptr);
+  const Entity implied{call.text, scope};
+  const Entity& declared = entity != nullptr ? *entity : implied;
+  if (function == nullptr || function->result == nullptr || function->result->rank() > 0 ||
+      specOf(declared) == nullptr ||
+      !typeOf(declared, call.offset).isLike(typeOf(*function->result, call.offset)))
+    throw functionRefusal(call);
+  return specificCall(call, *function, argumentsOf(call), true);
 }
 
 Tree ExpressionLowering::intrinsicCall(const Term& call) {

@@ -257,7 +257,8 @@ std::set<std::string> UnitFrontEnd::missingCallees(std::set<const Scope*>& follo
       if (scope != &unit || Span{code.begin, code.end}.holds(call->second.first))
         names.insert(call->second.second);
     forEachTree(code, [&](const Tree& node) {
-      const auto* inner = node.callee != nullptr ? static_cast<const Scope*>(node.callee->origin) : nullptr;
+      const auto* inner =
+          node.callee != nullptr ? static_cast<const Scope*>(node.callee->origin) : nullptr;
       if (!contains(units, inner) || inner == &unit || !followed.insert(inner).second) return;
       if (const Procedure* callee = definitionOf(*node.callee)) visit(callee->body, inner);
     });

@@ -76,9 +76,7 @@ private:
                                                                    : Usage::Analysed;
     for (const Scope* unit : unitsOf(other.file, options, other)) {
       library_.others[unit] = {usage, &library_.lineTables.back()};
-      if (!unit->isExternal || !supplies(other, unit->name)) continue;
-      const auto [entry, isNew] = library_.externals.try_emplace(unit->name, unit);
-      if (!isNew) entry->second = nullptr;
+      if (!unit->isExternal || supplies(other, unit->name)) library_.link(*unit);
     }
   }
 

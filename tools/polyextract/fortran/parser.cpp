@@ -45,6 +45,8 @@ struct Heading {
   bool isPure = false;
   bool isElemental = false;
   bool isBound = false;
+  /// Whether it has the prefix MODULE.
+  bool isSeparate = false;
 };
 
 void readArguments(Phrases& in, Heading& heading) {
@@ -66,6 +68,7 @@ std::optional<Heading> headingOf(const Line& line) try {
         in.acceptAny({"pure", "impure", "elemental", "recursive", "non_recursive", "module"});
     heading.isPure = heading.isPure || word == "pure" || word == "elemental";
     heading.isElemental = heading.isElemental || word == "elemental";
+    heading.isSeparate = heading.isSeparate || word == "module";
     isImpure = isImpure || word == "impure";
     if (!word.empty()) continue;
     if (heading.type) break;
@@ -130,7 +133,8 @@ Lines readInterface(Lines lines, Scope& scope) {
     if (depth > 1) continue;
     isInBody = isInBody && !endsUnit(line);
     if (const std::optional<Heading> heading = isInBody ? std::nullopt : headingOf(line)) {
-      declare(heading->name, heading->isBound || scope.isModule);
+      declare(heading->name, heading->isBound);
+      scope.declare(heading->name).isSeparate = heading->isSeparate;
       scope.declare(heading->name).interface = {&line, lines.size() + 1};
       addSpecifics({heading->name});
       isInBody = true;

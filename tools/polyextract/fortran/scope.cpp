@@ -174,6 +174,19 @@ Library::Library(const Options& options, const Dialect& dialect)
                         {"c_double_complex", 8}});
 }
 
+void Library::link(const Scope& unit) {
+  const Scope* module = unit.host;
+  const bool isInSubmodule = module != nullptr && module->isModule && module->host != nullptr;
+  while (module != nullptr && module->host != nullptr) module = module->host;
+  if (unit.isExternal || (isInSubmodule && !unit.isModule))
+    linked_.insert({{module, unit.name}, &unit});
+}
+
+const Scope* Library::definitionOf(const std::string& name, const Entity* declared) const {
+  const Scope* module = declared != nullptr && declared->isSeparate ? declared->scope : nullptr;
+  return linked_.count({module, name}) == 1 ? linked_.find({module, name})->second : nullptr;
+}
+
 Scope& Library::newScope(const Scope* host, bool isUnit) {
   Scope& scope = scopes_.emplace_back(Scope{this, host});
   scope.unit = isUnit ? &scope : host->unit;

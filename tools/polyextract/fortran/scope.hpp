@@ -53,6 +53,8 @@ struct Entity {
   std::span<const Line> interface;
   /// Of a Procedure: whether its name may stand for a procedure of another name.
   bool isGenericOrBound = false;
+  /// Of a Procedure: whether its interface says that a submodule defines it.
+  bool isSeparate = false;
   /// The procedures that a generic name stands for, or the one that a binding does.
   std::vector<std::string> specifics;
   /// Of a binding: the dummy argument that gets the object, or "" for the first; and whether an
@@ -195,8 +197,12 @@ public:
 
   std::map<const Scope*, Other> others;
   std::deque<LineTable> lineTables;
-  /// The external procedures among them, by name; null if several have that name.
-  std::map<std::string, const Scope*> externals;
+
+  /// Lets calls find `unit`, if it is an external procedure or one of a submodule.
+  void link(const Scope& unit);
+  /// The one such unit that a call of `name` runs, or null. `declared` is null or what the name
+  /// means.
+  [[nodiscard]] const Scope* definitionOf(const std::string& name, const Entity* declared) const;
 
   [[nodiscard]] Usage usageOf(const Scope& unit) const {
     return others.contains(&unit) ? others.at(&unit).usage : Usage::Copied;
@@ -204,6 +210,8 @@ public:
 
 private:
   std::deque<Scope> scopes_;
+  /// By their module, which is null for an external one, and their name.
+  std::multimap<std::pair<const Scope*, std::string>, const Scope*> linked_;
 };
 
 } // namespace polyloom::fortran
