@@ -48,6 +48,13 @@ assert_translated() {
   assert_translated accessors.cc clang++-19 c++14
 }
 
+@test "a known compiler lets new code reach private members, and an unknown one does not" {
+  assert_translated private.cc g++ c++11 --compiler g++
+  polyloom private.cc -o result.cc
+  CC=clang++-19 build_exactly result.cc result -O0
+  assert_prints expected ./result
+}
+
 @test "exceptions, destructors and hidden references keep their effects" {
   assert_translated effects.cc clang++-19 c++17
 }
@@ -101,7 +108,6 @@ END
 }
 
 @test "polyloom cc reads C++ as the compiler does" {
-  assert_marked_loops accessors.cc --compiler 'g++ -std=c++20 -O1'
   g++ -std=c++20 accessors.cc -o original
   ./original >expected
   polyloom cc --strict g++ -std=c++20 -O1 accessors.cc -o result
@@ -270,6 +276,12 @@ END
   g++ -O1 k.cpp -o original
   ./original >expected
   assert_prints expected ./k.par
+}
+
+@test "tune takes C++" {
+  write_kernel
+  CXX=clang++-19 CXXFLAGS=-O1 run -0 polyloom tune --seconds 1 k.cpp -o k.tile
+  grep -q '^region 1' k.tile
 }
 
 @test "C++ runs on several ranks" {

@@ -229,14 +229,16 @@ private:
     --depth_;
   }
 
-  /// The function's own array takes the place of the call. Its last statement returns that.
-  void hoistArray(Tree& call, const Procedure& callee, std::vector<Tree>& before) {
+  /// What the function's last statement returns, such as its own array, takes the place of the
+  /// call.
+  void hoistKeepingResult(Tree& call, const Procedure& callee, std::vector<Tree>& before) {
     std::optional<Tree> block = returnsEarly(callee.body) || holdsDirective(callee.body)
                                     ? std::nullopt
                                     : withArguments(excerpt_, call, callee, callee.body);
     if (!block) return;
     Tree& body = block->operands.back();
-    call = body.operands.back()[0];
+    call =
+        call.returnsArray() ? body.operands.back()[0] : heldAs(call.type, body.operands.back()[0]);
     body.operands.pop_back();
     adopt(body, callee, nullptr);
     before.push_back(std::move(*block));
@@ -254,7 +256,11 @@ private:
         holdsDirective(callee->body) || calls_.unknownCallIn(callee->body) != nullptr ||
         !holds(callee->body, Kind::Return))
       return;
-    if (node.returnsArray()) return hoistArray(node, *callee, before);
+    // A variable for the result would need copies of its own once the loops are reordered.
+    const Tree& last = callee->body.operands.back();
+    const bool endsInFormula = excerpt_.build.language == Language::C && last.is(Kind::Return) &&
+                               !returnsEarly(callee->body) && !mayHaveEffects(last);
+    if (node.returnsArray() || endsInFormula) return hoistKeepingResult(node, *callee, before);
     const Variable* result = excerpt_.newVariable(node.text + "_result", node.type);
     std::optional<Tree> body = bodyFor(node, *callee, result);
     if (!body) return;

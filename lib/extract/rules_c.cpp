@@ -16,8 +16,7 @@ std::string textInC(const Place& place, const std::function<std::string(int)>& s
   for (int k = 0; k < count(steps); ++k) {
     const Variable* last = k > 0 ? steps[k - 1].member : place.root;
     if (const Variable* member = steps[k].member) {
-      const bool hasArrow =
-          isPointer && (member->spelling.empty() || member->spelling.starts_with("$."));
+      const bool hasArrow = isPointer && member->text("$").starts_with("$.");
       text = hasArrow ? text + "->" + member->text("$").substr(2)
                       : member->text(isPointer ? "(*" + text + ")" : text);
       isPointer = false;

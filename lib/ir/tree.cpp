@@ -52,9 +52,10 @@ bool Tree::hasElse() const {
 }
 
 std::string Variable::text(const std::string& record) const {
-  if (spelling.empty()) return record.empty() ? name : record + "." + name;
+  const std::string& pattern = detour.empty() ? spelling : detour;
+  if (pattern.empty()) return record.empty() ? name : record + "." + name;
   std::string text;
-  for (const char letter : spelling)
+  for (const char letter : pattern)
     text += letter == '$' && !record.empty() ? record : std::string(1, letter);
   return text;
 }

@@ -284,6 +284,8 @@ struct Variable {
   /// In that of a member, `$` stands for the record: `$.size()`. Such a member has no address.
   /// Unless its type is const, any store to the record may change it.
   std::string spelling;
+  /// Of a member that the region at hand may not name: text like a spelling that finds it anyway.
+  std::string detour;
   DataType type;
   /// Its value when the file was read, if it is a constant integer.
   std::optional<Int> value;

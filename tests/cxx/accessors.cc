@@ -36,7 +36,23 @@ void narrow(Table& table, int* widths) {
     }
 }
 
+static void weigh(const double corners[4], double out[][2]) {
+  for (int k = 0; k < 4; k++) out[k / 2][k % 2] = corners[k] / 3;
+}
+
+// An array is passed as a pointer.
+static void calls(double* a) {
+  for (int i = 0; i < 40000; i++) { // taken
+    const double corners[4] = {a[i], 1, a[i] + 1, 2};
+    double weights[2][2];
+    weigh(corners, weights);
+    a[i] = weights[0][0] + weights[1][0];
+  }
+  show("calls", a, 40000);
+}
+
 int main() {
+  calls(std::vector<double>(40000, 2).data());
   Matrix<double> a(90, 120), b(120, 101), c(90, 101), none(0, 0);
   fill(a.data(), 90 * 120);
   fill(b.data(), 120 * 101);

@@ -73,6 +73,19 @@ static void constructed(std::vector<double>& out) {
   std::printf("%g\n", t);
 }
 
+template <class T>
+static void sweep(std::vector<T>& to, const std::vector<T>& from) {
+#pragma omp parallel for /* taken */
+  for (std::size_t i = 1; i < from.size() - 1; i++) to[i] = (from[i - 1] + from[i + 1]) / 2;
+}
+
+static void steps(std::vector<double>& a, std::vector<double> b) {
+  for (int t = 0; t < 4; t++) { /* taken */
+    sweep(b, a);
+    sweep(a, b);
+  }
+}
+
 int main() {
   Field field;
   double total = 0, t = 4;
@@ -80,6 +93,7 @@ int main() {
   field.privateMember();
   copies(field.values, field.values, t);
   constructed(field.values);
+  steps(field.values, field.values);
   sum(field.values, total);
   std::printf("%g %g\n", total, field.spare);
 }

@@ -3,6 +3,7 @@
 #include "clang/cxx_accessors.hpp"
 #include "clang/cxx_lambdas.hpp"
 #include "clang/cxx_names.hpp"
+#include "clang/cxx_private.hpp"
 #include "clang/lower.hpp"
 #include "clang/pragmas.hpp"
 
@@ -56,7 +57,9 @@ public:
     Tree call{.kind = Kind::Call, .text = nameOf(callee), .type = call_.type, .begin = begin_};
     call.callee = &calleeOf(source_, callee);
     if (std::optional<Tree> value = inlined(*call.callee)) return placed(*value);
-    if ((isReference(clang_getCursorResultType(callee)) && !isCompoundAssignment()) ||
+    // A reference to a number counts as its value. What would use it as a place is refused there.
+    if ((isReference(clang_getCursorResultType(callee)) && !isCompoundAssignment() &&
+         !call_.type.isNumber()) ||
         !isOwnObject() || clang_Cursor_isVariadic(callee) != 0)
       return refused("a call of " + name + ", which is no accessor that can be inlined");
     if (!hasObject(callee)) call.text = qualifiedName(callee);
@@ -215,7 +218,8 @@ private:
     }
     if (parameter < 0 || isReference(type)) return boundTo(source_, std::move(operand));
     const DataType own = source_.types.whole(type);
-    if (own.isNumber() || own.isPointer() || own.isRecord()) return castTo(own, std::move(operand));
+    if (own.isNumber() || own.isPointerOrArray() || own.isRecord())
+      return castTo(own, std::move(operand));
     return opaqueTree(source_, "an argument of this type", Reason::Other, {std::move(operand)});
   }
 
@@ -296,7 +300,7 @@ bool mayNameAllOf(const Source& source, CXCursor caller, const Procedure& defini
   const Mentions& mentions = source.mentions.at(cursorOf(definition.origin));
   return !mentions.dependsOnScope && (source.dialect.isKnown || !mentions.dependsOnBuild) &&
          std::ranges::all_of(mentions.declarations,
-                             [caller](CXCursor name) { return isAccessible(name, caller); });
+                             [&](CXCursor name) { return canReach(source, name, caller); });
 }
 
 } // namespace polyloom::c

@@ -155,6 +155,7 @@ private:
       return;
     }
     reader_.mentions.declarations.push_back(declaration);
+    reader_.mentions.fields.push_back(declaration);
     const bool isVolatile = node_.type.isVolatile;
     const Variable* member = source_.types.member(declaration);
     node_ = memberOf(std::move(whole), member);
@@ -266,6 +267,11 @@ void readCxxExpression(FunctionReader& reader, Tree& node, CXCursor cursor) {
   const int begin = node.begin;
   const DataType type = node.type;
   ExpressionReader(reader, node, cursor).read();
+  if ((node.is(Kind::Assign) || node.is(Op::AddressOf)) && !node[0].isPlace() &&
+      callsUsers(node[0]))
+    node = opaqueTree(reader.source,
+                      "a reference from a function that is no accessor that can be inlined",
+                      Reason::CallOfCxx, node.operands);
   if (node.is(Kind::Opaque)) node.type = type;
   if (begin >= 0) placeAt(node, begin);
 }

@@ -125,6 +125,10 @@ std::string typeName(std::string spelling) {
   return spelling;
 }
 
+std::string nameOfType(CXType type) {
+  return typeName(take(clang_getTypeSpelling(clang_getCanonicalType(type))));
+}
+
 bool isAccessible(CXCursor declaration, CXCursor function) {
   const CXCursor scope = clang_getCursorSemanticParent(declaration);
   if (clang_isDeclaration(scope.kind) == 0) return true;

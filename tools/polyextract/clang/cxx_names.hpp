@@ -24,6 +24,7 @@ bool isLocal(CXCursor declaration);
 std::string qualifiedName(CXCursor declaration);
 /// The spelling of a type, as the source could have it.
 std::string typeName(std::string spelling);
+std::string nameOfType(CXType type);
 /// Whether the statements of `function` may name `declaration`. Friends and derived classes count
 /// as strangers.
 bool isAccessible(CXCursor declaration, CXCursor function);

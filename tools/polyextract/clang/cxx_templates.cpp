@@ -5,37 +5,12 @@
 namespace polyloom::c {
 namespace {
 
-std::string nameOfType(CXType type) {
-  return typeName(take(clang_getTypeSpelling(clang_getCanonicalType(type))));
-}
-
 /// The definition whose text an instance is made from. A member template of a class template is
 /// instantiated in two steps.
 CXCursor patternOf(CXCursor instance) {
   while (isInstance(instance)) instance = clang_getSpecializedCursorTemplate(instance);
   const CXCursor definition = clang_getCursorDefinition(instance);
   return clang_Cursor_isNull(definition) == 0 ? definition : instance;
-}
-
-/// Whether the text of `function` can spell `type`: all its parts are declared before.
-bool isNameable(const Unit& unit, CXType type, CXCursor function) {
-  type = clang_getCanonicalType(type);
-  if (type.kind == CXType_Pointer || isReference(type))
-    return isNameable(unit, clang_getPointeeType(type), function);
-  if (type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray)
-    return isNameable(unit, clang_getArrayElementType(type), function);
-  // An argument that is a value has no type here.
-  if (type.kind != CXType_Record && type.kind != CXType_Enum)
-    return type.kind == CXType_Invalid ||
-           (type.kind >= CXType_FirstBuiltin && type.kind <= CXType_LongDouble);
-  const CXCursor record = clang_getTypeDeclaration(type);
-  for (int k = 0; k < clang_Type_getNumTemplateArguments(type); ++k)
-    if (!isNameable(unit, clang_Type_getTemplateArgumentAsType(type, k), function)) return false;
-  const CXCursor scope = clang_getCursorSemanticParent(record);
-  return nameOfType(type).find('(') == std::string::npos && !isLocal(record) &&
-         isAccessible(record, function) &&
-         (!isClass(scope) || isNameable(unit, clang_getCursorType(scope), function)) &&
-         unit.firstOffsetOf(patternOf(record)) < unit.offsetOf(clang_getCursorLocation(function));
 }
 
 bool isInInstance(CXCursor scope) {
@@ -74,6 +49,26 @@ bool addArguments(const Unit& unit, CXCursor function, std::vector<std::string>&
 }
 
 } // namespace
+
+bool isNameable(const Unit& unit, CXType type, CXCursor function) {
+  type = clang_getCanonicalType(type);
+  if (type.kind == CXType_Pointer || isReference(type))
+    return isNameable(unit, clang_getPointeeType(type), function);
+  if (type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray)
+    return isNameable(unit, clang_getArrayElementType(type), function);
+  // An argument that is a value has no type here.
+  if (type.kind != CXType_Record && type.kind != CXType_Enum)
+    return type.kind == CXType_Invalid ||
+           (type.kind >= CXType_FirstBuiltin && type.kind <= CXType_LongDouble);
+  const CXCursor record = clang_getTypeDeclaration(type);
+  for (int k = 0; k < clang_Type_getNumTemplateArguments(type); ++k)
+    if (!isNameable(unit, clang_Type_getTemplateArgumentAsType(type, k), function)) return false;
+  const CXCursor scope = clang_getCursorSemanticParent(record);
+  return nameOfType(type).find('(') == std::string::npos && !isLocal(record) &&
+         isAccessible(record, function) &&
+         (!isClass(scope) || isNameable(unit, clang_getCursorType(scope), function)) &&
+         unit.firstOffsetOf(patternOf(record)) < unit.offsetOf(clang_getCursorLocation(function));
+}
 
 bool isInstance(CXCursor function) {
   return clang_Cursor_isNull(clang_getSpecializedCursorTemplate(function)) == 0;

@@ -5,6 +5,8 @@
 /// The loops of a template are read in its instances, and the new code of each is tied to it.
 namespace polyloom::c {
 
+/// Whether the text of `function` can spell `type`: all its parts are declared before.
+bool isNameable(const Unit& unit, CXType type, CXCursor function);
 /// Whether `function` is made from a template.
 bool isInstance(CXCursor function);
 /// The definitions that the compiler makes from the file's templates, for calls or on request.

@@ -5,6 +5,7 @@
 #include "clang/calls.hpp"
 #include "clang/cxx_lambdas.hpp"
 #include "clang/cxx_names.hpp"
+#include "clang/cxx_private.hpp"
 #include "clang/cxx_reader.hpp"
 #include "clang/cxx_templates.hpp"
 #include "clang/loop_text.hpp"
@@ -21,6 +22,9 @@ public:
       : Site(span, span.begin), source_(source), project_(source.project), function_(function) {
     for (const Macro* macro : source.macros.usedIn(span))
       for (const Token& token : macro->body) inMacros_.insert(token.text);
+    if (source.dialect.isCxx && source.dialect.isKnown)
+      source.types.hideMembers(
+          [&](CXCursor field) { return c::mayName(source, field, cursorOf(function.origin)); });
   }
 
   [[nodiscard]] bool sees(const Tree& name) const override {
@@ -92,6 +96,11 @@ public:
 
   [[nodiscard]] std::vector<BuildCheck> checksFor(const Excerpt& excerpt) const override {
     const CXCursor function = cursorOf(function_.origin);
+    forEachTree(excerpt.code, [&](const Tree& node) {
+      if (node.is(Kind::Member) && !canReach(source_, cursorOf(node.member->origin), function))
+        throw Refusal{node.begin, "a call that uses the private member " + shown(node.member->name),
+                      Reason::CallOfCxx};
+    });
     std::vector<BuildCheck> checks = buildChecks(source_, function, excerpt);
     if (!isInstance(ownerOfThis(function))) return checks;
     // An instance lacks the branch that an `if constexpr` discards, so its statement ends early.

@@ -12,6 +12,8 @@ Span spanOf(const Unit& unit, CXCursor cursor);
 /// What the body of a C++ function names, and another function may not be able to.
 struct Mentions {
   std::vector<CXCursor> declarations;
+  /// The members that its own text names.
+  std::vector<CXCursor> fields;
   /// The variables of a function around it.
   std::vector<const Variable*> captures;
   /// Whether it has text, such as that of a `sizeof`, which means the same only where it stands.

@@ -1,6 +1,7 @@
 #include "clang/types.hpp"
 
 #include "clang/cxx_names.hpp"
+#include "clang/cxx_private.hpp"
 
 #include <bit>
 
@@ -180,7 +181,17 @@ const Variable* Types::member(CXCursor field) {
   if (member.isBound) member.spelling = "(&$." + member.name + ")";
   member.type.isConst = member.type.isConst || member.isBound;
   if (isIterator(type)) member.obstacle = {0, "an iterator that is a member", Reason::Pointer};
+  if (hidesMembers_ && clang_getCXXAccessSpecifier(field) > CX_CXXPublic)
+    member.detour = detourTo(field);
   return &member;
+}
+
+void Types::hideMembers(const std::function<bool(CXCursor)>& mayName) {
+  hidesMembers_ = true;
+  for (auto& [place, member] : fields_)
+    if (const CXCursor field = cursorOf(member.origin);
+        clang_getCXXAccessSpecifier(field) > CX_CXXPublic)
+      member.detour = mayName(field) ? "" : detourTo(field);
 }
 
 const Variable* Types::computed(const DataType& record, const Variable& model) {

@@ -35,6 +35,9 @@ public:
   DataType whole(CXType type);
   DataType pointerTo(const DataType& target);
   const Variable* member(CXCursor field);
+  /// Gives a detour to the members that fail `mayName`, and to those that are not public and are
+  /// yet to be lowered.
+  void hideMembers(const std::function<bool(CXCursor)>& mayName);
   /// A member that has a spelling. It is the same for all that are spelt alike in one record.
   const Variable* computed(const DataType& record, const Variable& model);
   /// The array that a `std::array` wraps; null if it has no elements.
@@ -55,6 +58,7 @@ private:
   void describe(Shape& shape, CXType bare);
 
   bool isCxx_;
+  bool hidesMembers_ = false;
   /// By libclang's canonical type.
   std::map<const void*, Shape*> shapes_;
   std::multimap<std::string, Spelt> spelt_;
