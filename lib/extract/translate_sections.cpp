@@ -82,8 +82,10 @@ Expr Translator::wholeSection(const Tree& node, const Tree& statement) {
   Place place = evaluator_.place(array);
   Expr result = spelt(evaluator_.textOf(place), node.type.number, {});
   Symbols& symbols = evaluator_.symbols;
+  // The references of the subscripts point into these trees.
   const Tree bounded = Scalariser(evaluator_, statement.begin).withBounds(node);
-  const std::vector<Tree> ends = subscriptsOf(bounded);
+  const std::vector<Tree>& ends =
+      excerpt_.keep(blockTree(subscriptsOf(bounded), node.begin)).operands;
   for (int d = 0; d < count(ends); ++d) {
     if (!ends[d].is(Kind::Range)) {
       result.operands.push_back(expression(ends[d]));
