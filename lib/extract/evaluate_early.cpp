@@ -167,7 +167,6 @@ std::optional<Value> Evaluator::inquired(const Tree& node) {
   return Value{symbols.pinned(Polynomial::of(symbols.add(std::move(symbol))))};
 }
 
-/// `node` as it can be computed at the start of the region, from the symbols `parts`.
 std::optional<Expr> Evaluator::earlyExpr(const Tree& node, std::vector<int>& parts) {
   const Type& type = node.type.number;
   budget_.spend(1);

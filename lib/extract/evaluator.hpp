@@ -69,6 +69,8 @@ public:
   Condition decided(const Tree& node);
   /// An exact condition for any test whose outcome can be found at the start of the region.
   Condition decidedEarly(const Tree& node);
+  /// `node` as it can be computed at the start of the region, from the symbols `parts`.
+  std::optional<Expr> earlyExpr(const Tree& node, std::vector<int>& parts);
   /// Goes on into the branch that is taken if `condition` has the value `outcome`.
   void enter(const Condition& condition, bool outcome);
 
@@ -145,7 +147,6 @@ private:
   std::optional<Value> extentOfRows(const Tree& rows, int dimension);
   std::optional<Value> inquired(const Tree& node);
   std::optional<Value> invariant(const Tree& node);
-  std::optional<Expr> earlyExpr(const Tree& node, std::vector<int>& parts);
   std::optional<Place> steadyPlace(const Tree& node);
   std::optional<Cases> makeSafeToRead(const Place& place, Symbol& symbol);
 

@@ -78,7 +78,60 @@ const Tree& bareTest(const Tree& test) {
   return wraps ? bareTest(test[0]) : test;
 }
 
+/// How many ticks fit between a moving time and its limit, up to 100,000. The operands of `call`
+/// are the clock, its tick, that time and the limit. Rounding lets a step advance the clock by more
+/// than its tick, but by at most a unit in the last place of the greatest time on the way. No
+/// operation here overflows if the limit is huge, and a limit that is NaN gives 0.
+std::optional<Value> ticksIn(Evaluator& evaluator, const Tree& call) {
+  const bool isFortran = evaluator.excerpt.build.language == Language::Fortran;
+  const Type real{Type::Kind::Real, 8, isFortran ? "real(8)" : "double"};
+  std::vector<int> parts;
+  std::vector<std::string> texts;
+  for (const Tree& operand : call.operands) {
+    const std::optional<Expr> value =
+        evaluator.earlyExpr(evaluator.excerpt.keep(convertedTree(operand, real, Op::Cast)), parts);
+    if (!value) return std::nullopt;
+    texts.push_back(Spelling(evaluator.symbols).of(*value));
+  }
+  const Vocabulary& words = evaluator.symbols.vocabulary;
+  const auto number = [isFortran](const std::string& text) {
+    return isFortran ? text + "_8" : text;
+  };
+  const auto size = [&](const std::string& x) {
+    return (isFortran ? words.intrinsic("abs") : "__builtin_fabs") + "(" + x + ")";
+  };
+  const auto choice = [&](const std::string& test, const std::string& a, const std::string& b) {
+    return isFortran ? words.intrinsic("merge") + "(" + a + ", " + b + ", " + test + ")"
+                     : "(" + test + " ? " + a + " : " + b + ")";
+  };
+  const std::string& time = texts[2];
+  const std::string& limit = texts[3];
+  const std::string most = number("1e5") + " * " + size(texts[1]);
+  const std::string gap = choice(limit + " >= " + time + " + " + most, most,
+                                 choice(limit + " > " + time, limit + " - " + time, number("0.0")));
+  const bool isSingle = call[0].type.number.bytes < 8 || call[2].type.number.bytes < 8;
+  const std::string longest = size(texts[1]) + " + " + number(isSingle ? "3e-7" : "5e-16") +
+                              " * (" + size(texts[0]) + " + " + size(time) + " + " + most + ") + " +
+                              number("1e-37");
+  const std::string ratio = gap + " / (" + longest + ")";
+  return Value{Polynomial::of(
+      evaluator.symbols.add({.type = evaluator.symbols.wide,
+                             .name = "ticks",
+                             .text = isFortran ? words.intrinsic("int") + "(" + ratio + ", 8)"
+                                               : "((long)(" + ratio + "))",
+                             .parts = parts}))};
+}
+
 } // namespace
+
+bool followsPointer(const Tree& node, const Tree& before) {
+  return findTree(node, [&before](const Tree& part) {
+           const auto isAlike = [&part](const Tree& other) { return isSameTree(other, part); };
+           return part.is(Kind::Element) &&
+                  (part[0].variable == nullptr || !part[0].variable->isBound) &&
+                  findTree(before, isAlike) == nullptr;
+         }) != nullptr;
+}
 
 std::optional<Int> strideOf(const Tree& given, const Strides& strides) {
   const Tree& node = plain(given);
@@ -216,6 +269,25 @@ std::optional<Tree> Horizon::whileRelated(const Tree& moving, Op op, const Tree&
   return foreverIf(isPast, true);
 }
 
+/// For a clock, perhaps plus something steady, that must stay below a steady limit.
+std::optional<Tree> Horizon::whileBefore(const Tree& test, bool outcome) const {
+  const bool isLeft = isOneOf(test.op, {Op::Less, Op::LessEqual}) == outcome;
+  const Tree& moving = test[isLeft ? 0 : 1];
+  const Tree& limit = test[isLeft ? 1 : 0];
+  const Tree& sum = unconverted(moving);
+  const Tree& time = sum.is(Op::Add) ? unconverted(sum[0]) : sum;
+  const auto clock = clocks_.find(time.variable);
+  if (clock == clocks_.end() || moving.type.number.bytes > 8 || !isSteady(limit) ||
+      !isSteady(clock->second) || (sum.is(Op::Add) && !isSteady(sum[1])))
+    return std::nullopt;
+  Tree ticks =
+      treeOf(Kind::Call, Op::None, build_.number(0).type, time, clock->second, moving, limit);
+  ticks.intrinsic = Intrinsic::Other;
+  // One tick may come before the test, and two allow for the rounding of the test and the count.
+  return build_.arithmetic(treeOf(Kind::Early, Op::None, build_.number(0).type, std::move(ticks)),
+                           Op::Subtract, build_.number(3));
+}
+
 std::optional<Tree> Horizon::stepsWith(const Tree& given, bool outcome) const {
   const Tree& test = bareTest(given);
   if (isSteady(test)) return foreverIf(test, outcome);
@@ -230,18 +302,13 @@ std::optional<Tree> Horizon::stepsWith(const Tree& given, bool outcome) const {
       return std::nullopt;
     const std::optional<Tree> a = stepsWith(test[0], outcome);
     // The second operand may be valid only where the first lets it be evaluated.
-    const auto followsPointer = [&test](const Tree& node) {
-      return node.is(Kind::Element) &&
-             findTree(test[0], [&node](const Tree& part) { return isSameTree(part, node); }) ==
-                 nullptr &&
-             (node[0].variable == nullptr || !node[0].variable->isBound);
-    };
     const std::optional<Tree> b =
-        findTree(test[1], followsPointer) == nullptr ? stepsWith(test[1], outcome) : std::nullopt;
+        followsPointer(test[1], test[0]) ? std::nullopt : stepsWith(test[1], outcome);
     if ((test.op == Op::And) == outcome)
       return a && b ? std::optional(lesser(*a, *b)) : std::nullopt;
     return a && b ? greater(*a, *b) : a ? a : b;
   }
+  if (isOrdering(test.op) && test[0].type.number.isFloating()) return whileBefore(test, outcome);
   const std::optional<Relation> relation = relationOf(test, strides_);
   if (!relation) return std::nullopt;
   return whileRelated(relation->moving, outcome ? relation->op : negated(relation->op),
@@ -249,6 +316,7 @@ std::optional<Tree> Horizon::stepsWith(const Tree& given, bool outcome) const {
 }
 
 std::optional<Value> earlyValue(Evaluator& evaluator, const Tree& node) {
+  if (node.intrinsic == Intrinsic::Other) return ticksIn(evaluator, node);
   Symbols& symbols = evaluator.symbols;
   const Spelling spell(symbols);
   const bool isCall = node.is(Kind::Call);

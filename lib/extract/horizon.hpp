@@ -7,6 +7,12 @@ namespace polyloom::extract {
 /// What each step of a time loop adds to its counters.
 using Strides = std::map<const Variable*, Int>;
 
+/// What each step adds to the reals that tell the time.
+using Clocks = std::map<const Variable*, Tree>;
+
+/// Whether `node` reads through a pointer in a way that `before` does not.
+bool followsPointer(const Tree& node, const Tree& before);
+
 /// What one step adds to the integer `node`, which must be a counter plus terms without one.
 std::optional<Int> strideOf(const Tree& node, const Strides& strides);
 
@@ -20,26 +26,28 @@ std::optional<bool> usualOutcome(const Tree& test, const Strides& strides);
 ///
 ///     t % 100 == 0 fails     for (100 - t % 100) % 100 steps
 ///     t < n holds            for n - t steps
+///     time < end holds       for a few less than (end - time) / dt steps
 ///     a && b fails           as long as the longer of the two does
 ///
 /// A count may be negative, which means none. The counters have the values of the next step.
 class Horizon {
 public:
   /// `code` holds what the steps do. A test of what that may change lasts for no step.
-  Horizon(const Builder& build, const Strides& strides, const Tree& code)
-      : build_(build), strides_(strides), code_(code) {}
+  Horizon(const Builder& build, const Strides& strides, const Clocks& clocks, const Tree& code)
+      : build_(build), strides_(strides), clocks_(clocks), code_(code) {}
 
   /// Nothing if it cannot promise any.
   [[nodiscard]] std::optional<Tree> stepsWith(const Tree& test, bool outcome) const;
   [[nodiscard]] Tree lesser(Tree a, Tree b) const;
   /// How many times `length` steps fit into `steps`.
   [[nodiscard]] Tree divided(Tree steps, const Int& length) const;
+
+private:
   /// Whether `node` has the same value in all steps.
   [[nodiscard]] bool isSteady(const Tree& node) const;
   /// 1 if a steady test has that outcome, and otherwise 0.
   [[nodiscard]] Tree flag(const Tree& test, bool outcome) const;
-
-private:
+  [[nodiscard]] std::optional<Tree> whileBefore(const Tree& test, bool outcome) const;
   [[nodiscard]] std::optional<Tree> whileRelated(const Tree& moving, Op op,
                                                  const Tree& limit) const;
   [[nodiscard]] std::optional<Int> plainStrideOf(const Tree& node) const;
@@ -49,6 +57,7 @@ private:
 
   const Builder& build_;
   const Strides& strides_;
+  const Clocks& clocks_;
   const Tree& code_;
 };
 

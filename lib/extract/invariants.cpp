@@ -1,6 +1,7 @@
 #include "extract/invariants.hpp"
 
 #include "deps/aliasing.hpp"
+#include "extract/rewrite.hpp"
 
 namespace polyloom::extract {
 namespace {
@@ -177,9 +178,8 @@ bool hoistInvariants(Excerpt& excerpt, Tree& loop) {
   // The values of the others take their places in the model anyway.
   const auto setsReal = [](const Tree& node) { return node.type.number.isFloating(); };
   if (std::ranges::none_of(statements, setsReal)) return false;
-  statements.insert(statements.begin(), statementTree(Kind::Assume, entry->slack));
   statements.push_back(std::move(rest));
-  loop = blockTree(std::move(statements), loop.begin);
+  loop = onlyWhere(excerpt.build, entry->slack, blockTree(std::move(statements), loop.begin));
   return true;
 }
 

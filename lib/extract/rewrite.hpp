@@ -36,6 +36,10 @@ std::vector<Tree> withoutInnerSteps(const Tree& statement);
 /// The statements that have the guard test that two integers are equal.
 std::vector<Tree> assumedEqual(const Builder& build, const Tree& a, const Tree& b);
 
+/// `statement`, for a guard that tests that `slack` is not negative. The memory that it reads is
+/// then read early only where that holds.
+Tree onlyWhere(const Builder& build, const Tree& slack, Tree statement);
+
 /// A loop's body that does the same without `continue`.
 ///
 ///     if (c) { a; continue; } b;   =>   if (c) { a; } else { b; }

@@ -1,5 +1,6 @@
 #include "extract/search.hpp"
 
+#include "deps/nest.hpp"
 #include "extract/as_written.hpp"
 #include "extract/assemble.hpp"
 #include "extract/directives.hpp"
@@ -117,6 +118,19 @@ void checkSizeOfCopies(const Excerpt& excerpt) {
   });
   if (uses > mostCopiedUses || loops > mostCopiedLoops)
     throw Refusal{excerpt.middle(), "", Reason::Quiet};
+}
+
+/// For a region with one nest: whether its outermost loop carries no dependence.
+bool hasParallelOuterLoop(const Region& region) {
+  std::vector<int> statements;
+  Values counters;
+  for (int s = 0; s < count(region.statements); ++s) {
+    if (region.statements[s].depth() == 0) continue;
+    statements.push_back(s);
+    counters[s] = Affine::variable(region.parameterCount());
+  }
+  const Dependences dependences = analyseDependences(region);
+  return Nest(region, dependences, false).only(statements).isParallel(counters);
 }
 
 } // namespace
@@ -291,6 +305,10 @@ Region Search::model(Run run, const Site& site, Rewriting rewriting) {
     if (excerpt.largeCall || excerpt.opening) checkSizeOfCopies(excerpt);
     Region region = modelRegion(excerpt);
     if (excerpt.hasHoisted) checkInvariants(excerpt, region);
+    // A summary may show what the exact model cannot, such as a work array of several shapes.
+    if (excerpt.largeCall && !excerpt.opening && run.size() == 1 &&
+        std::holds_alternative<Region>(asWritten(run[0])) && !hasParallelOuterLoop(region))
+      throw Refusal{run[0].begin, "", Reason::Quiet};
     // Outside the markers no loop has a region.
     for (Statement& statement : region.statements)
       for (Counter& counter : statement.counters) counter.isCopy = counter.isCopy && !isMarked_;

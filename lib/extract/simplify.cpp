@@ -132,6 +132,12 @@ std::vector<Tree> assumedEqual(const Builder& build, const Tree& a, const Tree& 
           statementTree(Kind::Assume, build.arithmetic(b, Op::Subtract, a))};
 }
 
+Tree onlyWhere(const Builder& build, const Tree& slack, Tree statement) {
+  return statementTree(Kind::Block, statementTree(Kind::Assume, slack),
+                       statementTree(Kind::If, build.test(slack, Op::GreaterEqual, build.number(0)),
+                                     std::move(statement)));
+}
+
 Tree withoutContinue(const Tree& body) {
   std::vector<Tree> done = statementsOf(body);
   const auto first = std::ranges::find_if(

@@ -1,9 +1,9 @@
 #include "extract/steps_ahead.hpp"
 
-#include "extract/directives.hpp"
 #include "extract/horizon.hpp"
 #include "extract/invariants.hpp"
 #include "extract/loops.hpp"
+#include "extract/one_step.hpp"
 #include "extract/rewrite.hpp"
 #include "extract/rotation.hpp"
 #include "model/cost_constants.hpp"
@@ -15,47 +15,22 @@ namespace {
 constexpr int longestRound = 4;
 constexpr int mostLimits = 6;
 
-/// What the statement `node` adds to an integer variable, if that is all it does.
-std::optional<Int> incrementBy(const Tree& node) {
-  if (!node.is(Kind::Assign) || !node[0].is(Kind::Variable) || !node.type.isInteger() ||
-      node.type.number.bytes < 4 || node.type.isVolatile || node[0].variable->isAliased)
-    return std::nullopt;
-  const bool isSum =
-      node.is(Op::Assign) && node[1].is(Kind::Binary) && node[1][0].variable == node[0].variable;
-  const Tree& change = isSum ? node[1] : node;
-  const Op op = arithmeticOf(change.op);
-  const std::optional<Int> amount = isIncrement(change.op) ? 1 : folded(change[1]);
-  if (!amount || !isOneOf(op, {Op::Add, Op::Subtract})) return std::nullopt;
-  return op == Op::Add ? *amount : -*amount;
-}
-
-/// Takes the increment out of a test such as `t++ < n`, and puts it where it runs.
-void takeIncrement(Tree& test, std::vector<Tree>& before, std::vector<Tree>& after) {
-  if (isIncrement(test.op)) {
-    (precedenceOf(test.op) == Precedence::Primary ? after : before).push_back(test);
-    test = Tree(test[0]);
-  } else if (isComparison(test.op) || test.is(Kind::Convert)) {
-    takeIncrement(test.operands[0], before, after);
-  }
+int storesTo(const Variable* variable, const Tree& code) {
+  int stores = 0;
+  forEachTree(code, [&](const Tree& node) {
+    stores += static_cast<int>(targetOf(node) != nullptr && node[0].variable == variable);
+  });
+  return stores;
 }
 
 bool isSequence(const Tree& node) {
   return node.is(Kind::Block) || node.is(Kind::Declarations) || node.is(Op::Comma);
 }
 
-/// `if (a) if (b) s` becomes `if (a && b) s`, so that `s` is rare if either test is.
-void joinTests(const Builder& build, Tree& node) {
-  if (!node.is(Kind::If) || node.hasElse()) return;
-  const Tree* inner = &node[1];
-  while (inner->is(Kind::Block) && inner->operands.size() == 1) inner = inner->operands.data();
-  if (inner->is(Kind::If) && !inner->hasElse())
-    node = statementTree(Kind::If, build.test(node[0], Op::And, (*inner)[0]), (*inner)[1]);
-}
-
 class Stepper {
 public:
   Stepper(Excerpt& excerpt, const Tree& loop)
-      : excerpt_(excerpt), build_(excerpt.build), loop_(loop), step_(oneStep()),
+      : excerpt_(excerpt), build_(excerpt.build), loop_(loop), step_(oneStep(excerpt, loop)),
         rotation_(excerpt, loop, step_) {}
 
   Tree run() {
@@ -65,27 +40,30 @@ public:
       if (length_ == longestRound) giveUp();
       offsets_.clear();
       definitions_.clear();
-      visit(step_);
+      for (const Tree& part : step_.operands)
+        part.is(Kind::Assume) ? addLimit({inNextStep(part[0]), true, true}) : visit(part);
       ++length_;
     } while (!rotation_.isAtStart() || length_ % modulus_ != 0);
     const Variable* round = excerpt_.newVariable("round", build_.number(0).type);
     Tree body = roundOfSteps(round);
     if (!isCalledFor(body, round) || excerpt_.calls.unknownCallIn(body) != nullptr) giveUp();
 
-    std::vector<Tree> code = std::move(assumptions_);
-    const Tree rounds = countRounds(body, code);
-    Tree loop =
-        statementTree(Kind::Count, declarationTree(round, {}, loop_.begin), build_.number(0),
-                      build_.arithmetic(rounds, Op::Subtract, build_.number(1)), build_.number(1),
-                      std::move(body));
-    code.push_back(std::move(loop));
-    advanceCounters(build_.arithmetic(rounds, Op::Multiply, build_.number(length_)), code);
-    rotation_.finish(code, length_);
-    for (Tree& statement : code) {
-      simplifyForms(build_, statement);
-      excerpt_.hasHoisted = hoistInvariants(excerpt_, statement) || excerpt_.hasHoisted;
+    if (count(limits_) > mostLimits || limits_.empty()) giveUp();
+    if (parity_ != nullptr) {
+      const Tree counter = variableTree(parity_, loop_.begin);
+      assume(counter, assumptions_);
+      append(assumptions_,
+             assumedEqual(build_,
+                          build_.arithmetic(counter, Op::Remainder, build_.number(modulus_)),
+                          build_.number(0)));
     }
-    Tree all = blockTree(std::move(code), loop_.begin);
+    std::erase_if(clocks_,
+                  [&](const auto& clock) { return storesTo(clock.first, body) != length_; });
+    std::ranges::stable_partition(limits_, [](const Limit& limit) {
+      return limit.isOfLoop || !followsPointer(limit.test, Tree());
+    });
+    assumptions_.push_back(withinLimits(0, std::nullopt, round, body));
+    Tree all = blockTree(std::move(assumptions_), loop_.begin);
     changeEachTree(all, [this](Tree& node) { node.begin = std::max(node.begin, loop_.begin); });
     return all;
   }
@@ -108,51 +86,35 @@ private:
 
   [[noreturn]] void giveUp() const { throw Refusal{loop_.begin, "", Reason::Quiet}; }
 
-  /// What runs from one end of the body to the next. An Assume stands for the loop's test.
-  Tree oneStep() {
-    std::vector<Tree> parts;
-    std::vector<Tree> after;
-    Tree test = loop_[1];
-    if (loop_.is(Kind::Count)) {
-      const std::optional<Int> stride = folded(loop_[3]);
-      if (!loop_[0].is(Kind::Variable) || !stride || stride->isZero()) giveUp();
-      parts.push_back(treeOf(Kind::Assign, Op::Add, loop_[0].type, loop_[0], loop_[3]));
-      const Tree last = variableTree(excerpt_.outerVariable(excerpt_.opening->last), loop_.begin);
-      test = build_.test(convertedTree(loop_[0], last.type.number, Op::Cast), Op::LessEqual, last);
-      if (!incrementBy(parts[0])) giveUp();
-    } else if (loop_.is(Kind::For)) {
-      parts.push_back(loop_[2]);
-    }
-    takeIncrement(test, parts, after);
-    if (!test.is(Kind::Empty)) parts.push_back(statementTree(Kind::Assume, std::move(test)));
-    testAt_ = count(parts) - 1;
-    append(parts, std::move(after));
-    Tree body = loop_.body();
-    takeOverDirectives(excerpt_, excerpt_.procedure, body);
-    body = withoutContinue(body);
-    inlineCalls(excerpt_, body);
-    simplifyRowPointers(excerpt_, body);
-    parts.push_back(std::move(body));
-    Tree step = blockTree(std::move(parts), loop_.begin);
-    changeEachTree(step, [this](Tree& node) { joinTests(build_, node); });
-    return step;
-  }
-
   void findCounters(const Tree& node) {
     const auto declaresIt = [&node](const Tree& part) {
       return part.is(Kind::Declare) && part.variable == node[0].variable;
     };
     if (isSequence(node))
       for (const Tree& part : node.operands) findCounters(part);
-    else if (incrementBy(node) && findTree(step_, declaresIt) == nullptr)
-      addOnce(counters_, node[0].variable), strides_[node[0].variable] += *incrementBy(node);
+    const Tree* tick = tickOf(node);
+    if ((!incrementBy(node) && tick == nullptr) || findTree(step_, declaresIt) != nullptr) return;
+    if (tick != nullptr) {
+      clocks_[node[0].variable] = *tick;
+      return;
+    }
+    addOnce(counters_, node[0].variable);
+    strides_[node[0].variable] += *incrementBy(node);
+  }
+
+  /// For a test of a clock in `choice` that changes its limit or a tick, the outcome before that.
+  [[nodiscard]] std::optional<bool> outcomeBeforeAlarm(const Tree& choice, const Tree& test) const {
+    for (const auto& [clock, tick] : clocks_)
+      for (const Variable* changed : variablesWrittenIn(choice))
+        if (isOrdering(test.op) && mentions(test, clock) &&
+            (mentions(test, changed) || mentions(tick, changed)))
+          return mentions(test[0], clock) == isOneOf(test.op, {Op::Less, Op::LessEqual});
+    return std::nullopt;
   }
 
   void visit(const Tree& node) {
     if (isSequence(node)) {
       for (const Tree& part : node.operands) visit(part);
-    } else if (node.is(Kind::Assume) && testAt_ >= 0 && &node == &step_[testAt_]) {
-      addLimit({inNextStep(node[0]), true, true});
     } else if (incrementBy(node) && strides_.contains(node[0].variable)) {
       offsets_[node[0].variable] += *incrementBy(node);
     } else if (node.is(Kind::If)) {
@@ -179,6 +141,7 @@ private:
       outcome = hasObstacle(branch(false));
     else if (hasObstacle(node) || recurs(test, strides_) || rotation_.mayFollowIn(node))
       outcome = usualOutcome(test, strides_);
+    if (!outcome) outcome = outcomeBeforeAlarm(node, test);
     if (!outcome) return keep(node);
     addLimit({test, *outcome});
     rotation_.skip(branch(!*outcome));
@@ -200,12 +163,19 @@ private:
       if (strides_.contains(variable)) giveUp();
       definitions_.erase(variable);
     }
+    if (const Tree* tick = tickOf(statement);
+        tick != nullptr && clocks_.contains(statement[0].variable)) {
+      const auto [known, isNew] = ticks_.try_emplace(statement[0].variable, inNextStep(*tick));
+      if (isNew) clocks_[known->first] = known->second;
+      if (!isSameTree(known->second, inNextStep(*tick))) clocks_.erase(known->first);
+    }
     const bool declares = statement.is(Kind::Declare) && !statement[0].is(Kind::Empty);
     const Variable* variable = declares                   ? statement.variable
                                : statement.is(Op::Assign) ? statement[0].variable
                                                           : nullptr;
     if (variable != nullptr && !variable->isAliased && variable->type.isNumber() &&
-        !variable->type.number.isFloating() && !mayHaveEffects(statement[declares ? 0 : 1]))
+        (!variable->type.number.isFloating() || statement[declares ? 0 : 1].isPlace()) &&
+        !clocks_.contains(variable) && !mayHaveEffects(statement[declares ? 0 : 1]))
       definitions_[variable] = inNextStep(statement[declares ? 0 : 1]);
     foldParities(statement);
     rotation_.rename(statement);
@@ -306,6 +276,7 @@ private:
     if (rotation_.hasTurned()) return true;
     if (!repeatsSweeps(body, round)) return false;
     if (alternates_ || std::ranges::count(limits_, false, &Limit::isOfLoop) > 0) return true;
+    if (!loop_.is(Kind::Count) && isShortCircuit(loop_[1].op)) return true;
     try {
       if (!loop_.is(Kind::DoWhile)) countedLoop(excerpt_, loop_);
       return loop_.is(Kind::DoWhile);
@@ -318,36 +289,44 @@ private:
     code.push_back(statementTree(Kind::Assume, std::move(value)));
   }
 
-  /// Adds the declaration of the number of rounds to `code`, and returns a use of it.
-  Tree countRounds(const Tree& body, std::vector<Tree>& code) {
-    const Horizon horizon(build_, strides_, body);
-    const Tree one = build_.number(1);
-    std::optional<Tree> steps;
-    if (count(limits_) > mostLimits) giveUp();
-    for (const auto& [test, outcome, isOfLoop] : limits_) {
-      if (horizon.isSteady(test)) {
-        assume(build_.arithmetic(horizon.flag(test, outcome), Op::Subtract, one), code);
-        continue;
-      }
+  /// The code for at most `steps` steps, if the limits from the `next` on allow them too. A test
+  /// that follows a pointer is evaluated only where the original would get to it.
+  Tree withinLimits(int next, std::optional<Tree> steps, const Variable* round, const Tree& body) {
+    const Horizon horizon(build_, strides_, clocks_, body);
+    const int fewest = (cost::shortestTimeLoop + length_ - 1) / length_;
+    const int first = next;
+    for (; next < count(limits_); ++next) {
+      const auto& [test, outcome, isOfLoop] = limits_[next];
+      if (next > first && !isOfLoop && followsPointer(test, Tree())) break;
       std::optional<Tree> own = horizon.stepsWith(test, outcome);
       if (!own) giveUp();
-      if (isOfLoop) own = build_.arithmetic(std::move(*own), Op::Subtract, one);
+      if (isOfLoop) own = build_.arithmetic(std::move(*own), Op::Subtract, build_.number(1));
       steps = steps ? horizon.lesser(std::move(*steps), std::move(*own)) : own;
     }
-    if (!steps) giveUp();
-    if (parity_ != nullptr) {
-      const Tree counter = variableTree(parity_, loop_.begin);
-      assume(counter, code);
-      assume(build_.arithmetic(build_.number(0), Op::Subtract,
-                               build_.arithmetic(counter, Op::Remainder, build_.number(modulus_))),
-             code);
+    std::vector<Tree> code;
+    const Tree rounds = excerpt_.saved(
+        "rounds_run",
+        treeOf(Kind::Early, Op::None, build_.number(0).type, horizon.divided(*steps, length_)),
+        code);
+    steps = build_.arithmetic(rounds, Op::Multiply, build_.number(length_));
+    code.push_back(onlyWhere(build_, build_.arithmetic(rounds, Op::Subtract, build_.number(fewest)),
+                             next < count(limits_) ? withinLimits(next, steps, round, body)
+                                                   : allRounds(rounds, round, body)));
+    return blockTree(std::move(code), loop_.begin);
+  }
+
+  Tree allRounds(const Tree& rounds, const Variable* round, const Tree& body) {
+    std::vector<Tree> code;
+    code.push_back(statementTree(
+        Kind::Count, declarationTree(round, {}, loop_.begin), build_.number(0),
+        build_.arithmetic(rounds, Op::Subtract, build_.number(1)), build_.number(1), body));
+    advanceCounters(build_.arithmetic(rounds, Op::Multiply, build_.number(length_)), code);
+    rotation_.finish(code, length_);
+    for (Tree& statement : code) {
+      simplifyForms(build_, statement);
+      excerpt_.hasHoisted = hoistInvariants(excerpt_, statement) || excerpt_.hasHoisted;
     }
-    Tree early =
-        treeOf(Kind::Early, Op::None, one.type, horizon.divided(std::move(*steps), length_));
-    Tree rounds = excerpt_.saved("rounds_run", std::move(early), code);
-    const int fewest = (cost::shortestTimeLoop + length_ - 1) / length_;
-    assume(build_.arithmetic(rounds, Op::Subtract, build_.number(fewest)), code);
-    return rounds;
+    return blockTree(std::move(code), loop_.begin);
   }
 
   /// No statement may set the counter of a Count, so its loop is told how many steps to skip.
@@ -377,16 +356,17 @@ private:
   Excerpt& excerpt_;
   const Builder& build_;
   const Tree& loop_;
-  /// Which statement of the step stands for the loop's test, if that is an Assume.
-  int testAt_ = -1;
   const Tree step_;
   Rotation rotation_;
   /// In the order of the text.
   std::vector<const Variable*> counters_;
   Strides strides_;
+  Clocks clocks_;
+  /// What the first step adds to each clock, in the names of its start.
+  Clocks ticks_;
   /// What has been added to each counter in this step.
   Strides offsets_;
-  /// The integers and truth values that this step has computed, for the tests that read them.
+  /// The integers, truth values and copies that this step has made, for the tests that read them.
   std::map<const Variable*, Tree> definitions_;
   std::vector<Kept> kept_;
   std::vector<Limit> limits_;

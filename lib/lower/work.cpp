@@ -87,9 +87,25 @@ void addStarts(const Step& step, StepScope scope, Work& starts) {
       break;
     }
   auto [weight, factors] = sizeOf(piece, counters, scope.outermost());
-  factors.insert(factors.begin(),
-                 constant(-std::min(cost::teamStart * weight, Int::powerOfTwo(50))));
+  const bool tilesCopies =
+      std::ranges::any_of(scope.loops, isTiles) &&
+      std::ranges::any_of(scope.region->statements[piece.statement].counters, &Counter::isCopy);
+  weight *= tilesCopies ? cost::tiledStepOfCopies : cost::teamStart;
+  factors.insert(factors.begin(), constant(-std::min(weight, Int::powerOfTwo(50))));
   addOnce(starts, factors);
+  // In a solid the first dimension is often too short for two diamonds, and then threads are idle.
+  if (!tilesCopies || countersOf(piece, scope).size() < 4 ||
+      !step.node.values.at(piece.statement).uses(scope.parameters()))
+    return;
+  for (const Piece& own : below) {
+    std::vector<int> others = countersOf(own, scope);
+    if (others.size() < 4) continue;
+    others.erase(others.begin() + 1);
+    auto [size, lengths] = sizeOf(own, others, scope.outermost());
+    size *= 2 * cost::solidDiamond * operationsIn(scope.region->statements[own.statement].body);
+    lengths.insert(lengths.begin(), constant(-std::min(size, Int::powerOfTwo(50))));
+    starts.push_back(std::move(lengths));
+  }
 }
 
 } // namespace

@@ -246,6 +246,9 @@ inline constexpr int highCrowding = 4;
 
 /// Operations that it costs to start a team once. Judged.
 inline constexpr int teamStart = 16000;
+/// Operations in a step, below which sweeps with regions of their own do better without time tiles.
+/// Trial: tiles lost 10% to 50% on stencils of 40 x 40 to 64 x 64, and won from 150 x 150 on.
+inline constexpr int tiledStepOfCopies = 200'000;
 /// A pipeline counts as this many of its stages, since they hand over to each other. Judged.
 inline constexpr int pipelineStages = 8;
 /// Tasks of a team, above which tiles are handed out several at a time. Judged.

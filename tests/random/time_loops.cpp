@@ -116,6 +116,7 @@ private:
                   {"(t == steps - 2)", "(steps - 2 == t)"},
                   {"(t < 2)", "(t <= 2)"},
                   {"(ticks >= 3 * $0)", "(ticks >= 3*$0)"},
+                  {"(time > $0 * 0.2 && time < 4)", "(time >= $0*0.5)"},
                   {"(flag == 2)", "(flag == 2)"},
                   {"(change < 0.5)", "(change < 0.5d0)"},
                   {"(calls++ < 0)", "(is_due())"}},
@@ -156,7 +157,9 @@ private:
                      "do while (change > 0.01d0 .and. steps > t)\n$0end do\n"}},
                    {body});
     return among(
-        {{"for (t = 0; t < steps; t++) {\n$0}\n", "do t = 1, steps\n$0end do\n"},
+        {{"for (; time + 0.1 < steps * 0.3; time += 0.3, t++) {\n$0}\n",
+          "do while (time < steps*0.3)\ntime = time + 0.3\nt = t + 1\n$0end do\n"},
+         {"for (t = 0; t < steps; t++) {\n$0}\n", "do t = 1, steps\n$0end do\n"},
          {"for (t = 1; t <= steps; t += 3) {\n$0}\n", "do t = 0, steps + 1, 3\n$0end do\n"},
          {"for (t = steps; t > 0; --t) {\n$0}\n", "do t = steps, 1, -1\n$0end do\n"},
          {"while (t++ < steps) {\n$0}\n", "do 10 t = 2, steps\n$0 10 continue\n"}},

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { size = 150 };
+enum { size = 200 };
 typedef struct {
   int n, plane;
   double dt, dx;
@@ -189,6 +189,36 @@ static void copying_back(int n, int steps, double* a, double* b) {
   }
 }
 
+static void by_the_clock(int n, double end, double* a, double* b) {
+  double dt = 0.1, alarm = 2.5;
+  for (double time = 0; time < end; time += dt) { // tiled
+    if (time + dt > end) dt = end - time;
+    sweep(n, 2 * dt, a, b);
+    exchange(&a, &b);
+    if (time >= alarm) {
+      printf("%a\n", time);
+      alarm += 2.5;
+    }
+  }
+}
+
+// The settings are there only while the loop needs them.
+static void while_set(int n, int steps, const Grid* settings, double* a, double* b) {
+  for (int t = 0; t < steps; t++) { // tiled
+    sweep(settings->n, settings->dt, a, b);
+    exchange(&a, &b);
+    if (t % settings->n == 9) show(a, n);
+    if (t == steps - 1) {
+      puts("done");
+      settings = NULL;
+    }
+  }
+  for (int t = 0; t < steps - 99; t++) { // tiled
+    sweep(settings->n, 2 * settings->dt, a, b);
+    sweep(settings->n, 2 * settings->dt, b, a);
+  }
+}
+
 static void tested_each_step(int n, int steps, double* a, double* b) {
   double change = 1;
   for (int t = 0; t < steps && change > 0.05; t++) { // left
@@ -240,6 +270,8 @@ int main(void) {
     rows(size, size - run % 2, steps, (void*)a, (void*)b);
     rows_by_casts(size, steps, a, b);
     copying_back(size, steps, a, b);
+    by_the_clock(size, steps * 0.113, a, b);
+    while_set(size, steps, steps > 0 ? &grid : NULL, a, b);
     tested_each_step(size, steps, a, b);
     seen_through_another(&grid, &other, steps);
     seen_through_another(&grid, &grid, steps);

@@ -4,7 +4,7 @@
 #include <vector>
 
 using Field = std::vector<double>;
-constexpr int size = 150;
+constexpr int size = 200;
 
 static void show(const Field& a) {
   double sum = 0;

@@ -1,7 +1,7 @@
 ! Time loops in Fortran. The marks are those of forms.c.
 module plate
   implicit none
-  integer, parameter :: n = 150
+  integer, parameter :: n = 200
   integer :: last_step
   real(8) :: dt = 0.06d0, dx = 0.5d0
   real(8), allocatable :: u(:, :), v(:, :)
@@ -140,6 +140,12 @@ program forms
       call move_alloc(to=v, from=kept)
     end do
     print '(i4, z17)', t, time
+    time = 0
+    do while (time <= steps*dt) ! tiled
+      call sweep(u, v)
+      call sweep(v, u)
+      time = time + dt
+    end do
     last_step = steps
     call in_module()
     w(:, :, 1) = u
