@@ -73,6 +73,7 @@ check_case() {
 @test "pure-math-calls" { check_case; }
 @test "reductions-float-int-max" { check_case; }
 @test "region-without-loop" { check_case; }
+@test "ring-buffers" { check_case; }
 @test "rows-pointer-aliased" { check_case; }
 @test "scalar-temporaries-live-out" { check_case; }
 @test "several-regions" { check_case; }

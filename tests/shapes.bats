@@ -233,3 +233,9 @@ C
   run -0 polyloom --vector-bits 512 "$ROOT/tests/bench/classical/jacobi-2d.c"
   [[ $output == *'j_last >= j_first + 7 && i <= i_last - 3'* && $output != *'double shared'* ]]
 }
+
+@test "a ring buffer is private to the lines that fill it anew, and only to those" {
+  run -0 polyloom --explain "$ROOT/tests/cases/ring-buffers.c" -o result.c
+  [[ $(grep -c 'copies of their own of .*ring' <<<"$output") == 1 ]]
+  assert_contains "$output" "on threads: the tiles of y"
+}

@@ -1,5 +1,6 @@
 #include "extract/draft.hpp"
 
+#include "extract/cycles.hpp"
 #include "extract/inductions.hpp"
 #include "extract/reductions.hpp"
 #include "extract/rules.hpp"
@@ -154,11 +155,13 @@ private:
     }
     if (condition.isExact) return visitBranches(node, condition, nullptr);
     if (isTakenApart) return visitBranches(node, condition, &savedOutcome(node[0]));
+    const std::optional<State::Limits> wrapped = evaluator_.intervalAfter(node);
     const Cases domain = state_.domain;
     if (!node.hasElse() && !mayHaveEffects(node[0]))
       state_.domain = symbols_.intersection(domain, condition.holds);
     add(node);
     if (std::exchange(state_.domain, domain) != domain) evaluator_.forget(node);
+    if (wrapped) state_.bindings[variablesWrittenIn(node)[0]] = *wrapped;
   }
 
   /// A variable that says whether `test` was reached and held. The statements in the loops of its
@@ -231,23 +234,26 @@ private:
     const Checkpoint start = checkpoint();
     Iterations iterations;
     std::optional<Inductions> inductions;
+    std::optional<Cycle> cycle;
     try {
       loop = countedLoop(excerpt_, node);
       if (contains(state_.counters, loop.variable->variable))
         throw Refusal{node.begin, "two loops share a counter", Reason::Counter};
       for (const Tree* part : loop.before) visit(*part);
       inductions.emplace(evaluator_, *loop.body);
+      if (!loops_.empty() && trials_ < mostTrials) cycle = cycleIn(evaluator_, *loop.body);
       iterations = iterationsOf(evaluator_, loop);
     } catch (const Refusal& refusal) {
       goBackTo(start);
       return refusal;
     }
-    visitIterations(node, loop, iterations, *inductions, start.state.domain);
+    visitIterations(node, loop, iterations, *inductions, cycle, start.state.domain);
     return std::nullopt;
   }
 
   void visitIterations(const Tree& node, const CountedLoop& loop, const Iterations& iterations,
-                       Inductions& inductions, const Cases& outside) {
+                       Inductions& inductions, const std::optional<Cycle>& cycle,
+                       const Cases& outside) {
     const Variable* variable = loop.variable->variable;
     if (loop.ownsCounter) drafts_.locals[variable] = {count(loops_)};
     if (variable->isAliased) drafts_.aliasedCounters.push_back(loop.variable);
@@ -256,7 +262,7 @@ private:
     inside(entry, [&] {
       findAmounts(inductions, *loop.body);
       inductions.enter(iterations);
-      visit(*loop.body);
+      if (!cycle || !visitCycle(*cycle, iterations, *loop.body)) visit(*loop.body);
     });
     state_ = std::move(after);
     state_.counters.pop_back();
@@ -270,6 +276,27 @@ private:
     inductions.leave(*trips);
     if (!variable->isAliased)
       state_.bindings[variable] = Value{iterations.start + iterations.step * *trips};
+  }
+
+  /// Drafts `body` for the first iteration, in which the cycle's variable has a known value, and
+  /// for the others. Does nothing unless both leave it within its interval.
+  bool visitCycle(const Cycle& cycle, const Iterations& iterations, const Tree& body) {
+    ++trials_;
+    const Checkpoint start = checkpoint();
+    const Condition isFirst =
+        compared(symbols_, Op::Equal, Polynomial::of(iterations.counter), iterations.start);
+    for (const bool outcome : {true, false}) {
+      evaluator_.enter(isFirst, outcome);
+      state_.bindings[cycle.variable->variable] =
+          outcome ? State::Binding(cycle.first) : State::Binding(cycle.interval);
+      if (isFirst.isExact) visit(body);
+      if (!isFirst.isExact || !staysWithin(evaluator_, cycle)) {
+        goBackTo(start);
+        return false;
+      }
+      state_ = start.state;
+    }
+    return true;
   }
 
   void findAmounts(Inductions& inductions, const Tree& body) {

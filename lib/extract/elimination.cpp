@@ -341,7 +341,14 @@ private:
     }
     for (int a = 0; a < count(region_.arrays); ++a)
       if (region_.arrays[a].tableDims > 0 && !readsAllRows(a, sure)) return false;
-    return found_.stop < 0 || !contains(probedArrays(region_), true);
+    return found_.stop < 0 ||
+           std::ranges::all_of(
+               inLoop_,
+               [this](int s) {
+                 return std::ranges::all_of(all_[s].accesses, [&](const Access& access) {
+                   return hasBoundedSubscripts(region_, all_[s], access);
+                 });
+               });
   }
 
   bool readsAllRows(int table, const Set& sureSteps) {

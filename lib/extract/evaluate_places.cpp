@@ -104,6 +104,8 @@ int Evaluator::unknown(const Tree& node) {
         bound(isMask || isUnsigned ? Polynomial() : -greatest, greatest);
     }
   }
+  if (const std::optional<State::Limits> interval = intervalOf(node))
+    bound(interval->least, interval->greatest);
   // Subscripts that are written alike make one access, so that `h[k[i]] = h[k[i]] + 1` is an
   // update.
   constexpr int mostCompared = 32;

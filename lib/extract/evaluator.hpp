@@ -26,8 +26,14 @@ struct State {
     /// The number of loops around its assignment.
     int depth = 0;
   };
-  /// Nothing, the value of an integer, the target of a pointer, or the formula for another number.
-  using Binding = std::variant<std::monostate, Value, Place, Formula>;
+  /// The least and the greatest value of an integer that depends on data. No loop changes them.
+  struct Limits {
+    Polynomial least;
+    Polynomial greatest;
+  };
+  /// Nothing, the value or the interval of an integer, the target of a pointer, or the formula for
+  /// another number.
+  using Binding = std::variant<std::monostate, Value, Place, Formula, Limits>;
 
   /// The counters' values for which the point may be reached.
   Cases domain = always();
@@ -88,6 +94,11 @@ public:
   /// each variable that has one in both. `outcomeSymbol` is asked unless `choice` is exact.
   void join(const Tree& node, const Condition& choice, const State& taken, const State& other,
             const std::function<int()>& outcomeSymbol);
+
+  /// Bounds of the integer `node`, if its operands have intervals or values.
+  std::optional<State::Limits> intervalOf(const Tree& node);
+  /// Those of the variable that `statement` sets, by an assignment or by `if (h == n) h = 0`.
+  std::optional<State::Limits> intervalAfter(const Tree& statement);
 
   /// Whether assignments to it are followed, so that its value can take its place.
   [[nodiscard]] static bool isTracked(const Tree& variable);

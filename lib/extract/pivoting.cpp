@@ -59,7 +59,7 @@ std::optional<Tree> leaveFor(Excerpt& excerpt, const Procedure& procedure, const
         isInner
             ? mentions(stop, variable) && findTree(stop, declaresIt) == nullptr
             : !variable->isPrivate() || mentions(stop, variable) || !variable->unseenUses.empty() ||
-                  Liveness(variable, procedure).before(stop[1]) ||
+                  (holds(stop, Kind::Goto) && Liveness(variable, procedure).before(stop[1])) ||
                   (holds(stop, Kind::Break) && Liveness(variable, procedure).after(loop));
     // What only `stop` changes, and an array that outlasts the loop, is in its own memory.
     const auto changesIt = [&](const Tree& statement) {

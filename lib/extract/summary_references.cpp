@@ -168,8 +168,8 @@ private:
   }
 
   bool assumeWithin(const Polynomial& offset, const Polynomial& length, const Cases& domain) {
-    return !dependsOnData(offset) &&
-           evaluator_.assumptions.assume({{offset}, {length - offset - 1}}, domain);
+    if (dependsOnData(offset)) return false;
+    return evaluator_.assumptions.assume({{offset}, {length - offset - 1}}, domain);
   }
 
   /// The model takes different subscripts for different elements, so in Fortran each subscript but

@@ -118,7 +118,12 @@ Expr Translator::assignment(const Tree& node) {
   }
   if (node[0].variable->type.isPointer()) return pointerAssignment(node);
   std::optional<Value> value = evaluator_.valueAfter(node);
-  if (!value) return fullExpression(node);
+  if (!value) {
+    const std::optional<State::Limits> interval = evaluator_.intervalAfter(node);
+    Expr result = fullExpression(node);
+    if (interval) state_.bindings[node[0].variable] = *interval;
+    return result;
+  }
   std::vector<Expr> parts = saveUnknowns(value->polynomial.symbols(), "taken");
   parts.push_back(expression(node));
   state_.bindings[node[0].variable] = std::move(*value);

@@ -290,7 +290,13 @@ private:
       if (const std::optional<Affine> test = separatingTest(whole, place))
         return unswitched(outline, *test, place);
     std::vector<Stretch> parts;
-    const bool hasRoom = statements_ < mostInOuterCuts;
+    // A statement that leaves the region is long, and should be written once.
+    const auto leaves = [](const Shadowed* leaf) {
+      return anyExpr(leaf->leaf->action.body,
+                     [](const Expr& part) { return part.kind == Expr::Kind::Leave; });
+    };
+    const bool hasRoom =
+        statements_ < mostInOuterCuts && std::ranges::none_of(whole.leaves, leaves);
     if (traits.jam > 1 || !hasLoop(outline.children[0]) || (hasRoom && sharesInnermost(outline)))
       parts = stretches(whole, place, true);
     if (parts.empty()) parts = betweenGaps(outline, whole, place);

@@ -220,14 +220,13 @@ struct polyloom_scratch {
   unsigned long slice_;
 };
 
-/* Does nothing unless *safe_, and clears it if there is no memory. */
-polyloom_routine struct polyloom_scratch polyloom_allocate(int* safe_, double size_, int slices_) {
+/* The memory is null if there is none, or unless it is wanted. */
+polyloom_routine struct polyloom_scratch polyloom_allocate(int wanted_, double size_, int slices_) {
   struct polyloom_scratch new_ = {0, 0};
-  if (*safe_ && size_ * slices_ < 0x1p40) {
+  if (wanted_ && size_ * slices_ < 0x1p40) {
     new_.slice_ = (unsigned long)size_ / 64 * 64 + 128;
     new_.memory_ = __builtin_malloc(new_.slice_ * slices_);
   }
-  *safe_ = new_.memory_ != 0;
   return new_;
 }
 

@@ -80,6 +80,17 @@ bool hasLoopsInStatements(const Site& site) {
   });
 }
 
+/// Whether data chooses the elements of a work array. Lanes would each need a copy, and gather.
+bool indexesWorkArray(const Site& site) {
+  return std::ranges::any_of(site.nest().statements(), [&site](int s) {
+    return anyExpr(site.statement(s).body, [&](const Expr& part) {
+      return part.kind == Expr::Kind::Element && !part.operands.empty() &&
+             !affineSubscripts(site.region(), site.statement(s).accesses[part.access]) &&
+             temporaryOf(site, s, part) != nullptr;
+    });
+  });
+}
+
 /// A parallel row with no loop inside it: chunks on threads, each in vectors. Inside a serial loop
 /// the threads would start many times, which only a heavy body pays for.
 Nodes asInnermostLoop(Site site, const Values& row) {
@@ -176,7 +187,7 @@ Nodes parallelNest(Site site, const Values& row) {
   const auto isShort = [&](int counter) {
     return site.isShorterThan(deepest[0], counter, cost::shortestLaneLoop);
   };
-  if (inside.unrollsWhole() || hasLoopsInStatements(site) ||
+  if (inside.unrollsWhole() || hasLoopsInStatements(site) || indexesWorkArray(site) ||
       (!fitsLanes && std::ranges::all_of(inside.freeCounters(deepest[0]), isShort)))
     return aroundInnerLoops(site, row);
 

@@ -30,8 +30,6 @@ public:
       lines_.add(instance.empty()
                      ? unsafe
                      : join({runtime_.use("begin"), unsafe, runtime_.own("end")}, " "));
-    const Statement* stop = stopOf(region_);
-    if (stop != nullptr) declareKept(*leaveIn(*stop));
     for (const std::string& condition : conditions) lines_.add("#if " + condition);
     lines_.add(runtime_.use("begin"));
     for (const std::string& line : textsOf(BuildCheck::Kind::Declaration)) lines_.add(line);
@@ -50,26 +48,28 @@ public:
     const std::string restoration = setThreads();
     chooseSizes();
     allocate();
+    const Statement* stop = stopOf(region_);
+    if (stop != nullptr) declareKept(*leaveIn(*stop));
     printer_.startTask();
     lines_.enter("if (" + safe_ + ") {");
     printer_.holdPointers(lines_);
-    // The exits name the user's counters, which a buffer may hide.
-    kernel_.exits.isEmpty() ? printer_.contents(kernel_.code, lines_)
-                            : printer_.print(kernel_.code, lines_);
-    writeExits(lines_);
+    printer_.contents(kernel_.code, lines_);
     lines_.leave("}");
-    if (stop != nullptr) lines_.add(leaveLabel(region_, runtime_) + ":;");
     printer_.endTask(lines_);
     undoIfAbandoned(guard, lines_);
     if (kernel_.isTentative) report_.testedOverlap(kernel_, lines_);
-    for (int k = 0; k < count(kernel_.scratch); ++k)
-      lines_.add("__builtin_free(" + printer_.scratchName(k) + ".memory_);");
-    if (!restoration.empty()) lines_.add(restoration);
-    lines_.add("if (" + entered + ") " + runtime_.use(exit) + "(&" + caller + ");");
+    const auto tidyUp = [&] {
+      for (int k = 0; k < count(kernel_.scratch); ++k)
+        lines_.add("__builtin_free(" + printer_.scratchName(k) + ".memory_);");
+      if (!restoration.empty()) lines_.add(restoration);
+      lines_.add("if (" + entered + ") " + runtime_.use(exit) + "(&" + caller + ");");
+    };
+    tidyUp();
+    writeExits(lines_);
+    if (stop != nullptr) runStop(*stop, tidyUp);
     if (!instance.empty()) lines_.leave("}");
     lines_.add(runtime_.own("end"));
     for (int k = 0; k < count(conditions); ++k) lines_.add("#endif");
-    if (stop != nullptr) runStop(*stop);
     lines_.add("if (!" + safe_ + ") {");
     lines_.addVerbatim(original);
     lines_.add("}");
@@ -85,26 +85,24 @@ private:
     return conditions;
   }
 
-  [[nodiscard]] std::string kept(int k) const {
-    return runtime_.own("kept" + std::to_string(k / 2));
-  }
-
   void declareKept(const Expr& leave) {
-    lines_.add("int " + runtime_.own("stops") + " = 0;");
     for (int k = 0; k < count(leave.operands); k += 2)
-      lines_.add(leave.operands[k].type.spelling + " " + kept(k) + " = 0;");
+      if (const std::string kept = keptVariable(leave, k, runtime_); kept != leave.operands[k].text)
+        lines_.add(leave.operands[k].type.spelling + " " + kept + " = 0;");
   }
 
-  /// The loop around the user's text takes its `break`.
-  void runStop(const Statement& stop) {
+  /// Only the jump leads here. The loop around the user's text takes its `break`.
+  void runStop(const Statement& stop, const std::function<void()>& tidyUp) {
     const Expr& leave = *leaveIn(stop);
-    lines_.enter("while (" + runtime_.own("stops") + ") {");
+    lines_.enter("while (0) {");
+    lines_.add(leaveLabel(region_, runtime_) + ":");
+    tidyUp();
     for (int k = 0; k < count(leave.operands); k += 2)
-      lines_.add(leave.operands[k].text + " = " + kept(k) + ";");
+      if (const std::string kept = keptVariable(leave, k, runtime_); kept != leave.operands[k].text)
+        lines_.add(leave.operands[k].text + " = " + kept + ";");
     lines_.comesFrom(stop.line);
     lines_.addVerbatim(lines_.indent() + leave.text + "\n");
     lines_.comesFrom(0);
-    lines_.add("break;");
     lines_.leave("}");
   }
 
@@ -194,8 +192,9 @@ private:
         bytes += " * " + extent;
       }
       lines_.add("const struct " + runtime_.use("scratch") + " " + printer_.scratchName(k) + " = " +
-                 runtime_.use("allocate") + "(&" + safe_ + ", " + bytes + ", " +
+                 runtime_.use("allocate") + "(" + safe_ + ", " + bytes + ", " +
                  (block.isPerThread ? mostThreads() : "1") + ");");
+      lines_.add(safe_ + " = " + printer_.scratchName(k) + ".memory_ != 0;");
     }
     if (!kernel_.scratch.empty() || !kernel_.room.empty())
       report_.tested(memoryRequirement, lines_);
@@ -204,6 +203,8 @@ private:
   void writeExits(Lines& code) {
     if (kernel_.exits.isEmpty()) return;
     for (const LoopExit& exit : region_.exits) variables_.take(exit.variable);
+    // Right before the other branch, so that a compiler sees that one of the two sets them.
+    code.enter("if (" + safe_ + ") {");
     code.comment("the counters' last values");
     const Printer::StatementWriter store = [&](const Action& action, Lines& lines) {
       const LoopExit& exit = region_.exits[action.body.operands[0].access];
@@ -211,6 +212,7 @@ private:
                 variables_.value(action.indices[0]).within(Precedence::Prefix) + ";");
     };
     printer_.printWith(store, kernel_.exits, code);
+    code.leave("}");
   }
 
   const Region& region_;

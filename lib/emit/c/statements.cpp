@@ -62,13 +62,20 @@ std::string leaveLabel(const Region& region, const Runtime& runtime) {
   return runtime.own("left" + std::to_string(region.statements[0].number));
 }
 
+std::string keptVariable(const Expr& leave, int k, const Runtime& runtime) {
+  const std::string& text = leave.operands[k].text;
+  return contains(text, ' ') ? runtime.own("kept" + std::to_string(k / 2)) : text;
+}
+
 Phrase Statements::jumpFor(const Expr& leave, const Action& action) const {
   const Runtime& runtime = variables_.runtime();
-  std::string text = runtime.own("stops") + " = 1";
-  for (int k = 1; k < count(leave.operands); k += 2)
-    text += ", " + runtime.own("kept" + std::to_string(k / 2)) + " = " +
-            phrase(leave.operands[k], speller(action)).within(Precedence::Conditional);
-  return {text + "; goto " + leaveLabel(region_, runtime)};
+  std::string text;
+  for (int k = 1; k < count(leave.operands); k += 2) {
+    const std::string target = keptVariable(leave, k - 1, runtime);
+    const std::string value = phrase(leave.operands[k], speller(action)).text;
+    if (value != target) text += join({target, " = ", value, "; "}, "");
+  }
+  return {text + "goto " + leaveLabel(region_, runtime)};
 }
 
 Phrase Statements::supportCallOf(const Expr& call, const Action& action) const {

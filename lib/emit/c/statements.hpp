@@ -50,6 +50,9 @@ std::string vectorName(const Type& type, int lanes, Runtime& runtime);
 std::string vectorStatement(const Action& action, const Kernel& kernel,
                             const Statements& statements, Runtime& runtime);
 
+/// What a Leave assigns to for its operand `k`: the user's variable, or a stand-in for one that
+/// the operand declares.
+std::string keptVariable(const Expr& leave, int k, const Runtime& runtime);
 /// Where a Leave goes.
 std::string leaveLabel(const Region& region, const Runtime& runtime);
 

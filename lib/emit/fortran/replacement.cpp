@@ -46,7 +46,7 @@ public:
         storage_(kernel, variables_), report_(region, form_, variables_),
         printer_(region, plan, kernel, variables_, statements_, storage_),
         safe_(variables_.own("safe")), threads_(variables_.own("threads")),
-        caller_(variables_.own("caller")), stops_(variables_.own("stops")), stop_(stopOf(region)),
+        caller_(variables_.own("caller")), stop_(stopOf(region)),
         hasTeams_(anyCode(kernel.code, [](const Code& code) { return code.loop.collapsed > 0; })) {}
 
   std::string write(const std::string& original, const std::vector<std::string>& declarations) {
@@ -54,18 +54,15 @@ public:
     sizes_ = chosenSizes(kernel_, variables_, threads_);
     FortranLines code = lines.nested(2);
     if (hasTeams_) code.add("call " + variables_.support("", "enter", {caller_}));
-    const std::string loops = variables_.own("loops" + std::to_string(region_.begin));
-    if (stop_ != nullptr) {
-      code.add(stops_ + " = .false.");
-      code.enter(loops + ": if (.true.) then");
-    }
+    if (stop_ != nullptr && hasTeams_)
+      statements_.leaving.push_back("call " + variables_.support("", "exit", {caller_}));
+    statements_.leaving.push_back("exit " + beforeStop());
     printer_.print(
         kernel_.code, [this](const Action& action, Lines& into) { writeStatement(action, into); },
         code);
-    if (stop_ != nullptr) code.leave("end if " + loops);
     if (hasTeams_) code.add("call " + variables_.support("", "exit", {caller_}));
-    if (stop_ != nullptr) goToStop(code);
-    writeExits(code);
+    FortranLines exits = lines.nested(1);
+    writeExits(exits);
 
     FortranLines guard = lines.nested(1);
     test(guard);
@@ -104,6 +101,7 @@ public:
     FortranLines restoration = lines.nested(1);
     setThreads(variables_.own("usual"), restoration);
     addIfBuiltAlike(restoration, body);
+    if (!kernel_.exits.isEmpty()) addIfBuiltAlike(exits, body);
     // The original stands outside the BLOCK, within which Flang 19 would run a DO loop over a
     // module's variable on a copy of it. Under MPI one such construct lies in another.
     const std::string construct =
@@ -138,19 +136,8 @@ private:
     lines.addVerbatim(kernel_.written);
   }
 
-  [[nodiscard]] std::string kept(int k) const {
-    return variables_.own("kept" + std::to_string(k / 2));
-  }
   [[nodiscard]] std::string beforeStop() const {
     return variables_.own("steps" + std::to_string(line_));
-  }
-
-  void goToStop(FortranLines& lines) const {
-    const std::vector<Expr>& pairs = leaveIn(*stop_)->operands;
-    lines.enter("if (" + stops_ + ") then");
-    for (int k = 0; k < count(pairs); k += 2) lines.add(pairs[k].text + " = " + kept(k));
-    lines.add("exit " + beforeStop());
-    lines.leave("end if");
   }
 
   /// The loop around the user's text takes its EXIT.
@@ -217,10 +204,6 @@ private:
     lines.declare(FortranVariables::type, sizes);
     lines.declare("logical", {safe_});
     report_.declare(lines);
-    if (stop_ == nullptr) return;
-    lines.declare("logical", {stops_});
-    const std::vector<Expr>& pairs = leaveIn(*stop_)->operands;
-    for (int k = 0; k < count(pairs); k += 2) lines.declare(fortranType(pairs[k].type), {kept(k)});
   }
 
   /// The support that a pure procedure calls has no arguments.
@@ -342,6 +325,7 @@ private:
   void writeExits(FortranLines& code) {
     if (kernel_.exits.isEmpty()) return;
     for (const LoopExit& exit : region_.exits) variables_.take(exit.variable);
+    code.enter("if (" + safe_ + ") then");
     code.comment("the counters' last values");
     printer_.print(
         kernel_.exits,
@@ -350,6 +334,7 @@ private:
           lines.add(exit.variable + " = " + statements_.integer(action.indices[0], exit.type).text);
         },
         code);
+    code.leave("end if");
   }
 
   const Region& region_;
@@ -367,7 +352,6 @@ private:
   std::string safe_;
   std::string threads_;
   std::string caller_;
-  std::string stops_;
   const Statement* stop_;
   bool hasTeams_;
   std::vector<ChosenSize> sizes_;

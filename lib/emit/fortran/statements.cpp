@@ -58,9 +58,8 @@ void FortranStatements::statement(const Expr& expr, Lines& lines) const {
   case Expr::Kind::Continue: lines.add("cycle"); return;
   case Expr::Kind::Leave:
     for (int k = 1; k < count(parts); k += 2)
-      lines.add(variables_.own("kept" + std::to_string(k / 2)) + " = " + spelt(parts[k]).text);
-    lines.add(variables_.own("stops") + " = .true.");
-    lines.add("exit " + variables_.own("loops" + std::to_string(region_.begin)));
+      lines.add(parts[k - 1].text + " = " + spelt(parts[k]).text);
+    for (const std::string& line : leaving) lines.add(line);
     return;
   default:
     if (expr.kind != Expr::Kind::Assign || expr.op != Op::Assign)

@@ -41,6 +41,9 @@ public:
   /// An integer as a value of `type`.
   [[nodiscard]] Phrase integer(const Quasi& value, const Type& type) const;
 
+  /// The statements that end the new code, for a Leave.
+  std::vector<std::string> leaving;
+
 private:
   void statement(const Expr& expr, Lines& lines) const;
   void assign(const Expr& target, const Expr& value, Lines& lines) const;
