@@ -55,6 +55,10 @@ assert_translated() {
   assert_prints expected ./result
 }
 
+@test "the guard takes over the tests of accessors, and the original throws where one fails" {
+  assert_translated checked.cc g++ c++17 --compiler 'g++ -std=c++17'
+}
+
 @test "exceptions, destructors and hidden references keep their effects" {
   assert_translated effects.cc clang++-19 c++17
 }

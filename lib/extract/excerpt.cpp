@@ -38,6 +38,7 @@ Excerpt::Excerpt(Calls& calls, const Site& site, const Procedure& procedure, Run
     if (rewrites) inlineCalls(*this, statement);
     simplifyRowPointers(*this, statement);
     simplifyForms(build, statement);
+    if (rewrites && !rewrite) assumeChecksPass(*this, statement);
     if (rewrites) assumeEvenRows(*this, statement);
     if (rewrites && hoistInvariants(*this, statement)) hasHoisted = true;
   }

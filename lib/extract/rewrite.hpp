@@ -11,6 +11,11 @@ namespace polyloom::extract {
 ///                                    c[i] = result;
 void inlineCalls(Excerpt& excerpt, Tree& statement);
 
+/// Lets the guard make sure that the tests of C++ accessors pass, so that they need not be run.
+///
+///     if (i >= v.size()) throw ...;   =>   assume v.size() - i - 1 >= 0
+void assumeChecksPass(const Excerpt& excerpt, Tree& statement);
+
 /// Takes the rows of a C++ vector of vectors to have one length, and lets the guard test that.
 ///
 ///     for i { for j < a[i].size() ... }   =>   for i { for j < a[0].size() ... }

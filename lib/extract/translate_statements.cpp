@@ -44,7 +44,9 @@ Expr Translator::statement(const Tree& node) {
   case Kind::Count: return statement(excerpt_.keep(asForLoop(evaluator_, node)));
   case Kind::Assume:
     if (!evaluator_.assumeNonNegative(node[0]))
-      throw Refusal{node.begin, "an argument whose shape may not be that of its parameter",
+      throw Refusal{node.begin,
+                    node.text.empty() ? "an argument whose shape may not be that of its parameter"
+                                      : node.text,
                     Reason::Call};
     return {};
   case Kind::Leave: return leave(node);

@@ -44,7 +44,7 @@ double checked(int k) {
 
 void throwing(std::vector<double>& v) {
   try {
-    for (int i = 0; i < n + 9; i++) v.at(i) = i; // left
+    for (int i = 0; i < n + 9; i++) v.at(i) = i;
   } catch (const std::out_of_range&) { std::puts("beyond"); }
   try {
     for (int i = 0; i < n; i++) a[i] = checked(i); // left

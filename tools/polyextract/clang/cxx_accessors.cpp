@@ -1,5 +1,6 @@
 #include "clang/cxx_accessors.hpp"
 
+#include "clang/cxx_checks.hpp"
 #include "clang/cxx_names.hpp"
 #include "clang/cxx_values.hpp"
 #include "clang/escapes.hpp"
@@ -35,6 +36,37 @@ bool substitute(Tree& node, const Procedure& function, const CxxCall& call) {
   if (node.is(Kind::Member) && node[0].is(Kind::List))
     node = memberOf(std::move(node.operands[0]), node.member);
   return !node.is(Op::AddressOf) || (node[0].isPlace() && !isTemporary(node[0]));
+}
+
+/// False unless `statement` is a check, the declaration of an integer, or the last `return`.
+bool addStatement(const Tree& statement, Formula& formula,
+                  std::map<const Variable*, Tree>& constants) {
+  const auto resolved = [&constants](Tree node) {
+    changeEachTree(node, [&](Tree& part) {
+      if (const auto known = constants.find(part.variable); known != constants.end())
+        part = known->second;
+    });
+    return node;
+  };
+  if (statement.is(Kind::Block) || statement.is(Kind::Declarations))
+    return std::ranges::all_of(statement.operands,
+                               [&](const Tree& x) { return addStatement(x, formula, constants); });
+  // This is what NDEBUG leaves of an `assert`.
+  if (statement.is(Op::Cast) && statement.type.isVoid() && statement[0].is(Kind::Literal))
+    return true;
+  if (formula.value.isExpression()) return false;
+  if (const std::optional<Tree> fails = failureOf(statement)) {
+    formula.failures.push_back(resolved(*fails));
+    return true;
+  }
+  if (statement.operands.empty() || !isRepeatable(statement[0])) return false;
+  const Tree value = resolved(statement[0]);
+  if (statement.is(Kind::Return)) return isRepeatable(formula.value = value);
+  if (!statement.is(Kind::Declare) || !statement.type.isInteger() || statement.type.isVolatile ||
+      callsUsers(value) || statement.variable->isAliased || !statement.variable->isAutomatic)
+    return false;
+  constants[statement.variable] = asTemporary(castTo(statement.type, value));
+  return true;
 }
 
 /// How an address moves with one argument: not at all, by one element, or by some fixed distance.
@@ -170,32 +202,29 @@ std::string sampleCall(const std::string& object, const Procedure& function, int
 
 } // namespace
 
-const Tree* returnedBy(const Procedure& function) {
-  const Tree* returned = nullptr;
-  for (const Tree& statement : function.body.operands) {
-    // This is what NDEBUG leaves of an `assert`.
-    if (statement.is(Op::Cast) && statement.type.isVoid() && statement[0].is(Kind::Literal))
-      continue;
-    if (returned != nullptr || !statement.is(Kind::Return) || statement.operands.empty())
-      return nullptr;
-    returned = statement.operands.data();
-  }
-  return returned != nullptr && isRepeatable(*returned) ? returned : nullptr;
+std::optional<Formula> formulaOf(const Procedure& function) {
+  Formula formula;
+  std::map<const Variable*, Tree> constants;
+  return addStatement(function.body, formula, constants) && formula.value.isExpression()
+             ? std::optional(formula)
+             : std::nullopt;
 }
 
-std::optional<Tree> expanded(const Procedure& function, const CxxCall& call) {
-  Tree value = *returnedBy(function);
-  if (!substitute(value, function, call)) return std::nullopt;
-  if (isReference(clang_getCursorResultType(call.callee))) return value;
-  return asTemporary(castTo(call.type, std::move(value)));
+std::optional<Formula> expanded(const Procedure& function, Formula formula, const CxxCall& call) {
+  if (!substitute(formula.value, function, call) ||
+      !std::ranges::all_of(formula.failures,
+                           [&](Tree& test) { return substitute(test, function, call); }))
+    return std::nullopt;
+  if (!isReference(clang_getCursorResultType(call.callee)))
+    formula.value = asTemporary(castTo(call.type, std::move(formula.value)));
+  return formula;
 }
 
-std::optional<Tree> throughAccessor(Source& source, const Procedure& function,
+std::optional<Tree> throughAccessor(Source& source, const Procedure& function, const Tree& value,
                                     const CxxCall& call) {
   const Tree& object = call.operands[0];
   const Overloads overloads = overloadsOf(source.unit, call.callee);
   if (!object.isPlace() || !overloads.areAlike) return std::nullopt;
-  const Tree& value = *returnedBy(function);
   const bool isValue = !isReference(clang_getCursorResultType(call.callee));
   const bool isNamed = !function.name.starts_with("operator");
   letEscape(source, object);

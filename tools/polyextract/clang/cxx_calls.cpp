@@ -1,9 +1,11 @@
 #include "support/text.hpp"
 #include "clang/calls.hpp"
 #include "clang/cxx_accessors.hpp"
+#include "clang/cxx_checks.hpp"
 #include "clang/cxx_lambdas.hpp"
 #include "clang/cxx_names.hpp"
 #include "clang/cxx_private.hpp"
+#include "clang/cxx_values.hpp"
 #include "clang/lower.hpp"
 #include "clang/pragmas.hpp"
 
@@ -45,6 +47,7 @@ public:
     if (isCopy()) return asTemporary(std::move(call_.operands[0]));
     if (!isKnown) return refused("a call through a pointer, or by the name of a base class");
     if (std::optional<Tree> known = lowerLibraryCall(source_, call_)) return placed(*known);
+    if (std::optional<Tree> element = checkedElement()) return placed(*element);
     const CXCursor callee = call_.callee;
     const std::string name = shown(nameOf(callee));
     if (callee.kind == CXCursor_Constructor) return constructed(name);
@@ -148,6 +151,19 @@ private:
            isMovedWhole(clang_getPointeeType(type));
   }
 
+  /// `v.at(i)`.
+  std::optional<Tree> checkedElement() {
+    const CXType type = clang_getCursorType(clang_getCursorSemanticParent(call_.callee));
+    if (nameOf(call_.callee) != "at" || count(call_.operands) != 2 || !hasObject(call_.callee) ||
+        !isOwnObject() || !isRepeatable(call_.operands[1]) || callsUsers(call_.operands[1]))
+      return std::nullopt;
+    const std::optional<Elements> elements = elementsOf(source_, type, call_.operands[0]);
+    if (!elements || !elements->length) return std::nullopt;
+    reader_.checks.push_back(
+        checkTree(build.test(call_.operands[1], Op::GreaterEqual, *elements->length), "at"));
+    return elementTree(elements->first, call_.operands[1]);
+  }
+
   std::optional<Tree> assignment() {
     const CXType type = clang_getCursorType(cursor_);
     if (nameOf(call_.callee) != "operator=" || clang_CXXMethod_isDefaulted(call_.callee) == 0 ||
@@ -172,6 +188,9 @@ private:
   Tree constructed(const std::string& name) {
     if (!isFromSystem(call_.callee) && isPlainData(clang_getCursorType(cursor_)) &&
         call_.type.isRecord() && sharesCaptures(reader_, call_.callee)) {
+      if (clang_CXXMethod_isDefaulted(call_.callee) != 0 && call_.operands.empty())
+        if (std::optional<Tree> value = usualValueOf(reader_, clang_getCursorType(cursor_)))
+          return placed(*value);
       // The object has no place yet.
       call_.operands.insert(call_.operands.begin(), {.kind = Kind::List, .type = call_.type});
       if (std::optional<Tree> value = inlined(calleeOf(source_, call_.callee)))
@@ -183,8 +202,10 @@ private:
   std::optional<Tree> inlined(const Procedure& callee) {
     const Procedure* function =
         mayOnlyReturn(call_.callee) ? definitionOf(source_, callee) : nullptr;
-    if (function == nullptr || function->parameters.size() != call_.operands.size() ||
-        returnedBy(*function) == nullptr || !isPortable(source_, *function, begin_))
+    const std::optional<Formula> formula =
+        function != nullptr ? formulaOf(*function) : std::nullopt;
+    if (!formula || function->parameters.size() != call_.operands.size() ||
+        !isPortable(source_, *function, begin_))
       return std::nullopt;
     for (int k = 0; k < count(call_.operands); ++k)
       if (!isRepeatable(call_.operands[k]) ||
@@ -193,10 +214,14 @@ private:
     const Mentions& theirs = source_.mentions.at(cursorOf(function->origin));
     std::optional<Tree> value;
     if (isOwnObject() && mayNameAllOf(source_, reader_.function, *function)) {
-      value = expanded(*function, call_);
-      if (value) append(reader_.mentions.declarations, theirs.declarations);
-    } else if (hasObject(call_.callee) && !isLambda(call_.callee)) {
-      value = throughAccessor(source_, *function, call_);
+      const std::optional<Formula> own = expanded(*function, *formula, call_);
+      if (!own) return std::nullopt;
+      value = own->value;
+      append(reader_.mentions.declarations, theirs.declarations);
+      for (const Tree& fails : own->failures)
+        reader_.checks.push_back(checkTree(fails, function->name));
+    } else if (hasObject(call_.callee) && !isLambda(call_.callee) && formula->failures.empty()) {
+      value = throughAccessor(source_, *function, formula->value, call_);
       if (value) reader_.mentions.declarations.push_back(call_.callee);
     }
     return value;

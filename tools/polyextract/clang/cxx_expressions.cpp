@@ -1,4 +1,5 @@
 #include "clang/cxx_bindings.hpp"
+#include "clang/cxx_checks.hpp"
 #include "clang/cxx_lambdas.hpp"
 #include "clang/cxx_names.hpp"
 #include "clang/cxx_values.hpp"
@@ -266,7 +267,11 @@ Tree objectOf(FunctionReader& reader, CXCursor member) {
 void readCxxExpression(FunctionReader& reader, Tree& node, CXCursor cursor) {
   const int begin = node.begin;
   const DataType type = node.type;
+  const std::size_t checked = reader.checks.size();
   ExpressionReader(reader, node, cursor).read();
+  if (node.isConditional() &&
+      (cursor.kind == CXCursor_ConditionalOperator || cursor.kind == CXCursor_BinaryOperator))
+    std::ranges::for_each(std::span(reader.checks).subspan(checked), makeUnconditional);
   if ((node.is(Kind::Assign) || node.is(Op::AddressOf)) && !node[0].isPlace() &&
       callsUsers(node[0]))
     node = opaqueTree(reader.source,
@@ -281,13 +286,17 @@ Tree unreadTree(Source& source, CXCursor cursor, const std::string& what) {
   if (!bodyOfLambda(cursor)) source.unread.emplace_back(spanOf(source.unit, cursor), what);
   std::vector<Tree> used;
   const int begin = source.unit.offsetOf(clang_getCursorLocation(cursor));
-  forEachCursor(cursor, [&](CXCursor part) {
+  const std::function<void(CXCursor)> note = [&](CXCursor part) {
     if (part.kind != CXCursor_DeclRefExpr && part.kind != CXCursor_VariableRef) return;
     const CXCursor name = clang_getCursorReferenced(part);
+    if (isInitialisedCapture(cursor, part) &&
+        clang_equalLocations(clang_getCursorLocation(part), clang_getCursorLocation(name)) != 0)
+      forEachCursor(name, note);
     if ((name.kind == CXCursor_VarDecl || name.kind == CXCursor_ParmDecl || isBinding(name)) &&
         !Unit::encloses(cursor, clang_getCursorLocation(name)))
       used.push_back(variableTree(&source.variable(name), begin));
-  });
+  };
+  forEachCursor(cursor, note);
   Tree node = opaqueTree(source, what, Reason::Other, std::move(used));
   node.begin = begin;
   return node;

@@ -23,7 +23,25 @@ Captures capturesOf(const Unit& unit, CXCursor function) {
   return result;
 }
 
+/// Whether all that `cursor` does with the variable `declaration` is to convert it to its value, or
+/// to a constant.
+bool onlyReads(CXCursor cursor, CXCursor declaration) {
+  return std::ranges::all_of(childrenOf(cursor), [&](CXCursor child) {
+    const CXCursor named = clang_getCursorReferenced(child);
+    const bool isIt = clang_equalCursors(named, declaration) != 0;
+    // A lambda shows a use of each variable that it copies.
+    if (child.kind == CXCursor_DeclRefExpr && isIt)
+      return cursor.kind == CXCursor_UnexposedExpr || cursor.kind == CXCursor_LambdaExpr;
+    return onlyReads(isInitialisedCapture(cursor, child) ? named : child, declaration);
+  });
+}
+
 } // namespace
+
+bool isInitialisedCapture(CXCursor lambda, CXCursor part) {
+  return part.kind == CXCursor_VariableRef &&
+         Unit::encloses(lambda, clang_getCursorLocation(clang_getCursorReferenced(part)));
+}
 
 bool isLambda(CXCursor function) {
   const CXCursor scope = clang_getCursorSemanticParent(function);
@@ -71,12 +89,15 @@ bool sharesCaptures(const FunctionReader& caller, CXCursor function) {
       isLambda(function) ? capturesOf(source.unit, function) : Captures::Other;
   return std::ranges::all_of(found->second.captures, [&](const Variable* variable) {
     // A copy has the same value only if neither can change.
-    const bool isFixed =
-        variable->name == "this" || (variable->type.isConst && !variable->isBound &&
-                                     (variable->type.isNumber() || variable->type.isPointer()));
+    const auto isFixed = [&] {
+      return variable->name == "this" ||
+             (!variable->isBound && (variable->type.isNumber() || variable->type.isPointer()) &&
+              (variable->type.isConst || (source.dialect.isKnown && !isLambda(caller.function) &&
+                                          onlyReads(caller.function, cursorOf(variable->origin)))));
+    };
     return contains(caller.declared, variable) &&
            std::ranges::count(caller.declared, variable->name, &Variable::name) == 1 &&
-           (captures == Captures::References || (captures == Captures::Copies && isFixed));
+           (captures == Captures::References || (captures == Captures::Copies && isFixed()));
   });
 }
 

@@ -7,6 +7,8 @@ namespace polyloom::c {
 
 /// Whether `function` is the body of a lambda.
 bool isLambda(CXCursor function);
+/// Whether `part` is a capture such as `&r = x`. Only its declaration shows the initialiser.
+bool isInitialisedCapture(CXCursor lambda, CXCursor part);
 /// The function whose `this` the text of `function` means.
 CXCursor ownerOfThis(CXCursor function);
 

@@ -22,6 +22,8 @@ public:
   /// The function's parameters and variables, as far as it has been read.
   std::vector<const Variable*> declared;
   Mentions mentions;
+  /// Those of the statement that is being read: see cxx_checks.hpp.
+  std::vector<Tree> checks;
 };
 
 /// These fill in `node`, which has its type and its place.

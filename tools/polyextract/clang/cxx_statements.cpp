@@ -1,4 +1,5 @@
 #include "clang/cxx_bindings.hpp"
+#include "clang/cxx_checks.hpp"
 #include "clang/cxx_library.hpp"
 #include "clang/cxx_names.hpp"
 #include "clang/cxx_values.hpp"
@@ -39,6 +40,8 @@ public:
     case CXCursor_CXXTryStmt: return readConstruct("a 'try'");
     case CXCursor_CXXCatchStmt: return readConstruct("a 'catch'");
     case CXCursor_IfStmt:
+      if (readIfWithDeclaration()) return;
+      [[fallthrough]];
     case CXCursor_WhileStmt:
     case CXCursor_ForStmt:
     case CXCursor_SwitchStmt:
@@ -48,6 +51,7 @@ public:
     default: break;
     }
     reader_.readAsC(node_, cursor_);
+    liftChecks(reader_, node_);
     if (node_.is(Kind::If)) asCondition(node_.operands[0]);
     if (node_.isLoop()) asCondition(node_.operands[1]);
     if (node_.is(Kind::For)) countPointerLoop();
@@ -55,6 +59,27 @@ public:
   }
 
 private:
+  /// `if (T x = e; c) s` is `{ T x = e; if (c) s }`.
+  bool readIfWithDeclaration() {
+    const std::vector<CXCursor> parts = childrenOf(cursor_);
+    if (count(parts) < 3 || parts[0].kind != CXCursor_DeclStmt ||
+        clang_isExpression(parts[1].kind) == 0)
+      return false;
+    node_ = blockTree({reader_.statement(parts[0])}, begin_);
+    Tree choice{.kind = Kind::If};
+    for (const CXCursor& part : std::span(parts).subspan(1))
+      choice.operands.push_back(reader_.statement(part));
+    liftChecks(reader_, choice);
+    liftChecks(reader_, node_);
+    asCondition(choice.operands[0]);
+    choice.begin = choice[0].begin;
+    choice.end = choice.operands.back().end;
+    node_.operands.push_back(withChecks(std::move(choice), std::exchange(reader_.checks, {})));
+    const int end = node_.operands.back().end;
+    node_ = impliedBlock(std::move(node_.operands), {begin_, end});
+    return true;
+  }
+
   [[nodiscard]] bool hasIrregularHead() const {
     const std::vector<CXCursor> parts = childrenOf(cursor_);
     if (std::ranges::count(parts, CXCursor_VarDecl, &CXCursor::kind) > 0) return true;

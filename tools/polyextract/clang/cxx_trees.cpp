@@ -65,6 +65,15 @@ Tree offsetBy(Tree pointer, Tree distance) {
   return treeOf(Kind::Binary, Op::Add, std::move(type), std::move(pointer), std::move(distance));
 }
 
+// A statement in a block ends before the block does.
+Tree impliedBlock(std::vector<Tree> statements, Span span) {
+  Tree inner = blockTree(std::move(statements), span.begin);
+  inner.end = span.end < 0 ? -1 : span.end + 1;
+  Tree outer = blockTree({std::move(inner)}, span.begin);
+  outer.end = span.end;
+  return outer;
+}
+
 void asCondition(Tree& node) {
   if (node.is(Kind::Convert) && node.op != Op::Cast && node.type.number.kind == Type::Kind::Bool)
     node = Tree(std::move(node.operands[0]));

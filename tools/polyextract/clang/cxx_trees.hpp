@@ -23,6 +23,10 @@ Tree castTo(const DataType& type, Tree value);
 /// `pointer + distance`.
 Tree offsetBy(Tree pointer, Tree distance);
 
+/// A Block that the source does not have, around the text in `span`. Its last statement may end in
+/// a loop that becomes a region.
+Tree impliedBlock(std::vector<Tree> statements, Span span);
+
 /// Drops an implicit conversion to `bool`, which is what C does with any condition.
 void asCondition(Tree& node);
 /// Gives the parts of `node` that have no place in the file this one.

@@ -52,6 +52,27 @@ std::optional<Tree> constructedBy(Source& source, CXCursor definition, const Pro
   return list.operands.empty() ? std::nullopt : std::optional(list);
 }
 
+std::optional<Tree> usualValueOf(FunctionReader& reader, CXType type) {
+  Source& source = reader.source;
+  Tree list{.kind = Kind::List, .type = source.types.whole(type)};
+  const auto isMacro = [&](const Token& x) { return source.macros.isEverDefined(x.text); };
+  for (const Variable* member : list.type.shape->members) {
+    const CXCursor field = cursorOf(member->origin);
+    const std::vector<CXCursor> given = expressionsIn(field);
+    if (!member->type.isNumber() || member->obstacle || given.empty() ||
+        std::ranges::any_of(source.unit.tokensIn(clang_getCursorExtent(field)),
+                            [&](const Token& x) { return isMacro(x) || x.text == "decltype"; }))
+      return std::nullopt;
+    const Tree value = reader.read(given.back());
+    const auto varies = [](const Tree& x) {
+      return !x.is(Kind::Literal) && !x.is(Kind::Convert) && !x.is(Op::Negate);
+    };
+    if (findTree(value, varies) != nullptr) return std::nullopt;
+    list.operands.push_back(castTo(member->type, value));
+  }
+  return list.operands.empty() ? std::nullopt : std::optional(list);
+}
+
 void nameTemporary(FunctionReader& reader, Tree& statement, CXCursor cursor) {
   Tree* value = nullptr;
   // A call that gives a number or a pointer may be a condition, or the operand of a `return`.

@@ -15,6 +15,9 @@ Tree memberOf(Tree whole, const Variable* member);
 std::optional<Tree> constructedBy(Source& source, CXCursor definition, const Procedure& function,
                                   const CursorMap<Tree>& initialisers);
 
+/// The List of a class whose members are numbers with literal initialisers, as in `double x = 0;`.
+std::optional<Tree> usualValueOf(FunctionReader& reader, CXType type);
+
 /// If the expression `statement` stores a List, or passes a temporary by reference, puts that value
 /// in a variable first.
 void nameTemporary(FunctionReader& reader, Tree& statement, CXCursor cursor);

@@ -3,6 +3,7 @@
 #include "support/ranges.hpp"
 #include "clang/boundaries.hpp"
 #include "clang/calls.hpp"
+#include "clang/cxx_checks.hpp"
 #include "clang/cxx_names.hpp"
 #include "clang/cxx_values.hpp"
 #include "clang/escapes.hpp"
@@ -39,11 +40,12 @@ public:
   }
 
   Tree statement(CXCursor cursor) override {
+    std::vector<Tree> outer = std::exchange(checks, {});
     Tree node = read(cursor);
     node.begin = unit_.offsetOf(clang_getRangeStart(clang_getCursorExtent(cursor)));
     if (source.dialect.isCxx && node.isExpression()) nameTemporary(*this, node, cursor);
     if (node.begin >= 0) node.end = endOf(source, cursor);
-    return node;
+    return withChecks(std::move(node), std::exchange(checks, std::move(outer)));
   }
 
   Tree read(CXCursor cursor) override {
@@ -431,6 +433,7 @@ Procedure lowerFunction(Source& source, CXCursor definition, Span span) {
       if (constructs && clang_isExpression(child.kind) != 0)
         letEscape(source, initialisers[field] = reader.read(child));
     }
+    if (!reader.checks.empty()) throw Refusal{span.begin, "an initialiser that may throw"};
     if (function.body.is(Kind::Empty))
       throw Refusal{span.begin, "a coroutine, or a function whose whole body is a 'try'"};
     if (auto list =
