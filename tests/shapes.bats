@@ -237,5 +237,5 @@ C
 @test "a ring buffer is private to the lines that fill it anew, and only to those" {
   run -0 polyloom --explain "$ROOT/tests/cases/ring-buffers.c" -o result.c
   [[ $(grep -c 'copies of their own of .*ring' <<<"$output") == 1 ]]
-  assert_contains "$output" "on threads: the tiles of y"
+  assert_contains "$output" "on threads: y"
 }

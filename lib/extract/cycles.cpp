@@ -45,9 +45,10 @@ std::optional<Wrap> wrapIn(Evaluator& evaluator, const Tree& statement) {
 
 /// Whether `a <= b`. The guard may have to ensure it.
 bool isAtMost(Evaluator& evaluator, const Polynomial& a, const Polynomial& b, bool mayAssume) {
-  return evaluator.symbols.provesNonNegative(b - a, evaluator.state.domain) ||
-         (mayAssume && !(b - a).isConstant() &&
-          evaluator.assumptions.assume({{b - a}}, evaluator.state.domain));
+  const std::vector<Need> room = {{b - a}};
+  if (evaluator.symbols.provesNonNegative(room[0].value, evaluator.state.domain)) return true;
+  return mayAssume && !room[0].value.isConstant() &&
+         evaluator.assumptions.assume(room, evaluator.state.domain);
 }
 
 /// Like `intervalOf`, but also for what is known exactly.
@@ -149,10 +150,10 @@ std::optional<Cycle> cycleIn(Evaluator& evaluator, const Tree& body) {
     std::optional<Cycle> cycle = cycleOf(statement);
     const std::optional<Polynomial> first =
         cycle ? fixedValue(evaluator, *cycle->variable) : std::nullopt;
+    if (!first) continue;
     // An empty ring would have no bounds.
-    if (!first || !evaluator.assumptions.assume(
-                      {{cycle->interval.greatest - cycle->interval.least}}, always()))
-      continue;
+    const std::vector<Need> hasRoom = {{cycle->interval.greatest - cycle->interval.least}};
+    if (!evaluator.assumptions.assume(hasRoom, always())) continue;
     cycle->first = {*first};
     return cycle;
   }

@@ -20,7 +20,7 @@ std::optional<Volume> volumeOf(const Region& region, int a) {
   for (const Statement& statement : region.statements)
     for (const Access& access : statement.accesses) {
       if (access.array != a) continue;
-      const Set touched = access.relation.intersected(statement.domain);
+      const Set touched = access.relation.intersected(statement.domain).intersected(region.context);
       for (const Polyhedron& piece : touched.pieces())
         for (int d = 0; d < array.rank; ++d)
           addOnce(shadows[d], imageOf(piece, parameters,

@@ -43,6 +43,7 @@ contains
     real(8) :: row(size(a, 2))
     integer :: k, n, p
     n = size(a, 1)
+    j = 0
     do j = 1, n - 1
       p = j - 1 + maxloc(abs(a(j:n, j)), 1)
       if (a(p, j) == 0) exit
