@@ -101,3 +101,22 @@ check_random() {
 @test "random time loops in Fortran keep their bits" {
   check_random f90 parts.inc --fortran
 }
+
+@test "calls in a step that tests its data are fused" {
+  cat "$ROOT/tests/time_loops/parts.h" - >whole.c <<'END'
+int main(int count, char* words[]) {
+  const int n = 49 + count;
+  const Grid grid = fill(n);
+  double change = 1;
+  for (int t = 0; t < 30 && change > 0.1; t++) {
+    sweep(n, 0.2, grid.a, grid.b);
+    sweep(n, 0.2, grid.b, grid.c);
+    change = relax(n, grid.c, grid.a);
+    show(n, grid.a);
+  }
+}
+END
+  run -0 polyloom --explain whole.c -o result.c
+  assert_contains "$output" 'strips that go through all the sweeps'
+  assert_preserved whole.c --always
+}

@@ -1,8 +1,8 @@
 #include "extract/search.hpp"
 
-#include "deps/nest.hpp"
 #include "extract/as_written.hpp"
 #include "extract/assemble.hpp"
+#include "extract/copies.hpp"
 #include "extract/directives.hpp"
 #include "extract/fusing.hpp"
 #include "extract/invariants.hpp"
@@ -23,15 +23,17 @@ constexpr int longestFoundRun = 24;
 /// Longer runs between markers are cut into parts, whose cost grows with their square.
 constexpr int longestMarkedRun = 256;
 constexpr std::size_t partOfLongRun = 32;
-/// The assignments and array elements, and the loops, of a region that copies other nests.
-constexpr int mostCopiedUses = 500;
-constexpr int mostCopiedLoops = 48;
+constexpr std::size_t mostFusedCalls = 4;
 /// A nest with more assignments takes long to model and seldom gains more than its threads. So it
 /// keeps its body as written, if its outermost loop is parallel.
 constexpr int largestExactNest = 40;
 
 bool hasLoop(const Tree& statement) {
   return loopDepth(statement) > 0;
+}
+
+bool isInLoop(const Tree& statement) {
+  return statement.parent != nullptr && (statement.parent->isLoop() || isInLoop(*statement.parent));
 }
 
 /// Whether it is worth a region. A compiler does well enough with one vector operation, and with
@@ -53,9 +55,7 @@ bool isNest(const Tree& statement) {
 /// likely to get its storage from the statement, and the guard of the run would fail.
 bool joinsNests(const Tree& statement) {
   if (!worksOnArrays(statement) || statement.is(Kind::If)) return false;
-  for (const Tree* outer = statement.parent; outer != nullptr; outer = outer->parent)
-    if (outer->isLoop()) return true;
-  return loopDepth(statement) > 1 && !statement.mayAllocate;
+  return isInLoop(statement) || (loopDepth(statement) > 1 && !statement.mayAllocate);
 }
 
 /// Without those in the heads of loops.
@@ -91,11 +91,11 @@ bool holdsProduct(const Tree& node, std::vector<const Variable*> counters = {}) 
 }
 
 /// Whether each unknown call lies in a loop, and each loop holds one.
-bool isAllAboutCalls(Calls& calls, const Tree& node, bool isInLoop) {
+bool isAllAboutCalls(Calls& calls, const Tree& node, bool isRepeated) {
   if (calls.unknownCallIn(node) == nullptr) return !hasLoop(node);
-  if (node.isExpression()) return isInLoop && !hasLoop(node);
+  if (node.isExpression()) return isRepeated && !hasLoop(node);
   return std::ranges::all_of(node.operands, [&](const Tree& part) {
-    return isAllAboutCalls(calls, part, isInLoop || node.isLoop());
+    return isAllAboutCalls(calls, part, isRepeated || node.isLoop());
   });
 }
 
@@ -105,32 +105,6 @@ void checkConstructs(const Tree& node) {
   if (node.kind >= Kind::Return && !node.is(Kind::Assume))
     throw Refusal{node.begin, node.text, node.reason};
   for (const Tree& part : node.operands) checkConstructs(part);
-}
-
-/// Copies of loops that have regions of their own must not make the build much slower.
-void checkSizeOfCopies(const Excerpt& excerpt) {
-  int uses = 0;
-  int loops = 0;
-  forEachTree(excerpt.code, [&](const Tree& node) {
-    uses +=
-        static_cast<int>(node.is(Kind::Assign) || (node.is(Kind::Element) && node.type.isNumber()));
-    loops += static_cast<int>(node.isLoop() || (node.is(Kind::Assign) && rankOf(node) > 0));
-  });
-  if (uses > mostCopiedUses || loops > mostCopiedLoops)
-    throw Refusal{excerpt.middle(), "", Reason::Quiet};
-}
-
-/// For a region with one nest: whether its outermost loop carries no dependence.
-bool hasParallelOuterLoop(const Region& region) {
-  std::vector<int> statements;
-  Values counters;
-  for (int s = 0; s < count(region.statements); ++s) {
-    if (region.statements[s].depth() == 0) continue;
-    statements.push_back(s);
-    counters[s] = Affine::variable(region.parameterCount());
-  }
-  const Dependences dependences = analyseDependences(region);
-  return Nest(region, dependences, false).only(statements).isParallel(counters);
 }
 
 } // namespace
@@ -163,7 +137,11 @@ void Search::among(Run statements) {
       result_.program.regions.push_back(*ahead);
       continue;
     }
-    if (!hasLoop(head)) continue;
+    if (const std::size_t taken = takeCalls(statements.subspan(first))) {
+      first += taken - 1;
+      continue;
+    }
+    if (!hasLoop(head) && !((head.isLoop() || isInLoop(head)) && callsUsers(head))) continue;
     if (!isNest(head) && !joinsNests(head)) {
       within(head);
       continue;
@@ -184,6 +162,31 @@ void Search::among(Run statements) {
     attempt(run);
     first = last;
   }
+}
+
+/// Takes the longest run of calls at the start of `statements` whose sweeps might be fused, and
+/// returns its length. Only a loop around them makes that worth a copy of their code.
+std::size_t Search::takeCalls(Run statements) {
+  const auto sweeps = [this](const Tree& statement) {
+    const Tree& call = statement.is(Op::Assign) ? unconverted(statement[1]) : statement;
+    const Procedure* callee =
+        call.callee != nullptr ? frontEnd_.definitionOf(*call.callee) : nullptr;
+    return callee != nullptr && loopDepth(callee->body) > 0;
+  };
+  if (isMarked_ || !isInLoop(statements[0])) return 0;
+  const std::size_t calls = std::ranges::find_if_not(statements, sweeps) - statements.begin();
+  for (std::size_t length = std::min(calls, mostFusedCalls); length > 1; --length) {
+    try {
+      Region region = regionOf(statements.first(length));
+      checkFusing(region);
+      if (!passesArraysOn(region)) continue;
+      result_.program.regions.push_back(std::move(region));
+      return length;
+    } catch (const Refusal&) {
+      continue;
+    }
+  }
+  return 0;
 }
 
 void Search::attempt(Run run) {
@@ -296,7 +299,7 @@ Region Search::model(Run run, const Site& site, Rewriting rewriting) {
       std::holds_alternative<Region>(asWritten(run[0])))
     throw Refusal{run[0].begin, "", Reason::Quiet};
   // If such a region keeps its original code, that must not cost its neighbours theirs.
-  if (excerpt.largeCall && run.size() > 1 && !isMarked_)
+  if (excerpt.largeCall && run.size() > 1 && !isMarked_ && std::ranges::any_of(run, hasLoop))
     throw Refusal{*excerpt.largeCall, "", Reason::Quiet};
   try {
     verify(excerpt.code);

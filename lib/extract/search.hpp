@@ -25,6 +25,7 @@ public:
 
 private:
   void among(Run statements);
+  std::size_t takeCalls(Run statements);
   void split(Run run, const Refusal& refusal);
   /// The region that keeps the body of the loop `statement` as written, or why there is none.
   const std::variant<Refusal, Region>& asWritten(const Tree& statement);

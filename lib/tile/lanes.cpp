@@ -113,7 +113,8 @@ void packOperands(Site& site, const Values& row, const Nodes& below) {
 // at a time.
 Nodes lanes(Site site, const Values& row, int width) {
   const int bytes = std::max(elementBytes(site), cost::narrowestLane);
-  const bool isNarrow = width > 0 || !streams(site, row);
+  const bool isGiven = width > 0;
+  const bool isNarrow = isGiven || !streams(site, row);
   const int operations = operationsOf(site);
   const int vectors =
       operations <= cost::lightLaneBody ? cost::vectorsOfLightBody
@@ -125,6 +126,13 @@ Nodes lanes(Site site, const Values& row, int width) {
   if (width == 0)
     width = std::max((isNarrow ? vectors * site.machine().vectorBytes : stream) / bytes, 1);
   const int vector = std::max(site.machine().vectorBytes / bytes, 1);
+  // A strip that is wider than the arrays would never be full.
+  std::int64_t length = 0;
+  for (const int s : site.nest().statements())
+    if (const int lane = site.counterOf(s, row); lane >= 0)
+      length = std::max(length, likelyLength(site, s, lane));
+  while (isNarrow && !isGiven && length > 0 && width > std::max<std::int64_t>(length, vector))
+    width /= 2;
   if (!isNarrow)
     width = static_cast<int>(sizeForCores(site, row, width, cost::narrowestStreamVectors * vector));
   site.explain("strips of " + std::to_string(width) + " independent iterations, as vector lanes");
