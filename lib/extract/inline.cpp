@@ -248,7 +248,7 @@ private:
   void hoist(Tree& node, std::vector<Tree>& before) {
     for (Tree& operand : node.operands) {
       hoist(operand, before);
-      if (node.isConditional() || node.intrinsic == Intrinsic::Merge) break;
+      if (node.isConditional() || (node.intrinsic == Intrinsic::Merge && rankOf(node) == 0)) break;
     }
     const Procedure* callee = calleeOf(node);
     if (callee == nullptr || !node.type.isNumber() ||

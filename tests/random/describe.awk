@@ -3,6 +3,7 @@
 FNR == 1 { file++; seed = "" }
 file < 3 && /^(\/\*|!) seed [0-9]+: / { seed = $3 + 0; shape[seed] = $4 }
 file < 3 && /^subroutine kernel[0-9]+\(/ { seed = substr($2, 7) + 0; shape[seed] = "arrays" }
+file < 3 && /^module procedure kernel[0-9]+$/ { seed = substr($3, 7) + 0; shape[seed] = "arrays" }
 file < 3 && /^static void call_/ { seed = "" }
 file < 3 && seed != "" {
   guards[file, seed] += /if \(!polyloom_safe\)|:: polyloom_safe/
