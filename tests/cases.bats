@@ -80,6 +80,7 @@ check_case() {
 @test "side-effect-calls" { check_case; }
 @test "steps-other-than-one" { check_case; }
 @test "struct-members" { check_case; }
+@test "temporary-rows-between-loops" { check_case; }
 @test "triangular-scatter-gather" { check_case; }
 @test "truncating-div-mod" { check_case; }
 @test "unsigned-bound-at-zero" { check_case; }

@@ -89,7 +89,7 @@ bool isUsedOnlyIn(const UnitFrontEnd& front, const Variable& variable,
     const bool onlyAllocates =
         line.text.starts_with("allocate(") || line.text.starts_with("deallocate(");
     return isOutside && line.mayMention(entity.name) &&
-           !(onlyAllocates && line.text.find('=') == std::string::npos);
+           (!onlyAllocates || line.text.find('=') != std::string::npos);
   };
   return front.procedure.owns(&variable) && !variable.outlives && !isSeenElsewhere(entity) &&
          std::ranges::none_of(front.unit.executableLines, mayUse);
