@@ -129,6 +129,9 @@ private:
     // Steps that run ahead leave out what only some steps do, and what passes buffers round.
     const auto isObstacle = [this](const Tree& node) {
       if (node.copiesBytes && takesLarge()) return false;
+      // The guard may rule out the failure of a C++ accessor.
+      if (node.reason == Reason::CallOfCxx && node.parent != nullptr && node.parent->isRare)
+        return false;
       return node.is(Kind::Goto) || (node.directive && !takesLarge()) ||
              (node.kind >= Kind::Construct && excerpt_.rewriting != Rewriting::StepsAhead);
     };

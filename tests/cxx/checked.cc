@@ -31,8 +31,13 @@ void sweep(Grid& a, Grid& b, int first, int end) {
     }
 }
 
+static void halve(std::vector<double>& v, int i) {
+  v.at(i) += 1;
+  v.at(i) /= 2;
+}
+
 void shifted(std::vector<double>& v, const std::vector<int>& index, int by, int end) {
-  for (int i = 0; i < end; i++) v.at(i + by) += i; // taken
+  for (int i = 0; i < end; i++) halve(v, i + by); // taken
   std::puts("whole");
   for (int i = 0; i < n * n; i++) v[i] += v.at(index[i]); // left
 }

@@ -19,6 +19,7 @@ std::vector<Storage> storagesOf(int standard) {
   std::vector<Storage> all = {
       {"std::vector<T>", "(576)", "$0[($1) * 24 + $2]", 1},
       {"std::vector<T>", "(576)", "(*($0.begin() + (($1) * 24 + $2)))", 1},
+      {"std::vector<T>", "(576)", "$0.at(($1) * 24 + $2)", 1},
       {"std::valarray<T>", "(576)", "$0[($1) * 24 + $2]", 1},
       {"std::array<T, 576>", "{}", "$0[($1) + 24 * ($2)]", 1},
       {"std::array<std::array<T, 24>, 24>", "{}", "$0[$1][$2]", 2},
@@ -29,6 +30,7 @@ std::vector<Storage> storagesOf(int standard) {
       {"Matrix<T>", "(24, 24)", "$0($1, $2)"},
       {"Matrix<T>", "(24, 24)", "$0($2, $1)"},
       {"Slab<T>", "(24)", "$0.at($1, $2)"},
+      {"Slab<T>", "(24)", "$0.checked($1, $2)"},
       {"Slab<T>", "(24)", "$0.row($1)[$2]"}};
   if (standard >= 20) all.push_back({"std::span<T>", "(cells$0)", "$0[($1) * 24 + $2]", 1});
   return all;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cmath>
 #include <complex>
 #include <stdexcept>
@@ -25,6 +26,11 @@ class Slab {
 public:
   explicit Slab(int side) : side_(side), cells_((side + 2) * (side + 2)) {}
   T& at(int i, int j, int shift = 1) { return cells_[(i + 1) * (side_ + 2) + j + shift]; }
+  T& checked(long i, long j) {
+    assert(i >= 0 && j >= 0 && j < side_);
+    const long k = i * side_ + j;
+    return cells_[k];
+  }
   T* row(long i) { return cells_.data() + i * side_; }
   std::vector<T>& cells() { return cells_; }
 
