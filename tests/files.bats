@@ -275,6 +275,14 @@ END
   calls_left --with fill.f90 main.f90
 }
 
+@test "a member of a module's COMMON block is one variable with a callee's own member" {
+  fortran_main 'call put(j); call get(a(1, j))' <<<'use state'
+  printf '%s\n' 'module state' 'real(8) x' 'common /c/ x' 'end module' >state.f90
+  printf '%s\n' 'subroutine put(j)' 'real(8) y' 'common /c/ y' 'y = j' 'end' \
+    'subroutine get(v)' 'use state' 'real(8) v' 'v = x' 'end' >parts.f90
+  assert_right 'gfortran -O1' main.f90 state.f90 parts.f90
+}
+
 @test "a module's variable is one under any name, and --interface hides the statements" {
   fortran_main 'step = j; call fill(a(:, j))' <<<'use state, only: fill, step => x'
   cat >state.f90 <<'END'

@@ -103,6 +103,24 @@ older() {
   assert_threaded app '2 126'
 }
 
+@test "polyloom.mk follows a source that --with names, and cc refuses that option" {
+  printf '%s\n' "include $ROOT/pipelines/polyloom.mk" 'POLYLOOMFLAGS += --with fill.c' \
+    'app: main.par.o fill.o ; cc -fopenmp $^ -o $@' 'fill.o: step.h' >Makefile
+  make -s app
+  assert_threaded app '2 126'
+  older && echo '#define STEP 3' >step.h
+  make -s app
+  assert_threaded app '3 189'
+  run -2 polyloom cc --with fill.c gcc -c main.c
+}
+
+@test "the linker's list of dependences names the objects on disk" {
+  polyloom cc gcc -c main.c fill.c
+  polyloom cc gcc -Wl,--dependency-file=app.d main.o fill.o -o app
+  assert_threaded app '2 126'
+  grep -q '^main.o:' app.d
+}
+
 @test "each object has its own folder and macros" {
   mkdir -p 'the lib/include' && mv fill.c 'the lib'
   echo '#define STEP (BASE + 1)' >'the lib/include/step.h'

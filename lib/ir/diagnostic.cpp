@@ -11,8 +11,8 @@ std::string remedyFor(Reason reason) {
   case Reason::DependsOnOpenMp: return "name the compiler and its options, as 'polyloom cc' does";
   case Reason::Markers: return "put both markers around whole statements of one block";
   case Reason::Call:
-    return "give the procedure's source with --with, or link through polyloom cc; or call it in a "
-           "loop of its own";
+    return "keep the procedure simple, and give its source with --with or a link through polyloom "
+           "cc; or call it in a loop of its own";
   case Reason::CallOfC:
     return "give the function's source with --with, or link through polyloom cc; if it has no "
            "effects, declare it __attribute__((const)); or call it in a loop of its own";

@@ -337,6 +337,9 @@ int compile(const Invocation& invocation, const Words& words) {
   if (words[0].ends_with("-ar") || words[0].ends_with("-ranlib")) return becomeCompiler(words);
   const CompilerCommand command(words);
   if (invocation.has("--update")) return updateModel(invocation, command);
+  if (invocation.has("--with") && !invocation.has("--translated"))
+    throw UsageError(
+        "with --with an object could go stale; the link reads other sources by itself");
   // Clang would write over the source, and GCC over one that has another name.
   for (const std::string& input : command.words(Input))
     if (input != "-" && wouldOverwrite(command.value(Output).value_or("-"), input))

@@ -23,7 +23,7 @@ const std::vector<std::pair<Role, const char*>> spellings = {
     {Language, "-x: --language_ --language=:"},
     {ModuleFolder, "-J: -module-dir:"},
     {Report, "-MF: -MT: -MQ: -MJ: -M* -Wp,-M* --serialize-diagnostics_ -aux-info_ -v -H -P "
-             "-Wp,-P"},
+             "-Wp,-P -Wl,--dependency-file*"},
     {Temporaries, "-save-temps* --save-temps* -dumpdir_ -dumpbase_ -dumpbase-ext_"},
     {Linking, "-l: -L: -T: -u_ -z_ -e_ -Xlinker_ -rpath_ -Wl,* -fuse-ld=* --ld-path=* -shared* "
               "-static* -pie -no-pie -rdynamic -r -s -nostdlib -nodefaultlibs -nostartfiles"},

@@ -130,6 +130,8 @@ bool obeysSameRules(const Reading& main, const Reading& other) {
   return ours.hasOpenMp == theirs.hasOpenMp && ours.mayHaveOpenAcc == theirs.mayHaveOpenAcc &&
          (ours.definesOverflow || !theirs.definesOverflow) &&
          (ours.aliasesAnyType || !theirs.aliasesAnyType) &&
+         main.compiler->number("__CHAR_UNSIGNED__") ==
+             other.compiler->number("__CHAR_UNSIGNED__") &&
          ours.hasStaticLocals == theirs.hasStaticLocals &&
          main.compiler->setting("recursive") == other.compiler->setting("recursive") &&
          targetOf(*main.compiler).largestAutomatic == targetOf(*other.compiler).largestAutomatic;

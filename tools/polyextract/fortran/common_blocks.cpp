@@ -75,17 +75,14 @@ bool mayOverlapInCommon(const Entity& a, const Entity& b) {
   return !first || !second || (first->begin < second->end && second->begin < first->end);
 }
 
-const Entity* CommonBlocks::representativeOf(const Entity& entity) {
-  bool isOwn = meaningOf(unit_, entity.name).entity == &entity;
-  for (const Scope* scope = &unit_; scope != nullptr; scope = scope->host)
-    isOwn = isOwn || entity.scope->unit == scope;
+const Entity* CommonBlocks::representativeOf(const Entity& entity, bool isOwn) {
+  isOwn = isOwn || entity.scope->unit == &unit_;
   if (!entity.common) return isOwn || !mayJoinCommon(entity) ? &entity : nullptr;
 
-  const auto [entry, isNew] = members_.try_emplace(*entity.common);
-  std::vector<const Entity*>& known = entry->second;
-  for (const Scope* scope = &unit_; isNew && scope != nullptr; scope = scope->host)
-    if (const auto own = scope->commonBlocks.find(entry->first); own != scope->commonBlocks.end())
-      append(known, own->second);
+  std::vector<const Entity*>& known = members_[*entity.common];
+  for (const Scope* scope = &unit_; known.empty() && scope != nullptr; scope = scope->host)
+    if (const auto own = scope->commonBlocks.find(*entity.common); own != scope->commonBlocks.end())
+      known = own->second;
   if (isOwn) addOnce(known, &entity);
   if (contains(known, &entity)) return &entity;
   std::vector<const Entity*> rivals = known;

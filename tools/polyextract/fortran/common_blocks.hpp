@@ -8,12 +8,13 @@ namespace polyloom::fortran {
 /// variable, since they start at the same byte and have the same type and bounds.
 class CommonBlocks {
 public:
-  /// The declarations of `unit` and its hosts take precedence over all that are met later.
+  /// The declarations of `unit`, or else of its host, take precedence over all that are met later.
   explicit CommonBlocks(const Scope& unit) : unit_(unit) {}
 
   /// The first member that was met which is one variable with `entity`. That is `entity` itself
   /// for any other variable. Null if a callee gives it bytes that others use in another way.
-  const Entity* representativeOf(const Entity& entity);
+  /// What the unit's own statements name `isOwn`, and always stands for itself.
+  const Entity* representativeOf(const Entity& entity, bool isOwn);
 
 private:
   const Scope& unit_;

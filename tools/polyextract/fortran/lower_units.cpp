@@ -185,7 +185,9 @@ std::string UnitFrontEnd::nameInUnit(const Entity& entity, const std::string& me
 }
 
 const Variable* UnitFrontEnd::variableOf(const Entity& entity, const std::string& name) {
-  const Entity* representative = commonBlocks_.representativeOf(entity);
+  const bool isOwn =
+      procedure.origin == nullptr && meaningOf(unit, lowerCase(name)).entity == &entity;
+  const Entity* representative = commonBlocks_.representativeOf(entity, isOwn);
   if (representative != nullptr && representative != &entity)
     return variableOf(*representative, name);
   const auto [entry, isNew] = variables_.try_emplace(&entity);
