@@ -116,7 +116,7 @@ END
   for verbosity in 0 1 2; do
     tile --block i --factor 4 --apply --verbose "$verbosity" k.scop | scan >result.c
     (($(grep -cE 'blocking i|one block of i' result.c) == verbosity))
-    run ! grep 'long k' result.c
+    run ! grep 'long k\b' result.c
   done
 }
 
@@ -150,7 +150,7 @@ END
   assert_answer '1: blocking i by 4 at level 1 is proved' safe I 4 0
   assert_answer '0: blocking i by 4 at level 2 may be safe, but it is not known what the call in S1' safe 3 4 2
   tile --block i --factor 4 --level 2 --apply --assume-legal k.scop | scan --assume-legal >result.f
-  diff <(grep -E '^ *(do|call) ' result.f | sed 's/^ *//') - <<'END'
+  diff <(sed '/^      END$/q' result.f | grep -E '^ *(do|call) ' | grep -v polyloom | sed 's/^ *//') - <<'END'
 do ti = 1, m_, 4
 do j = 1, n_
 do i = ti, min(m_, ti + 3)

@@ -63,6 +63,10 @@ polyloom_routine __attribute__((__always_inline__)) void polyloom_ended(
   if (__builtin_expect(run_->start_ != 0, 0))
     polyloom_count(run_->place_, run_->start_, run_->failed_);
 }
+/* A function, since a directive with default(none) would have to list the variable. */
+polyloom_routine __attribute__((__always_inline__)) int polyloom_may_report(void) {
+  return __atomic_load_n(&polyloom_wanted, __ATOMIC_RELAXED) >= 0;
+}
 #define polyloom_reported(place_) \
   struct polyloom_call polyloom_run __attribute__((__cleanup__(polyloom_ended))) = {place_, 0, 0}
 /* These note the first test that fails: in the words of text_, or in its own. */
@@ -74,5 +78,5 @@ polyloom_routine __attribute__((__always_inline__)) void polyloom_ended(
 #define polyloom_time() \
   polyloom_tested(polyloom_traps() ? "no exception traps" : "the build is the same"); \
   if ((!__builtin_constant_p(polyloom_safe) || polyloom_safe) && \
-      __builtin_expect(__atomic_load_n(&polyloom_wanted, __ATOMIC_RELAXED) >= 0, 0)) \
+      __builtin_expect(polyloom_may_report(), 0)) \
   polyloom_run.start_ = polyloom_now()
