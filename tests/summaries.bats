@@ -69,14 +69,53 @@ END
   OMP_STACKSIZE=200K assert_prints expected ./new
 }
 
+@test "planes are prepared on threads and solved in turn, though a procedure names their scratch" {
+  assert_written 1 "$ROOT/tests/summaries/planes.f" --compiler gfortran
+  grep -q 'take turns' notes
+  grep -q 'copies of their own of .*factor' notes
+}
+
+@test "scratch behind a pointer gets copies, and sums and maxima keep their bits" {
+  cat >k.c <<'END'
+#include <stdio.h>
+#include <stdlib.h>
+static double cell(double* work, int n, int k) {
+  for (int i = -1; i < n; i++) work[i] = 1.0 / (i + k + 2);
+  int i = n;
+  while (i > 0 && work[n - 1] * i > 0.3) i--;
+  return work[0] * i - work[-1];
+}
+static void survey(double* const work, int n, double* out, int trace) {
+  double sum = 0.1, most = -1;
+  int low = 0;
+  for (int k = 0; k < 300; k++) {
+    if (trace) puts("cell");
+    const double x = cell(work, n, k);
+    out[k] = x;
+    if (k % 7 == 3) continue;
+    sum += x;
+    if (x > most) most = x;
+    for (int i = 0; i < n; i++) low += work[i] < x;
+  }
+  printf("%a %a %d %a\n", sum, most, low, work[5]);
+}
+int main(int count, char** words) {
+  double* all = calloc(999, sizeof *all);
+  survey(all + 1, 50, all + 500, !words);
+  survey(all + 1, 50, all + 40, count > 1);
+}
+END
+  assert_written 1 k.c
+}
+
 @test "the first iteration that fails ends a program in C, wherever its exit stands" {
   assert_written 1 "$ROOT/tests/summaries/exits.c"
   for kind in 1 2 3 4; do assert_fails_alike "$kind"; done
 }
 
-@test "the same in C++" {
-  cp "$ROOT/tests/summaries/exits.c" k.cpp
-  assert_written 1 k.cpp
+@test "the same in C++, and if the called function has a loop on threads too" {
+  sed 's|sum += x.i.;|sum += x[i] / 3 / 5 / 7 * 105;|' "$ROOT/tests/summaries/exits.c" >k.cpp
+  assert_written 2 k.cpp
   for kind in 1 2 3 4; do assert_fails_alike "$kind"; done
 }
 

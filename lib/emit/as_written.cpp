@@ -6,13 +6,8 @@ namespace polyloom {
 
 std::string writtenBody(const Program& program, const AsWritten& written, const Page& page,
                         Runtime& runtime) {
-  std::string text = program.source.substr(written.begin, written.end - written.begin);
-  for (const Edit& edit : written.edits)
-    if (edit.kind == Edit::Kind::Overwrite)
-      text.replace(edit.offset - written.begin, edit.text.size(), edit.text);
-  const auto insertions = insertionsOf(written.edits, program, page, runtime);
-  for (auto at = insertions.rbegin(); at != insertions.rend(); ++at)
-    text.insert(at->first - written.begin, at->second);
+  const std::string text =
+      editedText(program, written.begin, written.end, written.edits, page, runtime);
   const bool isC = program.language == Language::C;
   return originMark(page.lineAt(written.begin)) + (isC ? page.indentAt(written.begin) : "") + text +
          (text.ends_with('\n') ? "" : "\n") + originMark(0);
@@ -27,16 +22,20 @@ bool testsStack(const Kernel& kernel) {
 std::string copyClauses(const Region& region) {
   if (!region.written) return "";
   const AsWritten& written = *region.written;
-  std::vector<std::string> scratch;
+  std::vector<std::string> own;
   std::vector<std::string> kept;
-  if (!written.declaresCounter) scratch.push_back(written.counter);
+  if (!written.declaresCounter) own.push_back(written.counter);
   for (const AsWritten::Copy& copy : written.copies)
-    (copy.keepsLast ? kept : scratch).push_back(copy.name);
+    if (copy.role != AsWritten::Copy::Role::Target)
+      (copy.role == AsWritten::Copy::Role::KeepsLast ? kept : own).push_back(copy.name);
   const auto clause = [](const std::string& word, const std::vector<std::string>& names) {
     return names.empty() ? "" : " " + word + "(" + join(names, ", ") + ")";
   };
-  return (written.mayFail ? " schedule(static)" : "") + clause("private", scratch) +
-         clause("firstprivate", kept) + clause("lastprivate", kept);
+  const char* turns = count(region.statements) > 1 ? " ordered schedule(static, 1)"
+                      : written.mayFail            ? " schedule(static)"
+                                                   : "";
+  return turns + clause("private", own) + clause("firstprivate", kept) +
+         clause("lastprivate", kept);
 }
 
 } // namespace polyloom

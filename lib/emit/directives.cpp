@@ -23,9 +23,9 @@ std::string teamSize(const LoopTraits& loop, const std::string& threads,
 
 std::vector<std::string> capturedWords(const std::string& directive, const Region& region) {
   std::vector<std::string> words;
-  for (const char* word :
-       {"collapse", "dynamic", "firstprivate", "lastprivate", "static", "max", "min", "monotonic",
-        "nowait", "num_threads", "parallel", "private", "reduction", "schedule", "simd", "simdlen"})
+  for (const char* word : {"collapse", "dynamic", "firstprivate", "lastprivate", "ordered",
+                           "static", "max", "min", "monotonic", "nowait", "num_threads", "parallel",
+                           "private", "reduction", "schedule", "simd", "simdlen"})
     if (directive.find(word) != std::string::npos && contains(region.reserved, word))
       words.emplace_back(word);
   return words;

@@ -14,6 +14,16 @@
 namespace polyloom {
 namespace {
 
+/// The error exits in the text of `region` that the loops of other regions may reach by calls.
+std::vector<Edit> splicesWithin(const Program& program, const Region& region) {
+  std::vector<Edit> splices;
+  for (const Region& other : program.regions)
+    for (const Edit& edit : other.edits)
+      if (edit.kind == Edit::Kind::Splice && region.begin < edit.offset && edit.offset < region.end)
+        splices.push_back(edit);
+  return splices;
+}
+
 /// The parameter that counts the steps of a region without bytes may call these two routines.
 void adoptExtrema(std::string& block, Runtime& runtime) {
   for (const std::string word : {"min", "max"})
@@ -47,8 +57,9 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
     try {
       Kernel kernel = lowered(region, dependences[r], plans[r], {program.language, assumeLegal});
       if (region.written) kernel.written = writtenBody(program, *region.written, page, runtime);
-      std::string original = originMark(page.lineAt(begin)) + (isC ? page.indentAt(begin) : "") +
-                             source.substr(begin, region.end - begin);
+      std::string original =
+          originMark(page.lineAt(begin)) + (isC ? page.indentAt(begin) : "") +
+          editedText(program, begin, region.end, splicesWithin(program, region), page, runtime);
       original += (isC || !original.ends_with('\n') ? "\n" : "") + originMark(0);
       if (const auto other = blocks.find({begin, region.end}); other != blocks.end())
         original = page.indentAt(begin) + other->second;

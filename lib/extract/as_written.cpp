@@ -4,53 +4,68 @@
 #include "extract/assemble.hpp"
 #include "extract/fusing.hpp"
 #include "extract/rules.hpp"
-#include "extract/summary_cover.hpp"
+#include "extract/summary_copies.hpp"
 #include "extract/summary_references.hpp"
-#include "extract/summary_views.hpp"
+#include "model/cost_constants.hpp"
 #include "support/text.hpp"
 
 namespace polyloom::extract {
 namespace {
 
-/// Makes the one statement of a loop whose body stays as it is written.
+/// What the tries to share out one loop have in common.
+struct WrittenLoop {
+  const Tree& tree;
+  const LoopText& text;
+  const Expansion& expansion;
+  /// The model's names for the arrays that tie iterations together, and why the first does.
+  std::set<std::string> conflicts;
+  std::optional<Refusal> refusal;
+  AsWritten result;
+};
+
+/// Makes the statements of a loop whose body stays as it is written: one for the part that runs in
+/// any order, and perhaps one for a tail that keeps the order of the iterations.
 class WrittenDrafter {
 public:
-  WrittenDrafter(Evaluator& evaluator, const Expansion& expansion, const LoopText& text,
-                 const Procedure& procedure, const Tree& loop)
+  WrittenDrafter(Evaluator& evaluator, WrittenLoop& loop)
       : evaluator_(evaluator), excerpt_(evaluator.excerpt), symbols_(evaluator.symbols),
-        expansion_(expansion), text_(text), procedure_(procedure), loop_(loop), corners_(evaluator),
-        summary_(summarise(evaluator, expansion)) {}
+        loop_(loop), corners_(evaluator), summary_(summarise(evaluator, loop.expansion)),
+        copies_(evaluator, corners_, summary_, loop.expansion, loop.text, loop.tree) {}
 
-  Drafts run(AsWritten& written) {
-    written = {.begin = text_.body.begin,
-               .end = text_.body.end,
-               .counter = summary_.counter->name,
-               .declaresCounter = summary_.ownsCounter,
-               .isUneven = summary_.isUneven,
-               .edits = text_.edits};
-    if (!summary_.ownsCounter) checkPrivate(*summary_.counter);
+  Drafts run() {
     checkHidden();
-    for (const Variable* root : privateVariables()) makePrivate(root, written);
+    AsWritten& written = loop_.result = {.begin = loop_.text.body.begin,
+                                         .end = loop_.text.body.end,
+                                         .counter = summary_.counter->name,
+                                         .declaresCounter = summary_.ownsCounter,
+                                         .isUneven = summary_.isUneven,
+                                         .mayFail = !summary_.exits.empty(),
+                                         .copies = copies_.all,
+                                         .edits = loop_.text.edits};
+    const Summary::Part tail = findTail();
+    append(written.edits, copies_.edits);
     for (const int exit : summary_.exits)
-      for (const Edit& edit : text_.splicesFor(expansion_.exits[exit]))
+      for (const Edit& edit : loop_.text.splicesFor(loop_.expansion.exits[exit]))
         addOnce(written.edits, edit);
-    written.mayFail = !summary_.exits.empty();
 
-    const Iterations& iterations = summary_.iterations;
-    Draft draft{.loops = {{iterations.counter, iterations.step.sign(), loop_.begin}},
-                .position = {0, 0},
-                .domain = iterations.domain,
-                .offset = loop_.begin,
-                .body = body(),
-                .references = referencesFor(evaluator_, corners_, summary_, sharedTouches())};
-    append(draft.references, std::move(lastStores_));
+    const int all = count(summary_.touches);
+    const bool hasTail = tail.firstTouch < all;
+    Drafts drafts{{draftFor(0, tail.firstTouch, 0)}};
+    // A result that is kept and combined on one thread costs about as much as a call.
+    const int folds =
+        static_cast<int>(std::ranges::count_if(copies_.all, &AsWritten::Copy::isFold));
+    const Polynomial work =
+        (hasTail ? tail.workBefore - cost::orderedTurn : summary_.work) - Int(folds) * cost::call;
+    if (corners_.typical(work).sign() < 0) throw Refusal{loop_.tree.begin, "", Reason::Quiet};
+    drafts.statements[0].body = body(work);
+    append(drafts.statements[0].references, copies_.stores);
+    if (hasTail) drafts.statements.push_back(draftFor(tail.firstTouch, all, 1));
     checkConstants();
-    Drafts drafts{{draft}};
     if (!summary_.ownsCounter && excerpt_.isLiveOut(summary_.counter))
-      drafts.statements.push_back({.loops = draft.loops,
+      drafts.statements.push_back({.loops = drafts.statements[0].loops,
                                    .position = {1, 0},
-                                   .domain = iterations.exit,
-                                   .offset = loop_.begin,
+                                   .domain = summary_.iterations.exit,
+                                   .offset = loop_.tree.begin,
                                    .body = {.type = summary_.counter->type.number},
                                    .exitOf = summary_.counter});
     return drafts;
@@ -61,119 +76,43 @@ private:
     throw Refusal{touch.offset, cause, Reason::Summary};
   }
 
-  /// Whether both ends of what `touch` reaches along some subscript depend on the iteration.
-  bool moves(const Touch& touch) {
-    return std::ranges::any_of(touch.reach.steps, [this](const Step& step) {
-      return std::ranges::all_of(std::vector{-1, 1}, [&](int side) {
-        Corners::Conditions unused;
-        const std::optional<Polynomial> end = corners_.bound(step.index, side, 1, unused);
-        return end &&
-               symbols_.anyPart(*end, [this](int v) { return v == summary_.iterations.counter; });
-      });
+  /// The first statement of the body that uses what ties the iterations together. From there on
+  /// they take turns, which pays only if enough of the work comes before.
+  Summary::Part findTail() {
+    if (!loop_.refusal && !copies_.failures.empty()) loop_.refusal = copies_.failures[0].second;
+    if (!loop_.refusal) return {count(summary_.touches)};
+    const auto first = std::ranges::find_if(summary_.touches, [this](const Touch& touch) {
+      return loop_.conflicts.contains(lowerCase(touch.place.name())) ||
+             std::ranges::any_of(copies_.failures, [&](const auto& entry) {
+               return entry.first == touch.place.root;
+             });
     });
-  }
-
-  /// Those of which the iterations write the same elements. No iteration is independent then,
-  /// unless each has its own.
-  std::vector<const Variable*> privateVariables() {
-    for (const Touch& touch : summary_.touches) {
-      if (!touch.writes || contains(private_, touch.place.root) || moves(touch)) continue;
-      if (touch.place.lastPointer() >= 0)
-        refuse(touch, "several iterations may write one element of " + shown(touch.place.name()));
-      private_.push_back(touch.place.root);
-    }
-    return private_;
-  }
-
-  void checkPrivate(const Variable& variable) const {
-    if (const auto call = expansion_.namedInCalls.find(&variable);
-        call != expansion_.namedInCalls.end())
-      throw Refusal{call->second.begin,
-                    "each iteration sets " + shown(variable.name) + ", which " +
-                        shown(call->second.text) + " uses by that name",
-                    Reason::Summary};
-    if (!text_.mayBePrivate(variable))
-      throw Refusal{loop_.begin,
-                    "each iteration sets " + shown(variable.name) +
-                        ", of which threads cannot have copies",
-                    Reason::Summary};
-  }
-
-  /// Whether nothing reads what the loop leaves in `variable`.
-  [[nodiscard]] bool isDeadAfter(const Variable* variable) const {
-    if (!excerpt_.isLiveOut(variable)) return true;
-    const auto isElsewhere = [&](const Tree& node) {
-      return node.is(Kind::Variable) && node.variable == variable &&
-             !excerpt_.site.span.holds(node.begin);
+    int k = count(summary_.parts) - 1;
+    while (k > 0 && summary_.parts[k].firstTouch > first - summary_.touches.begin()) --k;
+    const Int before = k > 0 ? corners_.typical(summary_.parts[k].workBefore) : 0;
+    const bool pays =
+        before > cost::orderedTurn &&
+        Int(100) * before >= Int(cost::leastUnorderedPercent) * corners_.typical(summary_.work);
+    if (!pays || first == summary_.touches.end() || !summary_.exits.empty() ||
+        jumpsOut(loop_.tree.body()))
+      throw Refusal(*loop_.refusal);
+    const std::vector<Edit> splices = loop_.text.orderedFrom(loop_.tree.body(), k);
+    // OpenMP gives each thread its own counters of Fortran, whatever the clauses say.
+    const auto countsInShared = [this](const Tree& node) {
+      return node.is(Kind::Count) && node[0].is(Kind::Variable) &&
+             node[0].variable != summary_.counter && !excerpt_.declares(node[0].variable) &&
+             !copies_.has(node[0].variable);
     };
-    return text_.isLocal(*variable) && findTree(procedure_.body, isElsewhere) == nullptr &&
-           std::ranges::all_of(variable->unseenUses,
-                               [this](int offset) { return excerpt_.site.span.holds(offset); });
-  }
-
-  void makePrivate(const Variable* variable, AsWritten& written) {
-    const bool keepsLast = !isDeadAfter(variable);
-    std::vector<const Touch*> samples;
-    for (const Touch& touch : summary_.touches)
-      if (touch.place.root == variable && std::ranges::none_of(samples, [&](const Touch* other) {
-            return other->place.isInSameArray(touch.place);
-          }))
-        samples.push_back(&touch);
-    for (const Touch* sample : samples) {
-      const Touch* open =
-          sample->place.lastPointer() >= 0
-              ? sample
-              : firstUncovered(summary_, symbols_, corners_, sample->place, keepsLast);
-      if (open != nullptr)
-        refuse(*open, open->writes
-                          ? "the last iteration may not set all of " + shown(variable->name)
-                          : "an iteration may read what another wrote to " + shown(variable->name));
-    }
-    checkPrivate(*variable);
-    if (keepsLast && variable->isAliased) addLastStore(*samples[0]);
-    const Polynomial bytes = bytesOf(variable);
-    stack_ = stack_ + bytes;
-    if (keepsLast) copied_ = copied_ + bytes;
-    written.copies.push_back({variable->name, keepsLast});
-  }
-
-  /// The copy of the last iteration replaces the whole variable, which no pointer may reach.
-  void addLastStore(const Touch& sample) {
-    const Iterations& iterations = summary_.iterations;
-    const std::optional<Cases> first =
-        symbols_.whereZero(Polynomial::of(iterations.counter) - iterations.start);
-    if (!first || !sample.place.root->type.scalar().isNumber())
-      throw Refusal{sample.offset, "", Reason::Quiet};
-    // One iteration stands for it, so that it adds no dependence of its own.
-    Reference store{.place = sample.place,
-                    .type = sample.type,
-                    .offset = sample.offset,
-                    .domain = symbols_.intersection(iterations.domain, *first),
-                    .write = Access::Write::May,
-                    .isInCall = true};
-    for (Step& step : store.place.steps) step.index = Polynomial::of(evaluator_.unknown({}));
-    lastStores_.push_back(std::move(store));
-  }
-
-  Polynomial bytesOf(const Variable* variable) {
-    const DataType& type = variable->type;
-    if (type.isNumber() || type.isPointer()) return Polynomial(Int(stackBytesOf(type, {})));
-    if (excerpt_.rules.measuresArrays)
-      return symbols_.computed(variable->name + "_bytes", "(long)sizeof " + variable->name, {});
-    Polynomial bytes(Int(type.scalar().number.bytes));
-    const Tree& array = excerpt_.keep(variableTree(variable, loop_.begin));
-    for (int d = 0; d < type.rank(); ++d) {
-      const std::optional<Polynomial> length = declaredExtent(evaluator_, array, d).length();
-      if (!length) throw Refusal{loop_.begin, "", Reason::Quiet};
-      bytes = bytes * *length;
-    }
-    return bytes;
+    if (splices.empty() || findTree(loop_.tree, countsInShared) != nullptr)
+      throw Refusal(*loop_.refusal);
+    append(loop_.result.edits, splices);
+    return summary_.parts[k];
   }
 
   /// The guard cannot keep anything apart from a variable that has no name at the loop.
   void checkHidden() const {
     for (const Touch& touch : summary_.touches) {
-      if (!expansion_.hidden.contains(touch.place.root)) continue;
+      if (!loop_.expansion.hidden.contains(touch.place.root)) continue;
       const Variable& variable = *touch.place.root;
       const auto mayReach = [&](const Touch& other) {
         const Type& type = other.type;
@@ -192,21 +131,29 @@ private:
     }
   }
 
-  /// Those that may meet a store.
-  [[nodiscard]] std::vector<const Touch*> sharedTouches() const {
+  /// For the Touches from `first` up to before `end`, as far as they may meet a store.
+  Draft draftFor(int first, int end, int position) {
     std::set<const Variable*> written;
     for (const Touch& touch : summary_.touches)
       if (touch.writes) written.insert(touch.place.root);
     std::vector<const Touch*> shared;
-    for (const Touch& touch : summary_.touches) {
+    for (const Touch& touch : std::span(summary_.touches).subspan(first, end - first)) {
       const Variable* root = touch.place.root;
       const bool isReached = root->isAliased || root->mayBeAlias || touch.place.lastPointer() >= 0;
-      if (touch.type.kind != Type::Kind::Void && !contains(private_, root) &&
-          !expansion_.hidden.contains(root) &&
+      if (touch.type.kind == Type::Kind::Void && touch.writes && !copies_.has(root))
+        throw Refusal(*loop_.refusal);
+      if (touch.type.kind != Type::Kind::Void && !copies_.has(root) &&
+          !loop_.expansion.hidden.contains(root) &&
           (written.contains(root) || (isReached && excerpt_.rules.measuresArrays)))
         shared.push_back(&touch);
     }
-    return shared;
+    const Iterations& iterations = summary_.iterations;
+    return {.loops = {{iterations.counter, iterations.step.sign(), loop_.tree.begin}},
+            .position = {0, position},
+            .domain = iterations.domain,
+            .offset = loop_.tree.begin,
+            .body = {.kind = Expr::Kind::Call, .text = "in_order"},
+            .references = referencesFor(evaluator_, corners_, summary_, shared)};
   }
 
   /// A value that was taken for a parameter must not change under a name that the excerpt missed.
@@ -226,30 +173,28 @@ private:
     return indexExpr(symbols_.expr(linear).index, symbols_.wide);
   }
 
-  Expr body() {
-    const Expr counter =
-        indexExpr(Affine::variable(summary_.iterations.counter), summary_.counter->type.number);
-    return {.kind = Expr::Kind::Call,
-            .text = "as_written",
-            .operands = {counter, indexFor("work", summary_.work + 1),
-                         indexFor("stack", stack_ + (summary_.stackBytes + expansion_.stackBytes)),
-                         indexFor("copied", copied_)}};
+  Expr body(const Polynomial& work) {
+    const Iterations& iterations = summary_.iterations;
+    const std::int64_t frames = summary_.stackBytes + loop_.expansion.stackBytes;
+    Expr call{
+        .kind = Expr::Kind::Call,
+        .text = "as_written",
+        .operands = {indexExpr(Affine::variable(iterations.counter), summary_.counter->type.number),
+                     indexFor("work", work + 1), indexFor("stack", copies_.stackBytes + frames),
+                     indexFor("copied", copies_.filledBytes)}};
+    if (!copies_.ranges.empty()) call.operands.push_back(indexFor("last", iterations.limits[0]));
+    for (const Polynomial& value : copies_.ranges)
+      call.operands.push_back(indexFor("range", value));
+    return call;
   }
 
   Evaluator& evaluator_;
   Excerpt& excerpt_;
   Symbols& symbols_;
-  const Expansion& expansion_;
-  const LoopText& text_;
-  const Procedure& procedure_;
-  const Tree& loop_;
+  WrittenLoop& loop_;
   Corners corners_;
   const Summary summary_;
-  std::vector<const Variable*> private_;
-  std::vector<Reference> lastStores_;
-  /// The bytes of the private variables, and of those whose last values are kept.
-  Polynomial stack_;
-  Polynomial copied_;
+  Copies copies_;
 };
 
 /// OpenMP allows no jump out of a loop, and a label may stand only once in a function.
@@ -259,21 +204,39 @@ bool mayBeLeft(const Tree& loop) {
          }) != nullptr;
 }
 
-void checkIndependent(const Region& region, const Tree& loop) {
-  if (region.statements.empty()) throw Refusal{loop.begin, "", Reason::Quiet};
-  const Dependences dependences = analyseDependences(region);
-  if (dependences.memory.empty()) return;
-  const Dependence& first = dependences.memory[0];
-  const auto nameOf = [&](int access) {
-    return shown(region.arrays[region.statements[0].accesses[access].array].name);
-  };
-  const std::string source = nameOf(first.sourceAccess);
-  const std::string target = nameOf(first.targetAccess);
-  throw Refusal{loop.begin,
-                source == target
-                    ? "several iterations may use one element of " + source
-                    : "no test can show that " + source + " and " + target + " lie apart",
-                Reason::Summary};
+/// Notes the arrays through which an iteration reaches the unordered part of a later one.
+bool findConflicts(const Region& region, WrittenLoop& loop) {
+  bool isFound = false;
+  for (const Dependence& dependence : analyseDependences(region).memory) {
+    if (dependence.target > 0) continue;
+    const auto nameOf = [&](int statement, int access) {
+      return region.arrays[region.statements[statement].accesses[access].array].name;
+    };
+    const std::string source = nameOf(dependence.source, dependence.sourceAccess);
+    const std::string target = nameOf(dependence.target, dependence.targetAccess);
+    loop.conflicts.insert({lowerCase(source), lowerCase(target)});
+    if (!loop.refusal)
+      loop.refusal = {loop.tree.begin,
+                      source == target
+                          ? "several iterations may use one element of " + shown(source)
+                          : "no test can show that " + shown(source) + " and " + shown(target) +
+                                " lie apart",
+                      Reason::Summary};
+    isFound = true;
+  }
+  return isFound;
+}
+
+/// If the whole body cannot run in any order, it is tried once more with a tail.
+Region independentRegion(Excerpt& excerpt, WrittenLoop& loop) {
+  for (int tries = 0; tries < 2; ++tries) {
+    Region region = modelRegion(
+        excerpt, [&loop](Evaluator& evaluator) { return WrittenDrafter(evaluator, loop).run(); });
+    if (region.statements.empty()) throw Refusal{loop.tree.begin, "", Reason::Quiet};
+    if (!findConflicts(region, loop)) return region;
+    if (count(loop.tree.body().operands) < 2) break;
+  }
+  throw Refusal(*loop.refusal);
 }
 
 } // namespace
@@ -287,28 +250,28 @@ Region regionAsWritten(Calls& calls, const Procedure& procedure, const Tree& loo
   Excerpt excerpt(
       calls, *site, procedure, {&loop, 1}, Rewriting::None,
       [&](Excerpt& own, Tree& statement) { expandCalls(own, procedure, statement, expansion); });
-  if (excerpt.enclosure.isParallel) throw Refusal{loop.begin, "", Reason::Quiet};
+  // Nothing keeps the compiler from taking a call such as `exp` from its vector library in the
+  // copy.
+  if (excerpt.enclosure.isParallel || hasScalarMath(calls, excerpt.code))
+    throw Refusal{loop.begin, "", Reason::Quiet};
   if (const Tree* fused =
           frontEnd.dialect.fusesAlternatingSums ? mayBeFused(excerpt.code) : nullptr)
     throw Refusal{fused->begin, fusingCause, Reason::Fusing};
-  // Nothing keeps the compiler from taking such a call from its vector library in the copy.
-  if (hasScalarMath(calls, excerpt.code)) throw Refusal{loop.begin, "", Reason::Quiet};
   excerpt.namesInClauses.push_back(text->names);
 
-  AsWritten written;
-  Region region = modelRegion(excerpt, [&](Evaluator& evaluator) {
-    return WrittenDrafter(evaluator, expansion, *text, procedure, loop).run(written);
-  });
+  WrittenLoop shared{loop, *text, expansion};
+  Region region = independentRegion(excerpt, shared);
   region.hasMathInCalls = findTree(excerpt.code, [](const Tree& node) {
                             return node.intrinsic > Intrinsic::Absolute || node.callee != nullptr;
                           }) != nullptr;
-  checkIndependent(region, loop);
-  const auto isOutside = [&](const Edit& edit) {
+  AsWritten& written = region.written.emplace(std::move(shared.result));
+  const auto isOutside = [&written](const Edit& edit) {
     return edit.offset < written.begin || edit.offset > written.end;
   };
   std::ranges::copy_if(written.edits, std::back_inserter(region.edits), isOutside);
   std::erase_if(written.edits, isOutside);
-  region.written = std::move(written);
+  for (const Procedure* callee : excerpt.inlined)
+    append(region.edits, text->keepingInlined(*callee));
   return region;
 }
 

@@ -246,6 +246,11 @@ bool Search::takeAsWritten(const Tree& statement) {
   return region != nullptr;
 }
 
+bool Search::isParallelAsWritten(const Tree& statement) {
+  const Region* region = std::get_if<Region>(&asWritten(statement));
+  return region != nullptr && region->statements.size() == 1;
+}
+
 bool Search::holdsLoopAsWritten(const Tree& statement) {
   return findTree(statement, [this](const Tree& node) {
            return node.isLoop() && std::holds_alternative<Region>(asWritten(node));
@@ -284,7 +289,8 @@ const std::optional<Region>& Search::regionAheadIn(const Tree& loop) {
     const auto sharesOpening = [&](const Tree& inner) {
       return inner.isLoop() && inner.end == region.begin && regionAheadIn(inner);
     };
-    if (!region.statements.empty() && findTree(loop.body(), sharesOpening) == nullptr)
+    if (!region.statements.empty() && findTree(loop.body(), sharesOpening) == nullptr &&
+        !isParallelAsWritten(loop))
       entry->second = std::move(region);
     return entry->second;
   } catch (const Refusal&) {
@@ -296,7 +302,7 @@ const std::optional<Region>& Search::regionAheadIn(const Tree& loop) {
 Region Search::model(Run run, const Site& site, Rewriting rewriting) {
   Excerpt excerpt(calls_, site, procedure_, run, rewriting);
   if (run.size() == 1 && !excerpt.opening && assignmentsIn(excerpt.code) > largestExactNest &&
-      std::holds_alternative<Region>(asWritten(run[0])))
+      isParallelAsWritten(run[0]))
     throw Refusal{run[0].begin, "", Reason::Quiet};
   // If such a region keeps its original code, that must not cost its neighbours theirs.
   if (excerpt.largeCall && run.size() > 1 && !isMarked_ && std::ranges::any_of(run, hasLoop))

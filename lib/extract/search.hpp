@@ -30,6 +30,8 @@ private:
   /// The region that keeps the body of the loop `statement` as written, or why there is none.
   const std::variant<Refusal, Region>& asWritten(const Tree& statement);
   bool takeAsWritten(const Tree& statement);
+  /// Whether there is such a region, and its body needs no tail.
+  bool isParallelAsWritten(const Tree& statement);
   bool holdsLoopAsWritten(const Tree& statement);
   void retry(Run run);
   Region regionOf(Run run);

@@ -22,6 +22,8 @@ struct Touch {
   bool mayOverrun = false;
   /// `place`, with the declared bounds of such parameters for subscripts that depend on data.
   Place reach;
+  /// As the text has it, if that is in terms of a parameter whose argument no loop changes.
+  Place viewed;
 };
 
 /// The order of the Touches within one iteration.
@@ -55,11 +57,19 @@ struct Effect {
 
 /// What one iteration of a loop does to the memory outside it.
 struct Summary {
+  /// Where one of the statements of the body starts.
+  struct Part {
+    int firstTouch = 0;
+    Polynomial workBefore;
+  };
+
   Iterations iterations;
   const Variable* counter = nullptr;
   bool ownsCounter = false;
   std::vector<Touch> touches;
   Effect effects;
+  /// Empty unless the body is a Block.
+  std::vector<Part> parts;
   /// The error exits that it may take, by their numbers.
   std::set<int> exits;
   /// Roughly its number of operations, and whether that differs between iterations.

@@ -10,6 +10,17 @@ constexpr int deepestCorner = 24;
 
 } // namespace
 
+bool Corners::onlyStartsLoops(int parameter) const {
+  const auto isBound = [&](const std::optional<Polynomial> Symbol::* end) {
+    return std::ranges::any_of(consecutive(0, symbols_.size()), [&](int v) {
+      const std::optional<Polynomial>& bound = symbols_[v].*end;
+      return bound && contains(bound->symbols(), parameter);
+    });
+  };
+  return symbols_[parameter].kind == Symbol::Kind::Parameter && isBound(&Symbol::least) &&
+         !isBound(&Symbol::greatest);
+}
+
 Int Corners::typical(const Polynomial& value) {
   const std::vector<int> used = value.symbols();
   while (!used.empty() && count(typical_) <= std::ranges::max(used)) {
@@ -18,7 +29,7 @@ Int Corners::typical(const Polynomial& value) {
     const auto isEarlier = [this](const Polynomial& bound) {
       return std::ranges::all_of(bound.symbols(), [this](int v) { return v < count(typical_); });
     };
-    Int own = symbol.hint.value_or(typicalParameter);
+    Int own = symbol.hint.value_or(onlyStartsLoops(count(typical_)) ? 1 : typicalParameter);
     if (symbol.least && symbol.greatest && isEarlier(*symbol.least) && isEarlier(*symbol.greatest))
       own = floorDiv(typical(*symbol.least + *symbol.greatest), 2);
     for (const auto& [when, piece] : symbol.pieces)

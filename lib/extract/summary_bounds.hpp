@@ -23,7 +23,8 @@ public:
   std::optional<Polynomial> bound(const Polynomial& value, int side, int level,
                                   Conditions& conditions);
 
-  /// What `value` is if the named constants have their values and all other sizes are large.
+  /// What `value` is if the named constants have their values, the starts of loops are small, and
+  /// all other sizes are large.
   Int typical(const Polynomial& value);
   /// Whether a value near `typical` is not negative.
   bool isLikely(const Polynomial& value);
@@ -32,6 +33,7 @@ private:
   bool addConditions(const Polynomial& value, Conditions& conditions, int depth);
   /// 1 or -1, provided that what is added to `conditions` holds; or 0.
   int signOf(const Polynomial& slope, Conditions& conditions, int depth);
+  [[nodiscard]] bool onlyStartsLoops(int parameter) const;
   [[nodiscard]] int innermostOf(const Polynomial& value) const;
   [[nodiscard]] bool isAssumed(const Polynomial& condition) const;
 

@@ -206,7 +206,7 @@ private:
     size_ += sizeOf(callee->body);
     if (size_ > mostExpandedNodes)
       throw Refusal{call.begin, "the calls in this loop lead to too much code", Reason::TooLarge};
-    if (callers_.size() == 1) outermost_ = call;
+    if (callers_.size() == 1) outermost_ = call.original;
     addOnce(excerpt_.inlined, callee);
 
     Frame frame{.callee = callee, .keepsNames = excerpt_.site.sharesNames(*callee)};
@@ -338,7 +338,8 @@ private:
     if (visible_.contains(variable) ||
         excerpt_.site.sees(variableTree(variable, excerpt_.site.start))) {
       visible_.insert(variable);
-      result_.namedInCalls.try_emplace(variable, outermost_);
+      if (named_.emplace(variable, outermost_).second)
+        result_.namedInCalls.emplace(variable, outermost_);
       return variable;
     }
     const auto [entry, isNew] = standIns_.try_emplace(variable);
@@ -373,7 +374,8 @@ private:
   Expansion& result_;
   /// The procedure of the loop, and those whose calls are being expanded.
   std::vector<const Procedure*> callers_;
-  Tree outermost_;
+  const Tree* outermost_ = nullptr;
+  std::set<std::pair<const Variable*, const Tree*>> named_;
   std::set<const Variable*> visible_;
   std::map<const Variable*, const Variable*> standIns_;
   /// For each array parameter, the variables that hold its bounds.

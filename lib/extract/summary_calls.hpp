@@ -19,8 +19,8 @@ struct ErrorExit {
 
 /// What `expandCalls` learns besides the new tree.
 struct Expansion {
-  /// The variables outside the callees that these name, each with the loop's call that leads there.
-  std::map<const Variable*, Tree> namedInCalls;
+  /// The variables outside the callees that these name, each with the loop's calls that lead there.
+  std::multimap<const Variable*, const Tree*> namedInCalls;
   /// Those that have no name at the loop, by the variables that stand for them in the tree.
   std::map<const Variable*, const Variable*> hidden;
   std::vector<ErrorExit> exits;

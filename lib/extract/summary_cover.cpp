@@ -223,29 +223,45 @@ private:
     return last;
   }
 
+  /// Whether `gap` is a difference of sizes that are probably the same, such as `nx - (n - 2)`.
+  bool isLikelyZero(const Polynomial& gap) {
+    return !gap.isConstant() && symbols_.levelOf(gap) == 0 && corners_.isLikely(gap) &&
+           corners_.isLikely(-gap);
+  }
+
   /// One box for `a` and `b`, if `b` goes on where `a` ends along one side.
   std::optional<Written> joined(const Written& a, const Written& b) {
-    int side = -1;
-    for (int d = 0; d < count(a.sides); ++d) {
-      if (a.sides[d] == b.sides[d]) continue;
-      if (side >= 0) return std::nullopt;
-      side = d;
-    }
     const auto isOneSided = [&](const Polynomial& need) {
       return symbols_.levelOf(need) > 0 && !(contains(a.needs, need) && contains(b.needs, need));
     };
-    if (side < 0 || a.tests != b.tests || std::ranges::any_of(a.needs, isOneSided) ||
+    if (a.tests != b.tests || std::ranges::any_of(a.needs, isOneSided) ||
         std::ranges::any_of(b.needs, isOneSided))
       return std::nullopt;
-    const Interval& first = a.sides[side];
-    const Interval& second = b.sides[side];
-    if (!isNonNegativeNumber(first.high + 1 - second.low) ||
-        corners_.typical(second.high - first.high).sign() < 0 ||
-        corners_.typical(second.low - first.low).sign() < 0)
-      return std::nullopt;
+    std::vector<Polynomial> needs = b.needs;
+    const auto mayHold = [&](const Polynomial& gap, bool mayBePositive) {
+      if (gap.isZero() || (mayBePositive && isNonNegativeNumber(gap))) return true;
+      needs.push_back(gap);
+      return isLikelyZero(gap);
+    };
+    int side = -1;
+    for (int d = 0; d < count(a.sides); ++d) {
+      const Interval& first = a.sides[d];
+      const Interval& second = b.sides[d];
+      const std::size_t known = needs.size();
+      if (first == second ||
+          (mayHold(first.low - second.low, false) && mayHold(second.high - first.high, false)))
+        continue;
+      needs.resize(known);
+      if (side >= 0 || !mayHold(first.high + 1 - second.low, true) ||
+          corners_.typical(second.high - first.high).sign() < 0 ||
+          corners_.typical(second.low - first.low).sign() < 0)
+        return std::nullopt;
+      side = d;
+    }
+    if (side < 0) return std::nullopt;
     Written both = a;
-    both.sides[side].high = second.high;
-    for (const Polynomial& need : b.needs) addOnce(both.needs, need);
+    both.sides[side].high = b.sides[side].high;
+    for (const Polynomial& need : needs) addOnce(both.needs, need);
     return both;
   }
 

@@ -190,12 +190,22 @@ Place Views::mapped(const View& view, const Place& place, bool keepsToBounds) {
 }
 
 bool Views::resolve(Touch& touch) {
+  const Symbols& symbols = evaluator_.symbols;
+  const auto varies = [&symbols](int v) { return symbols[v].level > 0; };
+  const auto isSteady = [&symbols](const Dimension& x) {
+    return x.step >= 0 && x.extent.lower && symbols.levelOf(x.factor) == 0 &&
+           symbols.levelOf(*x.extent.lower) == 0;
+  };
+  if (has(touch.place.root)) touch.viewed = touch.place;
   for (auto found = views_.find(touch.place.root); found != views_.end();
        found = views_.find(touch.place.root)) {
     const View& view = found->second;
     if (view.isCopy) return false;
     touch.place = mapped(view, touch.place, false);
     touch.reach = mapped(view, touch.reach, view.isSequence);
+    if (std::ranges::any_of(view.origin.symbols(), varies) ||
+        !std::ranges::all_of(view.dimensions, isSteady))
+      touch.viewed = {};
     touch.whole = view.whole;
     touch.mayOverrun = touch.mayOverrun || view.isSequence;
   }

@@ -80,13 +80,22 @@ private:
     return edit;
   }
 
+  AsWritten::Copy readCopy() {
+    using Role = AsWritten::Copy::Role;
+    AsWritten::Copy copy{readText("a variable"), static_cast<Role>(in_.expectOneOf(copyWords))};
+    if (copy.role >= Role::Target) copy.type = types_.readName(in_);
+    if (copy.role > Role::Sum && in_.accept("by")) copy.function = readText("a function");
+    if (copy.role == Role::Target && program_.language != Language::C)
+      in_.fail("only C has copies of what a pointer points to");
+    return copy;
+  }
+
   void readAsWritten() {
+    const Location where = in_.location();
     const std::vector<Statement>& statements = region().statements;
-    const auto isIndex = [](const Expr& operand) { return operand.kind == Expr::Kind::Index; };
-    if (count(statements) != 1 || statements[0].depth() != 1 ||
-        statements[0].body.kind != Expr::Kind::Call ||
-        std::ranges::count_if(statements[0].body.operands, isIndex) != AsWritten::Operands)
-      in_.fail("expected one statement before this, in one loop, that is a call of four indices");
+    if (statements.empty() || count(statements) > 2 ||
+        commonDepth(statements.front(), statements.back()) != 1 || statements.back().depth() != 1)
+      in_.fail("expected one or two statements before this, in one loop");
     AsWritten& written = region().written.emplace();
     in_.expect("bytes");
     written.begin = in_.number("an offset", region().begin, region().end);
@@ -97,8 +106,16 @@ private:
     written.declaresCounter = in_.accept("declared");
     written.isUneven = in_.accept("uneven");
     written.mayFail = in_.accept("may-fail");
-    while (lines_.accept("private"))
-      written.copies.push_back({readText("a variable"), in_.accept("keeps-last")});
+    while (lines_.accept("private")) written.copies.push_back(readCopy());
+    const auto targets =
+        std::ranges::count(written.copies, AsWritten::Copy::Role::Target, &AsWritten::Copy::role);
+    const auto indices = targets > 0 ? AsWritten::Ranges + 2 * targets : +AsWritten::Last;
+    const Expr& call = statements[0].body;
+    if (statements[0].depth() != 1 || call.kind != Expr::Kind::Call ||
+        std::ranges::count(call.operands, Expr::Kind::Index, &Expr::kind) != indices ||
+        count(call.operands) != indices)
+      throw Error(where, "expected the first statement to be a call of " + std::to_string(indices) +
+                             " indices");
     while (lines_.accept("edit")) {
       const Edit& edit = written.edits.emplace_back(readEdit());
       const int bytes = edit.kind == Edit::Kind::Overwrite ? count(edit.text) : 0;

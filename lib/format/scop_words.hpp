@@ -16,6 +16,8 @@ inline constexpr std::array<std::string_view, 4> fileEditWords = {"overwrite", "
                                                                   "splice"};
 inline constexpr std::array<std::string_view, 5> checkWords = {
     "condition", "expansion", "preprocessor", "instance", "declaration"};
+inline constexpr std::array<std::string_view, 6> copyWords = {"scratch", "keeps-last", "target",
+                                                              "sum",     "least",      "greatest"};
 inline constexpr std::array<std::string_view, 2> directionWords = {"up", "down"};
 inline constexpr std::array<std::string_view, 3> sharingWords = {"unshared", "lanes", "threads"};
 

@@ -110,13 +110,16 @@ std::string statementText(Language language, const Region& region, const Stateme
   return text + "    body\n" + writeBody(language, region, statement, types, 6);
 }
 
-std::string writtenText(const AsWritten& written) {
+std::string writtenText(const AsWritten& written, TypeTable& types) {
   std::string text = "\n  as-written bytes " + to_string(written.begin) + " to " +
                      to_string(written.end) + " counter " + inQuotes(written.counter) +
                      (written.declaresCounter ? " declared" : "") +
                      (written.isUneven ? " uneven" : "") + (written.mayFail ? " may-fail\n" : "\n");
-  for (const AsWritten::Copy& copy : written.copies)
-    text += "    private " + inQuotes(copy.name) + (copy.keepsLast ? " keeps-last\n" : "\n");
+  for (const AsWritten::Copy& copy : written.copies) {
+    text += "    private " + inQuotes(copy.name) + " " + wordFor(copyWords, copy.role);
+    if (copy.role >= AsWritten::Copy::Role::Target) text += " " + types.nameOf(copy.type);
+    text += copy.function.empty() ? "\n" : " by " + inQuotes(copy.function) + "\n";
+  }
   return text + editsText(written.edits, "    ");
 }
 
@@ -140,7 +143,7 @@ std::string regionText(Language language, const Region& region, int number, Type
   for (const LoopExit& exit : region.exits)
     text += "\n  exit " + inQuotes(exit.variable) + " " + types.nameOf(exit.type) + "\n" +
             placedText(region, exit, "");
-  return region.written ? text + writtenText(*region.written) : text;
+  return region.written ? text + writtenText(*region.written, types) : text;
 }
 
 std::string languageText(const Program& program) {

@@ -66,6 +66,7 @@ constexpr Pass passes[] = {
      [](const Lowering& l) {
        if (!l.assumeLegal) keepCallsOnCaller(l.kernel, l.region);
        formTeams(l.kernel, l.region, l.plan, l.language);
+       if (l.region.written) shareOutAsWritten(l.kernel, l.region, l.dependences, l.plan);
      }},
     // It needs to know which loops have directives, and hides the bounds from any later pass.
     {"bounds", [](const Lowering& l) { nameLongBounds(l.kernel); }},
@@ -123,7 +124,6 @@ Kernel lowered(const Region& region, const Dependences& dependences, const Plan&
       if (kernel.isTentative && plan.leastParallelWork > plan.leastWork)
         kernel.work.push_back({constant(plan.leastWork - plan.leastParallelWork)});
     }
-    if (region.written) shareOutAsWritten(kernel, region, plan);
     boundScratch(kernel, region, dependences);
     kernel.parameterBits = safeParameterBits(kernel, region.parameterCount());
   });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "deps/dependences.hpp"
 #include "lower/code.hpp"
 
 /// The rewrites of a kernel, one in each file, in the order in which `lower.cpp` runs them.
@@ -137,6 +138,7 @@ std::optional<std::string> flawIn(const Kernel& kernel, const Region& region, in
 /// Completes the kernel of a region whose body stays as it is written. Its loop must be one loop on
 /// threads, in the original direction, or the last iteration would not leave the last values.
 /// Throws Unscannable otherwise.
-void shareOutAsWritten(Kernel& kernel, const Region& region, const Plan& plan);
+void shareOutAsWritten(Kernel& kernel, const Region& region, const Dependences& dependences,
+                       const Plan& plan);
 
 } // namespace polyloom

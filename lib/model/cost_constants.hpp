@@ -287,4 +287,10 @@ inline constexpr std::int64_t skewedTilesPerBlock = 2;
 /// The most rows that a block may cross and still find their lines in the cache. Judged.
 inline constexpr std::int64_t mostRowsCrossed = 64;
 
+/// Operations: what it costs an iteration to wait its turn for the tail of a body, and the data
+/// that then come from another core. An estimate, from some 500 ns.
+inline constexpr int orderedTurn = 5000;
+/// Per cent of such a body's work that must lie before its tail. Two threads then gain 1.5 at best.
+inline constexpr int leastUnorderedPercent = 35;
+
 } // namespace polyloom::cost

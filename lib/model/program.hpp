@@ -191,7 +191,7 @@ struct Edit {
     Insert,
     /// `text` is a new declaration, which stands before the statements inserted at that byte.
     Declare,
-    /// `text` is put in as it is, with a `$` for the routine that makes an error exit wait its
+    /// `text` is put in as it is, with `$()` for the call that makes an error exit wait its
     /// turn.
     Splice,
   };
@@ -203,18 +203,37 @@ struct Edit {
 };
 
 /// The body of a loop that is summarised and not modelled, so that the new code holds a copy of its
-/// text. The region then has one statement in one loop: a Call that makes all the accesses.
+/// text. The region then has one loop, and in it a Call that makes all the accesses. A second Call
+/// makes those of the body's tail, if the iterations run that one after the other.
 struct AsWritten {
-  /// Those of the Call: the counter's value, the operations of one iteration, and the bytes that a
-  /// thread needs on its stack and that it copies.
-  enum Operand : std::uint8_t { Counter, Work, Stack, Copied, Operands };
+  /// Those of the first Call: the counter's value, the operations of one iteration, and the bytes
+  /// that a thread needs on its stack and that it copies. If there are Targets, the counter's last
+  /// value follows, and for each its first subscript and its length.
+  enum Operand : std::uint8_t { Counter, Work, Stack, Copied, Last, Ranges };
 
   /// A variable of which each thread has its own. It is among the region's arrays only to keep
   /// pointers away from it.
   struct Copy {
+    enum class Role : std::uint8_t {
+      Scratch,
+      /// It starts with the variable's value, and that of the last iteration is copied back.
+      KeepsLast,
+      /// Of a pointer: all iterations but the last follow it to memory of their threads.
+      Target,
+      /// The results of the iterations are combined in order.
+      Sum,
+      Least,
+      Greatest,
+    };
+
     std::string name;
-    /// Whether it starts with the variable's value, and that of the last iteration is copied back.
-    bool keepsLast = false;
+    Role role = Role::Scratch;
+    /// From Target on, that of the values.
+    Type type;
+    /// The intrinsic that finds the least or the greatest, if no comparison does.
+    std::string function;
+
+    [[nodiscard]] bool isFold() const { return role >= Role::Sum; }
   };
 
   /// Bytes `begin .. end - 1` of the source.

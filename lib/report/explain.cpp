@@ -70,6 +70,7 @@ private:
     std::vector<std::string> names;
     for (const AsWritten::Copy& copy : region_.written->copies) names.push_back(copy.name);
     if (!names.empty()) say(1, "threads get copies of their own of " + join(names, ", "));
+    if (count(region_.statements) > 1) say(1, "the iterations take turns for the end of the body");
     if (region_.written->mayFail) say(1, "an error exit waits for the iterations before it");
   }
 

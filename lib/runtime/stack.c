@@ -22,13 +22,14 @@ static long polyloom_stack_left(void) {
 }
 polyloom_routine int polyloom_has_stack(long bytes_) {
   static __thread long others_;
-  if (!others_) {
+  const int team_ = polyloom_threads(1);
+  if (!others_ && team_ > 1) {
     long least_ = __LONG_MAX__;
-#pragma omp parallel num_threads(polyloom_threads(1)) reduction(min : least_)
+#pragma omp parallel num_threads(team_) reduction(min : least_)
     if (polyloom_thread() > 0) least_ = polyloom_stack_left();
     others_ = least_ < __LONG_MAX__ ? least_ : 0;
   }
-  return bytes_ + 65536 <= polyloom_min(others_, polyloom_stack_left());
+  return bytes_ + 65536 <= polyloom_stack_left() && (team_ == 1 || bytes_ + 65536 <= others_);
 }
 #else
 #define polyloom_has_stack(bytes_) 0

@@ -43,13 +43,15 @@ recursive logical function polyloom_has_stack(bytes)
   integer(8), external :: polyloom_ask, polyloom_stack_left, polyloom_threads
   integer(8), save :: others = 0
   !$omp threadprivate(others)
-  if (others == 0) then
+  team = polyloom_threads(.true.)
+  if (others == 0 .and. team > 1) then
     least = huge(least)
-    team = polyloom_threads(.true.)
     !$omp parallel num_threads(team) reduction(min: least)
     if (polyloom_ask(1) > 0) least = polyloom_stack_left()
     !$omp end parallel
     if (least < huge(least)) others = least
   end if
-  polyloom_has_stack = bytes + 65536 <= min(others, polyloom_stack_left())
+  least = polyloom_stack_left()
+  if (team > 1) least = min(least, others)
+  polyloom_has_stack = bytes + 65536 <= least
 end function

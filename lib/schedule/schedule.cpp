@@ -82,6 +82,8 @@ void trySplitting(Scheduled& best, const Region& region, const Dependences& depe
 Scheduled schedule(const Region& region, const Dependences& dependences,
                    const ScheduleOptions& options) {
   Scheduled result = scheduleWhole({region, dependences, {}, options.reassociate}, options);
+  // A body that stays as it is written cannot be cut into pieces.
+  if (region.written) return result;
   if (options.algorithm == Algorithm::Pluto && hasSerialLoop(result))
     tryAnchors(result, region, dependences, options);
   if (hasSerialLoop(result)) trySplitting(result, region, dependences, options);

@@ -99,17 +99,20 @@ Plan fitted(const Region& region, const Dependences& dependences, const Mapping&
   return withoutTileParameters(wide);
 }
 
-/// A body that stays as it is written has one loop, and gains only from threads.
+/// A body that stays as it is written has one loop, and gains only from threads. If it has a tail,
+/// the plan keeps the original order, and `scan` proves that the parts before the tails may
+/// overlap.
 Plan planAsWritten(const Region& region, const Dependences& dependences,
                    const TileOptions& options) {
   const TileParameters parameters{.first = region.parameterCount()};
-  const Mapping original{.statements = std::vector<StatementMap>(1)};
-  const Job job{region, dependences, options, orderOf(region, original, parameters),
-                false,  parameters};
+  const Mapping original{.statements = std::vector<StatementMap>(region.statements.size())};
+  const std::vector<Values> order = orderOf(region, original, parameters);
+  const Job job{region, dependences, options, order, false, parameters};
   Site site(job, Nest(region, dependences, false));
-  const Values row = job.order[1];
-  Plan plan{.keepsOriginal = region.isSerial || !site.hasThreads() || !site.nest().isParallel(row)};
-  site.loop(row, plan.keepsOriginal ? Node::Mode::Serial : Node::Mode::Parallel);
+  const bool isWhole = region.statements.size() == 1;
+  Plan plan{.keepsOriginal = region.isSerial || !site.hasThreads() ||
+                             (isWhole && !site.nest().isParallel(order[1]))};
+  site.loop(order[1], isWhole && !plan.keepsOriginal ? Node::Mode::Parallel : Node::Mode::Serial);
   plan.tree.children = site.above({});
   if (!options.always) plan.leastWork = plan.leastParallelWork = cost::leastParallelWork;
   return plan;

@@ -23,12 +23,13 @@ public:
   Text kernel() {
     Text body = either("if (trace) puts(\"k\");\n", "if (trace /= 0) print *, k\n");
     for (int round = 0, rounds = 1 + below(2); round < rounds; ++round) {
-      const Text scratch = oneOf({"t", "t", "own"});
+      const Text scratch = oneOf({"t", "t", "own", either("heap", "own")});
       for (int fills = 1 + below(2); fills > 0; --fills) body += step(fill(), scratch);
       if (below(3) == 0) body += step(scalarStore(), scratch);
       for (int uses = 1 + below(2); uses > 0; --uses) body += step(use(), scratch);
     }
     if (below(3) == 0) body += slabCall();
+    if (below(2) == 0) body += fold();
     const Text after = below(2) == 0 ? line("s = s + own[2] + k") : "";
     const Text nest = below(4) == 0 ? loop("k", "m", "1", -1, body)
                                     : loop("k", "1", "m", below(5) == 0 ? 2 : 1, body);
@@ -128,6 +129,19 @@ private:
     return below(6) == 0 ? when(condition(), nest) : nest;
   }
 
+  /// Statements that all iterations apply to one variable.
+  Text fold() {
+    const Text greatest = when("a[k][i] > top", line("top = a[k][i]"));
+    switch (below(6)) {
+    case 0: return line("top = top + a[k][1] / 3");
+    case 1: return when(condition(), line("top = top - a[k][2] / 3"));
+    case 2: return sweep("1", "n", line("top = top + a[k][i] / 3"));
+    case 3: return sweep("1", "n", when("a[k][i] > 5", line("hits = hits + i")));
+    case 4: return sweep("1", "n", greatest);
+    default: return line("spare[1] = spare[1] / 2 + a[k][1]") + line("top = spare[1]");
+    }
+  }
+
   /// `code` on the array `scratch`: in the loop itself, or in a procedure that gets or names it.
   Text step(const Text& code, const Text& scratch) {
     const Text direct = std::regex_replace(code, std::regex(R"(\bx\b)"), scratch);
@@ -166,8 +180,9 @@ private:
 
 const char* const startOfC = R"(#include <stdio.h>
 #include <stdlib.h>
-static double a[12][16], b[12][16], t[16], spare[16], s;
-static int n, m, p, flag, trace, at[16];
+static double a[12][16], b[12][16], t[16], spare[16], s, top;
+static double* heap;
+static int hits, n, m, p, flag, trace, at[16];
 static void check(void (*kernel)(void), int seed) {
   double sum = 0;
   for (int run = 0; run < 24; run++) {
@@ -176,17 +191,19 @@ static void check(void (*kernel)(void), int seed) {
       a[i / 16][i % 16] = i % 7, b[i / 16][i % 16] = (i * 5 + run) % 9;
       t[i % 16] = i % 16, at[i % 16] = (i % 16 * 7 + run) % 11;
     }
+    heap = run % 5 ? t : a[1];
     kernel();
     for (int i = 0; i < 192; i++) sum = sum * 0.999 + a[i / 16][i % 16] + t[i % 16] + s;
   }
-  printf("%d %a\n", seed, sum);
+  printf("%d %a\n", seed, sum + top + hits);
+  top = hits = 0;
 }
 )";
 
 const char* const startOfFortran = R"(module kernels
 implicit none
-real(8) :: a(0:15, 0:11), b(0:15, 0:11), t(0:15), spare(0:15), s
-integer :: n, m, p, flag, trace = 0, at(0:15)
+real(8) :: a(0:15, 0:11), b(0:15, 0:11), t(0:15), spare(0:15) = 0, s, top = 0
+integer :: hits = 0, n, m, p, flag, trace = 0, at(0:15)
 contains
 subroutine check(kernel, seed)
   external :: kernel
@@ -205,7 +222,8 @@ subroutine check(kernel, seed)
       total = total*0.999d0 + a(mod(i, 16), i/16) + t(mod(i, 16)) + s
     end do
   end do
-  print '(i0, 1x, z16)', seed, total
+  print '(i0, 1x, z16)', seed, total + top + hits
+  top = 0; hits = 0
 end subroutine
 )";
 

@@ -113,7 +113,7 @@ void Printer::statement(const Action& action, Lines& lines) {
   lines.comesFrom(action.line);
   if (writer_ != nullptr)
     (*writer_)(action, lines);
-  else if (region_.written)
+  else if (region_.written && action.statement == 0)
     asWritten(action, lines);
   else if (action.lanes > 0)
     lines.add(vectorStatement(action, kernel_, statements_, runtime_));
@@ -122,18 +122,37 @@ void Printer::statement(const Action& action, Lines& lines) {
   lines.comesFrom(0);
 }
 
-/// The call may have a note on `errno` after it, which a `continue` must not skip.
+/// The call may have a note on `errno` after it. A `continue` must skip neither that nor the
+/// statements that keep the iteration's results.
 void Printer::asWritten(Action action, Lines& lines) {
   std::vector<Expr> parts = {action.body};
   if (action.body.kind == Expr::Kind::Block) parts = action.body.operands;
-  const Expr& counter = parts[0].operands[AsWritten::Counter];
+  const auto operand = [&](int k) {
+    return phrase(parts[0].operands[k], statements_.speller(action)).within(Precedence::Primary);
+  };
   const AsWritten& written = *region_.written;
-  lines.add((written.declaresCounter ? counter.type.spelling + " " : "") + written.counter + " = " +
-            phrase(counter, statements_.speller(action)).text + ";");
-  if (parts.size() > 1) lines.add("do {");
+  const std::string& type = parts[0].operands[AsWritten::Counter].type.spelling;
+  lines.add((written.declaresCounter ? type + " " : "") + written.counter + " = " +
+            operand(AsWritten::Counter) + ";");
+  int target = 0;
+  for (const AsWritten::Copy& copy : written.copies) {
+    if (copy.role != AsWritten::Copy::Role::Target) continue;
+    const std::string pointer = copy.type.spelling + "* ";
+    const std::string own = runtime_.own(copy.name + "_");
+    lines.add(join({pointer, own, " = ", written.counter, " == ", operand(AsWritten::Last), " ? ",
+                    copy.name, " : (", pointer, ")", runtime_.use("slice"), "(",
+                    scratchName(target), ", ", runtime_.use("thread"), "(), 0) - ",
+                    operand(AsWritten::Ranges + 2 * target), ";"},
+                   ""));
+    lines.add(join({pointer, "const ", copy.name, " = ", own, ";"}, ""));
+    ++target;
+  }
+  const bool goesOn =
+      parts.size() > 1 || std::ranges::any_of(written.copies, &AsWritten::Copy::isFold);
+  if (goesOn) lines.add("do {");
   lines.addVerbatim(kernel_.written);
+  if (goesOn) lines.add("} while (0);");
   if (parts.size() == 1) return;
-  lines.add("} while (0);");
   action.body = parts[1];
   for (const std::string& line : statements_.lines(action)) lines.add(line);
 }

@@ -68,9 +68,6 @@ public:
     test(guard);
     if (isCut_) testLineLength(guard);
     narrow(".not. " + variables_.support("logical", "traps", {}), guard, "no exception traps");
-    if (region_.written)
-      narrow(variables_.support(FortranVariables::type, "threads", {".true."}) + " > 1", guard,
-             threadsRequirement);
     if (testsStack(kernel_))
       narrow(variables_.support("logical", "has_stack", {variables_.wideValue(kernel_.stack).text}),
              guard, stackRequirement);
@@ -129,11 +126,15 @@ public:
 
 private:
   void writeStatement(const Action& action, Lines& lines) {
-    if (!region_.written) return statements_.write(action, lines);
+    if (!region_.written || action.statement != 0) return statements_.write(action, lines);
     const Expr& counter = action.body.operands[AsWritten::Counter];
     lines.add(region_.written->counter + " = " +
               statements_.integer(action.indices[counter.access], counter.type).text);
+    // A CYCLE must not skip the statements that keep the iteration's results.
+    const bool goesOn = std::ranges::any_of(region_.written->copies, &AsWritten::Copy::isFold);
+    if (goesOn) lines.add("do " + variables_.own("once") + " = 1, 1");
     lines.addVerbatim(kernel_.written);
+    if (goesOn) lines.add("end do");
   }
 
   [[nodiscard]] std::string beforeStop() const {
@@ -200,6 +201,8 @@ private:
     for (const ChosenSize& size : sizes_) sizes.push_back(size.name);
     if (countsThreads()) sizes.push_back(threads_);
     if (!region_.threads.empty()) append(sizes, {variables_.own("usual"), variables_.own("asked")});
+    if (region_.written && std::ranges::any_of(region_.written->copies, &AsWritten::Copy::isFold))
+      sizes.push_back(variables_.own("once"));
     if (hasTeams_) sizes.push_back(caller_ + "(8)");
     lines.declare(FortranVariables::type, sizes);
     lines.declare("logical", {safe_});

@@ -49,6 +49,45 @@ public:
     return wrappedCalls(exit);
   }
 
+  [[nodiscard]] std::vector<Edit> replaced(const Tree& call,
+                                           const std::vector<std::string>& lines) const override {
+    const std::span<const Token> tokens = source_.text.codeIn({call.begin, call.end});
+    if (call.end <= call.begin || !call.parent->is(Kind::Block) ||
+        tokens.front().text != call.text || tokens.back().text != ";" ||
+        source_.macros.isEverDefined(call.text) ||
+        !source_.text.directivesIn({call.begin, call.end}).empty())
+      return {};
+    std::vector<Edit> result = {{Edit::Kind::Insert, call.begin, join(lines, "\n") + "\n"}};
+    for (const Token& token : tokens)
+      result.push_back(
+          {Edit::Kind::Overwrite, token.begin, std::string(token.end - token.begin, ' ')});
+    return result;
+  }
+
+  [[nodiscard]] std::vector<Edit> orderedFrom(const Tree& block, int first) const override {
+    const int begin = block[first].begin;
+    const int end = block.operands.back().end;
+    if (begin < block[first - 1].end || end >= body.end ||
+        !source_.text.implies(body.begin, begin) || !source_.text.implies(body.begin, end - 1))
+      return {};
+    return {{Edit::Kind::Splice, begin, "\n#pragma omp ordered\n{ "},
+            {Edit::Kind::Splice, end, " }"}};
+  }
+
+  [[nodiscard]] std::vector<Edit> keepingInlined(const Procedure& callee) const override {
+    const Text& text = source_.text;
+    const CXCursor definition = cursorOf(callee.origin);
+    if (source_.project.isForeign(definition) || hasForeignCode(callee.body) ||
+        clang_Cursor_hasAttrs(definition) != 0 ||
+        clang_Cursor_hasAttrs(cursorOf(function_.origin)) != 0 ||
+        text.tokenFrom(callee.span.begin)->text != "static" ||
+        std::ranges::count(text.codeIn(text.whole()), callee.name, &Token::text) != 2)
+      return {};
+    const bool isInline = clang_Cursor_isFunctionInlined(definition) != 0;
+    return {{Edit::Kind::Splice, callee.span.begin,
+             std::string("__attribute__((__always_inline__)) ") + (isInline ? "" : "__inline__ ")}};
+  }
+
 private:
   /// Where a macro such as `assert` yields the exit, macros put the wait in front of its calls.
   [[nodiscard]] std::vector<Edit> wrappedCalls(const ErrorExit& exit) const {

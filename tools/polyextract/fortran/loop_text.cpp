@@ -88,6 +88,26 @@ public:
             {Edit::Kind::Splice, line.end, "      end if\n"}};
   }
 
+  [[nodiscard]] std::vector<Edit> replaced(const Tree& call,
+                                           const std::vector<std::string>& lines) const override {
+    const Line& line = *constructOf(call).first;
+    if (!line.text.starts_with("call") || line.label != 0 || line.sharesFirstLine ||
+        line.sharesLastLine)
+      return {};
+    std::string blanks = front_.file.contents.substr(line.begin, line.end - line.begin);
+    std::ranges::replace_if(blanks, [](char c) { return c != '\n' && c != '\r'; }, ' ');
+    std::vector<Edit> result = {{Edit::Kind::Overwrite, line.begin, blanks}};
+    for (const std::string& text : lines) result.push_back({Edit::Kind::Insert, line.begin, text});
+    return result;
+  }
+
+  [[nodiscard]] std::vector<Edit> orderedFrom(const Tree& block, int first) const override {
+    const Line& line = *constructOf(block[first]).first;
+    if (line.sharesFirstLine) return {};
+    return {{Edit::Kind::Splice, line.begin, "!$omp ordered\n"},
+            {Edit::Kind::Splice, body.end, "!$omp end ordered\n"}};
+  }
+
 private:
   [[noreturn]] void refuse() const {
     throw refusal_; // NOLINT(misc-throw-by-value-catch-by-reference): it is kept for several uses
