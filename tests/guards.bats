@@ -169,3 +169,52 @@ END
   [[ $output == 'new old new' ]]
   assert_same_output "$BATS_TEST_TMPDIR"/{k,result}.c "${SANITIZE[@]}"
 }
+
+@test "cells run on threads while each keeps to its room, and their sum keeps its order" {
+  branches 'int n, const int *count, double *x, double *f, double *total' '
+    for (int c = 0; c < n; c++)
+      for (int i = c * 8; i < c * 8 + count[c]; i++)
+        for (int j = 0; j < count[n - 1 - c] * 9; j++) {
+          double gap = x[i] - x[j];
+          if (gap > 0) *total += 1e9 / gap / (gap + 1), f[i] += gap / 3 / (gap + 2);
+        }' <<<'
+    static int count[200];
+    for (int c = 0; c < 200; c++) count[c] = c * 5 % 9;
+    kernel(200, count, m, m + 2000, m + 5000); kernel(200, count, m, m + 1000, m + 5000);
+    count[150] = 9; kernel(200, count, m, m + 2000, m + 5000);'
+  [[ $output == 'new old old' ]]
+  grep -q polyloom_wait "$BATS_TEST_TMPDIR/result.c"
+}
+
+@test "an assertion that fails among sparse rows fails as in the original, after the same stores" {
+  cd "$BATS_TEST_TMPDIR"
+  cat >k.c <<'END'
+#include <assert.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+static double y[900];
+void rows(int n, const int *length, const int *at, const double *x, double *out) {
+  for (int r = 0; r < n; r++) {
+    assert(length[r] >= 0);
+    for (int k = 0; k < length[r]; k++) out[r] += x[at[k]];
+  }
+}
+static void show(int signal) {
+  for (int r = 0; r < 900; r++) printf("%g\n", y[r] + signal);
+  exit(0);
+}
+int main(void) {
+  static int length[900], at[] = {2, 0, 1};
+  const double x[] = {1, 10, 100};
+  for (int r = 0; r < 900; r++) length[r] = r % 4;
+  signal(SIGABRT, show);
+  rows(900, length, at, x, y);
+  length[300] = -1;
+  rows(900, length, at, x, y);
+  return 1;
+}
+END
+  assert_preserved k.c --always
+  grep -q 'polyloom_abandon(polyloom_safe' result.c
+}

@@ -109,3 +109,37 @@ END
   grep -q 'chosen = c(i + 1, j)' result.f90
   grep -q 'slope.* = wind(i, j) / factor' result.f90
 }
+
+@test "threads take turns to scatter forces and sum energies, also when their logs fill up" {
+  cd "$BATS_TEST_TMPDIR"
+  cat >k.f90 <<'END'
+program pairs
+  implicit none
+  integer, parameter :: n = 300
+  real(8) :: x(n), f(n), energy, push
+  integer :: near(n), length(n), i, j, k
+  x = [(mod(i * i, 101) + i / 1d3, i = 1, n)]
+  near = [(mod(7 * i, n) + 1, i = 1, n)]
+  length = 20
+  length(100) = 60000
+  f = 0
+  energy = 0
+  !$pragma scop
+  do i = 1, n
+    do k = 1, length(i)
+      j = near(mod(i + k, n) + 1)
+      if (j == i) cycle
+      push = 1 / sqrt(abs(x(i) - x(j))) / (1 + x(j))
+      energy = energy + push
+      f(i) = f(i) + push
+      f(j) = f(j) - push
+    end do
+  end do
+  !$pragma endscop
+  print '(z16)', energy, f
+end program
+END
+  polyloom --always k.f90 -o result.f90
+  assert_same_output k.f90 result.f90 -fcheck=bounds
+  grep -q 'omp parallel' result.f90
+}

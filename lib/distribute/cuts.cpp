@@ -87,8 +87,8 @@ std::optional<std::vector<Cut>> Cut::children() const {
 }
 
 bool isPlainTree(const Node& tree) {
-  return tree.kind != Node::Kind::Save && tree.mode != Node::Mode::Pipelined &&
-         !tree.size.isSet() && std::ranges::all_of(tree.children, isPlainTree);
+  return tree.kind != Node::Kind::Save && tree.mode < Node::Mode::Pipelined && !tree.size.isSet() &&
+         std::ranges::all_of(tree.children, isPlainTree);
 }
 
 std::vector<Cut> provenCuts(const Region& region, const Dependences& dependences, const Plan& plan,

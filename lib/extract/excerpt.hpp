@@ -27,6 +27,8 @@ enum class Rewriting : std::uint8_t {
   None,
   /// Small procedures are inlined, and invariants leave time loops.
   SmallCalls,
+  /// Like SmallCalls, for new code that may be abandoned: see `tentativeRegionOf`.
+  Tentative,
   /// Procedures with nests of their own are inlined too.
   AllCalls,
   /// The run is one time loop, and the excerpt is what `stepsAhead` makes of it.

@@ -9,6 +9,8 @@
 #include "extract/rules.hpp"
 #include "extract/sections.hpp"
 #include "extract/statements.hpp"
+#include "extract/summary_calls.hpp"
+#include "extract/tentative.hpp"
 #include "ir/verify.hpp"
 #include "model/cost_constants.hpp"
 
@@ -204,6 +206,9 @@ void Search::attempt(Run run) {
     if (contains(region.arrays | std::views::transform(&Array::reach), Array::Reach::Everything) &&
         std::ranges::any_of(run, [this](const Tree& x) { return holdsLoopAsWritten(x); }))
       throw Refusal{run.front().begin, "", Reason::Quiet};
+    if (hasOpenStores(region))
+      for (const Tree& statement : run)
+        if (tentative(statement)) throw Refusal{statement.begin, "", Reason::Quiet};
     region.isMarked = isMarked_;
     if (!region.statements.empty()) result_.program.regions.push_back(std::move(region));
   } catch (const Refusal& refusal) {
@@ -214,6 +219,12 @@ void Search::attempt(Run run) {
 void Search::split(Run run, const Refusal& refusal) {
   if (run.size() == 1) {
     if (takeAsWritten(run[0])) return;
+    const auto fails = [this](const Tree& x) { return endsProgram(frontEnd_, x); };
+    if ((tentative_.contains(run.data()) || findTree(run[0], fails) != nullptr) &&
+        tentative(run[0])) {
+      result_.program.regions.push_back(tentative(run[0]).value_or(Region()));
+      return;
+    }
     // A summary tells what a call does that is in the way.
     const Refusal* closer = std::get_if<Refusal>(&asWritten(run[0]));
     const bool isAboutCall = refusal.reason >= Reason::Call && refusal.reason <= Reason::CallOfCxx;
@@ -237,6 +248,21 @@ const std::variant<Refusal, Region>& Search::asWritten(const Tree& statement) {
     return entry->second = regionAsWritten(calls_, procedure_, statement);
   } catch (const Refusal& refusal) {
     return entry->second = refusal;
+  }
+}
+
+const std::optional<Region>& Search::tentative(const Tree& statement) {
+  const auto [entry, isNew] = tentative_.try_emplace(&statement);
+  try {
+    if (!isNew) return entry->second;
+    checkNotGoverned(frontEnd_, statement);
+    std::optional<Region> region = tentativeRegionOf(calls_, procedure_, statement);
+    if (!region) return entry->second;
+    checkFusing(*region);
+    region->isMarked = isMarked_;
+    return entry->second = std::move(region);
+  } catch (const Refusal&) {
+    return entry->second;
   }
 }
 

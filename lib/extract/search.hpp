@@ -29,6 +29,7 @@ private:
   void split(Run run, const Refusal& refusal);
   /// The region that keeps the body of the loop `statement` as written, or why there is none.
   const std::variant<Refusal, Region>& asWritten(const Tree& statement);
+  const std::optional<Region>& tentative(const Tree& statement);
   bool takeAsWritten(const Tree& statement);
   /// Whether there is such a region, and its body needs no tail.
   bool isParallelAsWritten(const Tree& statement);
@@ -47,6 +48,7 @@ private:
   Extraction& result_;
   std::set<int> omitted_;
   std::map<const Tree*, std::optional<Region>> regionsAhead_;
+  std::map<const Tree*, std::optional<Region>> tentative_;
   std::map<const Tree*, std::variant<Refusal, Region>> written_;
 };
 

@@ -44,14 +44,6 @@ Tree unknownEffects(const Refusal& refusal) {
           .begin = refusal.offset};
 }
 
-/// Whether the statement `node` is only there for the effects of its operands, as the expansion of
-/// `assert` is: a cast to void, a comma, or GNU C's statement inside an expression.
-bool onlyGroups(const Tree& node) {
-  return node.is(Op::Comma) || (node.is(Kind::Convert) && node.type.isVoid()) ||
-         (node.is(Kind::Opaque) && node.type.isVoid() && count(node.operands) == 1 &&
-          node[0].is(Kind::Block));
-}
-
 class CallExpander {
 public:
   CallExpander(Excerpt& excerpt, const Procedure& procedure, const Tree& loop, Expansion& result)
@@ -389,6 +381,12 @@ private:
 void expandCalls(Excerpt& excerpt, const Procedure& procedure, Tree& loop, Expansion& expansion) {
   simplifyForms(excerpt.build, loop);
   CallExpander(excerpt, procedure, loop, expansion).statement(loop);
+}
+
+bool onlyGroups(const Tree& node) {
+  return node.is(Op::Comma) || (node.is(Kind::Convert) && node.type.isVoid()) ||
+         (node.is(Kind::Opaque) && node.type.isVoid() && count(node.operands) == 1 &&
+          node[0].is(Kind::Block));
 }
 
 bool endsProgram(FrontEnd& frontEnd, const Tree& statement) {

@@ -43,6 +43,9 @@ void expandCalls(Excerpt& excerpt, const Procedure& procedure, Tree& loop, Expan
 
 /// Whether running `statement` surely ends the program.
 bool endsProgram(FrontEnd& frontEnd, const Tree& statement);
+/// Whether the statement `node` is only there for the effects of its operands, as the expansion of
+/// `assert` is: a cast to void, a comma, or GNU C's statement inside an expression.
+bool onlyGroups(const Tree& node);
 
 /// The bytes of a variable of this type on the stack. If they are not constant, a generous guess.
 std::int64_t stackBytesOf(const DataType& type, Language language);

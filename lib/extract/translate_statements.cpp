@@ -66,6 +66,7 @@ Expr Translator::statement(const Tree& node) {
 }
 
 Expr Translator::leave(const Tree& node) {
+  if (node.text.empty()) return {.kind = Expr::Kind::Abandon};
   Expr result{.kind = Expr::Kind::Leave, .text = node.text};
   for (const Tree& kept : node.operands) {
     const Type& type = kept.type.number;
@@ -243,6 +244,7 @@ Expr Translator::loop(const Tree& node) {
                   Reason::Jump};
   const bool wasSplitting = std::exchange(splitsLoads_, false);
   const Expr start = isFor ? statement(node[0]) : Expr();
+  const std::vector<Window> windows = windowsOf(node);
   const std::vector<Place> assignedBefore = assigned_;
   const bool wasSure = std::exchange(state_.isSure, false);
   // A jump may pass over any assignment.
@@ -259,8 +261,12 @@ Expr Translator::loop(const Tree& node) {
   if (isFor) result.operands = {start, condition(), {}};
   restart();
   ++loops_;
-  result.operands.push_back(
+  std::vector<Expr> body;
+  body.reserve(windows.size() + 1);
+  for (const Window& window : windows) body.push_back(enterWindow(window, node));
+  body.push_back(
       statement(hasContinue ? node.body() : excerpt_.keep(withoutContinue(node.body()))));
+  result.operands.push_back(blockOf(std::move(body)));
   --loops_;
   restart();
   if (isFor)

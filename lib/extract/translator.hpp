@@ -31,6 +31,15 @@ private:
   Expr pointerAssignment(const Tree& node);
   Expr choice(const Tree& node);
   Expr loop(const Tree& node);
+  /// A variable that a loop which is not affine steps from a known start.
+  struct Window {
+    const Variable* variable = nullptr;
+    Polynomial start;
+  };
+  std::vector<Window> windowsOf(const Tree& loop);
+  /// Bounds the variable in the loop's body, if a store there suggests a bound, and returns the
+  /// check of that.
+  Expr enterWindow(const Window& window, const Tree& loop);
   Expr fullExpression(const Tree& node);
   Expr expression(const Tree& node);
   Expr test(const Tree& node);

@@ -14,8 +14,8 @@ constexpr int widestJam = 64;
 constexpr int greatestMultiple = 1000;
 constexpr std::array<std::string_view, 7> nodeWords = {"region", "loop", "part", "pack",
                                                        "hold",   "full", "save"};
-constexpr std::array<std::string_view, 5> modeWords = {"serial", "parallel", "vector", "unrolled",
-                                                       "pipelined"};
+constexpr std::array<std::string_view, 6> modeWords = {"serial",   "parallel",  "vector",
+                                                       "unrolled", "pipelined", "ordered"};
 
 /// What the text calls b: none of the region's own names.
 std::string sizeName(const Region& region) {

@@ -49,6 +49,8 @@ enum class Intrinsic : std::uint8_t {
   Undo,
   /// Records where in the original order the statement before it set `errno`, if it did.
   OrderError,
+  /// Whether some task has abandoned the new loops.
+  IsAbandoned,
   /// After the number of a watched array: whether a subscript of it may reach a written one.
   MayHit,
   /// After the number of a written array: whether an element, or one between two, lies in that

@@ -64,9 +64,9 @@ Type truthType() {
 
 Expr supportCall(Intrinsic routine, Type type, std::vector<Expr> arguments) {
   constexpr std::array names = {
-      "differs",    "lowest", "highest", "nan",         "is_nan",  "is_nan_or_minus_zero",
-      "from",       "watch",  "undo",    "order_error", "may_hit", "hits",
-      "hits_range", "keep",   "wait",    "post",        "finish"};
+      "differs", "lowest",     "highest", "nan",         "is_nan",       "is_nan_or_minus_zero",
+      "from",    "watch",      "undo",    "order_error", "is_abandoned", "may_hit",
+      "hits",    "hits_range", "keep",    "wait",        "post",         "finish"};
   return {.kind = Expr::Kind::Call,
           .type = std::move(type),
           .intrinsic = routine,

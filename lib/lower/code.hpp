@@ -68,6 +68,8 @@ struct Action {
   /// If it is not 0, the action is done at once for this many consecutive values of `laneVariable`.
   int lanes = 0;
   int laneVariable = -1;
+  /// The memories whose updates wait for their turn, under an Ordered loop.
+  std::vector<int> deferred;
 
   /// An Index with the given value.
   Expr index(Quasi value);
@@ -110,6 +112,8 @@ struct LoopTraits {
   bool isPaced = false;
   /// If there is one, those for values below it do not wait.
   std::optional<Int> firstWait;
+  /// Whether it is Pipelined and stands for an Ordered loop, so that no loop within is paced.
+  bool takesTurns = false;
 
   // What the last passes ask of the compiler.
 
@@ -228,6 +232,8 @@ struct Kernel {
   /// Whether the code may be abandoned. The stores to some arrays are then undone from journals,
   /// and some scalars get back their first values.
   bool isTentative = false;
+  /// Whether it is slower than the original on one thread.
+  bool needsThreads = false;
   std::vector<int> journalled;
   std::vector<int> restored;
   /// The watched arrays for which the guard finds the first subscript that may reach a written one.

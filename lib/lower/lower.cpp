@@ -1,5 +1,6 @@
 #include "lower/lower.hpp"
 
+#include "deps/aliasing.hpp"
 #include "deps/tile_parameters.hpp"
 #include "lower/exits.hpp"
 #include "lower/footprint.hpp"
@@ -53,6 +54,8 @@ constexpr Pass passes[] = {
     {"carry", [](const Lowering& l) { carryInScalars(l.kernel, l.region); }},
     // `jam` and `carry` take only loops that count up.
     {"down", [](const Lowering& l) { countDown(l.kernel); }},
+    // The stores that it moves need their entries in a journal.
+    {"defer", [](const Lowering& l) { deferUpdates(l.kernel, l.region); }},
     // No later pass moves a load or a store, and `vectors` leaves the loops that it changes.
     {"tentative", [](const Lowering& l) { makeTentative(l.kernel, l.region); }},
     // After it no variable may be substituted, since actions name the one of their lanes.
@@ -101,6 +104,9 @@ Kernel lowered(const Region& region, const Dependences& dependences, const Plan&
                const LowerOptions& options) {
   return withProof(region, dependences, plan, options, [&](const Lowering& lowering) {
     Kernel& kernel = lowering.kernel;
+    kernel.isTentative = isTentative(region);
+    if (!kernel.isTentative && mayAbandon(region))
+      throw Unscannable("it may be abandoned, but its stores could not be undone");
     for (const auto& [name, run] : passes) {
       run(lowering);
       if (const std::optional<std::string> flaw = flawIn(kernel, region, lowering.outermost.sizes))
@@ -120,8 +126,7 @@ Kernel lowered(const Region& region, const Dependences& dependences, const Plan&
     if (plan.leastWork > 0) {
       if (!region.written) kernel.work = netWorkOf(lowering.proof.root, lowering.outermost);
       append(kernel.work, guard);
-      // Tentative loops gain only from threads.
-      if (kernel.isTentative && plan.leastParallelWork > plan.leastWork)
+      if (kernel.needsThreads && plan.leastParallelWork > plan.leastWork)
         kernel.work.push_back({constant(plan.leastWork - plan.leastParallelWork)});
     }
     boundScratch(kernel, region, dependences);

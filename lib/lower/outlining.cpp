@@ -57,7 +57,7 @@ bool isOverTiles(const Node& loop) {
 }
 
 bool takesThreads(const Step* loop) {
-  return loop->node.mode == Node::Mode::Parallel || loop->node.mode == Node::Mode::Pipelined;
+  return loop->node.mode == Node::Mode::Parallel || loop->node.mode >= Node::Mode::Pipelined;
 }
 
 /// Takes from a loop what the loops around it rule out: threads in lanes or in a pipeline, and a
@@ -75,7 +75,7 @@ void settleMode(LoopTraits& traits, const std::vector<const Step*>& outer) {
     traits.isMirrored = false;
   }
   if (traits.isPaced || (isIn(Mode::Vector) && traits.mode != Mode::Unrolled) ||
-      (isInPipeline && traits.isOnThreads()) ||
+      ((isInPipeline || isIn(Mode::Ordered)) && traits.isOnThreads()) ||
       (traits.mode == Mode::Pipelined && first != outer.end()))
     traits.mode = Mode::Serial;
 }
@@ -89,6 +89,21 @@ Work pipelineWork(const Step& step, const StepScope& scope) {
     return workOf(step, scope);
   for (std::vector<Quasi>& factors : work) factors[0] = cost::pipelineStages * factors[0];
   return work;
+}
+
+/// Lists in `action` the memory that each array has here whose updates an Ordered loop defers.
+void noteDeferred(Action& action, const Placement& placement, const StepScope& scope) {
+  const auto team = std::ranges::find_if(scope.loops, takesThreads);
+  if (team == scope.loops.end()) return;
+  const Statement& statement = scope.region->statements[action.statement];
+  forEachExpr(statement.body, [&](const Expr& part) {
+    if (part.kind != Expr::Kind::Element ||
+        !contains((*team)->deferred, statement.accesses[part.access].array))
+      return;
+    Action spare;
+    addOnce(action.deferred,
+            scope.rewritten(part, action.statement, placement, spare).value_or(Expr()).access);
+  });
 }
 
 class Outliner {
@@ -172,6 +187,7 @@ private:
     const Placement placement = scope.placement(s, scope.valuesOf(s));
     std::optional<Expr> body = scope.rewritten(statement.body, s, placement, action);
     if (!body) throw Unscannable("the loops do not determine " + statement.name());
+    noteDeferred(action, placement, scope);
     Polyhedron domain = paddedDomain(piece, *body, scope);
     const bool isPadded =
         !scope.isUnpadded &&
@@ -210,6 +226,8 @@ private:
     const Node& node = step.node;
     LoopTraits traits{
         .name = node.name, .mode = node.mode, .carries = step.carries, .jam = node.jam};
+    traits.takesTurns = node.mode == Node::Mode::Ordered;
+    if (traits.takesTurns) traits.mode = Node::Mode::Pipelined;
     traits.span = node.size.extent;
     traits.isTile = isOverTiles(node);
     traits.isMirrored =
@@ -246,7 +264,7 @@ private:
     if (traits.isOnThreads() && plan_.leastParallelWork > 0 &&
         std::ranges::none_of(scope.loops, takesThreads))
       traits.work =
-          traits.mode == Node::Mode::Pipelined ? pipelineWork(step, scope) : workOf(step, scope);
+          node.mode == Node::Mode::Pipelined ? pipelineWork(step, scope) : workOf(step, scope);
     return traits;
   }
 

@@ -47,6 +47,16 @@ void peelWalls(Kernel& kernel);
 ///       a[j] = f(a[j-1])        =>      for j: now = f(last); a[j] = now; last = now
 void carryInScalars(Kernel& kernel, const Region& region);
 
+/// Lets the iterations of an Ordered loop log their updates, and make them when it is their turn.
+///
+///     for c (ordered)              for c (pipelined)
+///       for k                 =>     for k: log(at[c][k], term(c, k))
+///         f[at[c][k]] += term          wait for iteration c - 1
+///                                    for each (j, t) in the log: f[j] += t
+///
+/// An iteration whose log is full waits for its turn there.
+void deferUpdates(Kernel& kernel, const Region& region);
+
 /// If `isTentative`, checks each read of a watched array, and keeps the old value before each
 /// store.
 ///

@@ -61,6 +61,13 @@ void pace(Code& loop, const Expr& stage) {
                                    std::move(loop.children[0]), call(Intrinsic::Post)}};
 }
 
+/// Completes the calls by which `deferUpdates` waits. The stage before reports no step until it
+/// ends.
+void waitForTurn(Expr& expr, Action& action, const Expr& stage) {
+  for (Expr& operand : expr.operands) waitForTurn(operand, action, stage);
+  if (expr.intrinsic == Intrinsic::Wait) expr.operands = {stage, action.index(constant(0))};
+}
+
 void formPipeline(Code& head, Kernel& kernel, int free) {
   head.loop.collapsed = 1;
   head.loop.isDynamic = true;
@@ -79,6 +86,7 @@ void formPipeline(Code& head, Kernel& kernel, int free) {
   forEachCode(head.children[0], [&](Code& code) {
     makeSerial(code);
     if (code.kind == Code::Kind::Loop && code.loop.isPaced) pace(code, stage);
+    if (head.loop.takesTurns) waitForTurn(code.action.body, code.action, stage);
   });
   body.children = {statementOf(std::move(numbering)), std::move(head.children[0]),
                    statementOf({supportCall(Intrinsic::Finish, {}, {stage})})};

@@ -69,11 +69,18 @@ public:
     return true;
   }
 
-  /// `expr` in the last iteration.
-  [[nodiscard]] Expr atEnd(Expr expr) const {
-    if (expr == counter_) return castExpr(counter_.type, last_);
-    for (Expr& operand : expr.operands) operand = atEnd(std::move(operand));
+  /// `expr` where the counter has `value`, and in the last iteration.
+  [[nodiscard]] Expr at(Expr expr, const Expr& value) const {
+    if (expr == counter_) return castExpr(counter_.type, value);
+    for (Expr& operand : expr.operands) operand = at(std::move(operand), value);
     return expr;
+  }
+  [[nodiscard]] Expr atEnd(Expr expr) const { return at(std::move(expr), last_); }
+
+  /// The first value of the counter, if all that `start` does is set it. Otherwise null.
+  [[nodiscard]] const Expr* firstIn(const Expr& start) const {
+    const bool sets = start.kind == Kind::Assign && start.op == Op::Assign;
+    return sets && start.operands[0] == counter_ ? &start.operands[1] : nullptr;
   }
 
 private:
@@ -141,9 +148,7 @@ private:
     prepare(test, head);
     Exprs ranges;
     const std::optional<Counted> counted = Counted::of(original);
-    const auto jumps = [](const Expr& part) { return part.kind >= Kind::Break; };
-    if (counted && !anyExpr(original.operands[3], jumps))
-      takeRanges(original.operands[3], *counted, ranges);
+    if (counted) takeRanges(original.operands[3], *counted, ranges);
     result.operands[3] = rewritten(original.operands[3]);
     if (counted) {
       before = std::move(head);
@@ -164,24 +169,65 @@ private:
     return {.operands = std::move(before)};
   }
 
-  /// Handles once, for the whole loop, the elements that every iteration of `expr` touches and that
-  /// lie on a line.
-  void takeRanges(const Expr& expr, const Counted& loop, Exprs& ranges) {
-    const bool branches = expr.kind == Kind::If || expr.kind == Kind::Select ||
-                          expr.kind >= Kind::For || isShortCircuit(expr.op);
-    for (const Expr& operand : expr.operands) {
-      if (expr.kind == Kind::DoWhile) break;
-      takeRanges(operand, loop, ranges);
+  /// Calls `visit` on the parts of a loop's `body` that its first iteration surely evaluates,
+  /// operands first. False once a jump may have been made.
+  static bool forEachSure(const Expr& body, const std::function<void(const Expr&)>& visit) {
+    const bool branches =
+        body.kind == Kind::Select || body.kind > Kind::Block || isShortCircuit(body.op);
+    for (const Expr& operand : body.operands) {
+      if (body.kind > Kind::If) break;
+      if (!forEachSure(operand, visit)) return false;
       if (branches) break;
     }
-    const Expr* element = elementToHandle(expr);
-    if (element == nullptr || !loop.isLinear(*element, region_.arrays[element->access].tableDims))
-      return;
-    const Expr last = loop.atEnd(*element);
-    // A store with a stride leaves gaps, which the journal must not read.
-    if (element != &expr && last != *element) return;
-    handle(expr, last == *element ? Exprs{last} : Exprs{*element, last}, ranges);
-    done_.insert(&expr);
+    visit(body);
+    return body.kind >= Kind::For
+               ? body.kind < Kind::Break || body.kind == Kind::Abandon
+               : !anyExpr(
+                     body,
+                     [](const Expr& part) {
+                       return part.kind == Kind::Break || part.kind == Kind::Continue;
+                     });
+  }
+
+  [[nodiscard]] bool isOnLine(const Expr& element, const Counted& loop) const {
+    return loop.isLinear(element, region_.arrays[element.access].tableDims);
+  }
+
+  /// Handles once, for the whole loop, the elements that lie on a line.
+  void takeRanges(const Expr& body, const Counted& loop, Exprs& ranges) {
+    forEachSure(body, [&](const Expr& expr) {
+      if (expr.kind == Kind::For) return takeBoxes(expr, loop, ranges);
+      const Expr* element = elementToHandle(expr);
+      if (element == nullptr || !isOnLine(*element, loop)) return;
+      const Expr last = loop.atEnd(*element);
+      // The journal must not read the elements that a store with a stride or a jump leaves out.
+      if (element != &expr && last != *element) return;
+      handle(expr, last == *element ? Exprs{last} : Exprs{*element, last}, ranges);
+      done_.insert(&expr);
+    });
+  }
+
+  /// The same for the reads in a loop of constant range within, as over x, y and z. Three lines
+  /// connect the four corners.
+  void takeBoxes(const Expr& nested, const Counted& loop, Exprs& ranges) {
+    const std::optional<Counted> inner = Counted::of(nested);
+    const Expr* first = inner ? inner->firstIn(nested.operands[0]) : nullptr;
+    if (first == nullptr) return;
+    const Expr runs = inner->at(nested.operands[1], *first);
+    if (anyExpr(runs, [](const Expr& part) { return part.kind == Kind::Element; })) return;
+    Exprs checks;
+    forEachSure(nested.operands[3], [&](const Expr& expr) {
+      if (elementToHandle(expr) != &expr || !isOnLine(expr, *inner)) return;
+      const Expr a = inner->at(expr, *first);
+      const Expr b = inner->atEnd(expr);
+      if (!isOnLine(a, loop) || !isOnLine(b, loop)) return;
+      handle(expr, {a, b}, checks);
+      for (const Expr& end : {a, b})
+        if (loop.atEnd(end) != end) handle(expr, {end, loop.atEnd(end)}, checks);
+      done_.insert(&expr);
+    });
+    if (!checks.empty())
+      ranges.push_back({.kind = Kind::If, .operands = {runs, {.operands = std::move(checks)}}});
   }
 
   /// The watched element that `expr` is, or the journalled one that it assigns to; or null.
@@ -210,12 +256,16 @@ private:
     }
     if (hits.operands.empty()) return;
     // One comparison mostly settles it, for all the written arrays.
-    if (const Array& array = region_.arrays[expr.access];
-        ends.size() == 1 && array.rank == 1 && array.tableDims == 0) {
+    if (const Array& array = region_.arrays[expr.access]; array.rank == 1 && array.tableDims == 0) {
       addOnce(kernel_.fenced, expr.access);
-      const Expr mayHit =
-          supportCall(Intrinsic::MayHit, truthType(), {numberOf(expr.access), ends[0].operands[0]});
-      hits = binaryExpr(Op::And, truthType(), mayHit, hits);
+      const auto mayHit = [&](const Expr& end) {
+        return supportCall(Intrinsic::MayHit, truthType(),
+                           {numberOf(expr.access), end.operands[0]});
+      };
+      const Expr some = ends.size() == 1
+                            ? mayHit(ends[0])
+                            : binaryExpr(Op::Or, truthType(), mayHit(ends[0]), mayHit(ends[1]));
+      hits = binaryExpr(Op::And, truthType(), some, hits);
     }
     addOnce(before, {.kind = Kind::If, .operands = {hits, {.kind = Kind::Abandon}}});
   }
@@ -276,7 +326,8 @@ bool instrument(Code& code, Instrumenter& instrumenter) {
     code.loop.mode = Node::Mode::Serial;
     code.loop.reductions.clear();
   }
-  if (hasChanged && (code.loop.mode == Node::Mode::Pipelined || code.kind == Code::Kind::Test))
+  const bool waits = code.loop.mode == Node::Mode::Pipelined && !code.loop.takesTurns;
+  if (hasChanged && (waits || code.kind == Code::Kind::Test))
     throw Unscannable("loops that wait for each other or run twice cannot be abandoned");
   return hasChanged;
 }
@@ -284,7 +335,7 @@ bool instrument(Code& code, Instrumenter& instrumenter) {
 } // namespace
 
 void makeTentative(Kernel& kernel, const Region& region) {
-  if (!isTentative(region)) return;
+  if (!kernel.isTentative) return;
   std::set<int> stored;
   anyCode(kernel.code, [&](const Code& code) {
     stored.merge(storesIn(code.action.body));
@@ -298,7 +349,7 @@ void makeTentative(Kernel& kernel, const Region& region) {
     if (array.rank > 0) throw Unscannable("the stores to " + array.name + " could not be undone");
     kernel.restored.push_back(a);
   }
-  kernel.isTentative = true;
+  kernel.needsThreads = true;
   Instrumenter instrumenter(kernel, region);
   instrument(kernel.code, instrumenter);
 }

@@ -66,7 +66,7 @@ std::vector<Quasi> extentsOfProduct(const Piece& piece, const StepScope& scope) 
 void addStarts(const Step& step, StepScope scope, Work& starts) {
   const bool isLoop = step.kind == Step::Kind::Node && step.node.kind == Node::Kind::Loop;
   if (!isLoop ||
-      (step.node.mode != Node::Mode::Parallel && step.node.mode != Node::Mode::Pipelined)) {
+      (step.node.mode != Node::Mode::Parallel && step.node.mode < Node::Mode::Pipelined)) {
     if (isLoop) scope.loops.push_back(&step);
     for (const Step& child : step.children) addStarts(child, scope, starts);
     return;

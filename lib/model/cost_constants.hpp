@@ -42,6 +42,10 @@ inline constexpr int sortedRow = 1000;
 inline constexpr int probe = 2;
 /// Operations for each store that pay for keeping its old value. Judged.
 inline constexpr int journalledStore = 20;
+/// Operations for each update that pay for logging it and making it later. Judged.
+inline constexpr int deferredUpdate = 16;
+/// How often a condition on data is taken to hold. Judged, from pairs of particles within a cutoff.
+inline constexpr double usualOdds = 0.25;
 
 // ---- The lengths of loops, in iterations. "Short" always means a constant length below the value.
 // ----

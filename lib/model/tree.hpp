@@ -62,6 +62,9 @@ struct Node {
     Unrolled,
     /// On threads, each iteration keeping behind the one before it in the Loop that is its child.
     Pipelined,
+    /// On threads. The updates that it carries dependences through are logged, and each iteration
+    /// makes its own once those before it have.
+    Ordered,
   };
 
   Kind kind = Kind::Root;

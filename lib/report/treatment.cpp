@@ -97,7 +97,8 @@ private:
     if (hasThreads && loop.mode == Node::Mode::Pipelined)
       addOnce(threads_, subject + " (as a pipeline)");
     if (isPlain) addOnce(order_, subject);
-    if (hasThreads && loop.mode == Node::Mode::Parallel) addOnce(threads_, subject);
+    if (hasThreads && (loop.mode == Node::Mode::Parallel || loop.mode == Node::Mode::Ordered))
+      addOnce(threads_, subject);
     if (isPlain) outer_.push_back(subject.substr(subject[0] == '-' ? 1 : 0));
     if (contains(written_.inLanes, loop.name)) addOnce(lanes_, subject);
     if (loop.jam > 1 && contains(written_.jammed, loop.name))

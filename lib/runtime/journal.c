@@ -6,7 +6,8 @@
    has 0, or 1 more than the place among them at which a kept element starts. */
 struct polyloom_journal {
   unsigned long low_, bytes_, size_;
-  unsigned char *marks_, *old_;
+  unsigned short* marks_;
+  char* old_;
 };
 
 /* Does nothing unless *safe_, and clears it if there is no memory. */
@@ -14,12 +15,13 @@ polyloom_routine struct polyloom_journal polyloom_open_journal(
     int* safe_, const struct polyloom_shape* shape_, unsigned long size_) {
   struct polyloom_journal new_ = {0, 0, size_, 0, 0};
   if (!*safe_ || shape_->high_ == 0) return new_;
-  const unsigned long bytes_ = shape_->high_ - shape_->low_, slots_ = (bytes_ / size_ + 64) & ~63UL;
-  new_.marks_ = (unsigned char*)__builtin_malloc(slots_ + bytes_);
+  const unsigned long bytes_ = shape_->high_ - shape_->low_;
+  const unsigned long marked_ = (bytes_ / size_ * sizeof *new_.marks_ + 64) & ~63UL;
+  new_.marks_ = (unsigned short*)__builtin_malloc(marked_ + bytes_);
   *safe_ = new_.marks_ != 0;
   if (!*safe_) return new_;
-  __builtin_memset(new_.marks_, 0, slots_);
-  new_.low_ = shape_->low_, new_.bytes_ = bytes_, new_.old_ = new_.marks_ + slots_;
+  __builtin_memset(new_.marks_, 0, marked_);
+  new_.low_ = shape_->low_, new_.bytes_ = bytes_, new_.old_ = (char*)new_.marks_ + marked_;
   return new_;
 }
 
@@ -32,15 +34,16 @@ polyloom_routine void polyloom_close_journal(int safe_, struct polyloom_journal 
   __builtin_free(all_.marks_);
 }
 
-/* Comes before each store to x_. Only the first keeps the old value. */
-polyloom_routine void polyloom_keep_bytes(
-    struct polyloom_journal all_, const void* x_, unsigned long size_) {
-  const unsigned long at_ = (unsigned long)x_ - all_.low_;
-  if (all_.marks_[at_ / size_]) return;
-  all_.marks_[at_ / size_] = (unsigned char)(at_ % size_ + 1);
-  __builtin_memcpy(all_.old_ + at_, x_, size_);
-}
-#define polyloom_keep(journal_, x_) polyloom_keep_bytes(journal_, &(x_), sizeof(x_))
+/* Comes before each store to x_. Only the first keeps the old value. It stores no characters, after
+   which compilers would load every pointer again. */
+#define polyloom_keep(journal_, x_) \
+  do { \
+    const unsigned long polyloom_kept = (unsigned long)&(x_) - (journal_).low_; \
+    if ((journal_).marks_[polyloom_kept / sizeof(x_)]) break; \
+    (journal_).marks_[polyloom_kept / sizeof(x_)] = \
+        (unsigned short)(polyloom_kept % sizeof(x_) + 1); \
+    *(__typeof__(x_)*)(void*)((journal_).old_ + polyloom_kept) = (x_); \
+  } while (0)
 
 /* Whether the element x_, or one from x_ to y_, lies where the loops store. */
 polyloom_routine int polyloom_hits_bytes(
@@ -74,3 +77,4 @@ polyloom_routine unsigned long polyloom_fence(
     __atomic_store_n(&(safe_), 0, __ATOMIC_RELAXED); \
     goto label_; \
   } while (0)
+#define polyloom_is_abandoned(safe_) (!__atomic_load_n(&(safe_), __ATOMIC_RELAXED))

@@ -33,7 +33,7 @@ int levelWith(const Statement& statement, Counter::Sharing sharing) {
 }
 
 bool isOnThreads(const Node& node) {
-  return node.mode == Node::Mode::Parallel || node.mode == Node::Mode::Pipelined;
+  return node.mode == Node::Mode::Parallel || node.mode >= Node::Mode::Pipelined;
 }
 
 class GainJudge {
@@ -48,6 +48,7 @@ public:
              const bool needsMore =
                  region_.isSerial || levelWith(whole_.statement(s), Counter::Sharing::Threads) >= 0;
              return anyNodeOf(tree_, s, [&](const Node& node) {
+               if (node.mode == Node::Mode::Ordered) return !needsMore;
                if (isTentative_) return node.mode == Node::Mode::Parallel;
                return (needsMore ? givesMoreThanThreads(node, s) : speedsUp(node, s)) &&
                       isBeyondCopies(node, s);

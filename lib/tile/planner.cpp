@@ -76,7 +76,7 @@ std::optional<Nodes> sparseLoop(Site site, const Values& row) {
 /// it;
 /// 3. for a serial row around parallel work, the shapes that keep its data in cache for several
 /// steps;
-/// 4. ways to make the row itself parallel: distribution, a reduction, a cut at a pivot;
+/// 4. ways to make the row itself parallel: distribution, a reduction, turns, a cut at a pivot;
 /// 5. strips and waves, which need no parallel row, but gain least.
 ///
 /// Inside a cache tile, the shapes that make such tiles are skipped.
@@ -100,6 +100,7 @@ std::optional<Nodes> firstShapeThatFits(const Site& site, const Values& row) {
   if (const auto groups = site.nest().groups(true); gainsByDistribution(site, groups))
     return inGroups(site, groups);
   if (std::optional<Nodes> nodes = reductionLoop(site)) return nodes;
+  if (std::optional<Nodes> nodes = takingTurns(site, row)) return nodes;
   if (std::optional<Nodes> nodes = splitAtPivot(site)) return nodes;
   if (site.isInTile()) return std::nullopt;
   if (std::optional<Nodes> nodes = triangularStrips(site)) return nodes;

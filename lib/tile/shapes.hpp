@@ -67,6 +67,8 @@ std::optional<Nodes> panels(Site site);
 bool holdReductions(Site& site);
 /// A loop whose only dependences are those of reductions into single elements.
 std::optional<Nodes> reductionLoop(Site site);
+/// A loop with much work between sums or scattered updates that must keep their order.
+std::optional<Nodes> takingTurns(Site site, const Values& row);
 
 /// Diamond tiles in time and the first space row, for sweeps that are parallel within a time step.
 std::optional<Nodes> timeTiles(Site site);

@@ -269,6 +269,7 @@ private:
     case Intrinsic::Lowest: return INT64_MIN;
     case Intrinsic::Highest: return INT64_MAX;
     case Intrinsic::NotANumber: return missing;
+    case Intrinsic::IsAbandoned:
     case Intrinsic::MayHit:
     case Intrinsic::Hits:
     case Intrinsic::HitsRange:

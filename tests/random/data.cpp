@@ -72,8 +72,9 @@ private:
     kernel_.loop("j", "0", "m");
     const Text column = dice_.chance(50) ? "j" : integer(clamped("list[i][j]", "m - 1"));
     kernel_.line(dice_.among({"a[i][j] = b[$0][$1] / 2 + x[$0];", "y[i] += b[i][j] * x[$0];",
-                              "a[$0][$1] += b[i][j] * x[i];", "a[i][j] += b[i][$1];"}),
-                 {row, column});
+                              "a[$0][$1] += b[i][j] * x[i];",
+                              "y[$0] -= $2 / (3 + $2 * $2) / 5 / 7;", "a[i][j] += b[i][$1];"}),
+                 {row, column, "b[i][j]"});
     kernel_.close(2);
   }
 
@@ -155,7 +156,7 @@ private:
     kernel_.open("if (" + gap + " > 0)");
     if (dice_.chance(50)) kernel_.line("$0 += $1;", {total(), gap});
     kernel_.line("a[i][j] += $0 / 2;", {gap});
-    if (dice_.chance(40)) kernel_.line("a[$1][k] -= $0 / 2;", {gap, other});
+    if (dice_.chance(25)) kernel_.line("a[$1][k] -= $0 / 2;", {gap, other});
     kernel_.close(4);
   }
 

@@ -72,22 +72,21 @@ bool Printer::isOneStatement(const Code& code) const {
 }
 
 void Printer::body(const std::string& head, const Code& code, Lines& lines) {
-  if (task_ != nullptr && &code == task_->children.data()) {
-    startTask();
-    lines.enter(head + " {");
-    lines.enter("{");
-    contents(code, lines);
-    lines.leave("}");
-    endTask(lines);
-    return lines.leave("}");
-  }
-  const bool isBare = isOneStatement(code);
+  const bool isBare = isOneStatement(code) && &code != task_;
   lines.enter(isBare ? head : head + " {");
   contents(code, lines);
   lines.leave(isBare ? "" : "}");
 }
 
 void Printer::contents(const Code& code, Lines& lines) {
+  if (&code == task_) {
+    task_ = nullptr;
+    startTask();
+    lines.enter("{");
+    contents(code, lines);
+    lines.leave("}");
+    return endTask(lines);
+  }
   if (!code.note.empty()) lines.comment(code.note);
   std::vector<std::string> names;
   declare(code, names, lines);
@@ -295,7 +294,9 @@ void Printer::team(const Code& code, const std::string& head, Lines& lines) {
     return anyExpr(part.action.body, [](const Expr& x) { return x.kind == Expr::Kind::Abandon; });
   });
   task_ = mayAbandon ? &code : nullptr;
-  for (int k = 1; mayAbandon && k < code.loop.collapsed; ++k) task_ = task_->children.data();
+  for (int k = 0; mayAbandon && k < code.loop.collapsed; ++k) task_ = task_->children.data();
+  // A stage gets its number first, and must report its end.
+  if (mayAbandon && code.loop.mode == Node::Mode::Pipelined) task_ = &task_->children[1];
   body(head, code.children[0], lines);
   statements_.isInTeam = false;
   if (mayFail) lines.add(runtime_.use("succeed") + "(&" + failures + ");");

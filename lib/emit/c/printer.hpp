@@ -56,7 +56,7 @@ private:
   Runtime& runtime_;
   Statements statements_;
   const StatementWriter* writer_ = nullptr;
-  /// The loop whose iterations are the tasks of the team at hand, if those may be abandoned.
+  /// The task of the team at hand, if that may be abandoned and is yet to be written.
   const Code* task_ = nullptr;
   /// The heads of unrolled loops that wait to share a line with the next.
   std::string heads_;

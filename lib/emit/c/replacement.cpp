@@ -134,7 +134,7 @@ private:
       tests.push_back(report_.quoted(variables_.condition(kernel_.context).text));
     if (plan_.leastWork > 0)
       tests.push_back(report_.quoted(variables_.reaches(kernel_.work, plan_.leastWork)));
-    if (plan_.leastWork > 0 && kernel_.isTentative)
+    if (plan_.leastWork > 0 && kernel_.needsThreads)
       tests.push_back(report_.quoted(runtime_.use("threads") + "(1) > 1", threadsRequirement));
     if (testsStack(kernel_))
       tests.push_back(report_.quoted(runtime_.use("has_stack") + "(" +

@@ -86,6 +86,7 @@ Phrase Statements::supportCallOf(const Expr& call, const Action& action) const {
   if (call.intrinsic >= Intrinsic::Wait) arguments.push_back("&" + runtime.own("line"));
   for (const Expr& operand : call.operands)
     arguments.push_back(phrase(operand, speller(action)).text);
+  if (call.intrinsic == Intrinsic::IsAbandoned) arguments.push_back(runtime.own("safe"));
   if (call.intrinsic == Intrinsic::MayHit) arguments[0] = runtime.own("fence" + arguments[0]);
   if (call.intrinsic >= Intrinsic::Hits && call.intrinsic <= Intrinsic::Keep)
     arguments[0] = journalName(runtime, std::stoi(arguments[0]));
