@@ -170,7 +170,8 @@ END
   polyextract --compiler gcc k.c | schedule | trafo | tile --always | grep -q parallel
   polyextract --compiler 'gcc -fno-strict-aliasing' k.c | grep -q '^region .* any-alias'
   sed -i 's/restrict//' k.c
-  [[ $(polyextract --compiler 'clang -fno-strict-aliasing' k.c | schedule | trafo | tile --always) != *parallel* ]]
+  [[ $(polyloom --always --compiler clang k.c) != *polyloom_hits* ]]
+  [[ $(polyloom --always --compiler 'clang -fno-strict-aliasing' k.c) == *polyloom_hits* ]]
 }
 
 @test "headers are the compiler's" {

@@ -254,6 +254,8 @@ private:
       const Expr& vector = parts[lane / action_->lanes];
       return load({vector.access, lane % action_->lanes}, vector.type);
     }
+    // These take only addresses, and here no arrays overlap.
+    if (expr.intrinsic >= Intrinsic::IsAbandoned && expr.intrinsic <= Intrinsic::Keep) return 0;
     std::vector<Value> values;
     values.reserve(parts.size());
     for (const Expr& part : parts) values.push_back(valueOf(part));
@@ -269,10 +271,6 @@ private:
     case Intrinsic::Lowest: return INT64_MIN;
     case Intrinsic::Highest: return INT64_MAX;
     case Intrinsic::NotANumber: return missing;
-    case Intrinsic::IsAbandoned:
-    case Intrinsic::MayHit:
-    case Intrinsic::Hits:
-    case Intrinsic::HitsRange:
     case Intrinsic::IsNaN: return 0;
     case Intrinsic::IsNaNOrMinusZero: return static_cast<Value>(values[0] % 16 == 0);
     case Intrinsic::Differs: return static_cast<Value>(values[0] != values[1]);
