@@ -206,7 +206,7 @@ private:
                            const fs::path& file) {
     if (!mustKeepVectorCalls(job)) return compileResult(command_, job, *translation.result, target);
     const std::map<std::string, int> calls = vectorCallsIn(file);
-    const std::string printed = compileResult(command_, job, *translation.result, target);
+    std::string printed = compileResult(command_, job, *translation.result, target);
     if (vectorCallsIn(file) == calls) return printed;
     if (isAsked_ || invocation_.has("--mpi")) report(passingOver(job.path(), otherVectorCalls));
     translation.result.reset();

@@ -167,7 +167,7 @@ ModuleNames moduleNamesIn(const std::string& file) {
 
 std::optional<fs::path> compiledModuleOf(const Job& job, const std::string& module) {
   for (const std::string& folder : modulePathOf(job))
-    if (const fs::path file = fs::path(folder) / (module + ".mod"); isFile(file)) return file;
+    if (fs::path file = fs::path(folder) / (module + ".mod"); isFile(file)) return file;
   return std::nullopt;
 }
 
