@@ -124,7 +124,7 @@ explain() {
 @test "what is not modelled is named" {
   explain $'do j = 1, n\n  v(j) = norm2(a)\nend do'
   assert_contains "$output" "a call of the intrinsic function 'norm2'"
-  explain $'do j = 1, n\n  v(j) = sum(matmul(a, b))\nend do'
+  explain $'do j = 1, n\n  a(1, j) = sum(matmul(a, b))\nend do'
   assert_contains "$output" "'matmul' in a reduction, a WHERE or a FORALL"
   explain $'do j = 1, n\n  block\n    real :: t = 0\n    v(j) = t\n  end block\nend do'
   assert_contains "$output" 'a BLOCK that declares more than plain local variables'

@@ -22,9 +22,8 @@ void replaceParameter(Region& region, int v, const Affine& value) {
     statement.domain = substitutedIn(statement.domain, v, value).coalesced();
     for (Access& access : statement.accesses)
       access.relation = substitutedIn(access.relation, v, value);
-    std::vector<Affine> values;
-    for (int k = 0; k < region.parameterCount() + statement.depth(); ++k)
-      values.push_back(k == v ? value : Affine::variable(k));
+    std::vector<Affine> values(region.parameterCount() + statement.depth());
+    for (int k = 0; k < count(values); ++k) values[k] = k == v ? value : Affine::variable(k);
     composeIndices(statement.body, values);
   }
 }

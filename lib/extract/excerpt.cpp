@@ -155,7 +155,7 @@ std::pair<Tree, Tree> Excerpt::boundsOf(const Tree& array, int dimension) const 
   const bool isOwn = declares(array.variable) && !written_.empty();
   const auto mayDiffer = [&](const Tree& node) {
     if (node.is(Kind::Variable))
-      return !(node.type.isConst || (isOwn && !assigns(node.variable))) ||
+      return (!node.type.isConst && (!isOwn || assigns(node.variable))) ||
              node.variable->isAliased || !site.sees(node) ||
              (enclosure.restrictsNames && !contains(variables, node.variable));
     if (node.is(Kind::Literal) || node.is(Kind::Named)) return !site.sees(node);

@@ -172,6 +172,7 @@ private:
     const auto loaded = affineSubscripts(region_, reader.accesses[read.access]);
     if (!loaded) return std::nullopt;
     std::vector<Affine> rows;
+    rows.reserve(level + loaded->size());
     for (int d = 0; d < level; ++d)
       rows.push_back(Affine::variable(first + d) - Affine::variable(parameters_ + d));
     for (int d = 0; d < count(*loaded); ++d)
