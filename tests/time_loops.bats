@@ -120,3 +120,25 @@ END
   assert_contains "$output" 'strips that go through all the sweeps'
   assert_preserved whole.c --always
 }
+
+@test "a loop of one call leaves the threads to the procedure's own region" {
+  cat >batch.c <<'END'
+#include <stdlib.h>
+static void scale(int n, double* c, const double* a) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) c[i * n + j] = 1 / (2 + a[i * n + j]);
+}
+int main(int count, char* words[]) {
+  const int n = 400, batches = atoi(words[count - 1]);
+  double *a = calloc(batches * n * n, sizeof *a), *c = calloc(batches * n * n, sizeof *c);
+  for (int b = 0; b < batches; b++) scale(n, c + b * n * n, a + b * n * n);
+  return c[5] != 0.5;
+}
+END
+  polyloom batch.c -o result.c
+  build_exactly result.c result
+  POLYLOOM_REPORT=1 run -0 ./result 1
+  [[ $output =~ batch.c:3:[^$'\n']*new\ 1, ]]
+  POLYLOOM_REPORT=1 run -0 ./result 3
+  [[ $output =~ batch.c:9:[^$'\n']*new\ 1, ]]
+}

@@ -10,13 +10,12 @@ constexpr int endless = 1 << 30;
 
 /// Without parentheses, and the conversions that keep every value.
 const Tree& plain(const Tree& node) {
-  if (node.is(Op::Parentheses)) return plain(node[0]);
-  if (!node.is(Kind::Convert) || !node[0].type.isInteger()) return node;
-  const Type& from = node[0].type.number;
   const Type& to = node.type.number;
-  const bool keeps = node.fits || (from.kind == to.kind && from.bytes <= to.bytes) ||
-                     (to.kind == Type::Kind::Signed && (from.bytes < to.bytes || to.bytes == 8));
-  return keeps && node.type.isInteger() ? plain(node[0]) : node;
+  const Type from = node.is(Kind::Convert) ? node[0].type.number : Type();
+  const bool keeps = from.isInteger() && to.isInteger() &&
+                     (node.fits || (from.kind == to.kind && from.bytes <= to.bytes) ||
+                      (to.kind == Type::Kind::Signed && (from.bytes < to.bytes || to.bytes == 8)));
+  return keeps || node.is(Op::Parentheses) ? plain(node[0]) : node;
 }
 
 bool moves(const Tree& node, const Strides& strides) {

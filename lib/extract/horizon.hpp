@@ -13,14 +13,14 @@ using Clocks = std::map<const Variable*, Tree>;
 /// Whether `node` reads through a pointer in a way that `before` does not.
 bool followsPointer(const Tree& node, const Tree& before);
 
-/// What one step adds to the integer `node`, which must be a counter plus terms without one.
-std::optional<Int> strideOf(const Tree& node, const Strides& strides);
+/// What one step adds to the integer `given`, which must be a counter plus terms without one.
+std::optional<Int> strideOf(const Tree& given, const Strides& strides);
 
 /// Whether `test` compares a remainder of a counter with something, as in `t % every == 0`.
 bool recurs(const Tree& test, const Strides& strides);
 
-/// The outcome that `test` has in most steps, if its form tells.
-std::optional<bool> usualOutcome(const Tree& test, const Strides& strides);
+/// The outcome that the test `given` has in most steps, if its form tells.
+std::optional<bool> usualOutcome(const Tree& given, const Strides& strides);
 
 /// Counts for how many of the coming steps a test surely has a given outcome.
 ///
@@ -37,7 +37,7 @@ public:
       : build_(build), strides_(strides), clocks_(clocks), code_(code) {}
 
   /// Nothing if it cannot promise any.
-  [[nodiscard]] std::optional<Tree> stepsWith(const Tree& test, bool outcome) const;
+  [[nodiscard]] std::optional<Tree> stepsWith(const Tree& given, bool outcome) const;
   [[nodiscard]] Tree lesser(Tree a, Tree b) const;
   /// How many times `length` steps fit into `steps`.
   [[nodiscard]] Tree divided(Tree steps, const Int& length) const;
@@ -50,7 +50,7 @@ private:
   [[nodiscard]] std::optional<Tree> whileBefore(const Tree& test, bool outcome) const;
   [[nodiscard]] std::optional<Tree> whileRelated(const Tree& moving, Op op,
                                                  const Tree& limit) const;
-  [[nodiscard]] std::optional<Int> plainStrideOf(const Tree& node) const;
+  [[nodiscard]] std::optional<Int> plainStrideOf(const Tree& given) const;
   [[nodiscard]] Tree early(Intrinsic function, Tree a, Tree b) const;
   [[nodiscard]] Tree greater(Tree a, Tree b) const;
   [[nodiscard]] Tree foreverIf(const Tree& test, bool outcome) const;

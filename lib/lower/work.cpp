@@ -60,6 +60,47 @@ std::vector<Quasi> extentsOfProduct(const Piece& piece, const StepScope& scope) 
   return most;
 }
 
+/// Whether a loop below `step` takes the vector lanes of statement `s` from its first `levels`
+/// loops.
+bool hasOuterLanes(const Step& step, int s, int levels, const StepScope& scope) {
+  const auto takesLanes = [&](const Node* loop) {
+    return loop->mode == Node::Mode::Vector &&
+           std::ranges::any_of(consecutive(scope.parameters(), levels),
+                               [&](int v) { return loop->values.at(s).uses(v); });
+  };
+  return std::ranges::any_of(piecesBelow(step), [&](const Reached& reached) {
+    return reached.piece.statement == s && std::ranges::any_of(reached.loops, takesLanes);
+  });
+}
+
+/// Copied loops have threads in their own regions. So the parallel loop `step` around them gains
+/// only if it is long enough at run time, and the work of its first iterations does not count: that
+/// of one call, or of two diamonds along the first dimension of a solid.
+void addIdleWork(const Step& step, const std::vector<Piece>& below, const StepScope& scope,
+                 Work& idle) {
+  for (const Piece& piece : below) {
+    const Statement& statement = scope.region->statements[piece.statement];
+    const auto copy = std::ranges::find_if(statement.counters, &Counter::isCopy);
+    const int levels = static_cast<int>(copy - statement.counters.begin());
+    const auto isDeeper = [&piece](const Piece& other) {
+      return other.domain.dims() > piece.domain.dims();
+    };
+    if (copy == statement.counters.end() || std::ranges::any_of(below, isDeeper)) continue;
+    const Quasi& value = step.node.values.at(piece.statement);
+    std::vector<int> counters = countersOf(piece, scope);
+    const auto used = filtered(counters, [&value](int v) { return value.uses(v); });
+    const bool isSolid = used.size() == 2 && used[0] == counters[0] && counters.size() >= 4;
+    const bool isOfCalls = used.size() == 1 && used[0] < counters[0] + levels &&
+                           !hasOuterLanes(step, piece.statement, levels, scope);
+    if (!isSolid && !isOfCalls) continue;
+    std::erase(counters, used.back());
+    auto [size, lengths] = sizeOf(piece, counters, scope.outermost());
+    size *= (isSolid ? 2 * cost::solidDiamond : 1) * operationsIn(statement.body);
+    lengths.insert(lengths.begin(), constant(-std::min(size, Int::powerOfTwo(50))));
+    idle.push_back(std::move(lengths));
+  }
+}
+
 /// Adds, for each parallel loop, a term for how often it starts. Where the loops around it are
 /// tiles, the outermost open counter stands for them: each of its iterations must be worth the
 /// tiling.
@@ -72,6 +113,7 @@ void addStarts(const Step& step, StepScope scope, Work& starts) {
     return;
   }
   const std::vector<Piece> below = wholeDomains(step, scope);
+  addIdleWork(step, below, scope, starts);
   if (scope.loops.empty() || below.empty()) return;
   const Piece& piece =
       *std::ranges::max_element(below, {}, [](const Piece& own) { return own.domain.dims(); });
@@ -93,19 +135,6 @@ void addStarts(const Step& step, StepScope scope, Work& starts) {
   weight *= tilesCopies ? cost::tiledStepOfCopies : cost::teamStart;
   factors.insert(factors.begin(), constant(-std::min(weight, Int::powerOfTwo(50))));
   addOnce(starts, factors);
-  // In a solid the first dimension is often too short for two diamonds, and then threads are idle.
-  if (!tilesCopies || countersOf(piece, scope).size() < 4 ||
-      !step.node.values.at(piece.statement).uses(scope.parameters()))
-    return;
-  for (const Piece& own : below) {
-    std::vector<int> others = countersOf(own, scope);
-    if (others.size() < 4) continue;
-    others.erase(others.begin() + 1);
-    auto [size, lengths] = sizeOf(own, others, scope.outermost());
-    size *= 2 * cost::solidDiamond * operationsIn(scope.region->statements[own.statement].body);
-    lengths.insert(lengths.begin(), constant(-std::min(size, Int::powerOfTwo(50))));
-    starts.push_back(std::move(lengths));
-  }
 }
 
 } // namespace
