@@ -44,7 +44,7 @@ private:
     if (sum.op != Op::Add && sum.op != Op::Subtract) return std::nullopt;
     const std::optional<Set> a = valuesOf(s, sum.operands[0], chain);
     const std::optional<Set> b = a ? valuesOf(s, sum.operands[1], chain) : a;
-    if (!b) return b;
+    if (!b) return std::nullopt;
     const int last = a->dims() - 1;
     const Affine value =
         Affine::variable(last + 1) + Affine::variable(last + 2, sum.op == Op::Add ? 1 : -1);
@@ -65,7 +65,7 @@ private:
           operand == statement.body.operands[0])
         continue;
       const std::optional<Set> own = valuesOf(s, operand, chain);
-      if (!own) return own;
+      if (!own) return std::nullopt;
       all.unite(*own);
     }
     return all;
@@ -86,7 +86,7 @@ private:
         forEachExpr(region_.statements[writer].body, [&](const Expr& part) {
           if (all && !addAssigned(writer, part, chain, *all)) all.reset();
         });
-    if (!all) return all;
+    if (!all) return std::nullopt;
     std::vector<int> where = consecutive(0, step_ + 1);
     where.push_back(last);
     return all->coalesced().moved(last + 1, where);

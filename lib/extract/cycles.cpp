@@ -92,10 +92,10 @@ std::optional<State::Limits> Evaluator::intervalOf(const Tree& node) {
   const Op op = operatorOf(node);
   if (op != Op::Add && op != Op::Remainder) return std::nullopt;
   const std::optional<State::Limits> right = boundsOf(*this, node[1]);
-  if (!right) return right;
+  if (!right) return std::nullopt;
   if (op == Op::Add) {
     const std::optional<State::Limits> left = boundsOf(*this, node[0]);
-    if (!left) return left;
+    if (!left) return std::nullopt;
     return State::Limits{left->least + right->least, left->greatest + right->greatest};
   }
   const std::optional<Polynomial> least = leastOf(*this, node[0]);
