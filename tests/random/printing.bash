@@ -24,20 +24,20 @@ translate_printing() {
 # attempt_printing VARIANT COMPILER SEED...: does what `attempt` does. A quarter of the batches go
 # through `polyloom cc`, which compiles twice; in C++ their loops stand in a header.
 attempt_printing() {
-  local words flags compiler=${compilers[$2]%% *} style=(--arrays) source=original.$suffix
+  local words flags compiler=${compilers[$2]%% *} style=(--arrays) file=original.$suffix
   read -ra words <<<"${variants[$1]#@(exact|unmarked) }"
   read -ra words <<<"${words[*]/--reassociate/}"
   read -ra flags <<<"${compilers[$2]#* } -ffp-contract=off"
   [[ $suffix != cpp ]] || style=("--${flags[0]#-std=}")
   echo "${words[*]}; $compiler ${flags[*]}" >settings
   "$build/tests/random-programs" "${style[@]}" "${@:3}" || return
-  cp "$source" "result.$suffix" && : >result.log
-  build_printing original "$source" "$compiler" && mv original.messages original.log || return
+  cp "$file" "result.$suffix" && : >result.log
+  build_printing original "$file" "$compiler" && mv original.messages original.log || return
   (
     ulimit -t 120
     if (($1 % 4 == 3)) && [[ ${words[0]} != polyextract ]]; then
-      [[ $suffix != cpp ]] || { cp "$source" kernels.h && source=main.cpp && echo '#include "kernels.h"' >"$source"; }
-      build_printing result "$source" polyloom cc "${words[@]}" "$work/spies/$compiler" &&
+      [[ $suffix != cpp ]] || { cp "$file" kernels.h && file=main.cpp && echo '#include "kernels.h"' >"$file"; }
+      build_printing result "$file" polyloom cc "${words[@]}" "$work/spies/$compiler" &&
         ! grep 'compiled as it is' result.messages >&2
     else
       translate_printing "$1" && build_printing result "piped.$suffix" "$work/spies/$compiler"

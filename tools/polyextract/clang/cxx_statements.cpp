@@ -115,7 +115,7 @@ private:
   }
 
   /// Makes the node `for (start, counter = 0; counter op length; counter++) { item; body }`.
-  void setLoop(std::vector<Tree> start, const Tree& counter, Op op, Tree length, Tree item,
+  void setLoop(std::vector<Tree> start, const Tree& counter, Op op, Tree length, const Tree& item,
                Tree body) {
     start.push_back(declarationTree(counter.variable, build.number(0), begin_));
     Tree first{.kind = Kind::Declarations, .operands = std::move(start)};
@@ -179,11 +179,11 @@ private:
     const std::optional<Elements> elements = elementsIn(whole, parts[1], start);
     const Tree counter = counterFor("item");
     const bool isKnown = elements && elements->length;
-    Tree names =
+    const Tree names =
         bindingsOf(reader_, parts[0],
                    isKnown ? elementTree(elements->first, counter) : Tree{.kind = Kind::Opaque});
     if (!isKnown) return readOtherRangeFor(std::move(whole), parts[2]);
-    setLoop(std::move(start), counter, Op::Less, lengthOf(*elements), std::move(names),
+    setLoop(std::move(start), counter, Op::Less, lengthOf(*elements), names,
             reader_.statement(parts[2]));
   }
 
