@@ -305,7 +305,9 @@ void UnitFrontEnd::lower(const Scope& scope, Procedure& result, bool isCallee) {
          (!variable->isParameter && entityOf(*variable).scope->unit == &scope)))
       addOnce(result.variables, variable);
   });
-  addMentions(result);
+  for (const Variable* variable : result.variables)
+    if (isUnsharedArray(result, *variable)) variables_.at(&entityOf(*variable)).isShared = false;
+  addMentions(result); // only now is it known which variables are private
   link(result.body);
   // Old programs count on a variable to keep its value from one call to the next.
   for (const Variable* variable : result.variables) {
@@ -316,8 +318,6 @@ void UnitFrontEnd::lower(const Scope& scope, Procedure& result, bool isCallee) {
     kept.isAutomatic = false;
     kept.outlives = true;
   }
-  for (const Variable* variable : result.variables)
-    if (isUnsharedArray(result, *variable)) variables_.at(&entityOf(*variable)).isShared = false;
   result.isReentrant = isReentrant(scope, result);
 }
 
