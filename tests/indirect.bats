@@ -143,3 +143,15 @@ END
   assert_same_output k.f90 result.f90 -fcheck=bounds
   grep -q 'omp parallel' result.f90
 }
+
+@test "clamped neighbours are worth new loops within the user's own threads" {
+  cat >"$BATS_TEST_TMPDIR/k.c" <<'END'
+void smooth(int n, const float *in, float *out) {
+#pragma omp parallel for
+  for (int y = 0; y < n; y++)
+    for (int x = 0; x < n; x++) out[y * n + x] = in[y * n + (x > 0 ? x - 1 : 0)] + in[y * n + x];
+}
+END
+  run -0 polyloom --explain "$BATS_TEST_TMPDIR/k.c" -o /dev/null
+  assert_contains "$output" "new loops"
+}

@@ -8,10 +8,10 @@ using Kind = Expr::Kind;
 /// Rewrites the body of one Statement.
 class BranchSpeller {
 public:
-  BranchSpeller(Kernel& kernel, const Action& action, bool isInLanes)
-      : kernel_(kernel), action_(action), isInLanes_(isInLanes) {}
+  BranchSpeller(Kernel& kernel, const Action& action, bool isMasked)
+      : kernel_(kernel), action_(action), isMasked_(isMasked) {}
 
-  void rewrite(Expr& statement, bool isMasked) {
+  void rewrite(Expr& statement) {
     std::vector<Expr>& parts = statement.operands;
     if (statement.kind == Kind::Assign && keepsOldValue(statement)) {
       std::vector<Expr>& choice = parts[1].operands;
@@ -20,9 +20,9 @@ public:
     std::vector<Expr> before;
     for (int k = 0; k < count(parts); ++k) {
       if (statement.kind == Kind::Block || (statement.kind == Kind::If && k > 0))
-        rewrite(parts[k], isMasked || statement.kind == Kind::If);
+        rewrite(parts[k]);
       else if (statement.kind == Kind::Assign || statement.kind == Kind::If)
-        takeOut(parts[k], isMasked && isInLanes_, before);
+        takeOut(parts[k], isMasked_, before);
     }
     if (before.empty()) return;
     before.push_back(std::move(statement));
@@ -73,7 +73,7 @@ private:
       Expr choice{.kind = Kind::If,
                   .operands = {expr.operands[0], assignment(chosen, expr.operands[1]),
                                assignment(chosen, expr.operands[2])}};
-      rewrite(choice, false);
+      rewrite(choice);
       before.push_back(std::move(choice));
       expr = chosen;
       return;
@@ -95,14 +95,22 @@ private:
 
   Kernel& kernel_;
   const Action& action_;
-  bool isInLanes_;
+  bool isMasked_;
 };
 
-void spellOutBelow(Code& code, Kernel& kernel, bool isInLanes) {
-  for (Code& child : code.children) spellOutBelow(child, kernel, isInLanes || code.loop.isSimd);
+bool branches(const Code& code) {
+  return anyExpr(code.action.body, [](const Expr& part) {
+    return part.kind == Kind::If || part.kind == Kind::Select;
+  });
+}
+
+void spellOutBelow(Code& code, Kernel& kernel, bool isMasked) {
+  // The compiler may copy any statement of a loop into the branches before it.
+  isMasked = isMasked || (code.loop.isSimd && anyCode(code, branches));
+  for (Code& child : code.children) spellOutBelow(child, kernel, isMasked);
   if (code.kind != Code::Kind::Statement) return;
-  BranchSpeller speller(kernel, code.action, isInLanes);
-  speller.rewrite(code.action.body, false);
+  BranchSpeller speller(kernel, code.action, isMasked);
+  speller.rewrite(code.action.body);
   if (speller.buffers.empty()) return;
   Code block{.buffers = std::move(speller.buffers)};
   block.children.push_back(std::move(code));

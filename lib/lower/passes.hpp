@@ -94,7 +94,7 @@ void chooseVectors(Kernel& kernel, const Region& region, const Plan& plan, Langu
 ///     f = w * (up ? c(i-1) : c(i))   =>   if (up) chosen = c(i-1) else chosen = c(i)
 ///                                         f = w * chosen
 ///
-/// gfortran cannot mask parentheses, so in a vector loop a conditional factor gets a variable:
+/// gfortran cannot mask parentheses, so in a vector loop with branches a factor gets a variable:
 ///
 ///     if (a > 0) s = a / (a + b)     =>   if (a > 0) { factor = a + b; s = a / factor }
 void spellOutBranches(Kernel& kernel);

@@ -39,8 +39,8 @@ private:
         expr.intrinsic == Intrinsic::Minimum || expr.intrinsic == Intrinsic::Maximum;
     if (count(expr.operands) != 2 || (expr.kind != Expr::Kind::Binary && !isExtreme))
       return std::nullopt;
-    const std::optional<Quasi> a = valueOf(expr.operands[0], action);
-    const std::optional<Quasi> b = a ? valueOf(expr.operands[1], action) : a;
+    std::optional<Quasi> a = valueOf(expr.operands[0], action);
+    std::optional<Quasi> b = a ? valueOf(expr.operands[1], action) : a;
     if (!b) return b;
     if (isExtreme) {
       const std::optional<int> sign = signOf(*a - *b, {-1, 1});

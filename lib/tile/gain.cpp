@@ -1,6 +1,7 @@
 #include "tile/gain.hpp"
 
 #include "deps/aliasing.hpp"
+#include "tile/usage.hpp"
 
 #include <functional>
 
@@ -74,7 +75,33 @@ private:
 
   [[nodiscard]] bool speedsUp(const Node& node, int s) const {
     return node.mode == Node::Mode::Parallel || node.jam > 1 || isTileLoop(node, s) ||
-           sumsInVectors(node, s);
+           sumsInVectors(node, s) || losesItsWalls(node, s);
+  }
+
+  /// Whether `node` is a vector loop along which a subscript is clamped or wraps around. Compilers
+  /// gather such elements at best, while our loop loads adjacent ones.
+  [[nodiscard]] bool losesItsWalls(const Node& node, int s) const {
+    if (node.mode != Node::Mode::Vector || !node.values.contains(s)) return false;
+    // The scheduler may have cut the ends off already.
+    const int counter = node.values.at(s).size() - 1;
+    const auto isEnd = [&](const auto& other) {
+      const Statement& piece = whole_.statement(other.first);
+      return other.first != s && piece.number == whole_.statement(s).number &&
+             whole_.isShorterThan(other.first, counter, cost::shortestVectorLoop);
+    };
+    if (std::ranges::any_of(node.values, isEnd)) return true;
+    return std::ranges::any_of(elementsOf(whole_.statement(s)), [&](const Expr* element) {
+      const auto isAffine = [](const Expr& part) {
+        return part.kind == Expr::Kind::Index || part.kind == Expr::Kind::Convert ||
+               isOneOf(part.op, {Op::Add, Op::Subtract});
+      };
+      return !element->operands.empty() && temporaryOf(whole_, s, *element) == nullptr &&
+             strideOf(whole_, s, *element, counter) == Stride::Unit &&
+             anyExpr(element->operands.back(), [&](const Expr& part) {
+               return !isAffine(part) && part.kind != Expr::Kind::Element &&
+                      variesWith(whole_, s, part, counter);
+             });
+    });
   }
 
   /// Tiles on threads may only be the threads' shares. Serial ones serve the caches.
@@ -93,7 +120,7 @@ private:
     const bool hasOtherLanes =
         node.mode == Node::Mode::Vector && depth > 0 && !usesLevels(value, depth - 1, depth);
     return node.jam > 1 || (isTileLoop(node, s) && node.mode != Node::Mode::Parallel) ||
-           hasOtherLanes || std::ranges::any_of(heaviest_, isFusedWith);
+           hasOtherLanes || losesItsWalls(node, s) || std::ranges::any_of(heaviest_, isFusedWith);
   }
 
   /// Whether the regions of the loops that were copied could not do the same: `node` runs a loop
