@@ -43,13 +43,18 @@ check_forms() {
   cat >count.c <<'END'
 #include <stdio.h>
 static double first[200][200], second[200][200];
+static void show(double value, int step, int every) {
+  if (every < 1) return;
+  if (step % every != 0) return;
+  printf("%g\n", value);
+}
 int main(void) {
   double (*a)[200] = first, (*b)[200] = second, (*kept)[200];
   for (int t = 1; t <= 90; t++) {
     for (int i = 1; i < 199; i++)
       for (int j = 1; j < 199; j++) b[i][j] = a[i - 1][j] + a[i + 1][j] + a[i][j - 1] + a[i][j + 1];
     kept = a, a = b, b = kept;
-    if (t % 31 == 0) printf("%g\n", a[5][5]);
+    show(a[5][5], t, 31);
   }
 }
 END

@@ -17,13 +17,37 @@ void takeIncrement(Tree& test, std::vector<Tree>& before, std::vector<Tree>& aft
   }
 }
 
-/// `if (a) if (b) s` becomes `if (a && b) s`, so that `s` is rare if either test is.
+bool doesNothing(const Tree& node) {
+  return node.is(Kind::Empty) ||
+         (node.is(Kind::Block) && std::ranges::all_of(node.operands, doesNothing));
+}
+
+/// The one statement in `node` that does something, or `node` itself.
+const Tree& onlyStatementOf(const Tree& node) {
+  const bool hasOne =
+      node.is(Kind::Block) && std::ranges::count_if(node.operands, std::not_fn(doesNothing)) == 1;
+  return hasOne ? onlyStatementOf(*std::ranges::find_if_not(node.operands, doesNothing)) : node;
+}
+
+/// Makes `s` rare if either test makes it so, also after early returns.
+///
+///     if (a) {} else if (b) s   =>   if (!a && b) s
 void joinTests(const Builder& build, Tree& node) {
-  if (!node.is(Kind::If) || node.hasElse()) return;
-  const Tree* inner = &node[1];
-  while (inner->is(Kind::Block) && inner->operands.size() == 1) inner = inner->operands.data();
-  if (inner->is(Kind::If) && !inner->hasElse())
-    node = statementTree(Kind::If, build.test(node[0], Op::And, (*inner)[0]), (*inner)[1]);
+  if (!node.is(Kind::If)) return;
+  if (node.hasElse() && doesNothing(node[1]))
+    node = statementTree(Kind::If, build.negation(node[0]), node[2]);
+  const auto isSingle = [](const Tree& choice) {
+    return choice.is(Kind::If) && (!choice.hasElse() || doesNothing(choice[2]));
+  };
+  const Tree& inner = onlyStatementOf(node[1]);
+  if (!isSingle(node) || !isSingle(inner)) return;
+  // Fortran may evaluate both operands, which matters if the statement stays in the new code.
+  const auto leavesModel = [](const Tree& part) {
+    return (part.kind >= Kind::Break && !part.is(Kind::Assume)) ||
+           (part.callee != nullptr && part.type.isVoid());
+  };
+  if (build.language == Language::C || findTree(inner[1], leavesModel) != nullptr)
+    node = statementTree(Kind::If, build.test(node[0], Op::And, inner[0]), inner[1]);
 }
 
 } // namespace

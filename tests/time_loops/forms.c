@@ -61,7 +61,8 @@ static void advance(Grid* grid) {
 }
 
 static void show_sometimes(const double* a, int step, int every) {
-  if (every < 1 || step % every != 0) return;
+  if (every < 1) return;
+  if (step % every != 0) return;
   show(a, step);
 }
 
