@@ -92,6 +92,17 @@ END
   [[ $output == 'new new old old' ]]
 }
 
+@test "sections of one row may be cut into rows again" {
+  branches 'int n, int heads, int k, int c, int w, double *a' '
+    for (int t = 0; t < n; t++)
+      for (int h = 0; h < heads; h++)
+        for (int i = 0; i < k; i++) {
+          a[t * w + h * k + i] += a[t * w + c + h * k + i];
+          a[t * w + 2 * c + h * k + i] += t;
+        }' <<<'kernel(9, 4, 5, 20, 60, m); kernel(9, 4, 5, 19, 60, m); kernel(9, 4, 5, 20, 59, m);'
+  [[ $output == 'new old old' ]]
+}
+
 @test "interleaved arrays lie apart" {
   branches 'int n, double *re, double *im' '
     for (int i = 0; i < n; i++) re[2 * i] = im[2 * i + 2] + 1;' <<<'

@@ -24,6 +24,7 @@ public:
       if (!split(*stride)) return whole;
     for (const Int& stride : constantStrides()) splitByConstant(stride);
     for (int d = count(result_.strides) - 1; d > 0; --d) borrow(d);
+    splitSections();
     const auto endsInZero = [](const auto& subscripts) { return subscripts.back().isZero(); };
     if (result_.strides.size() > 1 && std::ranges::all_of(result_.subscripts, endsInZero)) {
       result_.strides.pop_back();
@@ -129,6 +130,39 @@ private:
       std::vector<Polynomial>& subscripts = result_.subscripts[k];
       subscripts.back() = subscripts.back() - stride * rows[k];
       subscripts.insert(subscripts.end() - 1, rows[k]);
+    }
+  }
+
+  /// A row may hold sections that are cut into rows again, as in `a[t * w + 2 * c + h * k + i]`.
+  /// Then multiples of one size are left in the last subscripts, and no loop runs up to that size.
+  /// They get a dimension of their own.
+  void splitSections() {
+    if (count(result_.strides) < 3 || count(result_.strides) == mostDimensions) return;
+    int size = -1;
+    std::vector<Polynomial> sections;
+    for (int k = 0; k < count(flat_); ++k) {
+      const Polynomial& last = result_.subscripts[k].back();
+      if (symbols_.levelOf(last) == 0 || last.degree() > 1) return;
+      for (const int v : last.symbols()) {
+        if (symbols_[v].level > 0) continue;
+        if ((size >= 0 && v != size) || symbols_[v].hint || last.coefficientOf(v).constant() < 0)
+          return;
+        size = v;
+      }
+      sections.push_back(size < 0 ? Polynomial() : last.coefficientOf(size));
+    }
+    const auto isBound = [size](const FlatSubscript& x) {
+      return contains(symbolsIn(x.domain), size);
+    };
+    // A size that all subscripts have is an offset.
+    if (size < 0 || std::ranges::count(sections, sections[0]) == count(sections) ||
+        std::ranges::any_of(flat_, isBound))
+      return;
+    result_.strides.insert(result_.strides.end() - 2, Polynomial::of(size));
+    for (int k = 0; k < count(flat_); ++k) {
+      std::vector<Polynomial>& subscripts = result_.subscripts[k];
+      subscripts.back() = subscripts.back() - sections[k] * Polynomial::of(size);
+      subscripts.insert(subscripts.end() - 2, sections[k]);
     }
   }
 
