@@ -155,3 +155,18 @@ END
   run -0 polyloom --explain "$BATS_TEST_TMPDIR/k.c" -o /dev/null
   assert_contains "$output" "new loops"
 }
+
+@test "a sparse product gets threads though the loop around it also updates its input" {
+  cat >"$BATS_TEST_TMPDIR/k.c" <<'END'
+void iterate(int steps, int n, const int *first, const int *at, double *p, double *q) {
+  for (int t = 0; t < steps; t++) {
+    for (int r = 0; r < n; r++)
+      for (int k = first[r]; k < first[r + 1]; k++) q[r] += p[at[k]];
+    for (int r = 0; r < n; r++) p[r] = q[r] / 2;
+  }
+}
+END
+  run -0 polyloom --explain "$BATS_TEST_TMPDIR/k.c" -o /dev/null
+  assert_contains "$output" "k.c:3:5: note: new loops for 1 statement"
+  assert_contains "$output" "the loops check some reads as they go"
+}
