@@ -75,6 +75,29 @@ END
   grep -q 'copies of their own of .*factor' notes
 }
 
+@test "a Fortran sum keeps its bits in a loop that has no array" {
+  cat >k.f90 <<'END'
+subroutine part(k, x)
+  real(8) x
+  x = k
+  do while (x > 0.3d0)
+    x = x / 3
+  end do
+end
+program p
+  real(8) x, total
+  total = 0.1d0
+  do k = 1, 300
+    call part(k, x)
+    total = total + x
+  end do
+  print '(z16)', total
+end
+END
+  assert_preserved k.f90 --always
+  grep -q 'terms' result.f90
+}
+
 @test "scratch behind a pointer gets copies, and sums and maxima keep their bits" {
   cat >k.c <<'END'
 #include <stdio.h>

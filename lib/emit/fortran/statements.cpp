@@ -107,6 +107,8 @@ std::string FortranStatements::offsetIn(const Place& place, const Expr& expr) co
 }
 
 std::string FortranStatements::elementOf(const Expr& expr) const {
+  // A variable that a body as written folds into is no array of the model, and has only its text.
+  if (expr.kind == Expr::Kind::Constant) return expr.text;
   const auto found = places_.find(expr.access);
   if (found == places_.end()) {
     const Array& array = region_.arrays[expr.access];
