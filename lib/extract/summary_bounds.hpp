@@ -30,7 +30,7 @@ public:
   bool isLikely(const Polynomial& value);
 
 private:
-  bool addConditions(const Polynomial& value, Conditions& conditions, int depth);
+  bool addConditions(const Polynomial& given, Conditions& conditions, int depth);
   /// 1 or -1, provided that what is added to `conditions` holds; or 0.
   int signOf(const Polynomial& slope, Conditions& conditions, int depth);
   [[nodiscard]] bool onlyStartsLoops(int parameter) const;
