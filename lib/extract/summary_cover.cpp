@@ -55,8 +55,11 @@ bool obviouslyHolds(const Written& outer, const Written& inner) {
 
 class Coverage {
 public:
-  Coverage(const Summary& summary, Symbols& symbols, Corners& corners, const Place& sample)
-      : summary_(summary), symbols_(symbols), corners_(corners), sample_(sample) {}
+  /// If it `guesses`, boxes are also joined where their sizes only probably fit.
+  Coverage(const Summary& summary, Symbols& symbols, Corners& corners, const Place& sample,
+           bool guesses)
+      : summary_(summary), symbols_(symbols), corners_(corners), sample_(sample),
+        guesses_(guesses) {}
 
   const Touch* run(bool keepsLast) {
     const Ways ways = follow(summary_.effects, {}, true);
@@ -241,7 +244,7 @@ private:
     const auto mayHold = [&](const Polynomial& gap, bool mayBePositive) {
       if (gap.isZero() || (mayBePositive && isNonNegativeNumber(gap))) return true;
       needs.push_back(gap);
-      return isLikelyZero(gap);
+      return guesses_ && isLikelyZero(gap);
     };
     int side = -1;
     for (int d = 0; d < count(a.sides); ++d) {
@@ -331,6 +334,7 @@ private:
   Symbols& symbols_;
   Corners& corners_;
   const Place& sample_;
+  bool guesses_;
   const Touch* uncovered_ = nullptr;
   Budget budget_{coverBudget};
 };
@@ -339,7 +343,9 @@ private:
 
 const Touch* firstUncovered(const Summary& summary, Symbols& symbols, Corners& corners,
                             const Place& sample, bool keepsLast) {
-  return Coverage(summary, symbols, corners, sample).run(keepsLast);
+  // A wrong guess makes the guard fail, so guessing comes last.
+  if (Coverage(summary, symbols, corners, sample, false).run(keepsLast) == nullptr) return nullptr;
+  return Coverage(summary, symbols, corners, sample, true).run(keepsLast);
 }
 
 } // namespace polyloom::extract
