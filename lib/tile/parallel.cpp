@@ -148,7 +148,10 @@ Nodes aroundInnerLoops(Site site, const Values& row) {
   }
   const bool shares = std::ranges::any_of(
       site.deepest(), [&](int s) { return sharesReads(site, s, site.counterOf(s, row)); });
-  if (depth == 2 && shares && site.deepest().size() == 1)
+  // Rows behind several tables are short, and their pointers cost more than jamming saves.
+  const bool hasDeepTables = std::ranges::any_of(
+      site.region().arrays, [](const Array& array) { return array.tableDims > 1; });
+  if (depth == 2 && shares && !hasDeepTables && site.deepest().size() == 1)
     return interleaved(site, row,
                        operationsOf(site) <= cost::lightStencil ? cost::stencilRows
                                                                 : cost::stencilRows / 2);
