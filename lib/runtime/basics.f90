@@ -14,6 +14,8 @@ recursive integer(8) function polyloom_tile(usual, most)
     end subroutine
   end interface
   call get_environment_variable('POLYLOOM_TILE', length=length, status=status)
+  ! Under -fno-automatic it outlasts the call.
+  if (allocated(text)) deallocate (text)
   allocate (character(length) :: text)
   if (length > 0) call get_environment_variable('POLYLOOM_TILE', text)
   polyloom_tile = 0
