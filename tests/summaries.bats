@@ -173,3 +173,31 @@ END
     (($(grep -c 'with its body as written' notes) >= 8))
   done
 }
+
+@test "an inner counter that is read after the loop gets its last value" {
+  cat >k.f90 <<'END'
+program last_counter
+  implicit none
+  real(8) :: a(400, 300)
+  integer :: i, j
+  a = 1
+  do j = 1, 300
+    do i = 1, 400
+      call step(a(i, j), i * j)
+    end do
+  end do
+  print *, i, sum(a)
+contains
+  subroutine step(x, n)
+    real(8) :: x
+    integer :: n, k
+    do k = 1, 9
+      if (x > n) return
+      x = 1.5d0 * x
+    end do
+  end subroutine
+end program
+END
+  assert_preserved k.f90 --always
+  grep -q 'lastprivate(i)' result.f90
+}

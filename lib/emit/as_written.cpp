@@ -19,6 +19,14 @@ bool testsStack(const Kernel& kernel) {
   return !kernel.stack.isConstant() || kernel.stack.affine.constant() > alwaysThere;
 }
 
+std::string sharedClause(const Region& region) {
+  std::vector<std::string> kept;
+  if (region.written)
+    for (const AsWritten::Copy& copy : region.written->copies)
+      if (copy.role == AsWritten::Copy::Role::KeepsLast) kept.push_back(copy.name);
+  return kept.empty() ? "" : " shared(" + join(kept, ", ") + ")";
+}
+
 std::string copyClauses(const Region& region) {
   if (!region.written) return "";
   const AsWritten& written = *region.written;

@@ -17,4 +17,8 @@ std::string writtenBody(const Program& program, const AsWritten& written, const 
 /// The clauses of the loop's directive that give the threads their copies.
 std::string copyClauses(const Region& region);
 
+/// For the team in Fortran, where the counter of an inner loop would be private and so could not
+/// get a last value.
+std::string sharedClause(const Region& region);
+
 } // namespace polyloom

@@ -144,7 +144,7 @@ private:
 
   /// `code` on the array `scratch`: in the loop itself, or in a procedure that gets or names it.
   Text step(const Text& code, const Text& scratch) {
-    const Text direct = std::regex_replace(code, std::regex(R"(\bx\b)"), scratch);
+    Text direct = std::regex_replace(code, std::regex(R"(\bx\b)"), scratch);
     const bool setsScalar = code.find("s = ") != Text::npos;
     if (below(3) == 0 || (setsScalar && below(3) > 0)) return direct;
     const Text name = "step" + name_ + "_" + std::to_string(++steps_);

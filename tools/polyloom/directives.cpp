@@ -83,7 +83,7 @@ public:
         if (brackets_ > 0 && isListed(" omp __omp__ ", rest.substr(0, length))) found.push_back(at);
         at += length;
       } else if (rest[0] == '"' || rest[0] == '\'') {
-        while (++at < line.size() && line[at] != rest[0]) at += static_cast<int>(line[at] == '\\');
+        for (++at; at < line.size() && line[at] != rest[0];) at += line[at] == '\\' ? 2 : 1;
         ++at;
       } else {
         if (rest[0] == '[' && (brackets_ > 0 || trimmed(rest.substr(1)).starts_with('[')))

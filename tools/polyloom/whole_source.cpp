@@ -36,8 +36,9 @@ std::optional<Marker> markerIn(std::string_view line) {
 /// What follows `#` and `name` on the line, if it is that directive.
 std::optional<std::string_view> afterDirective(std::string_view line, std::string_view name) {
   line = trimmed(line);
-  if (!line.starts_with('#') || !(line = trimmed(line.substr(1))).starts_with(name))
-    return std::nullopt;
+  if (!line.starts_with('#')) return std::nullopt;
+  line = trimmed(line.substr(1));
+  if (!line.starts_with(name)) return std::nullopt;
   return trimmed(line.substr(name.size()));
 }
 

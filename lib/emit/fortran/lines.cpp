@@ -42,8 +42,12 @@ void FortranLines::add(const std::string& line) {
     const int at =
         forced <= most ? forced : breakIn(quote + rest, most + count(quote)) - count(quote);
     if (at >= 0 && at <= most) {
-      if (at > 0) addVerbatim(head + std::string(trimmed(rest.substr(0, at))) + ending + "\n");
-      head = margin(sentinel, true, at != forced);
+      // After a semicolon a new statement starts, which no continuation line may do.
+      const bool goesOn = at == 0 || rest[at - 1] != ';';
+      if (at > 0)
+        addVerbatim(head + std::string(trimmed(rest.substr(0, at))) + (goesOn ? ending : "") +
+                    "\n");
+      head = margin(sentinel, goesOn, at != forced);
       rest.erase(0, at + 1);
       quote.clear();
       continue;

@@ -137,7 +137,7 @@ void FortranPrinter::team(const Code& code, const std::string& control, FortranL
   noteBlock("0");
   const auto [inner, privates] = privately(control, code.children[0], lines);
   directive("parallel num_threads(" + size + ") private(" + visit[1] + ", " + visit[2] +
-                (privates.empty() ? "" : ", " + privates) + ")",
+                (privates.empty() ? "" : ", " + privates) + ")" + sharedClause(region_),
             lines);
   lines.add("call " + variables_.support("", "join", visit));
   noteBlock("1");
