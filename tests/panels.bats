@@ -14,6 +14,8 @@ check_eliminations() {
   polyloom --always --explain --compiler "$2 -O1" "$source" -o "result.$1" 2>report
   [[ $(grep -c 'the nest of loop panel' report) == "$3" ]] || fail "$(<report)"
   [[ $(grep -c 'held in registers: a' report) == "$3" ]]
+  polyloom --explain --compiler "$2 -O1" "$source" 2>&1 >/dev/null | grep -B1 'nest of loop panel' >usual
+  [[ $(grep -c 'new loops' usual) == "$3" ]] || fail "$(<usual)"
   build_noting_warnings "$source" original
   ./original >expected
   build_noting_warnings "result.$1" result

@@ -147,3 +147,22 @@ END
   POLYLOOM_REPORT=1 run -0 ./result 3
   [[ $output =~ batch.c:9:[^$'\n']*new\ 1, ]]
 }
+
+@test "a time loop does not take the vectors from the sweep that it calls" {
+  cat >k.c <<'END'
+static void sweep(int n, int adapts, double (*restrict s)[n], double (*restrict t)[n]) {
+  double keep = 40;
+  for (int j = 1; j < n; j++)
+    for (int i = 1; i < n - 1; i++) {
+      if (adapts) keep = t[j][i] / (t[j][i] + 1);
+      s[j][i] = s[j][i] * keep + t[j][i + 1] - t[j - 1][i];
+    }
+}
+void run(int n, double (*restrict s)[n], double (*restrict t)[n]) {
+  for (int r = 0; r < 600; r++) sweep(n, r % 2 == 0, s, t);
+}
+END
+  polyloom --explain k.c -o result.c 2>report
+  [[ $(grep -c ': new loops' report) -le $(grep -c 'in vector lanes' report) ]] || fail "$(<report)"
+  grep -q 'in vector lanes' report
+}

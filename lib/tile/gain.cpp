@@ -12,9 +12,11 @@ namespace {
 /// time.
 std::vector<int> heaviestOf(const Site& site, const std::vector<int>& statements) {
   std::map<int, std::vector<int>> byDegree;
-  for (const int s : statements)
-    byDegree[site.longLoops(s, cost::shortestHeavyLoop) + loopDepthOf(site.statement(s).body)]
-        .push_back(s);
+  for (const int s : statements) {
+    // The loops in a statement that leaves the region run at most once.
+    const int inner = mayLeave(site.statement(s)) ? 0 : loopDepthOf(site.statement(s).body);
+    byDegree[site.longLoops(s, cost::shortestHeavyLoop) + inner].push_back(s);
+  }
   return byDegree.empty() ? std::vector<int>() : byDegree.rbegin()->second;
 }
 
@@ -45,6 +47,7 @@ public:
         isTentative_(isTentative(region_)) {}
 
   [[nodiscard]] bool gains() const {
+    if (std::ranges::any_of(heaviest_, [this](int s) { return losesLanesOfCopy(s); })) return false;
     return keepsAuthorsThreads() && std::ranges::any_of(heaviest_, [this](int s) {
              const bool needsMore =
                  region_.isSerial || levelWith(whole_.statement(s), Counter::Sharing::Threads) >= 0;
@@ -136,6 +139,23 @@ private:
     };
     return usesLevels(node.values.at(s), 0, static_cast<int>(copy - statement.counters.begin())) ||
            std::ranges::any_of(heaviest_, joinsOtherCall);
+  }
+
+  /// Whether `s` gets no vectors here, though the loop that it was copied from allows them.
+  [[nodiscard]] bool losesLanesOfCopy(int s) const {
+    const Statement& statement = whole_.statement(s);
+    const auto isCarried = [&](const Live& live) {
+      const Dependence& dependence = live.dependence();
+      return dependence.level == statement.depth() - 1 &&
+             commonDepth(statement, whole_.statement(dependence.source)) == statement.depth() &&
+             commonDepth(statement, whole_.statement(dependence.target)) == statement.depth();
+    };
+    const auto hasLanes = [s](const Node& node) {
+      return node.mode == Node::Mode::Vector && node.values.contains(s);
+    };
+    return statement.depth() > 0 && statement.counters.back().isCopy &&
+           loopDepthOf(statement.body) == 0 &&
+           std::ranges::none_of(whole_.nest().live(), isCarried) && !anyNodeOf(tree_, s, hasLanes);
   }
 
   [[nodiscard]] bool sharesAnArray(int s, int other) const {
