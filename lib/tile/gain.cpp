@@ -144,9 +144,11 @@ private:
   /// Whether `s` gets no vectors here, though the loop that it was copied from allows them.
   [[nodiscard]] bool losesLanesOfCopy(int s) const {
     const Statement& statement = whole_.statement(s);
-    const auto isCarried = [&](const Live& live) {
-      const Dependence& dependence = live.dependence();
-      return dependence.level == statement.depth() - 1 &&
+    // A scalar that is set under an argument's flag is private where that flag is a parameter.
+    const auto isCarried = [&](const Dependence& dependence) {
+      const Access& store = whole_.statement(dependence.source).accesses[dependence.sourceAccess];
+      return (store.reads || region_.arrays[store.array].rank > 0) &&
+             dependence.level == statement.depth() - 1 &&
              commonDepth(statement, whole_.statement(dependence.source)) == statement.depth() &&
              commonDepth(statement, whole_.statement(dependence.target)) == statement.depth();
     };
@@ -155,7 +157,8 @@ private:
     };
     return statement.depth() > 0 && statement.counters.back().isCopy &&
            loopDepthOf(statement.body) == 0 &&
-           std::ranges::none_of(whole_.nest().live(), isCarried) && !anyNodeOf(tree_, s, hasLanes);
+           std::ranges::none_of(whole_.job().dependences.values, isCarried) &&
+           !anyNodeOf(tree_, s, hasLanes);
   }
 
   [[nodiscard]] bool sharesAnArray(int s, int other) const {
