@@ -126,6 +126,8 @@ Kernel lowered(const Region& region, const Dependences& dependences, const Plan&
     if (plan.leastWork > 0) {
       if (!region.written) kernel.work = netWorkOf(lowering.proof.root, lowering.outermost);
       append(kernel.work, guard);
+      // Only threads make up for a pass over the subscripts.
+      kernel.needsThreads = kernel.needsThreads || (!kernel.probes.isEmpty() && !region.isSerial);
       if (kernel.needsThreads && plan.leastParallelWork > plan.leastWork)
         kernel.work.push_back({constant(plan.leastWork - plan.leastParallelWork)});
     }
