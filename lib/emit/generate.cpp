@@ -7,6 +7,7 @@
 #include "emit/lines.hpp"
 #include "emit/page.hpp"
 #include "lower/lower.hpp"
+#include "lower/work.hpp"
 #include "support/text.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
@@ -56,6 +57,7 @@ Generated generate(const Program& program, const std::vector<Dependences>& depen
     const std::size_t begin = std::max<std::size_t>(region.begin, start);
     try {
       Kernel kernel = lowered(region, dependences[r], plans[r], {program.language, assumeLegal});
+      if (isOutweighed(kernel.work)) continue;
       if (region.written) kernel.written = writtenBody(program, *region.written, page, runtime);
       std::string original =
           originMark(page.lineAt(begin)) + (isC ? page.indentAt(begin) : "") +

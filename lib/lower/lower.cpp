@@ -11,6 +11,7 @@
 #include "lower/room.hpp"
 #include "lower/twins.hpp"
 #include "lower/work.hpp"
+#include "model/cost_constants.hpp"
 
 namespace polyloom {
 namespace {
@@ -127,7 +128,9 @@ Kernel lowered(const Region& region, const Dependences& dependences, const Plan&
       if (!region.written) kernel.work = netWorkOf(lowering.proof.root, lowering.outermost);
       append(kernel.work, guard);
       // Only threads make up for a pass over the subscripts.
-      kernel.needsThreads = kernel.needsThreads || (!kernel.probes.isEmpty() && !region.isSerial);
+      const bool isProbed = !kernel.probes.isEmpty() && !region.isSerial;
+      kernel.needsThreads = kernel.needsThreads || isProbed;
+      if (isProbed) kernel.work.push_back({constant(-cost::leastProbedWork)});
       if (kernel.needsThreads && plan.leastParallelWork > plan.leastWork)
         kernel.work.push_back({constant(plan.leastWork - plan.leastParallelWork)});
     }

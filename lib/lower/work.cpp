@@ -195,4 +195,26 @@ Work netWorkOf(const Step& root, const StepScope& scope) {
   return work;
 }
 
+bool isOutweighed(const Work& work) {
+  std::vector<std::pair<std::vector<Quasi>, Int>> sums;
+  for (const std::vector<Quasi>& term : work) {
+    Int weight = 1;
+    std::vector<Quasi> counts;
+    for (const Quasi& factor : term)
+      if (factor.isConstant())
+        weight *= factor.affine.constant();
+      else
+        counts.push_back(factor);
+    const auto same = std::ranges::find_if(sums, [&counts](const auto& sum) {
+      return std::ranges::is_permutation(sum.first, counts);
+    });
+    if (same == sums.end())
+      sums.emplace_back(std::move(counts), std::move(weight));
+    else
+      same->second += weight;
+  }
+  const auto isLoss = [](const auto& sum) { return sum.second.sign() <= 0; };
+  return count(sums) < count(work) && std::ranges::all_of(sums, isLoss);
+}
+
 } // namespace polyloom

@@ -17,4 +17,7 @@ Work workOf(const Step& step, const StepScope& scope);
 /// The same for the whole region, less what it costs to start its parallel loops again and again.
 Work netWorkOf(const Step& root, const StepScope& scope);
 
+/// Whether the overheads in `work` cancel each of its terms that grows with the sizes.
+bool isOutweighed(const Work& work);
+
 } // namespace polyloom

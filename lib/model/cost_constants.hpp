@@ -31,6 +31,9 @@ inline constexpr int usualRow = 16;
 inline constexpr std::int64_t leastWork = 40'000;
 /// Operations in a parallel loop, below which waking the threads costs more. Judged.
 inline constexpr std::int64_t leastParallelWork = 300'000;
+/// Further operations where the guard runs the subscripts ahead. Judged, from a program whose short
+/// gathers on threads made the serial loops beside them fetch their data from the other core.
+inline constexpr std::int64_t leastProbedWork = 1'000'000;
 /// A sweep follows a heavier one on to the threads if it has this part of its work. Judged.
 inline constexpr int lightestJoinedSweep = 32;
 

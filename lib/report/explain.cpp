@@ -51,7 +51,8 @@ private:
       return "loop " + region_.written->counter + " goes on threads, with its body as written";
     if (isReplaced())
       return "new loops for " + counted(count(region_.statements), "statement") + note;
-    if (!plan_.keepsOriginal) return "kept as it was, since its new loops cannot be written";
+    if (!plan_.keepsOriginal)
+      return "kept as it was, since its new loops cannot be written or cannot gain";
     return "kept as it was" + (note.empty() ? ", since its main work would gain nothing" : note);
   }
 
