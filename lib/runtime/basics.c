@@ -10,7 +10,7 @@
 #ifdef __clang__
 polyloom_ignore("-Wpass-failed")
 #define polyloom_ignore_more polyloom_ignore("-Wsource-uses-openmp") \
-  polyloom_ignore("-Wtautological-compare") polyloom_ignore("-Wconstant-logical-operand")
+  polyloom_ignore("-Wconstant-logical-operand")
 #else
 #define polyloom_ignore_more polyloom_ignore("-Wmaybe-uninitialized") \
   polyloom_ignore("-Wstringop-overflow") polyloom_ignore("-Waggressive-loop-optimizations") \
@@ -20,7 +20,8 @@ polyloom_ignore("-Wpass-failed")
   polyloom_ignore("-Wunknown-pragmas") polyloom_ignore("-Warray-bounds") \
   polyloom_ignore("-Wuninitialized") polyloom_ignore("-Wunused-but-set-variable") \
   polyloom_ignore("-Wunused-variable") polyloom_ignore("-Wshadow") polyloom_ignore("-Wvla") \
-  polyloom_ignore("-Wmissing-braces") polyloom_ignore("-Wsign-compare")
+  polyloom_ignore("-Wmissing-braces") polyloom_ignore("-Wsign-compare") \
+  polyloom_ignore("-Wtautological-compare")
 #define polyloom_end polyloom_pragma(GCC diagnostic pop)
 #define polyloom_size __attribute__((__unused__)) const long
 #if defined __cplusplus && !defined _Bool
