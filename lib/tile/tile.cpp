@@ -145,7 +145,14 @@ Plan tile(const Region& region, const Dependences& dependences, const Mapping& m
   plan = fitted(region, dependences, original, options);
   if (needsTooMuchScratch(region, dependences, plan)) {
     // Without its temporaries, the planner takes every dependence through them as binding.
-    plan = fitted(region, {dependences.memory, dependences.values, {}}, original, options);
+    // What a loop declares has no such dependences, and keeps its copies.
+    const auto isLocal = [&region](const Temporary& temporary) {
+      return region.arrays[temporary.array].reach == Array::Reach::Local;
+    };
+    plan =
+        fitted(region,
+               {dependences.memory, dependences.values, filtered(dependences.temporaries, isLocal)},
+               original, options);
   }
   plan.tree.note = "from the original order, as the schedule needs more scratch than the arrays";
   return plan;
