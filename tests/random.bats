@@ -106,3 +106,7 @@ END
   assert_contains "$output" "unused variable"
   assert_contains "$output" "2 passed, 1 failed"
 }
+
+@test "the plan of last resort packs no array that a loop declares" {
+  "$ROOT/tests/random/run" --arrays --variant 10 --compiler 1 --keep "$BATS_TEST_TMPDIR" 30643
+}
