@@ -168,7 +168,7 @@ END
 
 @test "random loops with scratch arrays and calls compute the same" {
   for suffix in c f90; do
-    "$POLYLOOM_BUILD/tests/random-summaries" "$suffix" 1 40 >"k.$suffix"
+    "$POLYLOOM_BUILD/tests/random-summaries" "$suffix" 1 70 >"k.$suffix"
     assert_written some "k.$suffix"
     (($(grep -c 'with its body as written' notes) >= 8))
   done
