@@ -110,3 +110,7 @@ END
 @test "the plan of last resort packs no array that a loop declares" {
   "$ROOT/tests/random/run" --arrays --variant 10 --compiler 1 --keep "$BATS_TEST_TMPDIR" 30643
 }
+
+@test "tile sizes are read at run time under -fno-automatic" {
+  "$ROOT/tests/random/run" --fortran --variant 18 --compiler 13 --keep "$BATS_TEST_TMPDIR" 40201 40203
+}
